@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(slurmlens VERSION 0.1.0 LANGUAGES C CXX)
+
+include(CTest)
+include(GNUInstallDirs)
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+add_custom_target(programs)
+add_subdirectory(proto)
+add_subdirectory(lib)
+add_subdirectory(daemon)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
+include(cmake/install.cmake)

@@ -1,0 +1,13 @@
+install(TARGETS slurmlensd)
+
+# The unit names the installed daemon, and `cmake --install --prefix` can move that.
+install(CODE "
+  file(READ \"${PROJECT_SOURCE_DIR}/systemd/slurmlensd.service\" unit)
+  string(REPLACE /usr/bin/slurmlensd \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/slurmlensd\"
+         unit \"\${unit}\")
+  file(WRITE \"${PROJECT_BINARY_DIR}/slurmlensd.service\" \"\${unit}\")")
+install(FILES ${PROJECT_BINARY_DIR}/slurmlensd.service DESTINATION lib/systemd/system)
+
+set(data ${CMAKE_INSTALL_DATADIR}/slurmlens)
+install(DIRECTORY proto/slurmlens DESTINATION ${data}/proto)
+install(FILES deploy/slurmlensd.toml DESTINATION ${data})

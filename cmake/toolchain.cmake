@@ -1,0 +1,44 @@
+# Compiler settings for every target.
+option(SLURMLENS_WERROR "Treat compiler warnings as errors" OFF)
+set(SLURMLENS_SANITIZE "" CACHE STRING "address (with undefined) or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# NDEBUG stays on under sanitizers too: the packaged Abseil and gRPC were built with it.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # g++ 12 reports these inside libstdc++'s own string and optional code (GCC bug 105329).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(SLURMLENS_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(SLURMLENS_SANITIZE)
+  set(sanitizers ${SLURMLENS_SANITIZE})
+  if(SLURMLENS_SANITIZE STREQUAL address)
+    set(sanitizers address,undefined)
+  endif()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -DNDEBUG")
+  add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${sanitizers})
+else()
+  add_compile_options(-fstack-protector-strong $<$<CONFIG:Release>:-D_FORTIFY_SOURCE=2>)
+endif()
+add_link_options(LINKER:--as-needed,-z,relro,-z,now)

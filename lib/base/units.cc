@@ -1,0 +1,95 @@
+#include "base/units.h"
+
+#include <absl/time/time.h>
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace slurmlens {
+namespace {
+
+constexpr std::string_view kSuffixes = "KMGTP";
+
+}  // namespace
+
+std::optional<uint64_t> ParseScaled(std::string_view text, uint64_t unit) {
+  const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+  if (end < text.size()) {
+    const size_t power = kSuffixes.find(static_cast<char>(text[end] & ~0x20));
+    const std::string_view rest = text.substr(end + 1);
+    if (power == std::string_view::npos) return std::nullopt;
+    if (!rest.empty() && !EqualsIgnoringCase(rest, "B") && !EqualsIgnoringCase(rest, "iB")) {
+      return std::nullopt;
+    }
+    unit = uint64_t{1} << (10 * (power + 1));
+  }
+  const std::optional<double> number = ParseNumber<double>(text.substr(0, end));
+  // The bound leaves room to sum a cluster's worth of values.
+  if (!number || *number * static_cast<double>(unit) >= 0x1p62) return std::nullopt;
+  return static_cast<uint64_t>(*number * static_cast<double>(unit));
+}
+
+std::string FormatBytes(uint64_t bytes) {
+  if (bytes < 1024) return std::to_string(bytes);
+  size_t power = 1;
+  while (power < kSuffixes.size() && bytes >> (10 * (power + 1)) != 0) ++power;
+  const uint64_t unit = uint64_t{1} << (10 * power);
+  const uint64_t whole = bytes / unit;
+  const uint64_t tenths = bytes % unit * 10 / unit;
+  if (tenths == 0 || whole >= 10) return fmt::format("{}{}", whole, kSuffixes[power - 1]);
+  return fmt::format("{}.{}{}", whole, tenths, kSuffixes[power - 1]);
+}
+
+std::string FormatSeconds(uint64_t seconds) {
+  constexpr std::pair<uint64_t, char> kUnits[] = {{86400, 'd'}, {3600, 'h'}, {60, 'm'}, {1, 's'}};
+  for (size_t i = 0; i < 3; ++i) {
+    if (seconds < kUnits[i].first) continue;
+    const std::string large = fmt::format("{}{}", seconds / kUnits[i].first, kUnits[i].second);
+    const uint64_t small = seconds % kUnits[i].first / kUnits[i + 1].first;
+    return small == 0 ? large : fmt::format("{} {}{}", large, small, kUnits[i + 1].second);
+  }
+  return fmt::format("{}s", seconds);
+}
+
+std::string FormatUnixTime(int64_t seconds) {
+  const absl::CivilSecond time = absl::CivilSecond(1970, 1, 1) + seconds;
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", time.year(), time.month(), time.day(),
+                     time.hour(), time.minute(), time.second());
+}
+
+std::optional<Duration> ParsePeriod(std::string_view text) {
+  const std::string spelled =
+      std::string(text) + (!text.empty() && IsDigit(text.back()) ? "s" : "");
+  absl::Duration period;
+  if (!absl::ParseDuration(spelled, &period) || period < absl::Milliseconds(1) ||
+      period > absl::Hours(24 * 366)) {
+    return std::nullopt;
+  }
+  return absl::ToChronoNanoseconds(period);
+}
+
+std::optional<uint32_t> ParseTimeLimit(std::string_view text) {
+  uint64_t seconds = 0;
+  const bool has_days = text.find('-') != std::string_view::npos;
+  if (has_days) {
+    const auto [days_text, rest] = Cut(text, '-');
+    const auto days = ParseNumber<uint32_t>(days_text);
+    if (!days) return std::nullopt;
+    seconds = uint64_t{86400} * *days;
+    text = rest;
+  }
+  const auto colons = std::ranges::count(text, ':');
+  if (colons > 2) return std::nullopt;
+  uint64_t unit = has_days || colons == 2 ? 3600 : 60;
+  for (int i = 0; i <= colons; ++i, unit /= 60) {
+    const auto [part, rest] = Cut(text, ':');
+    const auto number = ParseNumber<uint32_t>(part);
+    if (!number) return std::nullopt;
+    seconds += unit * *number;
+    text = rest;
+  }
+  if (seconds > UINT32_MAX) return std::nullopt;
+  return static_cast<uint32_t>(seconds);
+}
+
+}  // namespace slurmlens

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/units.h"
+#include "model/job_id.h"
+#include "model/phase.h"
+#include "model/report.h"
+
+namespace slurmlens {
+
+using Names = std::span<const std::string_view>;
+
+// Some GPUs of one GRES type, which is empty if untyped.
+struct TypedGpus {
+  std::string_view type;
+  uint32_t count = 0;
+
+  bool operator==(const TypedGpus&) const = default;
+};
+
+// The array tasks first, first + step, ... up to last.
+struct TaskRange {
+  uint32_t first = 0;
+  uint32_t last = 0;
+  uint32_t step = 1;
+};
+
+// What a job holds on one of its nodes.
+struct Placement {
+  std::string_view node;
+  std::optional<uint32_t> cpus;
+  std::optional<uint64_t> memory_bytes;
+  std::span<const TypedGpus> gpus;
+  std::span<const uint32_t> gpu_indices;
+};
+
+// One record of the queue. Its text and lists belong to its JobTable. Text is valid UTF-8, and
+// empty where Slurm has no value.
+struct Job {
+  JobId id;  // An array's pending remainder has the array's number alone.
+  uint32_t raw_id = 0;
+  Phase phase = Phase::kUnknown;
+  ReasonClass reason_class = ReasonClass::kOther;  // Means something only while pending.
+  bool owns_nodes = false;                         // --exclusive=user.
+  bool task_list_cut = false;                      // `tasks` is a lower bound.
+  uint32_t tasks = 1;                              // More only for a remainder.
+  std::string_view task_list;                      // Of a remainder: "2-9%2".
+  std::span<const TaskRange> task_ranges;
+  std::string_view name;
+  std::string_view user;
+  std::optional<uint32_t> uid;
+  std::string_view account;
+  std::string_view qos;
+  Names partitions;
+  std::string_view state;
+  std::string_view reason;
+  std::string_view dependency;
+  Names features;  // Those that its constraint mentions.
+  Names nodes;
+  Names scheduled_nodes;
+  // Held if started, else asked for; over all nodes, for one task.
+  std::optional<uint32_t> node_count;
+  std::optional<uint32_t> cpus;
+  std::optional<uint64_t> memory_bytes;
+  uint32_t gpus = 0;
+  uint32_t shards = 0;
+  std::span<const TypedGpus> gpu_types;   // The part of `gpus` whose type Slurm names.
+  std::span<const Placement> placements;  // One per node, or none if the input has none.
+  std::optional<UnixTime> submit_time;
+  std::optional<UnixTime> eligible_time;
+  std::optional<UnixTime> start_time;  // An estimate while pending.
+  std::optional<UnixTime> end_time;    // Only in a final phase, as are exit_code and signal.
+  std::optional<uint32_t> time_limit_seconds;
+  std::optional<uint32_t> priority;
+  std::optional<uint32_t> restart_count;
+  std::optional<uint8_t> exit_code;
+  std::optional<uint8_t> signal;
+  std::string_view command;
+  std::string_view work_dir;
+  std::string_view stdout_path;  // May hold Slurm's patterns, such as %j.
+  std::string_view stderr_path;
+};
+
+// Whether the record stands for the tasks of an array that have not started.
+inline bool IsRemainder(const Job& job) { return !job.task_list.empty(); }
+inline bool IsInArray(const Job& job) {
+  return IsRemainder(job) || job.id.kind == JobId::Kind::kArrayTask;
+}
+
+// Whether its GPUs and memory are taken on its nodes now.
+inline bool HoldsResources(const Job& job) {
+  return job.phase == Phase::kSuspended ||
+         (job.phase == Phase::kRunning && !HasReleased(job.state));
+}
+
+// The order of a JobTable: by number, then task or component, with a remainder after its tasks.
+uint64_t OrderOf(const Job& job);
+
+struct JobTable {
+  std::vector<Job> jobs;  // Ascending by OrderOf.
+  Skipped skipped;
+  Arena arena;
+};
+
+}  // namespace slurmlens

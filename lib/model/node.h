@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/units.h"
+#include "model/partition.h"
+#include "model/report.h"
+
+namespace slurmlens {
+
+// A node's GPUs of one GRES type. shared <= allocated <= total.
+struct NodeGpus {
+  std::string type;  // Empty if untyped.
+  uint32_t total = 0;
+  uint32_t allocated = 0;
+  uint32_t shared = 0;  // Allocated through shards or MPS, not as whole GPUs.
+
+  bool operator==(const NodeGpus&) const = default;
+};
+
+// What `sinfo` does not print about a node.
+struct NodeDetails {
+  std::string address;
+  std::string owner;  // The user of an --exclusive=user job.
+  std::optional<uint32_t> effective_cpus;
+  uint64_t system_memory_bytes = 0;  // MemSpecLimit.
+};
+
+struct Node {
+  std::string name;
+  std::string state;               // Upper case: "MIXED".
+  std::vector<std::string> flags;  // Upper case: "DRAIN".
+  std::string reason;
+  std::optional<UnixTime> reason_time;
+  std::vector<std::string> partitions;
+  std::vector<std::string> features;
+  uint32_t cpus = 0;
+  uint32_t allocated_cpus = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t allocated_memory_bytes = 0;
+  std::vector<NodeGpus> gpus;
+  NodeDetails details;  // Set only by inputs that have them. The layout's come first.
+};
+
+struct NodeTable {
+  std::vector<Node> nodes;            // In natural order of their names, without FUTURE nodes.
+  std::vector<Partition> partitions;  // As far as the input describes them.
+  std::string slurm_version;
+  std::vector<Warning> warnings;
+  Skipped skipped;
+};
+
+}  // namespace slurmlens

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "model/node.h"
+
+namespace slurmlens::slurm {
+
+// No node or job has more GPUs or shards of one type. A larger count is unreadable.
+inline constexpr uint64_t kMaxGresCount = 1 << 24;
+
+// One item of a GRES list. Its text points into the input.
+struct Gres {
+  std::string_view name;  // "gpu", "shard" or "mps".
+  std::string_view type;
+  uint32_t count = 0;
+  std::string_view detail;  // What is in its brackets: "IDX:0,2-3".
+};
+
+// Reads the GPU, shard and MPS items of a GRES list or a job's tres-per-* request, in any
+// release's spelling: "gpu:a100:4(S:0)", "gres:gpu:2", "cpu=2,gres/gpu=2", "gres/gpu:a100".
+// Other resources are passed over unread.
+absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list);
+
+// Combines a node's Gres and GresUsed into one entry per GPU type.
+absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used);
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,122 @@
+#include "slurm/job_table.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "slurm/hostlist.h"
+#include "slurm/job_id.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+// Over all distinct host lists of a table: 128 MB.
+constexpr size_t kMaxHostsInTable = 8 << 20;
+
+constexpr std::string_view Job::*kOptionalText[] = {
+    &Job::account,  &Job::qos,         &Job::dependency, &Job::command,
+    &Job::work_dir, &Job::stdout_path, &Job::stderr_path};
+
+}  // namespace
+
+std::string_view JobTableBuilder::Keep(std::string_view text) {
+  if (text.empty()) return {};
+  if (const auto known = texts_.find(text); known != texts_.end()) return *known;
+  if (!IsValidUtf8(text)) return Keep(RepairUtf8(text));
+  return *texts_.insert(table_.arena.Copy(text)).first;
+}
+
+// Reads "research,misc", and the names in a constraint such as "[a100*2&ib]|v100".
+Names JobTableBuilder::KeepWords(std::string_view text) {
+  if (text.empty()) return {};
+  text = Keep(text);
+  const auto [list, is_new] = word_lists_.try_emplace(text);
+  if (is_new) {
+    std::vector<std::string_view> words;
+    for (const std::string_view word : Split(text, ",&|[]()")) {
+      const std::string_view name = Cut(word, '*').first;
+      if (!name.empty() && !Contains(words, name)) words.push_back(name);
+    }
+    list->second = table_.arena.Copy(words);
+  }
+  return list->second;
+}
+
+absl::StatusOr<Names> JobTableBuilder::KeepHosts(std::string_view hostlist) {
+  if (hostlist.empty()) return Names();
+  if (const auto known = host_lists_.find(hostlist); known != host_lists_.end()) {
+    return known->second;
+  }
+  if (hosts_kept_ > kMaxHostsInTable) return Invalid("the queue names too many nodes");
+  ASSIGN_OR_RETURN(const std::vector<std::string> hosts, ExpandHostlist(hostlist));
+  hosts_kept_ += hosts.size();
+  std::vector<std::string_view> names;
+  names.reserve(hosts.size());
+  for (const std::string& host : hosts) names.push_back(Keep(host));
+  return host_lists_[Keep(hostlist)] = table_.arena.Copy(names);
+}
+
+absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& fields) {
+  ASSIGN_OR_RETURN(Resources resources, ParseResources(fields));
+  if (resources.cpus) job.cpus = resources.cpus;
+  if (!job.node_count) job.node_count = resources.nodes;
+  job.memory_bytes = resources.memory_bytes;
+  job.gpus = resources.gpus;
+  job.shards = resources.shards;
+  for (TypedGpus& typed : resources.gpu_types) typed.type = Keep(typed.type);
+  job.gpu_types = table_.arena.Copy(resources.gpu_types);
+  return absl::OkStatus();
+}
+
+absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
+  job.state = Keep(StateWord(fields.state));
+  if (job.state.empty()) return Invalid("it has no state");
+  job.phase = PhaseOf(job.state);
+  job.reason = Keep(Present(fields.reason));
+  job.reason_class = ClassOfReason(job.reason);
+  job.name = Keep(job.name);
+  job.user = job.user.empty() && job.uid ? Keep(std::to_string(*job.uid)) : Keep(job.user);
+  for (const auto member : kOptionalText) {
+    // "none" is a possible name for an account or a QOS, so only these two mean "no value".
+    job.*member = job.*member == "(null)" || job.*member == "N/A" ? "" : Keep(job.*member);
+  }
+  job.partitions = KeepWords(fields.partitions == "(null)" ? "" : fields.partitions);
+  job.features = KeepWords(Present(fields.constraint));
+  ASSIGN_OR_RETURN(job.nodes, KeepHosts(Present(fields.nodes)));
+  ASSIGN_OR_RETURN(job.scheduled_nodes, KeepHosts(Present(fields.scheduled_nodes)));
+  RETURN_IF_ERROR(SetResources(job, fields.resources));
+  if (!fields.task_list.empty()) {
+    ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
+    job.task_list = Keep(fields.task_list);
+    job.task_ranges = table_.arena.Copy(list.ranges);
+    job.tasks = list.count;
+    job.task_list_cut = list.cut;
+  }
+  // Before a final phase the end is a projection, and the exit code may be an earlier run's.
+  if (!IsFinal(job.phase)) {
+    job.end_time.reset();
+  } else if (fields.exit_status) {
+    job.exit_code = fields.exit_status->code;
+    job.signal = fields.exit_status->signal;
+  }
+  // Slurm gives a job that was cancelled while pending its end time as a start time.
+  if (IsFinal(job.phase) && job.nodes.empty()) job.start_time.reset();
+  return absl::OkStatus();
+}
+
+absl::Status JobTableBuilder::Add(Job job, const JobFields& fields) {
+  if (const absl::Status status = Complete(job, fields); !status.ok()) {
+    return Within("job " + ToString(job.id), status);
+  }
+  table_.jobs.push_back(job);
+  return absl::OkStatus();
+}
+
+JobTable JobTableBuilder::Build(Skipped skipped) && {
+  if (!std::ranges::is_sorted(table_.jobs, {}, OrderOf)) {
+    std::ranges::sort(table_.jobs, {},
+                      [](const Job& job) { return std::pair(OrderOf(job), job.raw_id); });
+  }
+  table_.skipped = std::move(skipped);
+  return std::move(table_);
+}
+
+}  // namespace slurmlens::slurm

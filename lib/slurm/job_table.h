@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "base/status.h"
+#include "model/job.h"
+#include "slurm/tres.h"
+#include "slurm/values.h"
+
+namespace slurmlens::slurm {
+
+// The fields that every input has for a job, still as Slurm spells them.
+struct JobFields {
+  std::string_view task_list;  // Of an array's remainder.
+  std::string_view state;
+  std::string_view reason;
+  std::string_view partitions;
+  std::string_view nodes;
+  std::string_view scheduled_nodes;
+  std::string_view constraint;
+  ResourceFields resources;
+  std::optional<ExitStatus> exit_status;
+};
+
+// Gathers jobs into a JobTable. Text is repaired once and stored once, however many jobs have it.
+class JobTableBuilder {
+ public:
+  // Adds `job` with the rest of its values taken from `fields`. The text already in `job` may
+  // point into the input: it is copied. Its placements must be in arena().
+  absl::Status Add(Job job, const JobFields& fields);
+  JobTable Build(Skipped skipped) &&;
+
+  std::string_view Keep(std::string_view text);
+  Arena& arena() { return table_.arena; }
+
+ private:
+  absl::Status Complete(Job& job, const JobFields& fields);
+  absl::Status SetResources(Job& job, const ResourceFields& fields);
+  Names KeepWords(std::string_view text);
+  absl::StatusOr<Names> KeepHosts(std::string_view hostlist);
+
+  JobTable table_;
+  absl::flat_hash_set<std::string_view> texts_;
+  absl::flat_hash_map<std::string_view, Names> word_lists_;
+  absl::flat_hash_map<std::string_view, Names> host_lists_;
+  size_t hosts_kept_ = 0;
+};
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,36 @@
+#pragma once
+
+// The multi-line output of `scontrol show`, which quotes nothing.
+
+#include <functional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/status.h"
+#include "model/report.h"
+
+namespace slurmlens::slurm {
+
+// One record's "Key=value" words. They point into the input.
+class KeyValues {
+ public:
+  // Adds a line's words. A key that is already there keeps its first value.
+  void AddLine(std::string_view line);
+  // Empty if the key is missing.
+  std::string_view operator[](std::string_view key) const;
+
+ private:
+  std::vector<std::pair<std::string_view, std::string_view>> pairs_;
+};
+
+// Calls `on_record` for each record that starts with `first_key` at the start of a line, and
+// skips those that get an error. Lines of free text (Reason=, Comment=, ...) are left out. Fails
+// if the output is cut off or mostly unreadable, or has no record without saying so.
+absl::StatusOr<Skipped> ReadRecords(std::string_view output, std::string_view first_key,
+                                    const std::function<absl::Status(const KeyValues&)>& on_record);
+
+// The values of all "Key   = value" lines with this key, as `show config` prints them.
+std::vector<std::string_view> ConfigValues(std::string_view output, std::string_view key);
+
+}  // namespace slurmlens::slurm

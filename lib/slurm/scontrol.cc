@@ -1,0 +1,137 @@
+#include "slurm/scontrol.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "slurm/hostlist.h"
+#include "slurm/key_values.h"
+#include "slurm/values.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+std::string_view ConfigValue(std::string_view output, std::string_view key) {
+  const std::vector<std::string_view> values = ConfigValues(output, key);
+  return values.empty() ? std::string_view() : Present(values[0]);
+}
+
+absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
+  const std::string name = RepairUtf8(record["PartitionName"]);
+  if (name.empty() || record["State"].empty()) {
+    return Invalid("partition {} has no state", Quoted(name));
+  }
+  return Partition{
+      .name = name,
+      .state = ToUpper(RepairUtf8(record["State"])),
+      .hidden = record["Hidden"] == "YES",
+      .is_default = record["Default"] == "YES",
+      .max_time_seconds = ParseTimeLimit(record["MaxTime"]),
+      .default_time_seconds = ParseTimeLimit(record["DefaultTime"]),
+      .rules = PartitionRules{
+          .accounts = {ParseAccessList(record["AllowAccounts"]),
+                       ParseAccessList(record["DenyAccounts"])},
+          .qos = {ParseAccessList(record["AllowQos"]), ParseAccessList(record["DenyQos"])},
+          .groups = {ParseAccessList(record["AllowGroups"]), {}},
+          .root_only = record["RootOnly"] == "YES",
+          .requires_reservation = record["ReqResv"] == "YES",
+          // 26.05 moved both kinds of exclusivity into Exclusive=.
+          .exclusive_user = record["ExclusiveUser"] == "YES" || record["Exclusive"] == "USER",
+          .whole_nodes = record["OverSubscribe"] == "EXCLUSIVE" || record["Exclusive"] == "NODE",
+          .min_nodes = ParseNumber<uint32_t>(record["MinNodes"]).value_or(0),
+          .max_nodes = ParseNumber<uint32_t>(record["MaxNodes"]),
+          .max_cpus_per_node = ParseNumber<uint32_t>(record["MaxCPUsPerNode"]),
+          .max_memory_per_node_bytes = ParseScaled(record["MaxMemPerNode"], kMiB)}};
+}
+
+absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
+  Reservation reservation{.name = RepairUtf8(record["ReservationName"]),
+                          .active = record["State"] == "ACTIVE",
+                          .maintenance = Contains(Split(record["Flags"], ","), "MAINT")};
+  const auto start = ParseTime(record["StartTime"]);
+  if (!start) return Invalid("reservation {} has no start time", Quoted(reservation.name));
+  reservation.start_time = *start;
+  reservation.end_time = ParseTime(record["EndTime"]).value_or(UINT32_MAX);
+  ASSIGN_OR_RETURN(reservation.nodes, ExpandHostlist(RepairUtf8(Present(record["Nodes"]))));
+  return reservation;
+}
+
+template <typename T>
+absl::StatusOr<Parsed<std::vector<T>>> ReadList(std::string_view output, std::string_view first_key,
+                                                absl::StatusOr<T> (*read)(const KeyValues&)) {
+  Parsed<std::vector<T>> parsed;
+  const auto add = [&](const KeyValues& record) {
+    absl::StatusOr<T> item = read(record);
+    if (item.ok()) parsed.value.push_back(std::move(item.value()));
+    return item.status();
+  };
+  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, first_key, add));
+  return parsed;
+}
+
+}  // namespace
+
+std::vector<std::string> ParseAccessList(std::string_view text) {
+  if (EqualsIgnoringCase(text, "ALL") || text == "(null)") return {};
+  return SplitCopy(RepairUtf8(text), ",");
+}
+
+absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output) {
+  const std::vector<std::string_view> lines = ConfigValues(output, "PrivateData");
+  if (lines.empty()) return absl::DataLossError("there is no PrivateData line");
+  PrivateData hidden;
+  for (const std::string_view line : lines) {
+    if (line.empty()) return absl::DataLossError("the PrivateData line is cut off");
+    for (const std::string& word : SplitCopy(ToLower(line), ", ")) {
+      for (const auto& [name, member] : kPrivateDataWords) {
+        // Slurm also takes the singular.
+        if (word.starts_with(name.substr(0, name.size() - 1)) || word == "all")
+          hidden.*member = true;
+      }
+    }
+  }
+  return hidden;
+}
+
+absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
+  ControllerConfig config;
+  ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
+  config.cluster_name = RepairUtf8(ConfigValue(output, "ClusterName"));
+  const std::string_view slurm_user = ConfigValue(output, "SlurmUser");  // "slurm(64030)"
+  config.slurm_uid = ParseNumber<uint32_t>(Cut(Cut(slurm_user, '(').second, ')').first);
+  config.has_accounting = ConfigValue(output, "AccountingStorageType").ends_with("slurmdbd");
+  config.enforces_associations =
+      Contains(Split(ConfigValue(output, "AccountingStorageEnforce"), ","), "associations");
+  const std::string_view select = ConfigValue(output, "SelectTypeParameters");
+  config.tracks_memory = select.empty() || ToUpper(select).find("MEMORY") != std::string::npos;
+  if (const std::optional<Version> version = ParseVersion(ConfigValue(output, "SLURM_VERSION"))) {
+    config.slurm_version = version->text;
+    config.account_lists_apply = version->release < 2302 || config.enforces_associations;
+    config.account_lists_include_children = version->release >= 2302;
+  }
+  return Parsed<ControllerConfig>{std::move(config)};
+}
+
+absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view output) {
+  Parsed<NodeDetailsByName> parsed;
+  const auto add = [&](const KeyValues& record) {
+    if (record["State"].empty()) return Invalid("node {} has no state", Quoted(record["NodeName"]));
+    parsed.value.try_emplace(
+        RepairUtf8(record["NodeName"]),
+        NodeDetails{.address = RepairUtf8(Present(record["NodeAddr"])),
+                    .owner = RepairUtf8(Cut(Present(record["Owner"]), '(').first),
+                    .effective_cpus = ParseNumber<uint32_t>(record["CPUEfctv"]),
+                    .system_memory_bytes = ParseScaled(record["MemSpecLimit"], kMiB).value_or(0)});
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, "NodeName", add));
+  return parsed;
+}
+
+absl::StatusOr<Parsed<std::vector<Partition>>> ParsePartitions(std::string_view output) {
+  return ReadList(output, "PartitionName", ReadPartition);
+}
+
+absl::StatusOr<Parsed<std::vector<Reservation>>> ParseReservations(std::string_view output) {
+  return ReadList(output, "ReservationName", ReadReservation);
+}
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,31 @@
+#pragma once
+
+// The parts of the layout, from `scontrol show`.
+
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "model/layout.h"
+
+namespace slurmlens::slurm {
+
+template <typename T>
+struct Parsed {
+  T value;
+  Skipped skipped;
+};
+
+// The strictest of the PrivateData lines in `scontrol show config` or `sacctmgr show config`.
+// Fails without one: a setting that could not be read is not "none".
+absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output);
+
+absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output);
+absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view output);
+absl::StatusOr<Parsed<std::vector<Partition>>> ParsePartitions(std::string_view output);
+absl::StatusOr<Parsed<std::vector<Reservation>>> ParseReservations(std::string_view output);
+
+// A partition's Allow or Deny list, in which "ALL" and no value both mean an empty list.
+std::vector<std::string> ParseAccessList(std::string_view text);
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "slurm/node_table.h"
+#include "slurm/table.h"
+
+namespace slurmlens::slurm {
+
+// The --Format value for `sinfo --Node`.
+std::string SinfoFormat(std::string_view separator);
+
+// Reads that command's output, in pieces of any size.
+class SinfoReader {
+ public:
+  SinfoReader();
+  SinfoReader(const SinfoReader&) = delete;
+
+  void Feed(std::string_view bytes) { table_.Feed(bytes); }
+  absl::StatusOr<NodeTable> Finish() &&;
+
+ private:
+  absl::Status ReadRow(Fields row);
+
+  NodeTableBuilder builder_;
+  TableReader table_;
+};
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "slurm/job_table.h"
+#include "slurm/table.h"
+
+namespace slurmlens::slurm {
+
+// The SQUEUE_FORMAT2 value for listing jobs.
+std::string SqueueFormat(std::string_view separator);
+
+// Reads that listing, in pieces of any size. A header with no jobs is an empty queue.
+class SqueueReader {
+ public:
+  SqueueReader();
+  SqueueReader(const SqueueReader&) = delete;
+
+  void Feed(std::string_view bytes) { table_.Feed(bytes); }
+  absl::StatusOr<JobTable> Finish() &&;
+
+ private:
+  absl::Status ReadRow(Fields row);
+
+  JobTableBuilder builder_;
+  TableReader table_;
+};
+
+}  // namespace slurmlens::slurm

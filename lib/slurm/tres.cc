@@ -1,0 +1,85 @@
+#include "slurm/tres.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "slurm/gres.h"
+#include "slurm/values.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+struct Tally {
+  uint64_t total = 0;
+  uint64_t typed = 0;
+  std::vector<TypedGpus> types;
+};
+
+// Sums the items called `name`. In a TRES the untyped item is the total, typed ones included;
+// in a request it asks for more.
+absl::StatusOr<Tally> Sum(const std::vector<Gres>& items, std::string_view name, uint64_t factor,
+                          bool is_tres) {
+  Tally tally;
+  uint64_t untyped = 0;
+  for (const Gres& gres : items) {
+    if (gres.name != name || gres.count == 0) continue;
+    const uint64_t count = gres.count * std::min(factor, kMaxGresCount + 1);
+    (gres.type.empty() ? untyped : tally.typed) += count;
+    if (untyped + tally.typed > 2 * kMaxGresCount) return Invalid("too many {}s", name);
+    if (!gres.type.empty()) tally.types.push_back({gres.type, static_cast<uint32_t>(count)});
+  }
+  tally.total = is_tres ? std::max(untyped, tally.typed) : untyped + tally.typed;
+  return tally;
+}
+
+// --gpus is the job's total. The other ways are minimums that hold together, so the largest wins.
+absl::StatusOr<Tally> Requested(const ResourceFields& fields, std::string_view name) {
+  ASSIGN_OR_RETURN(const std::vector<Gres> per_job, ParseGres(fields.per_job));
+  ASSIGN_OR_RETURN(Tally largest, Sum(per_job, name, 1, false));
+  if (largest.total > 0) return largest;
+  const std::pair<std::string_view, uint64_t> ways[] = {
+      {fields.per_node, fields.nodes},
+      {fields.per_task, fields.tasks},
+      {fields.per_socket, uint64_t{fields.sockets_per_node} * fields.nodes}};
+  for (const auto& [text, factor] : ways) {
+    ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(text));
+    ASSIGN_OR_RETURN(Tally tally, Sum(items, name, std::max<uint64_t>(factor, 1), false));
+    if (tally.total > largest.total) largest = std::move(tally);
+  }
+  return largest;
+}
+
+}  // namespace
+
+absl::StatusOr<Resources> ParseResources(const ResourceFields& fields) {
+  Resources resources;
+  for (const std::string_view item : Split(Present(fields.tres), ",")) {
+    const auto [key, text] = Cut(item, '=');
+    if (key != "mem" && key != "cpu" && key != "node") continue;
+    const std::optional<uint64_t> value = ParseScaled(text, key == "mem" ? kMiB : 1);
+    if (!value || (key != "mem" && *value > UINT32_MAX))
+      return Invalid("bad TRES {}", Quoted(item));
+    if (key == "mem") {
+      resources.memory_bytes = value;
+    } else {
+      (key == "cpu" ? resources.cpus : resources.nodes) = static_cast<uint32_t>(*value);
+    }
+  }
+  ASSIGN_OR_RETURN(const std::vector<Gres> tracked, ParseGres(fields.tres));
+  ASSIGN_OR_RETURN(Tally gpus, Sum(tracked, "gpu", 1, true));
+  ASSIGN_OR_RETURN(Tally asked, Requested(fields, "gpu"));
+  // Where only some types are tracked, and the total is not, the TRES shows a part.
+  const bool partial = std::ranges::none_of(
+      tracked, [](const Gres& gres) { return gres.name == "gpu" && gres.type.empty(); });
+  if ((partial || gpus.total == 0) && asked.total > gpus.total) gpus.total = asked.total;
+  if (asked.typed > gpus.typed && asked.typed <= gpus.total) gpus.types = std::move(asked.types);
+  ASSIGN_OR_RETURN(Tally shards, Sum(tracked, "shard", 1, true));
+  if (shards.total == 0) {
+    ASSIGN_OR_RETURN(shards, Requested(fields, "shard"));
+  }
+  resources.gpus = static_cast<uint32_t>(gpus.total);
+  resources.gpu_types = std::move(gpus.types);
+  resources.shards = static_cast<uint32_t>(shards.total);
+  return resources;
+}
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,32 @@
+#include "usage/analysis.h"
+
+namespace slurmlens::usage {
+
+Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
+  Analysis next{.snapshot = std::move(snapshot), .rules = rules};
+  const Snapshot& data = next.snapshot;
+  if (data.nodes && data.health(SourceId::kNodes).served()) {
+    next.cluster = previous.cluster && previous.cluster->IsOf(data.nodes.get(), data.layout)
+                       ? previous.cluster
+                       : std::make_shared<Cluster>(data.nodes, data.layout, rules);
+  }
+  if (!data.jobs || !data.health(SourceId::kJobs).served()) return next;
+
+  // The queue takes only the models of GPUs from the nodes, and those outlast a refresh.
+  if (previous.queue && data.jobs == previous.snapshot.jobs &&
+      (previous.queue->knows_nodes || !next.cluster)) {
+    next.queue = previous.queue;
+    next.gap = previous.gap;
+    next.gap_refreshes = previous.gap_refreshes;
+    return next;
+  }
+  next.queue = std::make_shared<Queue>(data.jobs, next.cluster.get(), rules);
+  const ByPhase& gpus = next.queue->totals.cluster.all.gpus;
+  if (next.cluster && next.cluster->whole_gpus_allocated() > gpus.running + gpus.suspended) {
+    next.gap = next.cluster->whole_gpus_allocated() - gpus.running - gpus.suspended;
+    next.gap_refreshes = std::min(previous.gap_refreshes + 1, rules.refreshes_before_gap_warning);
+  }
+  return next;
+}
+
+}  // namespace slurmlens::usage

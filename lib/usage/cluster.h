@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "model/layout.h"
+#include "usage/node_usage.h"
+
+namespace slurmlens::usage {
+
+inline constexpr std::array<std::string_view, 6> kNodeStateNames = {
+    "idle", "mixed", "allocated", "reserved", "powered_down", "unavailable"};
+
+struct PartitionUsage : Resources {
+  Partition partition;
+  std::vector<const NodeUsage*> nodes;  // In natural order.
+  std::array<uint32_t, kNodeStateNames.size()> node_states{};
+
+  // A partition whose state is unknown counts as UP.
+  bool closed() const { return !partition.state.empty() && partition.state != "UP"; }
+};
+
+// The sums over one reading of the nodes. Immutable; it keeps its inputs alive.
+class Cluster {
+ public:
+  Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const CountingRules& rules);
+  Cluster(const Cluster&) = delete;
+
+  const std::vector<NodeUsage>& nodes() const { return nodes_; }  // In natural order.
+  const std::vector<PartitionUsage>& partitions() const { return partitions_; }  // Likewise.
+  const Resources& total() const { return total_; }
+  // Allocated GPUs that are not merely shared, and so should belong to some job.
+  uint64_t whole_gpus_allocated() const { return whole_gpus_allocated_; }
+
+  // Null if there is none.
+  const NodeUsage* FindNode(std::string_view name) const;
+  const PartitionUsage* FindPartition(std::string_view name) const;
+
+  bool IsOf(const NodeTable* table, const Layout& layout) const;
+
+ private:
+  void ListPartitions();
+
+  const std::shared_ptr<const NodeTable> table_;
+  const Layout layout_;
+  std::vector<NodeUsage> nodes_;
+  std::vector<PartitionUsage> partitions_;
+  absl::flat_hash_map<std::string_view, const NodeUsage*> nodes_by_name_;
+  absl::flat_hash_map<std::string_view, PartitionUsage*> partitions_by_name_;
+  Resources total_;
+  uint64_t whole_gpus_allocated_ = 0;
+};
+
+}  // namespace slurmlens::usage

@@ -1,0 +1,86 @@
+#include "usage/description.h"
+
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "base/text.h"
+
+namespace slurmlens::usage {
+namespace {
+
+template <typename T>
+std::optional<T> SumIfKnown(std::optional<T> a, std::optional<T> b) {
+  return a && b ? std::optional<T>(*a + *b) : std::nullopt;
+}
+
+void SumComponents(Description& whole) {
+  Job& job = whole.job;
+  const Job& leader = *whole.members[0];
+  job.name = leader.name;
+  job.command = leader.command;
+  job.stdout_path = leader.stdout_path;
+  job.stderr_path = leader.stderr_path;
+  job.gpus = job.shards = 0;
+  job.cpus = job.node_count = 0;
+  job.memory_bytes = 0;
+  for (const Job* member : whole.members) {
+    job.gpus += member->gpus;
+    job.shards += member->shards;
+    job.cpus = SumIfKnown(job.cpus, member->cpus);
+    job.node_count = SumIfKnown(job.node_count, member->node_count);
+    job.memory_bytes = SumIfKnown(job.memory_bytes, member->memory_bytes);
+  }
+}
+
+void Summarize(uint32_t number, Description& whole) {
+  // The first member in the deciding phase lends its state, reason and exit code.
+  Job& job = whole.job = **std::ranges::min_element(whole.members, {}, &Job::phase);
+  job.id = {number};
+  job.raw_id = number;
+  job.tasks = 0;
+  job.task_list = {};
+  job.placements = {};
+  absl::flat_hash_set<std::string_view> seen_nodes;
+  for (const Job* member : whole.members) {
+    whole.member_counts[static_cast<size_t>(member->phase)] += member->tasks;
+    job.tasks += member->tasks;
+    job.task_list_cut = job.task_list_cut || member->task_list_cut;
+    if (IsRemainder(*member) && member->phase == Phase::kPending) job.task_list = member->task_list;
+    if (job.phase != Phase::kPending && member->phase != Phase::kPending && member->start_time) {
+      job.start_time = std::min(job.start_time.value_or(UINT32_MAX), *member->start_time);
+    }
+    if (IsFinal(job.phase)) job.end_time = std::max(job.end_time, member->end_time);
+    for (const std::string_view partition : member->partitions) {
+      if (!Contains(whole.partitions, partition)) whole.partitions.push_back(partition);
+    }
+    if (IsFinal(member->phase) && !IsFinal(job.phase)) continue;  // It has left its nodes.
+    for (const std::string_view node : member->nodes) {
+      if (seen_nodes.insert(node).second) whole.nodes.push_back(node);
+    }
+  }
+  job.nodes = whole.nodes;
+  job.partitions = whole.partitions;
+  if (!whole.is_array) SumComponents(whole);
+}
+
+}  // namespace
+
+Description Describe(const JobId& id, std::span<const Job> records) {
+  Description description;
+  const Job& first = description.job = records[0];
+  description.is_array = IsInArray(first);
+  const bool has_members = description.is_array || first.id.kind == JobId::Kind::kComponent;
+  if (id.kind == JobId::Kind::kNumber && id.number == first.id.number && has_members) {
+    for (const Job& record : records) description.members.push_back(&record);
+    Summarize(id.number, description);
+  } else if (id.kind == JobId::Kind::kArrayTask && IsRemainder(first)) {
+    description.job.id = id;
+    description.job.tasks = 1;
+    description.job.task_list = {};
+    description.job.task_list_cut = false;
+  }
+  return description;
+}
+
+}  // namespace slurmlens::usage

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+# One test program per layer, from tests/unit/LAYER/*_test.cc.
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+list(REMOVE_ITEM layers support)
+foreach(layer IN LISTS layers)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cc)
+  add_executable(${layer}_test ${sources})
+  set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${layer}_test PRIVATE unit)
+  # Optimising the tests' own code would double the build time and check nothing more.
+  target_compile_options(${layer}_test PRIVATE -O0 -U_FORTIFY_SOURCE)
+  target_compile_definitions(${layer}_test PRIVATE FIXTURES_DIR="${PROJECT_SOURCE_DIR}/fixtures")
+  target_link_libraries(${layer}_test PRIVATE slurmlens_${layer} slurmlens_slurm slurmlens_usage
+                                              GTest::gmock GTest::gtest_main rapidcheck)
+  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endforeach()
