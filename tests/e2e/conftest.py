@@ -1,0 +1,37 @@
+"""These tests run the real daemon on fixtures. They need no Slurm."""
+
+import pytest
+
+from harness.daemon import Daemon
+from harness.fake_slurm import FakeSlurm
+from harness.paths import FIXTURES
+
+
+@pytest.fixture(scope="module")
+def replay():
+    """A daemon that keeps one snapshot of fixtures/25.11, shared by the tests of a file."""
+    with Daemon("--replay", FIXTURES / "25.11", "--interval", "1h") as daemon:
+        yield daemon.wait_ready()
+
+
+@pytest.fixture(params=["http", "grpc"])
+def api(request, replay):
+    """A client of `replay`, for each transport in turn."""
+    return getattr(replay, request.param)
+
+
+@pytest.fixture
+def slurm(tmp_path):
+    slurm = FakeSlurm(tmp_path / "slurm")
+    yield slurm
+    slurm.recover()
+
+
+@pytest.fixture
+def monitor(slurm, start_daemon):
+    """Starts a daemon that runs the commands of `slurm` ten times a second."""
+
+    def start(*flags, **options):
+        return start_daemon("--slurm-bin", slurm.folder, "--interval", "100ms", *flags, **options)
+
+    return start

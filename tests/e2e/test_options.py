@@ -1,0 +1,125 @@
+"""Flags and the configuration file."""
+
+import re
+
+import pytest
+
+from harness.api import column
+from harness.daemon import FREE_PORT, run_to_exit
+from harness.http_client import HttpClient
+from harness.paths import FIXTURES
+
+BAD_CONFIGURATION = 78
+REPLAY = ("--replay", FIXTURES / "25.11")
+
+
+@pytest.fixture
+def config(tmp_path):
+    """Writes a configuration file, and returns the flags that name it."""
+
+    def write(text):
+        (tmp_path / "slurmlensd.toml").write_text(text)
+        return "--config", tmp_path / "slurmlensd.toml"
+
+    return write
+
+
+def assert_refused(flags, mention):
+    result = run_to_exit("--check-config", *flags)
+    assert result.returncode == BAD_CONFIGURATION, result.stdout
+    assert mention in result.stdout
+
+
+@pytest.mark.parametrize(
+    "flag, value",
+    [
+        ("--colour", "red"),
+        ("--interval", "soon"),
+        ("--interval", "0s"),
+        ("--max-age", "-1m"),
+        ("--privacy", "some"),
+        ("--http", "127.0.0.1"),
+        ("--grpc", "127.0.0.1:70000"),
+    ],
+)
+def test_a_bad_flag_is_named(flag, value):
+    assert_refused([f"{flag}={value}"], flag.removeprefix("--"))
+
+
+@pytest.mark.parametrize(
+    "text, mention",
+    [
+        ('intervall = "30s"', "intervall"),
+        ('interval = "soon"', "interval"),
+        ('no-node-metrics = "perhaps"', "no-node-metrics"),
+        ("interval = ", "slurmlensd.toml"),
+    ],
+)
+def test_a_bad_key_is_named(config, text, mention):
+    assert_refused(config(text), mention)
+
+
+def test_a_missing_configuration_file_is_named(tmp_path):
+    assert_refused(["--config", tmp_path / "absent.toml"], "absent.toml")
+
+
+def test_a_bad_key_also_ends_a_real_start(config):
+    result = run_to_exit(*REPLAY, "--http", FREE_PORT, "--grpc", FREE_PORT, *config("colour = 1"))
+    assert result.returncode == BAD_CONFIGURATION
+
+
+@pytest.mark.parametrize("flag", ["--http", "--grpc"])
+@pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0"])
+def test_the_api_is_refused_beyond_loopback(flag, address):
+    assert_refused([flag, address], "loopback")
+
+
+def test_metrics_are_allowed_beyond_loopback():
+    assert run_to_exit("--check-config", "--metrics", "0.0.0.0:0").returncode == 0
+
+
+def test_check_config_binds_nothing(replay):
+    taken = ("--http", replay.http.address, "--grpc", replay.grpc.address)
+    assert run_to_exit("--check-config", *taken).returncode == 0
+
+
+def test_version(replay):
+    result = run_to_exit("--version")
+    assert result.returncode == 0
+    assert re.findall(r"\d+\.\d+\.\d+", result.stdout) == [replay.http.call("GetStatus")["version"]]
+
+
+def test_every_setting_can_come_from_the_file(config, slurm, start_daemon):
+    slurm.update("sinfo.txt", {"NODELIST": "plain-01"}, AVAIL_FEATURES="p40", ACTIVE_FEATURES="p40")
+    flags = config(
+        f"""
+        http = ["{FREE_PORT}"]
+        grpc = "{FREE_PORT}"
+        slurm-bin = "{slurm.folder}"
+        interval = "2h"
+        gpu-model-features = ["k80", "p40"]
+        no-node-metrics = true
+        """
+    )
+    daemon = start_daemon(*flags, http=None, grpc=None).wait_ready()
+    assert daemon.source("nodes")["period_seconds"] == 7200
+    node = daemon.grpc.call("GetNode", name="plain-01")["node"]
+    assert column(node["gpu_models"], "model") == ["p40"]
+    metrics = daemon.metrics()
+    assert metrics.sum("slurmlens_gpus", gpu_model="p40") == 4
+    assert metrics.sum("slurmlens_node_gpus") is None
+
+
+def test_a_flag_overrides_the_file(config, start_daemon):
+    daemon = start_daemon(*REPLAY, "--interval", "1h", *config('interval = "2h"')).wait_ready()
+    assert daemon.source("nodes")["period_seconds"] == 3600
+
+
+def test_addresses_can_be_unix_sockets_and_can_repeat(start_daemon, tmp_path):
+    daemon = start_daemon(
+        *REPLAY, "--http", FREE_PORT, http=f"unix:{tmp_path}/http", grpc=f"unix:{tmp_path}/grpc"
+    ).wait_ready()
+    addresses = daemon.addresses("http", count=2)
+    assert f"unix:{tmp_path}/http" in addresses
+    for api in (daemon.grpc, *map(HttpClient, addresses)):
+        assert api.call("ListGpuModels")["gpus"]["total"] == 82

@@ -1,0 +1,60 @@
+"""An anonymous caller is shown nothing that Slurm would hide."""
+
+import re
+
+import pytest
+
+JOB_QUERIES = [
+    ("ListJobs", {}),
+    ("ListUsers", {}),
+    ("ListAccounts", {}),
+    ("GetJob", {"id": "7"}),
+    ("GetJob", {"id": "999"}),
+]
+PEOPLE = re.compile(r'"(ana|ben|cai|dev|nlp|guests)"')
+
+
+def make_jobs_private(slurm):
+    config = slurm.read("scontrol-config.txt")
+    slurm.write("scontrol-config.txt", re.sub(r"(PrivateData +=) none", r"\1 jobs", config))
+
+
+def assert_only_totals_are_public(daemon):
+    assert daemon.http.call("ListGpuModels")["gpus"]["allocated"] == 35
+    assert daemon.metrics().sum("slurmlens_gpus", state="allocated") == 35
+    for api in (daemon.http, daemon.grpc):
+        assert [node for node in api.call("ListNodes")["nodes"] if node["job_ids"]] == []
+        assert api.call("GetNode", name="a100-01")["node"]["job_ids"] == []
+    for target in ("/metrics", "/v1/nodes", "/v1/partitions", "/v1/status"):
+        assert not PEOPLE.search(daemon.http.request(target).body.decode())
+
+
+def test_private_jobs_need_a_known_caller(slurm, monitor):
+    make_jobs_private(slurm)
+    daemon = monitor().wait_ready()
+    for api in (daemon.http, daemon.grpc):
+        for method, fields in JOB_QUERIES:
+            assert api.error(method, **fields).status == "UNAUTHENTICATED"
+    assert "jobs" in daemon.http.call("GetStatus")["private_data"]
+    assert_only_totals_are_public(daemon)
+
+
+def test_jobs_are_withheld_until_the_configuration_is_read(slurm, monitor):
+    slurm.fail("scontrol")
+    daemon = monitor().wait_tried()
+    for api in (daemon.http, daemon.grpc):
+        for method, fields in JOB_QUERIES:
+            error = api.error(method, **fields)
+            assert error.status == "UNAVAILABLE"
+            assert "--privacy open" in error.message
+    assert_only_totals_are_public(daemon)
+
+
+@pytest.mark.parametrize(
+    "prepare", [make_jobs_private, lambda slurm: slurm.fail("scontrol")], ids=["private", "unread"]
+)
+def test_privacy_open_publishes_everything(slurm, monitor, prepare):
+    prepare(slurm)
+    daemon = monitor("--privacy", "open").wait_ready()
+    assert daemon.http.call("GetJob", id="7")["job"]["user"] == "ben"
+    assert daemon.metrics().sum("slurmlens_user_gpus", user="ben", state="running") == 16

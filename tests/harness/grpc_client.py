@@ -1,0 +1,78 @@
+"""The API over gRPC, with messages compiled from proto/ on first use."""
+
+import functools
+import subprocess
+import tempfile
+
+import grpc
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+from harness.api import Api, ApiError
+from harness.paths import ROOT
+from harness.waiting import PATIENCE_SECONDS
+
+SERVICE = "slurmlens.v1.Slurmlens"
+
+
+@functools.cache
+def schema():
+    """A factory for the messages of slurmlens, and of gRPC's health and reflection."""
+    with tempfile.NamedTemporaryFile() as image:
+        subprocess.run(
+            [
+                "protoc",
+                f"--proto_path={ROOT / 'proto'}",
+                "--proto_path=/usr/share/grpc-proto",
+                "--include_imports",
+                f"--descriptor_set_out={image.name}",
+                "slurmlens/v1/slurmlens.proto",
+                "grpc/health/v1/health.proto",
+                "grpc/reflection/v1alpha/reflection.proto",
+            ],
+            check=True,
+        )
+        files = descriptor_pb2.FileDescriptorSet.FromString(image.read()).file
+    pool = descriptor_pool.DescriptorPool()
+    for file in files:
+        pool.AddSerializedFile(file.SerializeToString())
+    return message_factory.MessageFactory(pool)
+
+
+def to_plain(value):
+    """A message as the HTTP API writes it: zeros present, unknowns absent, integers as numbers."""
+    if not hasattr(value, "DESCRIPTOR"):
+        return value
+    if value.DESCRIPTOR.full_name == "google.protobuf.Timestamp":
+        return value.ToJsonString()
+    plain = {}
+    for field in value.DESCRIPTOR.fields:
+        content = getattr(value, field.name)
+        if field.message_type and field.message_type.GetOptions().map_entry:
+            plain[field.name] = {key: to_plain(item) for key, item in content.items()}
+        elif field.label == field.LABEL_REPEATED:
+            plain[field.name] = [to_plain(item) for item in content]
+        elif not (field.message_type or field.containing_oneof) or value.HasField(field.name):
+            plain[field.name] = to_plain(content)
+    return plain
+
+
+class GrpcClient(Api):
+    """`address` is HOST:PORT or unix:PATH."""
+
+    def __init__(self, address):
+        self.address = address
+        self.channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+
+    def close(self):
+        self.channel.close()
+
+    def call(self, method, service=SERVICE, /, **fields):
+        descriptor = schema().pool.FindServiceByName(service).methods_by_name[method]
+        request = schema().GetPrototype(descriptor.input_type)(**fields)
+        reply_type = schema().GetPrototype(descriptor.output_type)
+        rpc = self.channel.unary_unary(f"/{service}/{method}")
+        try:
+            reply = rpc(request.SerializeToString(), timeout=PATIENCE_SECONDS)
+        except grpc.RpcError as error:
+            raise ApiError(error.code().name, error.details()) from None
+        return to_plain(reply_type.FromString(reply))

@@ -1,0 +1,94 @@
+"""Drives the cluster of tests/lab/cluster, as root and from inside its namespaces."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+from harness.waiting import is_running, wait_until
+
+DAEMON_USER = "monitor"
+
+
+class Lab:
+    def __init__(self):
+        self.folder = Path(os.environ["LAB_DIR"])
+        self._conf = self.folder / "slurm.conf"
+        self._original_conf = self._conf.read_text()
+        self._drained = []
+
+    def run(self, *command, user=None):
+        """Returns the output of a command that must succeed."""
+        prefix = ["runuser", "-u", user, "--"] if user else []
+        result = subprocess.run(
+            [*prefix, *command], cwd=self.folder / "work", stdout=subprocess.PIPE, check=True
+        )
+        return result.stdout.decode(errors="replace").strip()
+
+    def submit(self, user, *flags, script="exec sleep 600"):
+        """Returns the job's id."""
+        sbatch = ["sbatch", "--parsable", "--output=/dev/null", f"--wrap={script}"]
+        return self.run(*sbatch, *flags, user=user)
+
+    def start_job(self, user, *flags):
+        """Submits a job and waits until it runs."""
+        job = self.submit(user, *flags)
+        state = ["squeue", "--noheader", "--format=%T", f"--jobs={job}"]
+        wait_until(lambda: self.run(*state) == "RUNNING", f"job {job} to start")
+        return job
+
+    def drain(self, node, reason):
+        self.run("scontrol", "update", f"node={node}", "state=drain", f"reason={reason}")
+        self._drained.append(node)
+
+    def rpc_count(self, user):
+        """How many RPCs slurmctld has had from a user."""
+        found = re.search(rf"^\s*{user}\s+\(\s*\d+\) count:(\d+)", self.run("sdiag"), re.MULTILINE)
+        return int(found[1]) if found else 0
+
+    def pid(self, service):
+        """Of slurmctld, slurmdbd or slurmd-NODE. None while it is stopped."""
+        file = self.folder / f"{service}.pid"
+        pid = file.read_text().strip() if file.exists() else ""
+        return int(pid) if pid and is_running(pid) else None
+
+    def stop(self, service):
+        if pid := self.pid(service):
+            os.kill(pid, signal.SIGTERM)
+            wait_until(lambda: not is_running(pid), f"{service} to stop")
+
+    def start(self, service):
+        """Starts slurmctld or slurmdbd, and waits until it serves."""
+        subprocess.run([service], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        probe = {"slurmctld": ["sinfo"], "slurmdbd": ["sacctmgr", "show", "qos"]}[service]
+        wait_until(lambda: subprocess.run(probe, capture_output=True).returncode == 0, service)
+        if service == "slurmctld":
+            self._register_nodes()
+
+    def _register_nodes(self):
+        """A restarted controller would take minutes to ask the nodes for their state."""
+        nodes = [path.name for path in (self.folder / "spool").iterdir()]
+        for node in nodes:
+            os.kill(self.pid(f"slurmd-{node}"), signal.SIGHUP)
+        states = ["sinfo", "--all", "--noheader", "--format=%T %e", f"--nodes={','.join(nodes)}"]
+        wait_until(lambda: not re.search("unknown|N/A", self.run(*states)), "the nodes to register")
+
+    def configure(self, *lines):
+        """Restarts slurmctld with these lines added to the lab's own slurm.conf."""
+        self.stop("slurmctld")
+        self._conf.write_text(self._original_conf + "".join(f"{line}\n" for line in lines))
+        self.start("slurmctld")
+
+    def reset(self):
+        """Undoes all that the other methods did, and leaves the cluster idle."""
+        if not self.pid("slurmdbd"):
+            self.start("slurmdbd")
+        if not self.pid("slurmctld") or self._conf.read_text() != self._original_conf:
+            self.configure()
+        unfinished = ["squeue", "--all", "--noheader", "--format=%F"]
+        if jobs := self.run(*unfinished).split():
+            self.run("scancel", *jobs)
+        wait_until(lambda: not self.run(*unfinished), "an empty queue")
+        while self._drained:
+            self.run("scontrol", "update", f"node={self._drained.pop()}", "state=undrain")
