@@ -1,0 +1,27 @@
+"""These tests run inside a lab cluster, which tests/lab/run provides."""
+
+import os
+
+import pytest
+
+from harness.lab import DAEMON_USER, Lab
+
+
+@pytest.fixture
+def lab():
+    if "LAB_DIR" not in os.environ:
+        pytest.exit("run these tests with ./dev test --lab or tests/lab/run", returncode=2)
+    lab = Lab()
+    yield lab
+    lab.reset()
+
+
+@pytest.fixture
+def monitor(lab, start_daemon):
+    """Starts a daemon on the cluster as an ordinary user, and waits until it is ready."""
+
+    def start(*flags, interval="200ms", **options):
+        daemon = start_daemon("--interval", interval, *flags, user=DAEMON_USER, **options)
+        return daemon.wait_ready()
+
+    return start
