@@ -1,0 +1,60 @@
+# The linters. Sourced by ./dev.
+# shellcheck shell=bash disable=SC2154 # Variables are shared with ./dev.
+
+api_image=proto/frozen.binpb
+buf=node_modules/.bin/buf
+
+need_buf() {
+  # An npm from outside Debian conflicts with Debian's package.
+  command -v npm >/dev/null || need_packages npm
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+    npm ci --ignore-scripts --no-audit --no-fund
+}
+
+# Prints the project's files that match the patterns, committed or not, each ended by NUL.
+files() {
+  local file
+  git ls-files -z --cached --others --exclude-standard -- "$@" | while read -rd '' file; do
+    if [[ -f $file ]]; then printf '%s\0' "$file"; fi
+  done
+}
+
+lint_format() { files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror; }
+
+# The compile commands are g++'s, with warning flags that clang does not know.
+lint_tidy() {
+  files '*.cc' | xargs -0 -n 1 -P "$(nproc)" \
+    clang-tidy -p build --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+lint_shell() {
+  git grep -zlIE --untracked '^(#!/bin/(ba)?sh$|# shellcheck shell=)' -- ':!*.md' ':!*.py' ':!*.cc' |
+    xargs -0 shellcheck --external-sources
+}
+
+lint_python() { files '*.py' | xargs -0 /usr/bin/python3 -m pyflakes; }
+
+lint_api() { "$buf" lint; }
+
+lint_compatibility() { "$buf" breaking --against "$api_image"; }
+
+lint() {
+  local check failed=()
+  cd "$root" || return
+  need_packages "${build_packages[@]}" "${lint_packages[@]}"
+  need_buf
+  compile build programs # clang-tidy reads the generated headers.
+  for check in format shell python api compatibility tidy; do
+    say "lint: $check"
+    "lint_$check" || failed+=("$check")
+  done
+  ((${#failed[@]} == 0)) || { say "lint failed: ${failed[*]}" && return 1; }
+}
+
+freeze_api() {
+  cd "$root" || return
+  need_buf
+  "$buf" build --exclude-source-info --output "$api_image"
+  say "wrote $api_image"
+}

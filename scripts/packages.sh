@@ -1,0 +1,41 @@
+# The Debian 12 packages that ./dev needs. Sourced by it.
+# shellcheck shell=bash disable=SC2034,SC2154 # Variables are shared with ./dev.
+
+# CMake looks for the unit tests' libraries whatever the target, so they are listed here.
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+  libcpp-httplib-dev libasio-dev prometheus-cpp-dev nlohmann-json3-dev libabsl-dev libcli11-dev
+  libtomlplusplus-dev libspdlog-dev libfmt-dev libsystemd-dev zlib1g-dev libssl-dev libbrotli-dev
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+)
+test_packages=(python3-pytest python3-grpcio python3-protobuf grpc-proto prometheus)
+lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2)
+sanitizer_packages=(clang libclang-rt-14-dev llvm-14)
+lint_packages=(git clang-format clang-tidy shellcheck python3-pyflakes)
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    say "there is no sudo here; as root, run: $*"
+    return 1
+  fi
+}
+
+need_packages() {
+  local package missing=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "this is not Debian; assuming that its counterparts of these are installed: $*"
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing ${missing[*]}"
+  as_root "$root/scripts/install-packages" "${missing[@]}"
+}
