@@ -19,16 +19,19 @@ constexpr std::pair<std::string_view, Phase> kStates[] = {
     {"BOOT_FAIL", Phase::kFailed},     {"DEADLINE", Phase::kFailed},
     {"OUT_OF_MEMORY", Phase::kFailed}, {"PREEMPTED", Phase::kFailed}};
 
-// The first row whose text starts the reason decides.
+// The first row whose text starts the reason decides. `scontrol` prints spaces as underscores.
 constexpr std::pair<std::string_view, ReasonClass> kReasonPrefixes[] = {
     {"Resources", ReasonClass::kEligible},
     {"Priority", ReasonClass::kEligible},
     {"None", ReasonClass::kEligible},
     {"ReqNodeNotAvail", ReasonClass::kEligible},
     {"Nodes required for job are", ReasonClass::kEligible},
+    {"Nodes_required_for_job_are", ReasonClass::kEligible},
     {"NodeDown", ReasonClass::kEligible},
     {"JobHeld", ReasonClass::kHeld},
     {"JobHoldMaxRequeue", ReasonClass::kHeld},
+    {"job requeued in", ReasonClass::kHeld},  // "... held state" or "... special exit state".
+    {"job_requeued_in", ReasonClass::kHeld},
     {"Dependency", ReasonClass::kDependency},
     {"BeginTime", ReasonClass::kBeginTime},
     {"QOSNotAllowed", ReasonClass::kOther},
@@ -58,10 +61,8 @@ ReasonClass ClassOfReason(std::string_view reason) {
   for (const auto& [prefix, reason_class] : kReasonPrefixes) {
     if (reason.starts_with(prefix)) return reason_class;
   }
-  // "job requeued in held state", "launch failed requeued held", and the same with underscores.
-  const bool held =
-      reason.ends_with("held") || reason.ends_with("held state") || reason.ends_with("held_state");
-  return held ? ReasonClass::kHeld : ReasonClass::kOther;
+  // "launch failed requeued held", "user env retrieval failed requeued held".
+  return reason.ends_with("held") ? ReasonClass::kHeld : ReasonClass::kOther;
 }
 
 }  // namespace slurmlens

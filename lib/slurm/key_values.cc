@@ -9,7 +9,8 @@
 namespace slurmlens::slurm {
 namespace {
 
-constexpr std::string_view kFreeTextKeys[] = {"Reason", "Comment", "Extra", "OS"};
+// These can span lines that look like keys. No key that is read here follows one of them.
+constexpr std::string_view kFreeTextKeys[] = {"Reason", "Comment", "Extra"};
 
 }  // namespace
 
@@ -38,9 +39,8 @@ absl::StatusOr<Skipped> ReadRecords(
       record.emplace();
       in_free_text = false;
     }
-    // A reason can span lines that look like keys. No key that is read here follows one.
-    in_free_text = in_free_text || Trim(key) == "Reason";
-    if (record && !in_free_text && !Contains(kFreeTextKeys, Trim(key))) record->AddLine(line);
+    in_free_text = in_free_text || Contains(kFreeTextKeys, Trim(key));
+    if (record && !in_free_text && Trim(key) != "OS") record->AddLine(line);
   }
   if (!record) {
     // "No reservations in the system", "No licenses configured in Slurm."

@@ -63,9 +63,11 @@ enum Column {
   kOverSubscribe  // Recorded outputs may end before this column.
 };
 
-// A pending job's node count can be a range, of which the start is what it needs.
+// A pending job's node count can be a range, of which the start is what it needs. A count
+// that Slurm does not know is printed as the number NO_VAL.
 std::optional<uint32_t> Count(std::string_view text) {
-  return ParseNumber<uint32_t>(Cut(text, '-').first);
+  const auto count = ParseNumber<uint32_t>(Cut(text, '-').first);
+  return count && *count < UINT32_MAX - 1 ? count : std::nullopt;
 }
 
 absl::Status ReadId(Fields row, Job& job, JobFields& fields) {

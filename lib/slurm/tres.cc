@@ -18,10 +18,17 @@ struct Tally {
 // in a request it asks for more.
 absl::StatusOr<Tally> Sum(const std::vector<Gres>& items, std::string_view name, uint64_t factor,
                           bool is_tres) {
+  // An item that a request repeats replaces the earlier one.
+  std::vector<Gres> distinct;
+  for (const Gres& gres : items) {
+    if (gres.name != name) continue;
+    std::erase_if(distinct, [&](const Gres& earlier) { return earlier.type == gres.type; });
+    distinct.push_back(gres);
+  }
   Tally tally;
   uint64_t untyped = 0;
-  for (const Gres& gres : items) {
-    if (gres.name != name || gres.count == 0) continue;
+  for (const Gres& gres : distinct) {
+    if (gres.count == 0) continue;
     const uint64_t count = gres.count * std::min(factor, kMaxGresCount + 1);
     (gres.type.empty() ? untyped : tally.typed) += count;
     if (untyped + tally.typed > 2 * kMaxGresCount) return Invalid("too many {}s", name);
@@ -66,7 +73,14 @@ absl::StatusOr<Resources> ParseResources(const ResourceFields& fields) {
   }
   ASSIGN_OR_RETURN(const std::vector<Gres> tracked, ParseGres(fields.tres));
   ASSIGN_OR_RETURN(Tally gpus, Sum(tracked, "gpu", 1, true));
-  ASSIGN_OR_RETURN(Tally asked, Requested(fields, "gpu"));
+  // Slurm keeps a request as the user spelled it. One that cannot be read must not hide a job
+  // whose GPUs the TRES gives.
+  const auto requested = [&](std::string_view name) -> absl::StatusOr<Tally> {
+    absl::StatusOr<Tally> tally = Requested(fields, name);
+    if (!tally.ok() && gpus.total > 0) return Tally();
+    return tally;
+  };
+  ASSIGN_OR_RETURN(Tally asked, requested("gpu"));
   // Where only some types are tracked, and the total is not, the TRES shows a part.
   const bool partial = std::ranges::none_of(
       tracked, [](const Gres& gres) { return gres.name == "gpu" && gres.type.empty(); });
@@ -74,7 +88,7 @@ absl::StatusOr<Resources> ParseResources(const ResourceFields& fields) {
   if (asked.typed > gpus.typed && asked.typed <= gpus.total) gpus.types = std::move(asked.types);
   ASSIGN_OR_RETURN(Tally shards, Sum(tracked, "shard", 1, true));
   if (shards.total == 0) {
-    ASSIGN_OR_RETURN(shards, Requested(fields, "shard"));
+    ASSIGN_OR_RETURN(shards, requested("shard"));
   }
   resources.gpus = static_cast<uint32_t>(gpus.total);
   resources.gpu_types = std::move(gpus.types);

@@ -22,7 +22,9 @@ Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& 
   }
   next.queue = std::make_shared<Queue>(data.jobs, next.cluster.get(), rules);
   const ByPhase& gpus = next.queue->totals.cluster.all.gpus;
-  if (next.cluster && next.cluster->whole_gpus_allocated() > gpus.running + gpus.suspended) {
+  // Nodes kept from before a failed refresh still show the GPUs of jobs that have since ended.
+  const bool comparable = next.cluster && data.health(SourceId::kNodes).error.empty();
+  if (comparable && next.cluster->whole_gpus_allocated() > gpus.running + gpus.suspended) {
     next.gap = next.cluster->whole_gpus_allocated() - gpus.running - gpus.suspended;
     next.gap_refreshes = std::min(previous.gap_refreshes + 1, rules.refreshes_before_gap_warning);
   }
