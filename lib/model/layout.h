@@ -21,6 +21,8 @@ struct PrivateData {
   bool reservations = false;
   bool usage = false;
   bool users = false;
+
+  auto operator<=>(const PrivateData&) const = default;
 };
 
 inline constexpr std::pair<std::string_view, bool PrivateData::*> kPrivateDataWords[] = {

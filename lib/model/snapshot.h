@@ -23,7 +23,8 @@ struct SourceHealth {
   bool absent = false;      // This site or machine has no such source.
   bool from_cache = false;  // Its data came from a cache file.
   Freshness freshness = Freshness::kNever;
-  std::string error;  // Of the last attempt; empty if that succeeded.
+  std::string error;               // Of the last attempt; empty if that succeeded.
+  bool error_quotes_data = false;  // `error` may hold some of what Slurm printed.
   std::optional<WallTime> last_attempt;
   // When the data was true at the latest: the start of the command, or a file's time.
   std::optional<Moment> collected;

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <string>
+
+#include "collect/command.h"
+#include "collect/files.h"
+
+namespace slurmlens::collect {
+
+// A running command: no shell, a clean environment, default signals, and a process group of its
+// own. Destroying it kills the group and reaps the child.
+class Child {
+ public:
+  // Slurm's programs are taken from `slurm_bin`, or from PATH if that is empty.
+  static absl::StatusOr<std::unique_ptr<Child>> Start(const Command& command,
+                                                      const std::string& slurm_bin);
+  ~Child() { Reap(); }
+
+  // Does not reap, so the process group's id cannot be reused before Reap kills the group.
+  bool HasExited() const;
+  // Kills whatever is left of the group, and returns the child's wait status.
+  int Reap();
+
+  Descriptor output;  // Both are non-blocking.
+  Descriptor errors;
+
+ private:
+  pid_t pid_ = -1;
+  int status_ = 0;
+};
+
+}  // namespace slurmlens::collect

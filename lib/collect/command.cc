@@ -1,0 +1,32 @@
+#include "collect/command.h"
+
+#include <random>
+
+#include "base/units.h"
+#include "slurm/table.h"
+
+namespace slurmlens::collect {
+namespace {
+
+constexpr size_t kMaxCapturedBytes = 128 * kMiB;
+
+}  // namespace
+
+absl::StatusOr<std::string> CommandRunner::Capture(const Command& command) {
+  std::string output;
+  bool too_long = false;
+  RETURN_IF_ERROR(Run(command, [&](std::string_view bytes) {
+    too_long = too_long || output.size() + bytes.size() > kMaxCapturedBytes;
+    if (!too_long) output += bytes;
+  }));
+  if (!too_long) return output;
+  return absl::ResourceExhaustedError(
+      fmt::format("{} printed more than {}", command.program, FormatBytes(kMaxCapturedBytes)));
+}
+
+std::string FreshSeparator() {
+  std::random_device device;
+  return slurm::Separator(uint64_t{device()} << 32 | device());
+}
+
+}  // namespace slurmlens::collect

@@ -1,0 +1,105 @@
+#include "collect/process_runner.h"
+
+#include <sys/wait.h>
+
+#include <asio/io_context.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "collect/child.h"
+
+namespace slurmlens::collect {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kMaxErrorBytes = 2048;
+
+// Passes on what arrives on one of a child's pipes.
+class Pipe {
+ public:
+  Pipe(asio::io_context& context, Descriptor& descriptor, OutputSink sink)
+      : stream_(context, descriptor.get()), sink_(std::move(sink)) {
+    descriptor.Release();
+    Read();
+  }
+
+  bool open() const { return open_; }
+  uint64_t bytes() const { return bytes_; }
+
+ private:
+  void Read() {
+    stream_.async_read_some(asio::buffer(buffer_), [this](std::error_code error, size_t size) {
+      bytes_ += size;
+      sink_({buffer_.data(), size});
+      open_ = !error;
+      if (open_) Read();
+    });
+  }
+
+  asio::posix::stream_descriptor stream_;
+  OutputSink sink_;
+  std::string buffer_ = std::string(64 << 10, '\0');
+  uint64_t bytes_ = 0;
+  bool open_ = true;
+};
+
+absl::Status Outcome(const Command& command, int status, bool printed, const std::string& errors) {
+  const std::string said = RepairUtf8(Join(Split(Trim(errors), "\r\n"), "; "));
+  if (WIFSIGNALED(status)) {
+    return Unavailable("{} was killed by signal {}", command.program, WTERMSIG(status));
+  }
+  if (WEXITSTATUS(status) != 0) {
+    return Unavailable("{} exited with code {}{}{}", command.program, WEXITSTATUS(status),
+                       said.empty() ? "" : ": ", said);
+  }
+  // Old releases exit with 0 when the controller is down. Other complaints, such as about a line
+  // of slurm.conf, come with good output.
+  const bool unreachable =
+      said.find("slurm_load_") != said.npos || said.find("Unable to contact") != said.npos;
+  if (unreachable || (!printed && said.find("error") != said.npos)) {
+    return Unavailable("{} failed: {}", command.program, said);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) try {
+  const auto settings = settings_.Get();
+  const Tick deadline = std::chrono::steady_clock::now() + settings->timeout;
+  if (stopping_) return absl::CancelledError("the daemon is stopping");
+  asio::io_context context(1);
+  const auto busy = asio::make_work_guard(context);
+  ASSIGN_OR_RETURN(const std::unique_ptr<Child> child, Child::Start(command, settings->slurm_bin));
+  std::string error_text;
+  Pipe output(context, child->output, sink);
+  Pipe errors(context, child->errors, [&](std::string_view bytes) {
+    error_text += bytes.substr(0, kMaxErrorBytes - error_text.size());
+  });
+  // Without pidfd, which older kernels lack, an exit is found by asking. Once the child is gone,
+  // the pipes are read until they are quiet: a grandchild may hold them open for ever.
+  for (bool exited = false;;) {
+    const bool closed = !output.open() && !errors.open();
+    if (closed && child->HasExited()) break;
+    if (context.run_one_for(closed ? 1ms : 50ms) == 0) {
+      if (exited) break;
+      exited = child->HasExited();
+    }
+    if (stopping_) return absl::CancelledError("the daemon is stopping");
+    if (std::chrono::steady_clock::now() > deadline) {
+      return absl::DeadlineExceededError(
+          fmt::format("{} timed out after {:g} s", command.program, Seconds(settings->timeout)));
+    }
+    if (output.bytes() + errors.bytes() > settings->max_output_bytes) {
+      return absl::ResourceExhaustedError(fmt::format("{} printed more than {}", command.program,
+                                                      FormatBytes(settings->max_output_bytes)));
+    }
+  }
+  return Outcome(command, child->Reap(), output.bytes() > 0, error_text);
+} catch (const std::system_error& error) {  // Asio's way to say that descriptors ran out.
+  return Unavailable("cannot run {}: {}", command.program, error.what());
+}
+
+}  // namespace slurmlens::collect

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "base/units.h"
+#include "collect/command.h"
+#include "collect/live.h"
+
+namespace slurmlens::collect {
+
+struct ProcessSettings {
+  std::string slurm_bin;
+  Duration timeout = std::chrono::seconds(60);
+  uint64_t max_output_bytes = 1024 * kMiB;
+};
+
+// Runs commands as child processes. One that overruns its time or its output is killed, with
+// every process that it started.
+class ProcessRunner : public CommandRunner {
+ public:
+  explicit ProcessRunner(ProcessSettings settings) : settings_(std::move(settings)) {}
+
+  absl::Status Run(const Command& command, const OutputSink& sink) override;
+  void Stop() override { stopping_ = true; }
+  void Configure(ProcessSettings settings) { settings_.Set(std::move(settings)); }
+
+ private:
+  Live<ProcessSettings> settings_;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace slurmlens::collect

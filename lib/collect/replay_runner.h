@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "collect/command.h"
+#include "collect/files.h"
+
+namespace slurmlens::collect {
+
+// Answers each command with its recording in a folder, read anew each time.
+class ReplayRunner : public CommandRunner {
+ public:
+  explicit ReplayRunner(std::string folder) : folder_(std::move(folder)) {}
+
+  absl::Status Run(const Command& command, const OutputSink& sink) override {
+    return StreamFile(folder_ + "/" + command.recording, sink);
+  }
+
+ private:
+  const std::string folder_;
+};
+
+}  // namespace slurmlens::collect

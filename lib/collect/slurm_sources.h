@@ -1,0 +1,19 @@
+#pragma once
+
+// The sources that run Slurm's commands. Each keeps a reference to its runner.
+
+#include <string>
+
+#include "collect/command.h"
+#include "collect/source.h"
+
+namespace slurmlens::collect {
+
+Source NodesSource(CommandRunner& runner);
+Source JobsSource(CommandRunner& runner);
+Source LayoutSource(CommandRunner& runner);
+
+// The `squeue` command that slurm::SqueueReader reads.
+Command SqueueCommand();
+
+}  // namespace slurmlens::collect

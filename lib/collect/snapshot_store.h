@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "collect/clock.h"
+#include "collect/live.h"
+#include "collect/schedule.h"
+#include "collect/source.h"
+#include "usage/analysis.h"
+
+namespace slurmlens::collect {
+
+// Turns readings into a series of immutable snapshots, and logs changes of state. Thread-safe.
+// A reader never waits for a refresh.
+class SnapshotStore {
+ public:
+  // Called after each new snapshot, on the thread that made it. Must not block or publish.
+  using Listener = std::function<void(const std::shared_ptr<const usage::Analysis>&)>;
+
+  SnapshotStore(const Clock& clock, Timing timing, usage::CountingRules rules);
+
+  std::shared_ptr<const usage::Analysis> Current() const { return current_.Get(); }
+  Timing timing() const { return *timing_.Get(); }
+  void Subscribe(Listener listener);
+
+  void Enable(SourceId id);
+  // Publishes an attempt that began at `started` and has just ended. A failure keeps the last
+  // good data.
+  void Record(SourceId id, const Reading& reading, Moment started);
+  // Publishes if any data has become stale or too old. Call it often.
+  void Age();
+  void Configure(Timing timing, usage::CountingRules rules);
+
+ private:
+  bool UpdateFreshness(Snapshot& snapshot) const;
+  void Publish(Snapshot snapshot, const usage::Analysis& previous);
+
+  const Clock& clock_;
+  Live<Timing> timing_;
+  Live<usage::Analysis> current_;
+  std::mutex writer_;  // Guards what follows, and orders snapshots.
+  usage::CountingRules rules_;
+  std::vector<Listener> listeners_;
+};
+
+}  // namespace slurmlens::collect
