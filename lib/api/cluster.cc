@@ -1,0 +1,101 @@
+#include "api/answers.h"
+#include "api/cluster_messages.h"
+#include "api/freshness.h"
+#include "api/paging.h"
+#include "base/utf8.h"
+#include "usage/gpu_models.h"
+
+namespace slurmlens::api {
+namespace {
+
+using usage::NodeUsage;
+using usage::PartitionUsage;
+
+bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request) {
+  if (request.has_available() && node.available() != request.available()) return false;
+  if (!request.partition().empty() && !Contains(node.node->partitions, request.partition())) {
+    return false;
+  }
+  return request.gpu_model().empty() || std::ranges::any_of(node.models, [&](const auto& entry) {
+           return EqualsIgnoringCase(entry.model, request.gpu_model());
+         });
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListNodesResponse> ListNodes(const Context& context,
+                                                const v1::ListNodesRequest& request) {
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
+  RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
+  v1::ListNodesResponse response;
+  DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
+  std::vector<const NodeUsage*> nodes;
+  for (const NodeUsage& node : cluster->nodes()) {
+    if (Matches(node, request)) nodes.push_back(&node);
+  }
+  const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };
+  const auto add = [&](const NodeUsage* node) -> auto& {
+    Fill(context, *node, *response.add_nodes());
+    return *response.nodes().rbegin();
+  };
+  RETURN_IF_ERROR(PageByName(context, 'n', request, nodes, name, add, response));
+  return response;
+}
+
+absl::StatusOr<v1::GetNodeResponse> GetNode(const Context& context,
+                                            const v1::GetNodeRequest& request) {
+  if (request.name().empty()) return Invalid("name is required");
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
+  const NodeUsage* node = cluster->FindNode(request.name());
+  if (node == nullptr) return absl::NotFoundError("unknown node " + Quoted(request.name()));
+  v1::GetNodeResponse response;
+  DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
+  Fill(context, *node, *response.mutable_node());
+  return response;
+}
+
+absl::StatusOr<v1::ListPartitionsResponse> ListPartitions(
+    const Context& context, const v1::ListPartitionsRequest& request) {
+  RETURN_IF_ERROR(context.visibility.Check(&PrivateData::partitions));
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
+  v1::ListPartitionsResponse response;
+  DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
+  std::vector<const PartitionUsage*> partitions;
+  for (const PartitionUsage& partition : cluster->partitions()) partitions.push_back(&partition);
+  const auto name = [](const PartitionUsage* p) -> std::string_view { return p->partition.name; };
+  const auto add = [&](const PartitionUsage* partition) -> auto& {
+    Fill(context, *partition, *response.add_partitions());
+    return *response.partitions().rbegin();
+  };
+  RETURN_IF_ERROR(PageByName(context, 'p', request, partitions, name, add, response));
+  return response;
+}
+
+absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context& context,
+                                                        const v1::ListGpuModelsRequest& request) {
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
+  ASSIGN_OR_RETURN(const PartitionUsage* partition, context.NodePartition(request.partition()));
+  v1::ListGpuModelsResponse response;
+  DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
+  std::vector<usage::ModelOffer> offers = OfferModels(*cluster, partition, request.min_per_node());
+  std::erase_if(offers, [&](const usage::ModelOffer& offer) {
+    return !request.gpu_model().empty() && !EqualsIgnoringCase(offer.model, request.gpu_model());
+  });
+  usage::Counts sum;
+  for (const usage::ModelOffer& offer : offers) sum += offer.gpus;
+  Fill(sum, *response.mutable_gpus());
+  const auto name = [](const usage::ModelOffer& offer) { return offer.model; };
+  const auto add = [&](const usage::ModelOffer& offer) -> auto& {
+    v1::GpuModel& model = *response.add_models();
+    model.set_model(std::string(offer.model));
+    Fill(offer.gpus, *model.mutable_gpus());
+    model.mutable_requestable()->Add(offer.requestable.begin(), offer.requestable.end());
+    model.set_max_idle_on_node(offer.max_idle_on_node);
+    model.set_idle_in_groups(offer.idle_in_groups);
+    return model;
+  };
+  RETURN_IF_ERROR(PageByName(context, 'm', request, offers, name, add, response));
+  return response;
+}
+
+}  // namespace slurmlens::api

@@ -1,0 +1,101 @@
+#include "api/freshness.h"
+
+namespace slurmlens::api {
+namespace {
+
+void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snapshot& out) {
+  const SourceHealth& health = context.snapshot().health(id);
+  if (health.runs > 0 && !health.up()) {
+    AddWarning("source_down", fmt::format("cannot read {}: {}", NameOf(id), ErrorOf(context, id)),
+               out);
+  }
+  if (health.skipped.count > 0) {
+    AddWarning(
+        "skipped_records",
+        fmt::format("{} of {} skipped{}{}", Plural(health.skipped.count, "unreadable record"),
+                    NameOf(id), may_quote ? "; the first: " : "",
+                    may_quote ? health.skipped.first_error : ""),
+        out);
+  }
+}
+
+void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
+  const Snapshot& snapshot = context.snapshot();
+  const Visibility& visibility = context.visibility;
+  WarnOfSource(context, SourceId::kNodes, !visibility.hidden().nodes, out);
+  if (snapshot.nodes) {
+    for (const Warning& warning : snapshot.nodes->warnings) {
+      AddWarning(warning.code, warning.message, out);
+    }
+  }
+  if (snapshot.health(SourceId::kLayout).runs == 0) {
+    AddWarning("source_down", "the layout has not been read yet", out);
+  } else if (!snapshot.health(SourceId::kLayout).absent) {
+    WarnOfSource(context, SourceId::kLayout, visibility.shared_view() == 0, out);
+  }
+  if (!has_jobs_too && (snapshot.health(SourceId::kJobs).freshness != Freshness::kFresh ||
+                        !visibility.knows_rules())) {
+    AddWarning("jobs_unknown",
+               "job ids and pending GPUs are old or missing: the queue is not current", out);
+  }
+}
+
+void WarnOfJobs(const Context& context, v1::Snapshot& out) {
+  const Visibility& visibility = context.visibility;
+  WarnOfSource(context, SourceId::kJobs, visibility.sees_all_jobs(), out);
+  if (visibility.hidden().jobs && context.caller.uid) {
+    AddWarning("own_jobs_only", "jobs are private on this cluster, so only your own are shown",
+               out);
+  }
+  if (const auto& queue = context.data->queue; queue && queue->totals.cut_task_lists > 0) {
+    AddWarning(
+        "task_list_cut",
+        fmt::format("Slurm cut the task list of {} short, so pending figures are lower bounds",
+                    Plural(queue->totals.cut_task_lists, "array")),
+        out);
+  }
+}
+
+}  // namespace
+
+void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
+  std::optional<WallTime> oldest;
+  for (const SourceId id : {SourceId::kNodes, SourceId::kJobs}) {
+    const SourceHealth& health = context.snapshot().health(id);
+    if (needs == (id == SourceId::kNodes ? Needs::kJobs : Needs::kNodes) || !health.collected)
+      continue;
+    oldest = std::min(oldest.value_or(WallTime::max()), health.collected->wall);
+    if (health.freshness != Freshness::kFresh) out.set_stale(true);
+  }
+  if (oldest) SetTime(*oldest, *out.mutable_collected_at());
+  if (needs != Needs::kJobs) WarnOfNodes(context, needs == Needs::kBoth, out);
+  if (needs != Needs::kNodes) WarnOfJobs(context, out);
+  if (!context.visibility.has_all_jobs()) {
+    AddWarning("partial_jobs",
+               "Slurm shows the daemon's account only its own jobs (PrivateData=jobs), so figures "
+               "from jobs are incomplete; make that account an operator",
+               out);
+  } else if (const uint64_t gap = context.data->lasting_gap();
+             gap > 0 && !context.visibility.hidden().nodes) {
+    AddWarning("unaccounted_gpus",
+               fmt::format("no job accounts for {}, so figures per user and account are too low; "
+                           "add gres/gpu to AccountingStorageTRES",
+                           Plural(gap, "allocated GPU")),
+               out);
+  }
+}
+
+void AddWarning(std::string_view code, std::string_view message, v1::Snapshot& out) {
+  v1::Warning& warning = *out.add_warnings();
+  warning.set_code(std::string(code));
+  warning.set_message(std::string(message));
+}
+
+void SetTime(WallTime time, google::protobuf::Timestamp& out) {
+  const auto millis =
+      std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count();
+  out.set_seconds(millis / 1000);
+  out.set_nanos(static_cast<int32_t>(millis % 1000 * 1000000));
+}
+
+}  // namespace slurmlens::api

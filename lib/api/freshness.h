@@ -1,0 +1,19 @@
+#pragma once
+
+#include "api/context.h"
+#include "slurmlens/v1/slurmlens.pb.h"
+
+namespace slurmlens::api {
+
+// Which sources a reply is made from.
+enum class Needs : uint8_t { kNodes, kJobs, kBoth };
+
+// Says how old a reply's data is, and what makes it less than exact.
+void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out);
+
+void AddWarning(std::string_view code, std::string_view message, v1::Snapshot& out);
+
+// To the millisecond.
+void SetTime(WallTime time, google::protobuf::Timestamp& out);
+
+}  // namespace slurmlens::api

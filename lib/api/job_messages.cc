@@ -1,0 +1,89 @@
+#include "api/job_messages.h"
+
+#include "api/freshness.h"
+#include "api/paging.h"
+#include "usage/job_gpus.h"
+
+namespace slurmlens::api {
+namespace {
+
+constexpr size_t kMaxMembers = 1000;
+
+void Copy(Names names, google::protobuf::RepeatedPtrField<std::string>& out) {
+  for (const std::string_view name : names) out.Add()->assign(name);
+}
+
+void AddModels(const Context& context, const Job& job, v1::Job& out) {
+  for (const TypedGpus& gpus : GpusByModel(job, context.data->cluster.get(), context.data->rules)) {
+    const bool named = gpus.type != usage::kAnyModel && gpus.type != usage::kUnknownModel;
+    if (named && !Contains(out.gpu_models(), gpus.type)) out.add_gpu_models()->assign(gpus.type);
+  }
+}
+
+void FillResources(const Context& context, const Job& job, v1::Job& out) {
+  Copy(job.nodes, *out.mutable_nodes());
+  if (job.phase == Phase::kPending) Copy(job.scheduled_nodes, *out.mutable_scheduled_nodes());
+  out.set_gpus(job.gpus);
+  out.set_shards(job.shards);
+  AddModels(context, job, out);
+  if (job.cpus) out.set_cpus(*job.cpus);
+  if (job.memory_bytes) out.set_memory_bytes(*job.memory_bytes);
+  if (job.node_count) out.set_node_count(*job.node_count);
+}
+
+void FillTimes(const Job& job, v1::Job& out) {
+  if (job.submit_time) out.mutable_submit_time()->set_seconds(*job.submit_time);
+  if (job.start_time) {
+    (job.phase == Phase::kPending ? out.mutable_expected_start_time() : out.mutable_start_time())
+        ->set_seconds(*job.start_time);
+  }
+  if (job.end_time) out.mutable_end_time()->set_seconds(*job.end_time);
+  if (job.time_limit_seconds) out.set_time_limit_seconds(*job.time_limit_seconds);
+}
+
+}  // namespace
+
+void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out) {
+  out.set_id(ToString(job.id));
+  out.set_raw_id(std::to_string(job.raw_id));
+  out.mutable_name()->assign(job.name);
+  out.mutable_user()->assign(job.user);
+  if (!job.account.empty()) out.mutable_account()->assign(job.account);
+  if (!job.qos.empty()) out.mutable_qos()->assign(job.qos);
+  Copy(job.partitions, *out.mutable_partitions());
+  out.mutable_state()->assign(job.state);
+  out.mutable_phase()->assign(NameOf(job.phase));
+  SetTime(observed, *out.mutable_observed_at());
+  if (!job.reason.empty()) out.mutable_reason()->assign(job.reason);
+  if (job.phase == Phase::kPending) out.mutable_reason_class()->assign(NameOf(job.reason_class));
+  if (job.priority) out.set_priority(*job.priority);
+  if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);
+  FillResources(context, job, out);
+  if (IsInArray(job)) out.set_array_tasks(job.tasks);
+  if (IsRemainder(job)) out.mutable_array_task_ids()->assign(job.task_list);
+  FillTimes(job, out);
+  if (job.restart_count) out.set_restart_count(*job.restart_count);
+  if (job.exit_code) out.set_exit_code(*job.exit_code);
+  if (job.signal) out.set_signal(*job.signal);
+  if (!job.command.empty()) out.mutable_command()->assign(job.command);
+  if (!job.work_dir.empty()) out.mutable_work_dir()->assign(job.work_dir);
+}
+
+void Fill(const Context& context, const usage::Description& description, WallTime observed,
+          v1::Job& out) {
+  Fill(context, description.job, observed, out);
+  if (description.is_array) out.set_array_tasks(description.job.tasks);
+  Page page(kMaxMembers, /*limit_bytes=*/true);
+  for (auto member = description.members.begin();
+       member != description.members.end() && !page.full(); ++member) {
+    Fill(context, **member, observed, *out.add_members());
+    page.Count(*out.members().rbegin());
+    if (!description.is_array) AddModels(context, **member, out);
+  }
+  for (size_t i = 0; i < kPhaseNames.size(); ++i) {
+    if (description.member_counts[i] == 0) continue;
+    (*out.mutable_member_counts())[std::string(kPhaseNames[i])] = description.member_counts[i];
+  }
+}
+
+}  // namespace slurmlens::api

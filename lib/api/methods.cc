@@ -1,0 +1,38 @@
+#include "api/methods.h"
+
+#include "api/answers.h"
+
+namespace slurmlens::api {
+namespace {
+
+template <typename Request, auto kFunction>
+absl::StatusOr<std::unique_ptr<Message>> Answer(const Context& context, const Message& request) {
+  ASSIGN_OR_RETURN(auto response, kFunction(context, static_cast<const Request&>(request)));
+  return std::make_unique<decltype(response)>(std::move(response));
+}
+
+template <typename Request, auto kFunction>
+Method Row(std::string_view name, std::string_view route,
+           bool (*is_quick)(const Context&, const Message&) = nullptr) {
+  return {name, route, &Request::default_instance(), Answer<Request, kFunction>, is_quick};
+}
+
+bool Always(const Context&, const Message&) { return true; }
+
+}  // namespace
+
+std::span<const Method> Methods() {
+  static const Method kMethods[] = {
+      Row<v1::ListNodesRequest, ListNodes>("ListNodes", "/v1/nodes"),
+      Row<v1::GetNodeRequest, GetNode>("GetNode", "/v1/nodes/{name}", Always),
+      Row<v1::ListPartitionsRequest, ListPartitions>("ListPartitions", "/v1/partitions"),
+      Row<v1::ListGpuModelsRequest, ListGpuModels>("ListGpuModels", "/v1/gpus"),
+      Row<v1::ListUsersRequest, ListUsers>("ListUsers", "/v1/users"),
+      Row<v1::ListAccountsRequest, ListAccounts>("ListAccounts", "/v1/accounts"),
+      Row<v1::ListJobsRequest, ListJobs>("ListJobs", "/v1/jobs"),
+      Row<v1::GetJobRequest, GetJob>("GetJob", "/v1/jobs/{id}"),
+      Row<v1::GetStatusRequest, GetStatus>("GetStatus", "/v1/status", Always)};
+  return kMethods;
+}
+
+}  // namespace slurmlens::api

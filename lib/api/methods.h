@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "api/context.h"
+
+namespace google::protobuf {
+class Message;
+}
+
+namespace slurmlens::api {
+
+using Message = google::protobuf::Message;
+
+inline constexpr std::string_view kServiceName = "slurmlens.v1.Slurmlens";
+
+// One API method, as both transports see it.
+struct Method {
+  std::string_view name;
+  std::string_view route;  // "/v1/nodes/{name}": the braces name a field of the request.
+  const Message* request;  // An empty one.
+  // Answers from the snapshot.
+  absl::StatusOr<std::unique_ptr<Message>> (*answer)(const Context&, const Message&) = nullptr;
+  // Whether `answer` takes mere microseconds, whatever the size of the cluster. Null means no.
+  bool (*is_quick)(const Context&, const Message&) = nullptr;
+};
+
+// A route that is a special case of another comes before it.
+std::span<const Method> Methods();
+
+}  // namespace slurmlens::api

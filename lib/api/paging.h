@@ -1,0 +1,78 @@
+#pragma once
+
+// A page token holds the key of the last item sent, so a refresh between pages neither repeats
+// nor skips an item that was there throughout.
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/context.h"
+
+namespace slurmlens::api {
+
+// Leaves room for the rest of a reply within a default gRPC client's 4 MiB.
+inline constexpr size_t kMaxPageBytes = 3 * kMiB;
+
+// `list` ties a token to one kind of list.
+std::string EncodeToken(char list, std::string_view key);
+// Nothing for an empty token. Fails with INVALID_ARGUMENT for one that was not made for `list`.
+absl::StatusOr<std::optional<std::string>> DecodeToken(char list, const std::string& token);
+absl::Status BadToken();
+
+// Decides where a page ends.
+class Page {
+ public:
+  // A `size` of 0 is no limit on items.
+  Page(size_t size, bool limit_bytes) : size_(size), limit_bytes_(limit_bytes) {}
+
+  bool full() const { return (size_ != 0 && items_ >= size_) || bytes_ >= kMaxPageBytes; }
+
+  template <typename Item>
+  void Count(const Item& item) {
+    ++items_;
+    if (limit_bytes_) bytes_ += item.ByteSizeLong() + 8;
+  }
+
+ private:
+  size_t size_;
+  bool limit_bytes_;
+  size_t items_ = 0;
+  size_t bytes_ = 0;
+};
+
+// Pages `items`, which are in natural order of `name(item)`. `add(item)` appends the item's
+// message to `response` and returns it.
+template <typename Request, typename Response, typename Items, typename Name, typename Add>
+absl::Status PageByName(const Context& context, char list, const Request& request,
+                        const Items& items, Name name, Add add, Response& response) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> after, DecodeToken(list, request.page_token()));
+  response.set_total_size(static_cast<uint32_t>(items.size()));
+  auto item = after ? std::ranges::upper_bound(items, *after, NaturalLess, name) : items.begin();
+  Page page(request.page_size(), context.transport == Transport::kGrpc);
+  for (; item != items.end() && !page.full(); ++item) page.Count(add(*item));
+  if (item != items.end()) response.set_next_page_token(EncodeToken(list, name(*std::prev(item))));
+  return absl::OkStatus();
+}
+
+// Users and accounts are ranked by figures that change, so no key holds their place. The order
+// that a first page saw is remembered instead, for the latest kCapacity orders. Thread-safe.
+class Rankings {
+ public:
+  static constexpr size_t kCapacity = 128;
+  using Order = std::vector<std::string>;
+
+  // Returns an id that cannot be guessed.
+  uint64_t Remember(Order order);
+  // Null if it has been forgotten.
+  std::shared_ptr<const Order> Recall(uint64_t id) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::deque<std::pair<uint64_t, std::shared_ptr<const Order>>> orders_;
+};
+
+}  // namespace slurmlens::api

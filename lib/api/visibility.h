@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/status.h"
+#include "model/snapshot.h"
+
+namespace slurmlens::api {
+
+struct Caller {
+  std::optional<uint32_t> uid;  // Known on a unix socket.
+  bool admin = false;           // Sees all that the daemon sees.
+  uint64_t client = 0;          // Calls with the same value share one turn at what is rationed.
+};
+
+struct Policy {
+  bool open = false;        // --privacy open
+  uint32_t daemon_uid = 0;  // Whom Slurm takes the daemon for.
+};
+
+// What one caller may see of one snapshot. docs/security.md has the rules.
+class Visibility {
+ public:
+  Visibility(const Snapshot& snapshot, const Policy& policy, const Caller& caller);
+
+  // What ordinary callers may not see, and what this one may not.
+  const PrivateData& restricted() const { return restricted_; }
+  const PrivateData& hidden() const { return hidden_; }
+
+  // False until it is known whether jobs are private.
+  bool knows_rules() const { return knows_rules_; }
+  // False where Slurm shows the daemon's own account only some jobs.
+  bool has_all_jobs() const { return has_all_jobs_; }
+  bool sees_all_jobs() const { return knows_rules_ && !hidden_.jobs; }
+  bool Owns(const Job& job) const { return uid_ && job.uid == uid_; }
+  bool Sees(const Job& job) const { return sees_all_jobs() || (knows_rules_ && Owns(job)); }
+
+  // OK if the caller may ask about jobs at all, if only about their own.
+  absl::Status CheckJobs() const;
+  // OK unless that kind of data is hidden from the caller.
+  absl::Status Check(bool PrivateData::*kind) const;
+
+  // Callers with the same view get the same replies. A user who sees their own jobs has none.
+  std::optional<int> shared_view() const;
+
+ private:
+  PrivateData restricted_;
+  PrivateData hidden_;
+  std::optional<uint32_t> uid_;
+  bool knows_rules_ = true;
+  bool has_all_jobs_ = true;
+};
+
+}  // namespace slurmlens::api

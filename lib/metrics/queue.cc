@@ -1,0 +1,92 @@
+#include <map>
+
+#include "metrics/exposition.h"
+#include "metrics/render.h"
+#include "usage/job_gpus.h"
+
+namespace slurmlens::metrics {
+namespace {
+
+using usage::ByPhase;
+
+constexpr std::pair<std::string_view, uint64_t ByPhase::*> kPhases[] = {
+    {"running", &ByPhase::running},
+    {"suspended", &ByPhase::suspended},
+    {"pending", &ByPhase::pending}};
+
+// With a row of zeros for "any", and for each model of `resources`, that no job asks for.
+auto PendingByModel(const usage::ScopeTotals& totals, const usage::Resources* resources) {
+  auto pending = totals.pending_gpus;
+  pending.try_emplace(std::string(usage::kAnyModel));
+  if (resources != nullptr) {
+    for (const usage::ModelCounts& entry : resources->models) pending.try_emplace(entry.model);
+  }
+  return pending;
+}
+
+void AddPartitions(const usage::QueueTotals& totals, const usage::Cluster* cluster,
+                   Exposition& out) {
+  std::map<std::string_view, const usage::Resources*> partitions;
+  for (const auto& [name, scope] : totals.partitions) partitions[name] = nullptr;
+  if (cluster != nullptr) {
+    for (const auto& usage : cluster->partitions()) partitions[usage.partition.name] = &usage;
+  }
+  out.Gauge("slurmlens_partition_jobs", "Jobs by state. Each array task is one.",
+            {"partition", "state"});
+  for (const auto& [name, resources] : partitions) {
+    for (const auto& [state, member] : kPhases)
+      out.Add({name, state}, totals.In(name).all.jobs.*member);
+  }
+  out.Gauge("slurmlens_partition_pending_gpus",
+            "GPUs that waiting jobs ask for. A job counts in each partition that it waits in.",
+            {"partition", "gpu_model", "reason_class"});
+  for (const auto& [name, resources] : partitions) {
+    for (const auto& [model, gpus] : PendingByModel(totals.In(name), resources)) {
+      for (size_t i = 0; i < gpus.size(); ++i)
+        out.Add({name, model, kReasonClassNames[i]}, gpus[i]);
+    }
+  }
+  out.Gauge("slurmlens_partition_oldest_eligible_job_timestamp_seconds",
+            "Since when the oldest eligible job has waited. Absent if none waits.", {"partition"});
+  for (const auto& [name, resources] : partitions) {
+    if (const auto since = totals.In(name).oldest_eligible_time) out.Add({name}, *since);
+  }
+}
+
+void AddPeople(const usage::QueueTotals& totals, Exposition& out) {
+  out.Gauge("slurmlens_user_gpus", "GPUs that a user's jobs hold or ask for.", {"user", "state"});
+  for (const usage::Share& user : totals.cluster.users) {
+    for (const auto& [state, member] : kPhases) out.Add({user.name, state}, user.gpus.*member);
+  }
+  out.Gauge("slurmlens_account_gpus", "GPUs that an account's jobs hold or ask for.",
+            {"account", "partition", "gpu_model", "state"});
+  for (const auto& [key, gpus] : totals.account_gpus) {
+    const auto& [account, partition, model] = key;
+    for (const auto& [state, member] : kPhases)
+      out.Add({account, partition, model, state}, gpus.*member);
+  }
+}
+
+}  // namespace
+
+std::string RenderQueue(const usage::Analysis& data, const View& view) {
+  if (!data.queue || !view.has_jobs) return "";
+  const usage::QueueTotals& totals = data.queue->totals;
+  const usage::Cluster* cluster = view.shows_nodes() ? data.cluster.get() : nullptr;
+  Exposition out;
+  out.Gauge("slurmlens_pending_gpus", "GPUs that waiting jobs ask for. Each job counts once.",
+            {"gpu_model", "reason_class"});
+  for (const auto& [model, gpus] :
+       PendingByModel(totals.cluster, cluster ? &cluster->total() : nullptr)) {
+    for (size_t i = 0; i < gpus.size(); ++i) out.Add({model, kReasonClassNames[i]}, gpus[i]);
+  }
+  if (cluster != nullptr) {
+    out.Gauge("slurmlens_unaccounted_gpus", "Allocated GPUs that no job has accounted for lately.");
+    out.Add({}, data.lasting_gap());
+  }
+  if (view.shows_partitions()) AddPartitions(totals, cluster, out);
+  if (!view.hidden.jobs) AddPeople(totals, out);
+  return std::move(out).Finish();
+}
+
+}  // namespace slurmlens::metrics

@@ -1,0 +1,63 @@
+#include "metrics/exposition.h"
+#include "metrics/render.h"
+
+namespace slurmlens::metrics {
+namespace {
+
+using Value = std::optional<double>;
+
+struct SourceMetric {
+  std::string_view name;
+  std::string_view help;
+  Value (*value)(const SourceHealth&);
+};
+
+constexpr SourceMetric kMetrics[] = {
+    {"slurmlens_source_up", "Whether the last attempt to read the source succeeded.",
+     [](const SourceHealth& source) -> Value { return source.up(); }},
+    {"slurmlens_source_stale", "Whether the source's data is missing or three periods old.",
+     [](const SourceHealth& source) -> Value { return source.freshness != Freshness::kFresh; }},
+    {"slurmlens_source_last_success_timestamp_seconds", "When the source's data was read.",
+     [](const SourceHealth& source) -> Value {
+       if (!source.collected) return std::nullopt;
+       return Seconds(source.collected->wall.time_since_epoch());
+     }},
+    {"slurmlens_source_duration_seconds", "How long the last attempt took.",
+     [](const SourceHealth& source) -> Value {
+       return source.runs == 0 ? Value() : Seconds(source.duration);
+     }},
+    {"slurmlens_source_runs_total", "Attempts to read the source.",
+     [](const SourceHealth& source) -> Value { return static_cast<double>(source.runs); }},
+    {"slurmlens_source_failures_total", "Attempts that failed.",
+     [](const SourceHealth& source) -> Value { return static_cast<double>(source.failures); }},
+    {"slurmlens_source_skipped_records", "Unreadable records in the source's latest data.",
+     [](const SourceHealth& source) -> Value {
+       return static_cast<double>(source.skipped.count);
+     }}};
+
+}  // namespace
+
+std::string RenderSources(const usage::Analysis& data, const View&) {
+  const Snapshot& snapshot = data.snapshot;
+  Exposition out;
+  out.Gauge("slurmlens_build_info", "Always 1, with the versions and the cluster's name as labels.",
+            {"version", "slurm_version", "slurm_cluster"});
+  const ControllerConfig unknown;
+  const ControllerConfig& config = snapshot.layout.config ? *snapshot.layout.config : unknown;
+  out.Add({SLURMLENS_VERSION, config.slurm_version, config.cluster_name}, 1);
+  for (const SourceMetric& metric : kMetrics) {
+    if (metric.name.ends_with("_total")) {
+      out.Counter(metric.name, metric.help, {"source"});
+    } else {
+      out.Gauge(metric.name, metric.help, {"source"});
+    }
+    for (size_t i = 0; i < snapshot.sources.size(); ++i) {
+      const SourceHealth& source = snapshot.sources[i];
+      const Value value = metric.value(source);
+      if (source.enabled && !source.absent && value) out.Add({kSourceNames[i]}, *value);
+    }
+  }
+  return std::move(out).Finish();
+}
+
+}  // namespace slurmlens::metrics
