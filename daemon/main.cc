@@ -1,1 +1,90 @@
-int main() {}
+#include <sys/resource.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include <systemd/sd-daemon.h>
+
+#include "collect/log.h"
+#include "daemon.h"
+#include "options/command_line.h"
+
+namespace slurmlens {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Blocks the signals that the main thread waits for. Threads started later inherit that.
+sigset_t TakeSignals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // If a parent left it ignored, exit codes would be lost.
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// A command stuck in the kernel, as on a dead file system, cannot be reaped.
+void ExitSoonWhateverHangs() {
+  std::thread([] {
+    std::this_thread::sleep_for(1500ms);
+    _exit(EX_OK);
+  }).detach();
+}
+
+int Fail(const absl::Status& error, int code) {
+  LogError(MessageOf(error));
+  return code;
+}
+
+int Serve(const Options& options) {
+  const sigset_t signals = TakeSignals();
+  RaiseDescriptorLimit();
+  Daemon daemon(options);
+  if (const absl::Status started = daemon.Start(); !started.ok())
+    return Fail(started, EX_UNAVAILABLE);
+  sd_notify(0, "READY=1");
+  uint64_t watchdog_micros = 0;
+  const bool watched = sd_watchdog_enabled(0, &watchdog_micros) > 0;
+  const timespec tick{.tv_nsec = std::chrono::nanoseconds(50ms).count()};
+  for (Tick next_sign; sigtimedwait(&signals, nullptr, &tick) < 0;) {
+    daemon.Tick();
+    if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_sign) {
+      next_sign = now + std::chrono::microseconds(watchdog_micros / 4);
+      daemon.WhenResponsive([] { sd_notify(0, "WATCHDOG=1"); });
+    }
+  }
+  sd_notify(0, "STOPPING=1");
+  LogInfo("stopping");
+  ExitSoonWhateverHangs();
+  return EX_OK;
+}
+
+int Main(int argc, char** argv) {
+  const absl::StatusOr<CommandLine> line = ParseCommandLine(argc, argv);
+  if (!line.ok()) return Fail(line.status(), EX_CONFIG);
+  if (!line->text_to_print.empty()) {
+    fmt::print("{}", line->text_to_print);
+    return EX_OK;
+  }
+  const absl::StatusOr<Options> options = line->Load();
+  if (!options.ok()) return Fail(options.status(), EX_CONFIG);
+  if (!line->check_only) return Serve(*options);
+  fmt::print("the configuration is valid\n");
+  return EX_OK;
+}
+
+}  // namespace
+}  // namespace slurmlens
+
+int main(int argc, char** argv) { return slurmlens::Main(argc, argv); }

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "collect/collector.h"
+#include "grpc/endpoint.h"
+#include "http/server.h"
+#include "options/options.h"
+
+namespace slurmlens {
+
+// The running parts, joined up. For the main thread.
+class Daemon {
+ public:
+  explicit Daemon(const Options& options);
+  // Kills running commands and closes all connections.
+  ~Daemon();
+
+  // Binds every address or fails, then serves and collects. It does not wait for Slurm.
+  absl::Status Start();
+
+  // Lets data age. Call it several times a second.
+  void Tick() { store_.Age(); }
+  // Runs `task` once the thread that serves requests gets to it, and never if that is stuck.
+  void WhenResponsive(std::function<void()> task) { loop_.Post(std::move(task)); }
+
+ private:
+  const Options options_;
+  const collect::Clock clock_;
+  collect::SnapshotStore store_;
+  const std::unique_ptr<collect::CommandRunner> runner_;
+  net::Loop loop_;
+  serve::Dispatcher dispatcher_;
+  http::Server http_;
+  rpc::Endpoint grpc_;
+  std::optional<collect::Collector> collector_;
+};
+
+}  // namespace slurmlens

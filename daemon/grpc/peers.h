@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <mutex>
+#include <string_view>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "api/visibility.h"
+
+namespace slurmlens::rpc {
+
+// Who is behind each descriptor that was handed to gRPC. A number is reused only after gRPC has
+// closed it, so a call that is matched to the wrong caller has nowhere to send its reply.
+// Thread-safe.
+class Peers {
+ public:
+  void Add(int fd, const api::Caller& caller);
+  // For gRPC's name of a peer, "fd:7". Anonymous if there is none.
+  api::Caller Find(std::string_view peer) const;
+  // Forgets the connections that gRPC has closed, which it does not tell. Returns how many remain.
+  size_t Sweep();
+
+ private:
+  struct Peer {
+    ino_t inode = 0;
+    api::Caller caller;
+  };
+
+  mutable std::mutex mutex_;
+  absl::flat_hash_map<int, Peer> peers_;
+};
+
+}  // namespace slurmlens::rpc

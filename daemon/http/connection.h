@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "api/visibility.h"
+#include "http/response.h"
+#include "net/loop.h"
+
+namespace slurmlens::http {
+
+class Connection;
+
+// The way back to the client of one request. Thread-safe; it may outlive the connection.
+class Responder {
+ public:
+  Responder(net::Loop& loop, std::weak_ptr<Connection> connection)
+      : loop_(loop), connection_(std::move(connection)) {}
+
+  void Respond(Response response) const;
+  bool abandoned() const { return connection_.expired(); }
+
+ private:
+  void OnLoop(std::function<void(Connection&)> task) const;
+
+  net::Loop& loop_;
+  std::weak_ptr<Connection> connection_;
+};
+
+// Must not block, and must see to one response.
+using Handler = std::function<void(const Request&, const api::Caller&, Responder)>;
+
+// One client's connection, on the loop's thread. It answers requests one at a time, and holds at
+// most one head of input and one reply.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream, api::Caller caller,
+             Handler handler, std::function<void(Connection&)> on_close);
+
+  void Start() { Proceed(); }
+  // Closes it if its client has been too slow. Call it often.
+  void CheckDeadline(Tick now);
+  void Close();
+
+ private:
+  friend Responder;
+
+  enum class State : uint8_t { kReading, kAnswering, kWriting, kLingering, kClosed };
+
+  void Proceed();
+  void Read();
+  void OnRead(size_t size);
+  void Respond(const Response& response);
+  void Write();
+  void OnWritten(size_t size);
+  void Enter(State state, Duration patience);
+
+  net::Loop& loop_;
+  const std::unique_ptr<net::Stream> stream_;
+  const api::Caller caller_;
+  const Handler handler_;
+  const std::function<void(Connection&)> on_close_;
+  State state_ = State::kReading;
+  Tick deadline_;
+  Tick reply_deadline_;
+  bool reading_ = false;
+  bool input_ended_ = false;
+  std::array<char, 1024> buffer_{};
+  std::string input_;
+  Request request_;
+  std::deque<serve::Bytes> output_;
+  size_t written_ = 0;  // Of the first of output_.
+};
+
+}  // namespace slurmlens::http

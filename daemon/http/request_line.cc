@@ -1,0 +1,83 @@
+// The one file that knows cpp-httplib, whose protected interface differs between versions. It is
+// shown a request line and nothing else, so its handling of ranges, bodies and compression never
+// runs.
+#include "http/request_line.h"
+
+#include <httplib.h>
+
+#include "base/text.h"
+
+namespace slurmlens::http {
+namespace {
+
+// NOLINTBEGIN(modernize-use-override): which of these are virtual depends on the version.
+class MemoryStream final : public httplib::Stream {
+ public:
+  explicit MemoryStream(std::string_view input) : input_(input) {}
+
+  ssize_t read(char* buffer, size_t size) {
+    size = input_.copy(buffer, size);
+    input_.remove_prefix(size);
+    return static_cast<ssize_t>(size);
+  }
+  ssize_t write(const char*, size_t size) { return static_cast<ssize_t>(size); }
+  bool is_readable() const { return true; }
+  bool is_writable() const { return true; }
+  void get_remote_ip_and_port(std::string&, int&) const {}
+  void get_local_ip_and_port(std::string&, int&) const {}
+  socket_t socket() const { return 0; }
+
+ private:
+  std::string_view input_;
+};
+// NOLINTEND(modernize-use-override)
+
+class Parser : httplib::Server {
+ public:
+  Parser() {
+    set_pre_routing_handler([](const auto&, auto&) { return HandlerResponse::Handled; });
+  }
+
+  bool Parse(std::string_view head, Request& request) {
+    MemoryStream stream(head);
+    bool parsed = false;
+    bool closed = false;
+    process_request(stream, true, closed, [&](httplib::Request& read) {
+      request.path = read.path;
+      request.parameters.assign(read.params.begin(), read.params.end());
+      parsed = true;
+    });
+    return parsed;
+  }
+};
+
+// cpp-httplib cuts a value at a second "=" or "?", though a query may hold both.
+std::string EscapeValues(std::string_view target) {
+  std::string escaped(Cut(target, '?').first);
+  char before = '?';
+  for (const std::string_view pair : Split(Cut(target, '?').second, "&")) {
+    escaped += std::exchange(before, '&');
+    const size_t equals = pair.find('=');
+    for (size_t i = 0; i < pair.size(); ++i) {
+      if (pair[i] == '?' || (pair[i] == '=' && i != equals)) {
+        escaped += pair[i] == '?' ? "%3F" : "%3D";
+      } else {
+        escaped += pair[i];
+      }
+    }
+  }
+  return escaped;
+}
+
+}  // namespace
+
+bool ReadTarget(std::string_view target, Request& request) {
+  thread_local Parser parser;
+  if (ConsumePrefix(target, "http://") || ConsumePrefix(target, "https://")) {
+    target.remove_prefix(std::min(target.find('/'), target.size()));
+  }
+  return target.starts_with('/') &&
+         parser.Parse("GET " + EscapeValues(target) + " HTTP/1.1\r\n\r\n", request);
+}
+
+}  // namespace slurmlens::http

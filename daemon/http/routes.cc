@@ -1,0 +1,74 @@
+#include "http/routes.h"
+
+#include <google/protobuf/message.h>
+
+#include "base/utf8.h"
+
+namespace slurmlens::http {
+namespace {
+
+constexpr std::string_view kPrometheusText = "text/plain; version=0.0.4; charset=utf-8";
+
+class HttpOutlet final : public serve::Outlet {
+ public:
+  HttpOutlet(Responder responder, std::string_view content_type)
+      : responder_(std::move(responder)), content_type_(content_type) {}
+
+  void Finish(absl::StatusOr<serve::BodyPtr> reply) override {
+    responder_.Respond(reply.ok() ? Response{200, content_type_, *std::move(reply)}
+                                  : ErrorResponse(reply.status()));
+  }
+  bool abandoned() const override { return responder_.abandoned(); }
+
+ private:
+  const Responder responder_;
+  const std::string_view content_type_;
+};
+
+Response HealthResponse(const absl::Status& health) {
+  return health.ok() ? Response{200, "text/plain", serve::MakeBody("ok\n")} : ErrorResponse(health);
+}
+
+// The request's parameters, with the one that is part of its path, if it matches `route`.
+std::optional<wire::Parameters> Match(std::string_view route, const Request& request) {
+  const auto [before, rest] = Cut(route, '{');
+  const auto [field, after] = Cut(rest, '}');
+  std::string_view path = request.path;
+  if (!ConsumePrefix(path, before) || !path.ends_with(after)) return std::nullopt;
+  path.remove_suffix(after.size());
+  if (field.empty() != path.empty() || Contains(path, '/')) return std::nullopt;
+  wire::Parameters parameters = request.parameters;
+  if (!field.empty()) parameters.emplace_back(field, path);
+  return parameters;
+}
+
+}  // namespace
+
+void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
+           const api::Caller& caller, Responder responder) {
+  if (request.path == "/metrics") {
+    return dispatcher.Scrape(caller, request.accepts_gzip,
+                             std::make_shared<HttpOutlet>(std::move(responder), kPrometheusText));
+  }
+  if (request.path == "/healthz") return responder.Respond(HealthResponse(absl::OkStatus()));
+  if (request.path == "/readyz")
+    return responder.Respond(HealthResponse(dispatcher.Readiness(caller)));
+  if (scope == Scope::kMetricsOnly) {
+    return responder.Respond(ErrorResponse(
+        absl::NotFoundError("this address serves only /metrics, /healthz and /readyz")));
+  }
+  for (const api::Method& method : api::Methods()) {
+    const std::optional<wire::Parameters> parameters = Match(method.route, request);
+    if (!parameters) continue;
+    const std::shared_ptr<api::Message> message(method.request->New());
+    if (const absl::Status read = wire::ReadParameters(*parameters, *message); !read.ok()) {
+      return responder.Respond(ErrorResponse(read));
+    }
+    return dispatcher.Start({&method, message, caller, api::Transport::kHttp, request.accepts_gzip},
+                            std::make_shared<HttpOutlet>(std::move(responder), kJson));
+  }
+  responder.Respond(
+      ErrorResponse(absl::NotFoundError("there is no route " + Quoted(request.path))));
+}
+
+}  // namespace slurmlens::http

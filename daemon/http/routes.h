@@ -1,0 +1,11 @@
+#pragma once
+
+#include "http/server.h"
+
+namespace slurmlens::http {
+
+// Sees to the response to a well-formed request. Never blocks.
+void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
+           const api::Caller& caller, Responder responder);
+
+}  // namespace slurmlens::http

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "http/connection.h"
+#include "serve/dispatcher.h"
+
+namespace slurmlens::http {
+
+enum class Scope : uint8_t { kEverything, kMetricsOnly };
+
+// The HTTP front: it owns the connections, and holds no thread for any. For the loop's thread, or
+// for while the loop is not running.
+class Server {
+ public:
+  Server(net::Loop& loop, serve::Dispatcher& dispatcher);
+
+  void Serve(std::unique_ptr<net::Listener> listener, Scope scope);
+
+ private:
+  void Admit(net::Accepted accepted, Scope scope);
+  void Sweep();
+
+  net::Loop& loop_;
+  serve::Dispatcher& dispatcher_;
+  absl::flat_hash_map<Connection*, std::shared_ptr<Connection>> connections_;
+};
+
+}  // namespace slurmlens::http

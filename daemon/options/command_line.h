@@ -1,0 +1,19 @@
+#pragma once
+
+#include "options/keys.h"
+
+namespace slurmlens {
+
+struct CommandLine {
+  std::string text_to_print;  // For --help and --version, which ask for nothing else.
+  bool check_only = false;
+  std::string config_path;
+  WrittenKeys flags;
+
+  // Reads the configuration file anew. Flags override it.
+  absl::StatusOr<Options> Load() const;
+};
+
+absl::StatusOr<CommandLine> ParseCommandLine(int argc, const char* const* argv);
+
+}  // namespace slurmlens

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collect/process_runner.h"
+#include "collect/schedule.h"
+#include "net/address.h"
+#include "usage/node_usage.h"
+
+namespace slurmlens {
+
+// The daemon's whole configuration, validated. docs/configuration.md describes it.
+struct Options {
+  std::vector<net::Address> http;
+  std::vector<net::Address> grpc;
+  std::vector<net::Address> metrics;
+  collect::Timing timing;
+  collect::ProcessSettings commands;
+  std::string replay;
+  usage::CountingRules counting;
+  bool no_node_metrics = false;
+  bool privacy_open = false;
+};
+
+}  // namespace slurmlens

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "api/methods.h"
+#include "api/paging.h"
+#include "collect/live.h"
+#include "serve/metrics_page.h"
+#include "serve/reply_cache.h"
+
+namespace slurmlens::serve {
+
+struct Settings {
+  api::Policy policy;
+  bool node_series = true;
+};
+
+struct Call {
+  const api::Method* method = nullptr;
+  std::shared_ptr<const api::Message> request;
+  api::Caller caller;
+  api::Transport transport = api::Transport::kHttp;
+  bool gzip = false;
+};
+
+// Takes calls from both transports to the API, and decides on which thread each is answered.
+// Thread-safe, and never blocks: what is not ready or quick goes to a worker.
+class Dispatcher {
+ public:
+  explicit Dispatcher(Settings settings);
+
+  void Publish(std::shared_ptr<const usage::Analysis> data);
+
+  void Start(Call call, OutletPtr outlet);
+  void Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet);
+  // Whether the daemon is ready with this data, or with the latest if that is null.
+  absl::Status Readiness(const api::Caller& caller,
+                         std::shared_ptr<const usage::Analysis> data = nullptr);
+
+  OwnMetrics& own_metrics() { return own_metrics_; }
+
+ private:
+  struct Edition {
+    std::shared_ptr<const usage::Analysis> data;
+    Settings settings;
+    std::unique_ptr<ReplyCache> cache = std::make_unique<ReplyCache>();
+  };
+
+  api::Context ContextOf(const Edition& edition, const api::Caller& caller,
+                         api::Transport transport);
+  absl::StatusOr<BodyPtr> AnswerSlowly(const Call& call);
+
+  OwnMetrics own_metrics_;
+  api::Rankings rankings_;
+  Live<Edition> edition_;
+  MetricsPage metrics_page_{own_metrics_};
+  Workers workers_;
+};
+
+}  // namespace slurmlens::serve

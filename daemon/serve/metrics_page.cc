@@ -1,0 +1,55 @@
+#include "serve/metrics_page.h"
+
+namespace slurmlens::serve {
+namespace {
+
+bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b) {
+  return !a.owner_before(b) && !b.owner_before(a);
+}
+
+}  // namespace
+
+void MetricsPage::Serve(const api::Context& context, bool node_series, bool gzip,
+                        const OutletPtr& outlet) {
+  const api::Visibility& sight = context.visibility;
+  const Key key = {{sight.hidden(), sight.knows_rules() && sight.has_all_jobs(), node_series},
+                   gzip};
+  if (BodyPtr body = Find(context.data, key)) return outlet->Finish(std::move(body));
+  const bool added = worker_.Add(0, [this, data = context.data, key, outlet] {
+    BodyPtr body = Find(data, key);
+    outlet->Finish(body ? body : Render(data, key));
+  });
+  if (!added) outlet->Finish(absl::ResourceExhaustedError("too many scrapes are waiting"));
+}
+
+BodyPtr MetricsPage::Find(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {
+  const std::lock_guard lock(mutex_);
+  const Page& page = pages_[key];
+  return Same(page.data, data) && std::chrono::steady_clock::now() < page.expires ? page.body
+                                                                                  : nullptr;
+}
+
+BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {
+  const auto& [view, gzip] = key;
+  Sections& kept = sections_[view];
+  const std::array<Input, 3> inputs = {data->cluster, data->queue, data};
+  const auto changed = [&](size_t i) { return !Same(kept.inputs[i], inputs[i]); };
+  if (changed(0)) kept.cluster = Section(metrics::RenderCluster(*data, view));
+  if (changed(0) || changed(1) || kept.gap != data->lasting_gap()) {
+    kept.queue = Section(metrics::RenderQueue(*data, view));
+  }
+  if (changed(2)) kept.sources = Section(metrics::RenderSources(*data, view));
+  kept.inputs = inputs;
+  kept.gap = data->lasting_gap();
+  if (const Tick now = std::chrono::steady_clock::now(); now >= own_expires_) {
+    own_section_ = Section(own_.Render());
+    own_expires_ = now + std::chrono::seconds(1);
+  }
+  BodyPtr body =
+      Section::Join(std::array{&kept.cluster, &kept.queue, &kept.sources, &own_section_}, gzip);
+  const std::lock_guard lock(mutex_);
+  pages_[key] = {data, own_expires_, body};
+  return body;
+}
+
+}  // namespace slurmlens::serve

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "api/context.h"
+#include "metrics/render.h"
+#include "serve/outlet.h"
+#include "serve/own_metrics.h"
+#include "serve/workers.h"
+
+namespace slurmlens::serve {
+
+// Serves /metrics. Each section is rendered once for the data that it shows, and the daemon's own
+// at most once a second, on a thread that does nothing else. Thread-safe.
+class MetricsPage {
+ public:
+  explicit MetricsPage(const OwnMetrics& own) : own_(own) {}
+
+  void Serve(const api::Context& context, bool node_series, bool gzip, const OutletPtr& outlet);
+
+ private:
+  using Input = std::weak_ptr<const void>;  // An identity that keeps no old data alive.
+
+  struct Sections {
+    std::array<Input, 3> inputs;  // The cluster, the queue, and the whole analysis.
+    uint64_t gap = 0;
+    Section cluster, queue, sources;
+  };
+
+  struct Page {
+    Input data;
+    Tick expires;
+    BodyPtr body;
+  };
+
+  using Key = std::pair<metrics::View, bool>;  // With whether it is compressed.
+
+  BodyPtr Find(const std::shared_ptr<const usage::Analysis>& data, const Key& key);
+  BodyPtr Render(const std::shared_ptr<const usage::Analysis>& data, const Key& key);
+
+  const OwnMetrics& own_;
+  std::mutex mutex_;  // Guards pages_. The rest belongs to the worker.
+  std::map<Key, Page> pages_;
+  std::map<metrics::View, Sections> sections_;
+  Section own_section_;
+  Tick own_expires_;
+  Workers worker_{1, 16384};
+};
+
+}  // namespace slurmlens::serve

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "base/status.h"
+#include "serve/body.h"
+
+namespace slurmlens::serve {
+
+// A transport's end of one call. Thread-safe, and never blocks.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+
+  // Ends the call with its reply or an error. Called once.
+  virtual void Finish(absl::StatusOr<BodyPtr> reply) = 0;
+  // The caller has gone, so nothing more need be done.
+  virtual bool abandoned() const = 0;
+};
+using OutletPtr = std::shared_ptr<Outlet>;
+
+}  // namespace slurmlens::serve

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+#include <tuple>
+
+#include "api/context.h"
+
+namespace slurmlens::serve {
+
+// The daemon's metrics about itself. Thread-safe.
+class OwnMetrics {
+ public:
+  // `method` must outlive this object.
+  void CountRequest(std::string_view method, api::Transport transport, absl::StatusCode code,
+                    Duration duration);
+  void SetConnections(api::Transport transport, size_t count) {
+    connections_[static_cast<size_t>(transport)] = count;
+  }
+
+  std::string Render() const;
+
+ private:
+  static constexpr std::array kBounds = {0.0001, 0.001, 0.01, 0.1, 1.0, 10.0};
+
+  struct Latencies {
+    std::array<uint64_t, kBounds.size() + 1> counts{};
+    double sum = 0;
+  };
+
+  const WallTime started_ = std::chrono::system_clock::now();
+  std::array<std::atomic<size_t>, 2> connections_{};
+  mutable std::mutex mutex_;
+  std::map<std::tuple<std::string_view, api::Transport, absl::StatusCode>, uint64_t> requests_;
+  std::map<std::string_view, Latencies> latencies_;
+};
+
+}  // namespace slurmlens::serve

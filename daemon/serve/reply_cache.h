@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <tuple>
+
+#include "api/methods.h"
+#include "serve/body.h"
+
+namespace slurmlens::serve {
+
+// The unfiltered replies of one snapshot. Filtered ones are not kept, so its size has a bound that
+// no caller can raise. Thread-safe.
+class ReplyCache {
+ public:
+  // The method, the callers' shared view, the transport, and whether it is compressed.
+  using Key = std::tuple<const api::Method*, int, api::Transport, bool>;
+
+  // Null unless it is ready. Never waits for one that is being made.
+  BodyPtr Find(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    return entries_[key].body;
+  }
+
+  // Callers that come while it is being made wait for it. An error is not kept.
+  absl::StatusOr<BodyPtr> FindOrMake(const Key& key,
+                                     const std::function<absl::StatusOr<BodyPtr>()>& make) {
+    std::unique_lock lock(mutex_);
+    Entry& entry = entries_[key];
+    lock.unlock();
+    const std::lock_guard making(entry.making);
+    if (BodyPtr body = Find(key)) return body;
+    ASSIGN_OR_RETURN(BodyPtr body, make());
+    lock.lock();
+    return entry.body = std::move(body);
+  }
+
+ private:
+  struct Entry {
+    std::mutex making;
+    BodyPtr body;
+  };
+
+  std::mutex mutex_;
+  std::map<Key, Entry> entries_;
+};
+
+}  // namespace slurmlens::serve
