@@ -21,10 +21,16 @@ files() {
 
 lint_format() { files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror; }
 
-# The compile commands are g++'s, with warning flags that clang does not know.
+# Reads the sanitizer build's unity files, and any source that is in none of them.
 lint_tidy() {
-  files '*.cc' | xargs -0 -n 1 -P "$(nproc)" \
-    clang-tidy -p build --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+  local file units
+  mapfile -t units < <(sed -nE 's/^ *"file": "(.*\/Unity\/.*)",?$/\1/p' build-asan/compile_commands.json |
+    grep -v /proto/)
+  while read -rd '' file; do
+    grep -qF "/$file\"" "${units[@]}" || units+=("$file")
+  done < <(files '*.cc')
+  printf '%s\0' "${units[@]}" | xargs -0 -n 1 -P "$(nproc)" \
+    clang-tidy -p build-asan --quiet --config-file=.clang-tidy 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
@@ -42,9 +48,9 @@ lint_compatibility() { "$buf" breaking --against "$api_image"; }
 lint() {
   local check failed=()
   cd "$root" || return
-  need_packages "${build_packages[@]}" "${lint_packages[@]}"
+  need_packages "${build_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
   need_buf
-  compile build programs # clang-tidy reads the generated headers.
+  compile build-asan slurmlens_proto "${asan_flags[@]}" # clang-tidy reads the generated headers.
   for check in format shell python api compatibility tidy; do
     say "lint: $check"
     "lint_$check" || failed+=("$check")

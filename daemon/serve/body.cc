@@ -1,6 +1,5 @@
 #include "serve/body.h"
 
-#define ZLIB_CONST
 #include <atomic>
 
 #include <zlib.h>

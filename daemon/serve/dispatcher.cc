@@ -107,9 +107,9 @@ void Dispatcher::Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet) 
 }
 
 absl::Status Dispatcher::Readiness(const api::Caller& caller,
-                                   std::shared_ptr<const usage::Analysis> data) {
+                                   const std::shared_ptr<const usage::Analysis>& data) {
   const auto edition = edition_.Get();
-  return api::Readiness({data ? std::move(data) : edition->data, edition->settings.policy, caller,
+  return api::Readiness({data ? data : edition->data, edition->settings.policy, caller,
                          api::Transport::kHttp, rankings_});
 }
 

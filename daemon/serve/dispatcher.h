@@ -36,7 +36,7 @@ class Dispatcher {
   void Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet);
   // Whether the daemon is ready with this data, or with the latest if that is null.
   absl::Status Readiness(const api::Caller& caller,
-                         std::shared_ptr<const usage::Analysis> data = nullptr);
+                         const std::shared_ptr<const usage::Analysis>& data = nullptr);
 
   OwnMetrics& own_metrics() { return own_metrics_; }
 

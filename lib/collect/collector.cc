@@ -33,12 +33,13 @@ void LowerThreadPriority() {
   sched_setscheduler(0, SCHED_BATCH, &none);
 }
 
-Collector::Collector(const Clock& clock, SnapshotStore& store, std::map<SourceId, Source> sources)
+Collector::Collector(const Clock& clock, SnapshotStore& store,
+                     const std::map<SourceId, Source>& sources)
     : clock_(clock), store_(store) {
   const Tick now = clock_.Now().tick;
-  for (auto& [id, source] : sources) {
+  for (const auto& [id, source] : sources) {
     store_.Enable(id);
-    slots_[id] = {.source = std::move(source),
+    slots_[id] = {.source = source,
                   .due = id == SourceId::kJobs ? now + Grace(store_.timing().interval) : now};
   }
   for (auto& [id, slot] : slots_)

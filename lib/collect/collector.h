@@ -14,7 +14,7 @@ namespace slurmlens::collect {
 // no other and never overlaps itself.
 class Collector {
  public:
-  Collector(const Clock& clock, SnapshotStore& store, std::map<SourceId, Source> sources);
+  Collector(const Clock& clock, SnapshotStore& store, const std::map<SourceId, Source>& sources);
   // Waits for running sources: stop their CommandRunner first.
   ~Collector();
 

@@ -102,9 +102,11 @@ absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std:
     entry->total += gres.count;
   }
   // Typed uses go first, so that an untyped one takes only what they leave.
-  std::ranges::stable_partition(uses, [](const Gres& gres) { return !gres.type.empty(); });
+  std::stable_partition(uses.begin(), uses.end(),
+                        [](const Gres& gres) { return !gres.type.empty(); });
   const bool has_untyped = std::ranges::count(gpus, "", &NodeGpus::type) > 0;
-  if (has_untyped) std::ranges::stable_partition(gpus, [](auto& g) { return g.type.empty(); });
+  if (has_untyped)
+    std::stable_partition(gpus.begin(), gpus.end(), [](auto& g) { return g.type.empty(); });
   for (const Gres& gres : uses) {
     uint32_t count = gres.count;
     if (gres.name != "gpu") {

@@ -45,6 +45,8 @@ absl::StatusOr<NodeTable> NodeTableBuilder::Build(Skipped skipped) && {
   if (!std::ranges::is_sorted(table_.nodes, NaturalLess, &Node::name)) {
     std::ranges::sort(table_.nodes, NaturalLess, &Node::name);
   }
+  // sinfo's order of a node's rows differs from run to run.
+  for (Node& node : table_.nodes) std::ranges::sort(node.partitions, NaturalLess);
   table_.skipped = std::move(skipped);
   return std::move(table_);
 }

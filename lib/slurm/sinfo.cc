@@ -9,73 +9,76 @@ namespace slurmlens::slurm {
 namespace {
 
 // Append only: recorded outputs are read by position.
-constexpr std::string_view kFields[] = {
+constexpr std::string_view kSinfoFields[] = {
     "NodeList",     "PartitionName", "Available", "StateComplete", "CPUsState", "CPUsLoad",
     "Memory",       "AllocMem",      "FreeMem",   "Gres",          "GresUsed",  "Features",
     "features_act", "Reason",        "TimeStamp", "User"};
-enum Column {
-  kName,
-  kPartition,
-  kPartitionState,
-  kState,
-  kCpus,
-  kLoad,
-  kMemory,
-  kAllocatedMemory,
-  kFreeMemory,
-  kGres,
-  kGresUsed,
-  kFeatures,
-  kActiveFeatures,
-  kReason,
-  kReasonTime,
-  kReasonUser
+struct SinfoColumn {
+  enum {
+    kName,
+    kPartition,
+    kPartitionState,
+    kState,
+    kCpus,
+    kLoad,
+    kMemory,
+    kAllocatedMemory,
+    kFreeMemory,
+    kGres,
+    kGresUsed,
+    kFeatures,
+    kActiveFeatures,
+    kReason,
+    kReasonTime,
+    kReasonUser
+  };
 };
 
 absl::Status ReadResources(Fields row, Node& node) {
-  const std::vector<std::string_view> cpus = Split(row[kCpus], "/");  // A/I/O/T
+  const std::vector<std::string_view> cpus = Split(row[SinfoColumn::kCpus], "/");  // A/I/O/T
   const auto allocated = cpus.size() == 4 ? ParseNumber<uint32_t>(cpus[0]) : std::nullopt;
   const auto total = cpus.size() == 4 ? ParseNumber<uint32_t>(cpus[3]) : std::nullopt;
-  if (!allocated || !total) return Invalid("bad CPU counts {}", Quoted(row[kCpus]));
+  if (!allocated || !total) return Invalid("bad CPU counts {}", Quoted(row[SinfoColumn::kCpus]));
   node.cpus = *total;
   node.allocated_cpus = *allocated;
-  const auto memory = ParseScaled(row[kMemory], kMiB);
-  const auto allocated_memory = ParseScaled(row[kAllocatedMemory], kMiB);
+  const auto memory = ParseScaled(row[SinfoColumn::kMemory], kMiB);
+  const auto allocated_memory = ParseScaled(row[SinfoColumn::kAllocatedMemory], kMiB);
   if (!memory || !allocated_memory) {
-    return Invalid("bad memory {} or {}", Quoted(row[kMemory]), Quoted(row[kAllocatedMemory]));
+    return Invalid("bad memory {} or {}", Quoted(row[SinfoColumn::kMemory]),
+                   Quoted(row[SinfoColumn::kAllocatedMemory]));
   }
   node.memory_bytes = *memory;
   node.allocated_memory_bytes = *allocated_memory;
-  ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(row[kGres], row[kGresUsed]));
+  ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(row[SinfoColumn::kGres], row[SinfoColumn::kGresUsed]));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-std::string SinfoFormat(std::string_view separator) { return TableFormat(kFields, separator); }
+std::string SinfoFormat(std::string_view separator) { return TableFormat(kSinfoFields, separator); }
 
 SinfoReader::SinfoReader()
-    : table_(std::size(kFields), [this](Fields row) { return ReadRow(row); }) {}
+    : table_(std::size(kSinfoFields), [this](Fields row) { return ReadRow(row); }) {}
 
 absl::Status SinfoReader::ReadRow(Fields row) {
-  Partition partition{.name = RepairUtf8(row[kPartition]),
-                      .state = ToUpper(RepairUtf8(Present(row[kPartitionState])))};
+  Partition partition{.name = RepairUtf8(row[SinfoColumn::kPartition]),
+                      .state = ToUpper(RepairUtf8(Present(row[SinfoColumn::kPartitionState])))};
   if (partition.name.ends_with('*')) {
     partition.name.pop_back();
     partition.is_default = true;
   }
   if (partition.state == "INACT") partition.state = "INACTIVE";
   // A partition without nodes has a row of its own, with no name or state.
-  if (!row[kName].empty()) {
-    Node node{.name = RepairUtf8(row[kName]),
-              .reason = RepairUtf8(Present(row[kReason])),
-              .reason_time = ParseTime(row[kReasonTime]),
-              .features = SplitCopy(RepairUtf8(Present(row[kFeatures])), ",")};
+  if (!row[SinfoColumn::kName].empty()) {
+    Node node{.name = RepairUtf8(row[SinfoColumn::kName]),
+              .reason = RepairUtf8(Present(row[SinfoColumn::kReason])),
+              .reason_time = ParseTime(row[SinfoColumn::kReasonTime]),
+              .features = SplitCopy(RepairUtf8(Present(row[SinfoColumn::kFeatures])), ",")};
     if (!partition.name.empty()) node.partitions = {partition.name};
     if (const absl::Status status = ReadResources(row, node); !status.ok()) {
       return Within("node " + Quoted(node.name), status);
     }
-    RETURN_IF_ERROR(SetNodeState(Split(row[kState], "+"), node));
+    RETURN_IF_ERROR(SetNodeState(Split(row[SinfoColumn::kState], "+"), node));
     builder_.AddNode(std::move(node));
   } else if (partition.name.empty()) {
     return Invalid("a row names no node and no partition");

@@ -88,7 +88,7 @@ TEST(ProcessRunner, StoppingEndsTheRunningCommandAndRefusesTheNext) {
   pid_t pid = 0;
   const absl::Status status =
       runner.Run(Script("echo $$; exec sleep 600"), [&](std::string_view line) {
-        pid = ParseNumber<uint32_t>(Trim(line)).value_or(pid);
+        pid = ParseNumber<pid_t>(Trim(line)).value_or(pid);
         runner.Stop();
       });
   EXPECT_TRUE(absl::IsCancelled(status)) << status;
