@@ -20,6 +20,11 @@ def api(request, replay):
     return getattr(replay, request.param)
 
 
+@pytest.fixture(params=["http", "grpc"])
+def transport(request):
+    return request.param
+
+
 @pytest.fixture
 def slurm(tmp_path):
     slurm = FakeSlurm(tmp_path / "slurm")

@@ -6,9 +6,8 @@ import pytest
 
 from harness.api import warning_codes
 from harness.daemon import Daemon
-from harness.paths import FIXTURES
+from harness.paths import FIXTURES, RELEASES
 
-RELEASES = "21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 25.11-untracked 26.05".split()
 each_transport = pytest.mark.parametrize("transport", ["http", "grpc"])
 
 

@@ -13,7 +13,18 @@ class ApiError(Exception):
 class Api:
     def call(self, method, **fields):
         """Returns the reply in the shape of the HTTP API's JSON, or raises ApiError."""
+        return self.begin(method, **fields)()
+
+    def begin(self, method, **fields):
+        """Sends a call. Returns a function that waits for its outcome, as call() does."""
         raise NotImplementedError
+
+    def watch(self, **fields):
+        """A context manager for WatchJobs: an iterator of messages that may raise ApiError."""
+        raise NotImplementedError
+
+    def job(self, job_id, **fields):
+        return self.call("GetJob", id=job_id, **fields)["job"]
 
     def attempt(self, method, **fields):
         """Returns the reply, or None after an error."""
@@ -42,6 +53,16 @@ class Api:
 
 def column(items, key):
     return [item[key] for item in items]
+
+
+def pick(item, *keys):
+    """None stands for an absent field."""
+    return tuple(item.get(key) for key in keys)
+
+
+def replicas(job, *keys):
+    """These fields of each replica, by role."""
+    return {role["name"]: [pick(r, *keys) for r in role["replicas"]] for role in job["roles"]}
 
 
 def warning_codes(reply):

@@ -117,6 +117,11 @@ class Daemon:
         """One source's entry in GetStatus."""
         return next(s for s in self.http.call("GetStatus")["sources"] if s["name"] == name)
 
+    def wait_refreshed(self):
+        """Waits until the jobs being served were read after this call began."""
+        runs = self.source("jobs")["runs"]
+        wait_until(lambda: self.source("jobs")["runs"] >= runs + 2, "two more readings of the queue")
+
     def wait_ready(self):
         wait_until(lambda: self.http.request("/readyz").status == 200, "/readyz")
         return self

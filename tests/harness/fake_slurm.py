@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.paths import FIXTURES
 from harness.waiting import wait_until
 
-COMMANDS = ("sinfo", "squeue", "scontrol", "sacctmgr")
+COMMANDS = ("sinfo", "squeue", "scontrol", "sacct", "sacctmgr")
 FIELD_END, RECORD_END = "\x1f", "\x1e\n"
 
 
@@ -55,8 +55,50 @@ class FakeSlurm:
             for record in matches:
                 record.update(values)
 
+    def set_job(self, raw_id, **values):
+        self.update("squeue.txt", {"JOBID": raw_id}, **values)
+
+    def add_jobs(self, *raw_ids, like, **values):
+        """Adds plain jobs to the queue, as copies of the job `like`."""
+        with self.records("squeue.txt") as records:
+            [model] = [record for record in records if record["JOBID"] == like]
+            for raw_id in raw_ids:
+                ids = dict.fromkeys(("JOBID", "JOBID'", "ARRAY_JOB_ID"), raw_id)
+                records.append(model | ids | values)
+
+    def forget(self, *raw_ids):
+        """Takes jobs out of the queue, as the controller does after MinJobAge."""
+        with self.records("squeue.txt") as records:
+            records[:] = [record for record in records if record["JOBID"] not in raw_ids]
+
+    def set_accounted(self, job_id, **values):
+        """Sets columns of the line of sacct that has this JobID."""
+        header, *lines = self.read("sacct.txt").removesuffix("\n").split("\n")
+        rows = [dict(zip(header.split(FIELD_END), line.split(FIELD_END))) for line in lines]
+        [row] = [row for row in rows if row["JobID"] == job_id]
+        row.update(values)
+        lines = [FIELD_END.join(row.values()) for row in rows]
+        self.write("sacct.txt", "".join(f"{line}\n" for line in [header, *lines]))
+
+    def drop_accounting(self):
+        """Makes this a cluster without slurmdbd."""
+        self.replace("scontrol-config.txt", "accounting_storage/slurmdbd", "accounting_storage/none")
+        (self.folder / "sacct").unlink()
+        (self.folder / "sacct").write_text(
+            "#!/bin/sh\necho 'Slurm accounting storage is disabled' >&2\nexit 1\n"
+        )
+        (self.folder / "sacct").chmod(0o755)
+
+    def lookups(self):
+        """The commands run for particular jobs so far, such as ("sacct", ["7", "8"])."""
+        runs = [line.split() for line in self.read("runs").splitlines()]
+        return [(run[0], run[1].split(",")) for run in runs if len(run) == 2]
+
     def fail(self, *commands):
-        """Makes the commands, or all of them, fail as they do when the controller is down."""
+        """Makes the commands, or all of them, fail as they do when the controller is down.
+
+        Here and in hang(), "lookups" stands for any command that is run for particular jobs.
+        """
         for command in commands or COMMANDS:
             (self.folder / f"{command}.fail").touch()
 

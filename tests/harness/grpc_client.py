@@ -1,5 +1,6 @@
 """The API over gRPC, with messages compiled from proto/ on first use."""
 
+import contextlib
 import functools
 import subprocess
 import tempfile
@@ -56,23 +57,57 @@ def to_plain(value):
     return plain
 
 
-class GrpcClient(Api):
-    """`address` is HOST:PORT or unix:PATH."""
+@contextlib.contextmanager
+def api_errors():
+    try:
+        yield
+    except grpc.RpcError as error:
+        raise ApiError(error.code().name, error.details()) from None
 
-    def __init__(self, address):
+
+class GrpcClient(Api):
+    """One connection. `address` is HOST:PORT or unix:PATH; `deadline` is each call's, in seconds."""
+
+    def __init__(self, address, deadline=PATIENCE_SECONDS, options=()):
         self.address = address
-        self.channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+        self.deadline = deadline
+        own = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        self.channel = grpc.insecure_channel(address, [*own, *options])
 
     def close(self):
         self.channel.close()
 
     def call(self, method, service=SERVICE, /, **fields):
+        return self.begin(method, service, **fields)()
+
+    def begin(self, method, service=SERVICE, /, **fields):
+        rpc, request = self._prepare(self.channel.unary_unary, service, method, fields)
+        future = rpc.future(request, timeout=self.deadline)
+
+        def outcome():
+            with api_errors():
+                return to_plain(future.result())
+
+        return outcome
+
+    @contextlib.contextmanager
+    def watch(self, **fields):
+        rpc, request = self._prepare(self.channel.unary_stream, SERVICE, "WatchJobs", fields)
+        stream = rpc(request, timeout=self.deadline)
+
+        def messages():
+            with api_errors():
+                yield from map(to_plain, stream)
+
+        try:
+            yield messages()
+        finally:
+            stream.cancel()
+
+    @staticmethod
+    def _prepare(kind, service, method, fields):
         descriptor = schema().pool.FindServiceByName(service).methods_by_name[method]
         request = schema().GetPrototype(descriptor.input_type)(**fields)
         reply_type = schema().GetPrototype(descriptor.output_type)
-        rpc = self.channel.unary_unary(f"/{service}/{method}")
-        try:
-            reply = rpc(request.SerializeToString(), timeout=PATIENCE_SECONDS)
-        except grpc.RpcError as error:
-            raise ApiError(error.code().name, error.details()) from None
-        return to_plain(reply_type.FromString(reply))
+        rpc = kind(f"/{service}/{method}", response_deserializer=reply_type.FromString)
+        return rpc, request.SerializeToString()

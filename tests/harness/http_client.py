@@ -1,8 +1,10 @@
 """The API over HTTP, on TCP or a unix socket."""
 
+import contextlib
 import http.client
 import json
 import socket
+import time
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
@@ -18,6 +20,10 @@ ROUTES = {
     "ListAccounts": "/v1/accounts",
     "ListJobs": "/v1/jobs",
     "GetJob": "/v1/jobs/{id}",
+    "BatchGetJobs": "/v1/jobs:batchGet",
+    "WaitJob": "/v1/jobs/{id}:wait",
+    "WatchJobs": "/v1/jobs:watch",
+    "FindCapacity": "/v1/fit",
     "GetStatus": "/v1/status",
 }
 
@@ -26,6 +32,7 @@ HTTP_STATUSES = {
     "UNAUTHENTICATED": 401,
     "PERMISSION_DENIED": 403,
     "NOT_FOUND": 404,
+    "RESOURCE_EXHAUSTED": 429,
     "UNAVAILABLE": 503,
 }
 
@@ -71,17 +78,57 @@ class HttpClient(Api):
         finally:
             connection.close()
 
-    def call(self, method, **fields):
-        path = ROUTES[method]
-        query = {}
-        for name, value in fields.items():
-            if f"{{{name}}}" in path:
-                path = path.replace(f"{{{name}}}", quote(value, safe=""))
-            else:
-                query[name] = str(value).lower() if isinstance(value, bool) else value
-        reply = self.request(f"{path}?{urlencode(query, doseq=True)}" if query else path)
-        if reply.status == 200:
-            return reply.json()
-        error = reply.json()["error"]
-        assert reply.status == error["code"] == HTTP_STATUSES[error["status"]]
-        raise ApiError(error["status"], error["message"])
+    def begin(self, method, **fields):
+        connection = self.connect()
+        connection.request("GET", target_of(method, fields))
+
+        def outcome():
+            with contextlib.closing(connection):
+                return json.loads(checked(connection.getresponse()).read().decode())
+
+        return outcome
+
+    @contextlib.contextmanager
+    def watch(self, **fields):
+        with contextlib.closing(self.connect()) as connection:
+            connection.request("GET", target_of("WatchJobs", fields))
+            with connection.getresponse() as response:
+                yield events(response)
+
+
+def target_of(method, fields):
+    path = ROUTES[method]
+    query = {}
+    for name, value in fields.items():
+        if f"{{{name}}}" in path:
+            path = path.replace(f"{{{name}}}", quote(value, safe=""))
+        else:
+            query[name] = str(value).lower() if isinstance(value, bool) else value
+    return f"{path}?{urlencode(query, doseq=True)}" if query else path
+
+
+def checked(response):
+    if response.status == 200:
+        return response
+    error = json.loads(response.read().decode())["error"]
+    assert response.status == error["code"] == HTTP_STATUSES[error["status"]]
+    raise ApiError(error["status"], error["message"])
+
+
+def events(response):
+    """Yields the data of each server-sent event, and raises an `error` event as ApiError."""
+    assert checked(response).headers.get_content_type() == "text/event-stream"
+    event, last = {}, time.monotonic()
+    for line in response:
+        name, _, value = line.decode().removesuffix("\n").partition(": ")
+        if name:
+            assert name not in event
+            event[name] = value
+        elif line == b"\n" and event:
+            data = json.loads(event["data"])
+            if event.get("event") == "error":
+                raise ApiError(data["error"]["status"], data["error"]["message"])
+            yield data
+            event, last = {}, time.monotonic()
+        else:  # A heartbeat, which would keep the socket's timeout from ever passing.
+            assert time.monotonic() - last < PATIENCE_SECONDS, "gave up waiting for an event"

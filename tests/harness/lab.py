@@ -34,9 +34,17 @@ class Lab:
     def start_job(self, user, *flags):
         """Submits a job and waits until it runs."""
         job = self.submit(user, *flags)
-        state = ["squeue", "--noheader", "--format=%T", f"--jobs={job}"]
-        wait_until(lambda: self.run(*state) == "RUNNING", f"job {job} to start")
+        self.wait_state(job, "RUNNING")
         return job
+
+    def wait_state(self, job, state):
+        squeue = ["squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}"]
+        wait_until(lambda: set(self.run(*squeue).split()) == {state}, f"job {job} to be {state}")
+
+    def wait_forgotten(self, *jobs):
+        """Waits until the controller has purged these jobs or tasks. Needs a short MinJobAge."""
+        squeue = ["squeue", "--all", "--noheader", "--states=all", "--format=%i"]
+        wait_until(lambda: not set(jobs) & set(self.run(*squeue).split()), "the purge", timeout=90)
 
     def drain(self, node, reason):
         self.run("scontrol", "update", f"node={node}", "state=drain", f"reason={reason}")
