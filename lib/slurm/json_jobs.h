@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "slurm/job_table.h"
+#include "slurm/json_stream.h"
+
+namespace slurmlens::slurm {
+
+// Reads `squeue --json` of any release, in pieces of any size. An empty list is an empty queue.
+class JsonJobsReader {
+ public:
+  JsonJobsReader();
+  JsonJobsReader(const JsonJobsReader&) = delete;
+
+  void Feed(std::string_view bytes) { stream_.Feed(bytes); }
+  absl::StatusOr<JobTable> Finish() &&;
+
+ private:
+  absl::Status ReadJob(JsonValue record);
+
+  JobTableBuilder builder_;
+  JsonStream stream_;
+};
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "slurm/json_stream.h"
+#include "slurm/node_table.h"
+
+namespace slurmlens::slurm {
+
+// Reads `sinfo --json` with or without -N, `scontrol show nodes --json` or slurmrestd's /nodes, of
+// any release, in pieces of any size.
+class JsonNodesReader {
+ public:
+  JsonNodesReader();
+  JsonNodesReader(const JsonNodesReader&) = delete;
+
+  void Feed(std::string_view bytes) { stream_.Feed(bytes); }
+  absl::StatusOr<NodeTable> Finish() &&;
+
+ private:
+  absl::Status ReadNode(JsonValue record);
+  absl::Status ReadRow(JsonValue row);
+
+  NodeTableBuilder builder_;
+  JsonStream stream_;
+  absl::flat_hash_set<std::string> exact_;
+  // Nodes that a row gave only bounds for. Another partition's row may yet be exact.
+  std::vector<Node> bounded_;
+};
+
+}  // namespace slurmlens::slurm

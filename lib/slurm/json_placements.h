@@ -1,0 +1,20 @@
+#pragma once
+
+// What a job in `squeue --json` holds on each of its nodes.
+
+#include <span>
+#include <string>
+
+#include "slurm/job_table.h"
+#include "slurm/json_value.h"
+
+namespace slurmlens::slurm {
+
+// The sum of the job's gres_detail as a GRES list, such as "gpu:a100:11". Empty if it has none.
+absl::StatusOr<std::string> HeldGres(JsonValue job);
+
+// One per node, kept in `builder`, or none if the record does not describe every node.
+absl::StatusOr<std::span<const Placement>> JsonPlacements(JsonValue job, const JobFields& fields,
+                                                          JobTableBuilder& builder);
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "model/report.h"
+#include "slurm/json_value.h"
+#include "slurm/table.h"
+
+namespace slurmlens::slurm {
+
+// Splits a document of Slurm's --json into records as it arrives, and holds one at a time. Passes
+// over a BOM and log lines around the document, and repairs invalid UTF-8 and bare Infinity.
+class JsonStream {
+ public:
+  // A record that gets an error is skipped.
+  using OnRecord = std::function<absl::Status(JsonValue)>;
+
+  struct Summary {
+    std::string slurm_version;  // Empty if the document does not say.
+    Skipped skipped;
+  };
+
+  // The records are the items of the top-level list that has one of `keys`.
+  JsonStream(std::vector<std::string_view> keys, OnRecord on_record);
+
+  void Feed(std::string_view bytes);
+  // Fails if the document is cut off, is not JSON, has no such list, is mostly unreadable or
+  // carries errors, which Slurm reports with exit code 0.
+  absl::StatusOr<Summary> Finish();
+
+ private:
+  size_t ReadOutside(std::string_view bytes);
+  size_t ReadString(std::string_view bytes);
+  void ReadSymbol(char c);
+  void Open(char c);
+  void Close(char c);
+  void EndRecord();
+  void Put(std::string_view text);
+  absl::Status CheckOutline(JsonValue outline, Summary& summary) const;
+
+  const std::vector<std::string_view> keys_;
+  const OnRecord on_record_;
+  std::string outline_;  // The document without its records.
+  std::string record_;
+  uint64_t line_ = 1;
+  int depth_ = 0;
+  int unused_depth_ = 0;  // Of the list whose content is being dropped, or 0.
+  bool in_log_line_ = false;
+  bool in_string_ = false;
+  bool escaped_ = false;
+  bool in_bare_word_ = false;
+  bool in_list_ = false;
+  bool has_list_ = false;
+  RecordCount count_;
+  absl::Status failure_;
+};
+
+}  // namespace slurmlens::slurm
