@@ -1,3 +1,6 @@
+#include <absl/container/flat_hash_set.h>
+
+#include "api/access.h"
 #include "api/answers.h"
 #include "api/cluster_messages.h"
 #include "api/freshness.h"
@@ -21,6 +24,37 @@ bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request) {
          });
 }
 
+// The partitions that a `user` filter keeps.
+class UserFilter {
+ public:
+  static absl::StatusOr<UserFilter> For(const Context& context, const std::string& user,
+                                        v1::Snapshot& snapshot) {
+    UserFilter filter;
+    if (user.empty()) return filter;
+    ASSIGN_OR_RETURN(const std::vector<usage::Venue> venues, VenuesOf(context, user, snapshot));
+    filter.kept_.emplace();
+    for (const usage::Venue& venue : venues) filter.kept_->emplace(venue.usage->partition.name);
+    return filter;
+  }
+
+  bool Keeps(std::string_view partition) const { return !kept_ || kept_->contains(partition); }
+
+  // Whether the user can reach the node through `partition`, or through any if that is empty.
+  bool Keeps(const Node& node, std::string_view partition) const {
+    if (!kept_ || !partition.empty()) return Keeps(partition);
+    return std::ranges::any_of(node.partitions, [&](const auto& name) { return Keeps(name); });
+  }
+
+  void Trim(v1::Node& node) const {
+    auto& names = *node.mutable_partitions();
+    const auto dropped = [&](const std::string& name) { return !Keeps(name); };
+    names.erase(std::remove_if(names.begin(), names.end(), dropped), names.end());
+  }
+
+ private:
+  std::optional<absl::flat_hash_set<std::string_view>> kept_;
+};
+
 }  // namespace
 
 absl::StatusOr<v1::ListNodesResponse> ListNodes(const Context& context,
@@ -29,14 +63,19 @@ absl::StatusOr<v1::ListNodesResponse> ListNodes(const Context& context,
   RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
   v1::ListNodesResponse response;
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
+  ASSIGN_OR_RETURN(const UserFilter filter,
+                   UserFilter::For(context, request.user(), *response.mutable_snapshot()));
   std::vector<const NodeUsage*> nodes;
   for (const NodeUsage& node : cluster->nodes()) {
-    if (Matches(node, request)) nodes.push_back(&node);
+    if (Matches(node, request) && filter.Keeps(*node.node, request.partition()))
+      nodes.push_back(&node);
   }
   const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };
   const auto add = [&](const NodeUsage* node) -> auto& {
-    Fill(context, *node, *response.add_nodes());
-    return *response.nodes().rbegin();
+    v1::Node& out = *response.add_nodes();
+    Fill(context, *node, out);
+    filter.Trim(out);
+    return out;
   };
   RETURN_IF_ERROR(PageByName(context, 'n', request, nodes, name, add, response));
   return response;
@@ -60,8 +99,12 @@ absl::StatusOr<v1::ListPartitionsResponse> ListPartitions(
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
   v1::ListPartitionsResponse response;
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
+  ASSIGN_OR_RETURN(const UserFilter filter,
+                   UserFilter::For(context, request.user(), *response.mutable_snapshot()));
   std::vector<const PartitionUsage*> partitions;
-  for (const PartitionUsage& partition : cluster->partitions()) partitions.push_back(&partition);
+  for (const PartitionUsage& partition : cluster->partitions()) {
+    if (filter.Keeps(partition.partition.name)) partitions.push_back(&partition);
+  }
   const auto name = [](const PartitionUsage* p) -> std::string_view { return p->partition.name; };
   const auto add = [&](const PartitionUsage* partition) -> auto& {
     Fill(context, *partition, *response.add_partitions());

@@ -1,0 +1,108 @@
+#include "api/access.h"
+
+#include "api/freshness.h"
+#include "base/utf8.h"
+#include "collect/groups.h"
+
+namespace slurmlens::api {
+namespace {
+
+constexpr Duration kGroupsPatience = std::chrono::seconds(2);
+
+void WarnOfAccess(std::string_view rules, std::string_view why, v1::Snapshot& out) {
+  AddWarning(
+      "access_unknown",
+      fmt::format("{} were not checked, so the user may be refused what is listed: {}", rules, why),
+      out);
+}
+
+// Empty if they may be relied on.
+std::string DoubtOfAssociations(const Context& context) {
+  const Accounting& accounting = context.snapshot().accounting;
+  const SourceHealth& health = context.snapshot().health(SourceId::kAssociations);
+  if (!accounting.associations || !health.served()) {
+    return health.absent ? ErrorOf(context, SourceId::kAssociations)
+                         : MessageOf(NotServed(context, SourceId::kAssociations));
+  }
+  const PrivateData hidden = accounting.private_data.value_or(PrivateData());
+  if ((hidden.users || hidden.accounts) && !context.visibility.daemon_is_privileged()) {
+    return "slurmdbd shows the daemon's account only its own associations (PrivateData); make "
+           "that account an operator";
+  }
+  if (accounting.associations->skipped.count > 0) return "some associations are unreadable";
+  return "";
+}
+
+void LearnAccounts(const Context& context, usage::Applicant& applicant, v1::Snapshot& out) {
+  const Snapshot& snapshot = context.snapshot();
+  applicant.config = snapshot.layout.config.get();
+  if (applicant.config != nullptr && !applicant.config->has_accounting) return;
+  const std::string doubt = applicant.config == nullptr
+                                ? "the controller's configuration has not been read"
+                                : DoubtOfAssociations(context);
+  if (!doubt.empty()) return WarnOfAccess("accounts and QOS", doubt, out);
+  applicant.associations = snapshot.accounting.associations.get();
+  if (const auto& users = snapshot.accounting.users) {
+    const auto found = users->find(ToLower(applicant.user));
+    if (found != users->end()) applicant.default_account = found->second.default_account;
+  }
+}
+
+absl::Status LearnGroups(const Context& context, bool needed, usage::Applicant& applicant,
+                         v1::Snapshot& out) {
+  // The system is also asked about someone whom Slurm does not know, to catch a misspelt name.
+  const bool known = applicant.associations != nullptr &&
+                     applicant.associations->of_users.contains(ToLower(applicant.user));
+  if (known && !needed) return absl::OkStatus();
+  auto groups = context.services.groups.Find(applicant.user);
+  if (!groups) {
+    Progress& progress = context.progress;
+    const Tick limit = std::min(progress.began + kGroupsPatience, progress.deadline);
+    if (progress.now.tick < limit) return progress.NotYet(limit);
+    groups = Unavailable("the system has not named the user's groups yet");
+  }
+  if (groups->ok()) {
+    applicant.groups = std::move(groups->value());
+  } else if (!known && absl::IsNotFound(groups->status())) {
+    return groups->status();
+  } else if (needed) {
+    WarnOfAccess("groups", MessageOf(groups->status()), out);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<usage::Venue>> VenuesOf(const Context& context, const std::string& user,
+                                                   v1::Snapshot& snapshot) {
+  if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
+  for (const auto kind : {&PrivateData::users, &PrivateData::accounts, &PrivateData::partitions}) {
+    RETURN_IF_ERROR(context.visibility.Check(kind));
+  }
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
+  const bool withdrawn =
+      context.snapshot().health(SourceId::kLayout).freshness == Freshness::kWithdrawn;
+  bool lacks_rules = false;
+  bool needs_groups = false;
+  for (const usage::PartitionUsage& usage : cluster->partitions()) {
+    const std::optional<PartitionRules>& rules = usage.partition.rules;
+    lacks_rules |= !rules;
+    needs_groups |= rules && !rules->groups.allow.empty();
+  }
+  std::vector<usage::Venue> venues;
+  if (withdrawn) {
+    WarnOfAccess("partitions' rules", "they are older than --max-age", snapshot);
+    for (const usage::PartitionUsage& usage : cluster->partitions()) venues.push_back({&usage});
+    return venues;
+  }
+  if (lacks_rules) WarnOfAccess("some partitions' rules", "they have not been read", snapshot);
+  usage::Applicant applicant{.user = user};
+  LearnAccounts(context, applicant, snapshot);
+  RETURN_IF_ERROR(LearnGroups(context, needs_groups, applicant, snapshot));
+  for (const usage::PartitionUsage& usage : cluster->partitions()) {
+    if (auto ticket = Admit(applicant, usage)) venues.push_back({&usage, std::move(*ticket)});
+  }
+  return venues;
+}
+
+}  // namespace slurmlens::api

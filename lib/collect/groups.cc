@@ -1,0 +1,113 @@
+#include "collect/groups.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace slurmlens::collect {
+namespace {
+
+constexpr size_t kGroupThreads = 3;
+constexpr size_t kMaxGroupBytes = kMiB;
+constexpr Duration kGroupsFreshFor = std::chrono::minutes(5);
+constexpr Duration kGroupsRetryAfter = std::chrono::seconds(30);
+// How long a good answer outlasts failures to renew it.
+constexpr Duration kGroupsKeptFor = std::chrono::hours(1);
+
+absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std::string& user) {
+  std::string output;
+  const absl::Status status = runner.Run(
+      {"id", {"-Gn", "--", user}, "groups.txt"},
+      [&](std::string_view bytes) { output += bytes.substr(0, kMaxGroupBytes - output.size()); });
+  const auto says = [&](std::string_view words) {
+    return MessageOf(status).find(words) != std::string::npos;
+  };
+  const absl::Status unknown = absl::NotFoundError("unknown user " + Quoted(user));
+  if (says("no such user")) return unknown;
+  // For a group without a name `id` prints its number and all the others, and then fails.
+  if (!status.ok() && !says("cannot find name for group")) {
+    return absl::UnavailableError(status.message());
+  }
+  if (!output.ends_with('\n')) return Unavailable("the output of id is empty or cut off");
+  // No group's name has a colon, so this is a recording, with a line "user: groups" for each.
+  if (output.find(':') == output.npos) return SplitCopy(output, " \n");
+  for (const std::string_view line : Split(output, "\r\n")) {
+    if (Cut(line, ':').first == user) return SplitCopy(Cut(line, ':').second, " ");
+  }
+  return unknown;
+}
+
+}  // namespace
+
+bool IsUserName(std::string_view name) {
+  const auto allowed = [](char c) {
+    return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+           Contains(std::string_view("._-@$\\"), c);
+  };
+  return !name.empty() && name.size() <= 256 && name[0] != '-' &&
+         std::ranges::all_of(name, allowed);
+}
+
+Groups::Groups(const Clock& clock, CommandRunner& runner, std::function<void()> on_found)
+    : clock_(clock), runner_(runner), on_found_(std::move(on_found)) {
+  while (threads_.size() < kGroupThreads) threads_.emplace_back([this] { Work(); });
+}
+
+Groups::~Groups() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+std::optional<absl::StatusOr<std::vector<std::string>>> Groups::Find(const std::string& user) {
+  if (!IsUserName(user)) return Invalid("{} is not a user's name", Quoted(user));
+  const std::lock_guard lock(mutex_);
+  const bool full = waiting_.size() >= kMaxWaiting;
+  if (const auto known = by_user_.find(user); known != by_user_.end()) {
+    entries_.splice(entries_.begin(), entries_, known->second);
+  } else {
+    if (full) return absl::ResourceExhaustedError("too many lookups of groups are waiting");
+    if (entries_.size() >= kMaxUsers) {
+      by_user_.erase(entries_.back().user);
+      entries_.pop_back();
+    }
+    by_user_[user] = entries_.insert(entries_.begin(), Entry{.user = user});
+  }
+  Entry& entry = entries_.front();
+  if (!full && entry.renew_at <= clock_.Now().tick) {
+    entry.renew_at = Tick::max();
+    waiting_.push_back(user);
+    wake_.notify_one();
+  }
+  return entry.groups;
+}
+
+void Groups::Work() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+    if (stopping_) return;
+    const std::string user = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    Store(user, AskId(runner_, user));
+    on_found_();
+  }
+}
+
+void Groups::Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups) {
+  const Tick now = clock_.Now().tick;
+  const std::lock_guard lock(mutex_);
+  const auto known = by_user_.find(user);
+  if (known == by_user_.end()) return;
+  Entry& entry = *known->second;
+  entry.renew_at = now + (groups.ok() ? kGroupsFreshFor : kGroupsRetryAfter);
+  const bool has_good = entry.groups && entry.groups->ok() && now - entry.learnt < kGroupsKeptFor;
+  if (has_good && absl::IsUnavailable(groups.status())) return;
+  entry.groups = std::move(groups);
+  entry.learnt = now;
+}
+
+}  // namespace slurmlens::collect

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "collect/clock.h"
+#include "collect/command.h"
+#include "collect/lookups.h"
+
+namespace slurmlens::collect {
+
+// Whether `id` may be asked about this name.
+bool IsUserName(std::string_view name);
+
+// Users' groups from `id`, run on threads of its own because a directory can hang for minutes.
+// An expired answer is served while it is renewed. Find gives INVALID_ARGUMENT for a bad name, and
+// RESOURCE_EXHAUSTED for a new one while too many wait.
+class Groups : public GroupLookups {
+ public:
+  static constexpr size_t kMaxUsers = 10000;
+  static constexpr size_t kMaxWaiting = 256;
+
+  // `on_found` is called on one of those threads after each lookup, with no lock held.
+  Groups(const Clock& clock, CommandRunner& runner, std::function<void()> on_found);
+  // Waits for running commands, so stop the runner first.
+  ~Groups() override;
+
+  std::optional<absl::StatusOr<std::vector<std::string>>> Find(const std::string& user) override;
+
+ private:
+  struct Entry {
+    std::string user;
+    std::optional<absl::StatusOr<std::vector<std::string>>> groups;
+    Tick learnt;
+    Tick renew_at = Tick::min();  // Tick::max() while it is being looked up.
+  };
+
+  void Work();
+  void Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups);
+
+  const Clock& clock_;
+  CommandRunner& runner_;
+  const std::function<void()> on_found_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::list<Entry> entries_;  // The one last asked for comes first.
+  absl::flat_hash_map<std::string, std::list<Entry>::iterator> by_user_;
+  std::deque<std::string> waiting_;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace slurmlens::collect

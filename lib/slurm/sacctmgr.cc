@@ -1,0 +1,69 @@
+#include "slurm/sacctmgr.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+// Calls `on_row` with the fields of each line after the one that starts with `header`.
+template <typename OnRow>
+absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view header,
+                                     OnRow on_row) {
+  if (!output.ends_with('\n')) return absl::DataLossError("the output is empty or cut off");
+  Skipped skipped;
+  size_t columns = 0;
+  size_t rows = 0;
+  std::vector<std::string> fields;
+  for (std::string_view line : Split(output, "\r\n")) {
+    const size_t count = std::ranges::count(line, '|') + 1;
+    if (columns == 0) {
+      if (line.starts_with(header)) columns = count;
+    } else if (count != columns || line.starts_with('|')) {
+      if (skipped.count++ == 0) skipped.first_error = "cannot read the row " + Quoted(line);
+    } else {
+      fields.clear();
+      while (fields.size() < columns) {
+        const auto [field, rest] = Cut(line, '|');
+        fields.push_back(RepairUtf8(field));
+        line = rest;
+      }
+      on_row(fields);
+      ++rows;
+    }
+  }
+  if (columns == 0) return absl::DataLossError("the output has no header");
+  if (skipped.count > rows) return absl::DataLossError(skipped.first_error);
+  return skipped;
+}
+
+}  // namespace
+
+absl::StatusOr<Associations> ParseAssociations(std::string_view output) {
+  Associations table;
+  const auto add = [&](const std::vector<std::string>& fields) {
+    const std::string account = ToLower(fields[0]);
+    auto& list =
+        fields[1].empty() ? table.of_accounts[account] : table.of_users[ToLower(fields[1])];
+    list.push_back({.cluster = fields.size() > 6 ? fields[6] : "",
+                    .account = account,
+                    .partition = fields[2],
+                    .qos = SplitCopy(ToLower(fields[3]), ","),
+                    .default_qos = ToLower(fields[4]),
+                    .parent = ToLower(fields[5])});
+  };
+  ASSIGN_OR_RETURN(table.skipped, ReadBarTable(output, "Account|User|Partition|QOS|Def QOS|", add));
+  return table;
+}
+
+absl::StatusOr<AccountingUsers> ParseAccountingUsers(std::string_view output) {
+  AccountingUsers users;
+  const auto add = [&](const std::vector<std::string>& fields) {
+    users[ToLower(fields[0])] = {ToLower(fields[1]),
+                                 fields[2] == "Operator" || fields[2] == "Administrator"};
+  };
+  RETURN_IF_ERROR(ReadBarTable(output, "User|Def Acct|", add).status());
+  return users;
+}
+
+}  // namespace slurmlens::slurm

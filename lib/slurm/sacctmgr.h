@@ -1,0 +1,20 @@
+#pragma once
+
+// The tables of `sacctmgr --parsable2 show`. A cut-off or mostly unreadable one fails.
+
+#include <string_view>
+
+#include "base/status.h"
+#include "model/accounting.h"
+
+namespace slurmlens::slurm {
+
+inline constexpr char kAssociationsFormat[] =
+    "format=Account,User,Partition,QOS,DefaultQOS,ParentName,Cluster";
+inline constexpr char kAccountingUsersFormat[] = "format=User,DefaultAccount,AdminLevel";
+
+// The last column may be missing.
+absl::StatusOr<Associations> ParseAssociations(std::string_view output);
+absl::StatusOr<AccountingUsers> ParseAccountingUsers(std::string_view output);
+
+}  // namespace slurmlens::slurm

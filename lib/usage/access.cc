@@ -1,0 +1,144 @@
+#include "usage/access.h"
+
+#include <span>
+
+namespace slurmlens::usage {
+namespace {
+
+constexpr size_t kMaxAccountDepth = 64;  // Ends a loop of parents.
+
+// Whether a list admits something that goes by all these names.
+bool Passes(const AccessList& list, std::span<const std::string_view> names) {
+  const auto named = [&](const std::string& entry) {
+    return std::ranges::any_of(names, [&](auto name) { return EqualsIgnoringCase(name, entry); });
+  };
+  return list.allow.empty() ? std::ranges::none_of(list.deny, named)
+                            : std::ranges::any_of(list.allow, named);
+}
+
+bool IsOpenToGroups(const Applicant& applicant, const AccessList& list) {
+  if (list.allow.empty() || !applicant.groups || applicant.user == "root") return true;
+  return std::ranges::any_of(*applicant.groups,
+                             [&](const std::string& group) { return Contains(list.allow, group); });
+}
+
+// One user's part of this cluster's associations.
+class Memberships {
+ public:
+  explicit Memberships(const Applicant& applicant)
+      : applicant_(applicant), config_(*applicant.config) {
+    if (applicant.associations == nullptr) return;
+    own_ = Here(applicant.associations->of_users, ToLower(applicant.user));
+  }
+
+  std::optional<Ticket> Best(const std::string& partition, const PartitionRules& rules) const {
+    std::optional<Ticket> best;
+    const auto cost = [](const Ticket& ticket) {
+      return std::pair(ticket.name_account, ticket.name_qos);
+    };
+    for (const Association* association : own_) {
+      if (!HoldsIn(*association, partition) || !PassesAccounts(*association, rules)) continue;
+      const std::optional<Ticket> ticket = TicketOf(*association, rules.qos);
+      if (ticket && (!best || cost(*ticket) < cost(*best))) best = ticket;
+    }
+    if (config_.enforces_associations || !own_.empty()) return best;
+    // Slurm takes the word of a user without an association.
+    Ticket ticket = TicketForAnyone({.rules = rules}, &config_);
+    ticket.name_account = config_.account_lists_apply && !rules.accounts.allow.empty();
+    if (ticket.name_account) ticket.account = rules.accounts.allow[0];
+    return ticket;
+  }
+
+ private:
+  std::vector<const Association*> Here(const Associations::ByName& all,
+                                       const std::string& name) const {
+    std::vector<const Association*> here;
+    const auto found = all.find(name);
+    if (found == all.end()) return here;
+    for (const Association& one : found->second) {
+      if (one.cluster.empty() || EqualsIgnoringCase(one.cluster, config_.cluster_name)) {
+        here.push_back(&one);
+      }
+    }
+    return here;
+  }
+
+  // One for a partition takes the place there of the same account's general one.
+  bool HoldsIn(const Association& association, const std::string& partition) const {
+    if (!association.partition.empty()) return EqualsIgnoringCase(association.partition, partition);
+    return std::ranges::none_of(own_, [&](const Association* other) {
+      return other->account == association.account &&
+             EqualsIgnoringCase(other->partition, partition);
+    });
+  }
+
+  bool PassesAccounts(const Association& association, const PartitionRules& rules) const {
+    if (!config_.account_lists_apply) return true;
+    std::vector<std::string_view> lineage = {association.account};
+    while (config_.account_lists_include_children && lineage.size() < kMaxAccountDepth) {
+      const auto rows = Here(applicant_.associations->of_accounts, std::string(lineage.back()));
+      if (rows.empty() || rows[0]->parent.empty()) break;
+      lineage.emplace_back(rows[0]->parent);
+    }
+    return Passes(rules.accounts, lineage);
+  }
+
+  std::string DefaultQos(const Association& association) const {
+    if (!association.default_qos.empty()) return association.default_qos;
+    if (association.qos.size() == 1) return association.qos[0];
+    const auto root = Here(applicant_.associations->of_accounts, "root");
+    return root.empty() || root[0]->default_qos.empty() ? "normal" : root[0]->default_qos;
+  }
+
+  bool IsDefaultAccount(const std::string& account) const {
+    if (!applicant_.default_account.empty()) return account == applicant_.default_account;
+    return std::ranges::all_of(own_, [&](auto* other) { return other->account == account; });
+  }
+
+  std::optional<Ticket> TicketOf(const Association& association, const AccessList& list) const {
+    std::vector<std::string_view> choices(association.qos.begin(), association.qos.end());
+    const std::string usual = DefaultQos(association);
+    if (!config_.enforces_associations) {  // Then QOS is not enforced either: any may be named.
+      choices.insert(choices.end(), list.allow.begin(), list.allow.end());
+      choices.emplace_back(usual);
+    }
+    std::erase_if(choices, [&](std::string_view qos) { return !Passes(list, {&qos, 1}); });
+    if (choices.empty()) return std::nullopt;
+    const bool usual_will_do = Contains(choices, usual);
+    return Ticket{.account = association.account,
+                  .qos = usual_will_do ? usual : std::string(choices[0]),
+                  .name_account = !IsDefaultAccount(association.account),
+                  .name_qos = !usual_will_do};
+  }
+
+  const Applicant& applicant_;
+  const ControllerConfig& config_;
+  std::vector<const Association*> own_;
+};
+
+}  // namespace
+
+std::optional<Ticket> Admit(const Applicant& applicant, const PartitionUsage& usage) {
+  const Partition& partition = usage.partition;
+  if (usage.nodes.empty() || partition.state == "DRAIN" || partition.state.starts_with("INACT")) {
+    return std::nullopt;
+  }
+  if (!partition.rules) return Ticket();
+  const PartitionRules& rules = *partition.rules;
+  if (rules.root_only || rules.requires_reservation || !IsOpenToGroups(applicant, rules.groups)) {
+    return std::nullopt;
+  }
+  const ControllerConfig* config = applicant.config;
+  if (config == nullptr || (config->has_accounting && applicant.associations == nullptr)) {
+    return TicketForAnyone(partition, config);
+  }
+  return Memberships(applicant).Best(partition.name, rules);
+}
+
+Ticket TicketForAnyone(const Partition& partition, const ControllerConfig* config) {
+  const bool has_qos = config != nullptr && config->has_accounting;
+  if (!has_qos || !partition.rules || partition.rules->qos.allow.size() != 1) return {};
+  return {.qos = partition.rules->qos.allow[0], .name_qos = true};
+}
+
+}  // namespace slurmlens::usage

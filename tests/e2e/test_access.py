@@ -1,0 +1,109 @@
+"""The `user` filter keeps what that user may submit to, and hides nothing on a guess."""
+
+import json
+import os
+
+import pytest
+
+from harness.api import column, warning_codes
+from harness.paths import FIXTURES
+from harness.waiting import wait_until
+
+ACCESS = json.loads((FIXTURES / "expected.json").read_text())["access"]
+RELEASES = sorted(path.parent.name for path in FIXTURES.glob("*/sacctmgr.txt"))
+EVERYTHING = set(ACCESS["ana"])
+
+
+def usable(api, user):
+    reply = api.call("ListPartitions", user=user)
+    return set(column(reply["partitions"], "name")), "access_unknown" in warning_codes(reply)
+
+
+@pytest.fixture
+def with_id(slurm, monitor):
+    """Starts a daemon whose `id` is this script. It gets the user as $3, and notes it in `asked`."""
+
+    def start(script='sed -n "s/^$3: //p" groups.txt'):
+        slurm.write("id", f'#!/bin/sh\ncd "{slurm.folder}"\necho "$3" >>asked\n{script}\n')
+        (slurm.folder / "id").chmod(0o755)
+        return monitor(env={"PATH": f"{slurm.folder}:{os.environ['PATH']}"}).wait_tried()
+
+    return start
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_access_is_as_expected(release, start_daemon):
+    daemon = start_daemon("--replay", FIXTURES / release).wait_ready()
+    for user, partitions in ACCESS.items():
+        expected = set(partitions)
+        if release < "23.02":  # These releases do not list a node that is powered down.
+            expected.remove("burst")
+        assert usable(daemon.http, user) == (expected, False)
+
+
+def test_a_node_lists_only_the_usable_partitions(api):
+    nodes = {node["name"]: node["partitions"] for node in api.call("ListNodes", user="dev")["nodes"]}
+    assert nodes["a100-01"] == nodes["h100-01"] == ["research"]
+    assert nodes["plain-01"] == ["secret"]
+    assert "mig-01" not in nodes
+    assert api.call("ListNodes", user="ben", partition="vision")["nodes"] == []
+    assert api.call("ListNodes", user="ana", partition="vision")["total_size"] == 2
+
+
+def test_a_bad_or_unknown_name_is_an_error(api):
+    for name in ("--help", "a b", "a\nb", "x" * 300):
+        assert api.error("ListPartitions", user=name).status == "INVALID_ARGUMENT"
+    assert api.error("ListNodes", user="anna").status == "NOT_FOUND"
+
+
+def test_groups_are_looked_up_once(slurm, with_id):
+    daemon = with_id()
+    for _ in range(3):
+        assert usable(daemon.grpc, "ana") == (EVERYTHING, False)
+    assert slurm.read("asked") == "ana\n"
+
+
+def test_a_group_without_a_name_spoils_nothing(with_id):
+    daemon = with_id("echo ana 77; echo 'id: cannot find name for group ID 77' >&2; exit 1")
+    assert usable(daemon.http, "ana") == (EVERYTHING - {"vision"}, False)
+
+
+def test_a_hanging_directory_hides_nothing_and_holds_up_no_one_else(slurm, with_id):
+    slurm.hang("id")
+    daemon = with_id('while [ "$3" = cai ] && [ -e id.hang ]; do sleep 0.1; done; echo "$3"')
+    assert usable(daemon.http, "cai") == (set(ACCESS["cai"]) | {"vision"}, True)
+    assert usable(daemon.http, "ben") == (set(ACCESS["ben"]), False)
+    slurm.recover()
+    wait_until(lambda: usable(daemon.http, "cai") == (set(ACCESS["cai"]), False), "cai's groups")
+
+
+def test_without_associations_only_groups_count(slurm, with_id):
+    slurm.fail("sacctmgr")
+    assert usable(with_id().http, "dev") == (EVERYTHING - {"vision"}, True)
+
+
+def test_without_the_partitions_rules_nothing_is_hidden(slurm, with_id):
+    slurm.write("scontrol-partitions.txt", "")
+    assert usable(with_id().http, "dev") == (EVERYTHING, True)
+
+
+def test_without_sacctmgr_the_source_is_absent(slurm, with_id):
+    (slurm.folder / "sacctmgr").unlink()
+    source = with_id().source("associations")
+    assert (source["up"], source["failures"]) == (False, 0)
+
+
+def test_a_missing_recording_is_a_source_that_is_down(slurm, start_daemon):
+    (slurm.folder / "sacctmgr-config.txt").unlink()
+    source = start_daemon("--replay", slurm.folder).wait_tried().source("associations")
+    assert not source["up"] and source["failures"] > 0
+
+
+@pytest.mark.parametrize("file", ["scontrol-config.txt", "sacctmgr-config.txt"])
+@pytest.mark.parametrize("kind", ["users", "accounts"])
+def test_private_associations_close_the_filter(slurm, with_id, file, kind):
+    slurm.replace(file, "= none", f"= {kind}")
+    daemon = with_id()
+    for method in ("ListNodes", "ListPartitions", "FindCapacity"):
+        assert daemon.http.error(method, user="ana").status == "UNAUTHENTICATED"
+    assert daemon.http.call("FindCapacity")["fits"]
