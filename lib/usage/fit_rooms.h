@@ -1,0 +1,71 @@
+#pragma once
+
+// What one new job could have on each node of a partition.
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "usage/access.h"
+#include "usage/queue.h"
+
+namespace slurmlens::usage {
+
+inline constexpr uint64_t kNoTimeLimit = UINT64_MAX;
+
+// An amount on one node.
+struct Size {
+  uint64_t gpus = 0;
+  uint64_t cpus = 1;
+  uint64_t memory_bytes = 0;  // In whole MiB. In a request, 0 is Slurm's default.
+  uint64_t seconds = 0;       // In whole minutes. In a request, 0 is the partition's default.
+
+  bool operator==(const Size&) const = default;
+};
+
+struct Room {
+  const NodeUsage* node;
+  Size size;
+};
+
+// The GPUs that one wording of a request gets. All empty for a job without GPUs.
+struct GpuKind {
+  std::string_view model;
+  std::string_view type;     // For --gres, unless they are untyped.
+  std::string_view feature;  // For --constraint, if that names the model.
+
+  bool operator==(const GpuKind&) const = default;
+};
+
+// A partition that a job may be sent to.
+struct Venue {
+  const PartitionUsage* usage;
+  Ticket ticket;
+
+  // The time limit of a job that asks for `seconds`.
+  uint64_t TimeLimit(uint64_t seconds) const;
+};
+
+// The nodes of a venue that have idle GPUs of one kind, in natural order.
+struct Pool {
+  const Venue* venue;
+  GpuKind kind;
+  std::vector<Room> rooms;
+};
+
+// The cluster as one user finds it at one time.
+struct Scene {
+  const Cluster* cluster = nullptr;
+  const Queue* queue = nullptr;  // May be null.
+  bool has_all_jobs = true;
+  bool tracks_memory = true;
+  std::span<const Reservation> reservations;
+  bool hide_reservations = false;  // No result may tell when one begins.
+  int64_t now = 0;
+  std::string_view user;  // If empty, someone who has no job.
+};
+
+// Looks at each node of each venue that is UP once. The result points into the arguments' data.
+std::vector<Pool> FindRooms(const Scene& scene, std::span<const Venue> venues, const Size& wanted);
+
+}  // namespace slurmlens::usage

@@ -1,0 +1,79 @@
+"""FindCapacity on fixtures/25.11."""
+
+import pytest
+
+from harness.api import column
+
+
+def places(reply):
+    return [(partition["name"], partition["nodes"]) for partition in reply["partitions"]]
+
+
+def test_the_tightest_fit_comes_first(api):
+    reply = api.call("FindCapacity", gpus=4, gpu_model="A100", cpus=8, memory="200G")
+    assert reply["fits"]
+    assert places(reply) == [("research", ["a100-01"]), ("debug", ["a100-01"])]
+    best = reply["partitions"][0]
+    assert (best["gpu_model"], best["matching_nodes"]) == ("a100", 2)
+    assert " ".join(best["sbatch_flags"]) == (
+        "--partition=research --nodes=1 --gres=gpu:a100:4 --cpus-per-task=8 --mem=200G"
+    )
+    assert "checks no per-user limits and promises no start" in reply["explanation"]
+
+
+def test_a_user_gets_an_account_and_qos(api):
+    (debug,) = api.call("FindCapacity", gpus=1, partition="debug", user="ana")["partitions"]
+    assert (debug["account"], debug["qos"]) == ("vision", "short")
+    assert debug["sbatch_flags"][:3] == ["--partition=debug", "--qos=short", "--nodes=1"]
+
+    refused = api.call("FindCapacity", gpus=4, partition="debug", user="ben")
+    assert "partition debug is closed to this user" in refused["explanation"]
+    assert refused["nearest"]["request"]["partition"] == "research"
+
+
+def test_a_partition_s_maximum_time_holds(api):
+    assert places(api.call("FindCapacity", gpus=4, time_limit_seconds=1801)) == [
+        ("research", ["a100-01"])
+    ]
+
+
+def test_a_hidden_partition_is_offered_only_by_name_or_to_a_user(api):
+    def offered(**fields):
+        reply = api.call("FindCapacity", gpus=1, gpu_model="untyped", **fields)
+        return column(reply["partitions"], "name")
+
+    assert offered() == ["misc"]
+    assert offered(partition="secret") == offered(user="dev") == ["secret"]
+
+
+@pytest.mark.parametrize(
+    "fields, short, nearest",
+    [
+        ({"gpus": 8}, "offers is 5 GPUs", {"gpus": 5, "nodes": 1}),
+        ({"gpus": 4, "nodes": 3}, "room on only 2 nodes", {"gpus": 4, "nodes": 2}),
+        ({"gpus": 5, "memory": "1T"}, "400G of memory", {"gpus": 5, "memory": "400G"}),
+        ({"gpus": 1, "gpu_model": "t4"}, "has an idle", {"gpus": 1}),
+        ({"partition": "closed"}, "partition closed is DOWN", {"cpus": 1}),
+        ({"nodes": 2**32 - 1, "cpus": 2**32 - 1}, "offers is 58 CPUs", {"nodes": 3, "cpus": 48}),
+    ],
+)
+def test_a_miss_says_what_is_short_and_what_fits(api, fields, short, nearest):
+    reply = api.call("FindCapacity", **fields)
+    assert (reply["fits"], reply["partitions"]) == (False, [])
+    assert short in reply["explanation"]
+    assert nearest.items() <= reply["nearest"]["request"].items()
+    again = api.call("FindCapacity", **reply["nearest"]["request"])
+    assert again["partitions"][0] == reply["nearest"]["partition"]
+
+
+def test_bad_requests_are_named(api):
+    for memory in ("lots", "0", "-1G", "99999999P"):
+        error = api.error("FindCapacity", memory=memory)
+        assert (error.status, error.message[:7]) == ("INVALID_ARGUMENT", "memory:")
+    assert api.error("FindCapacity", partition="nope").status == "NOT_FOUND"
+
+
+@pytest.mark.parametrize("kind", ["nodes", "partitions"])
+def test_private_nodes_or_partitions_close_it(slurm, monitor, kind):
+    slurm.replace("scontrol-config.txt", "= none", f"= {kind}")
+    assert monitor().wait_ready().http.error("FindCapacity").status == "UNAUTHENTICATED"
