@@ -18,6 +18,8 @@ struct Options {
   collect::Timing timing;
   collect::ProcessSettings commands;
   std::string replay;
+  std::string read_cache;
+  std::string write_cache;
   usage::CountingRules counting;
   bool no_node_metrics = false;
   bool privacy_open = false;

@@ -5,6 +5,7 @@
 namespace slurmlens::collect {
 
 Duration Timing::PeriodOf(SourceId id) const {
+  if (id == SourceId::kCache) return cache_period;
   return id == SourceId::kNodes || id == SourceId::kJobs ? interval : layout_interval;
 }
 
