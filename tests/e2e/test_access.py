@@ -35,10 +35,7 @@ def with_id(slurm, monitor):
 def test_access_is_as_expected(release, start_daemon):
     daemon = start_daemon("--replay", FIXTURES / release).wait_ready()
     for user, partitions in ACCESS.items():
-        expected = set(partitions)
-        if release < "23.02":  # These releases do not list a node that is powered down.
-            expected.remove("burst")
-        assert usable(daemon.http, user) == (expected, False)
+        assert usable(daemon.http, user) == (set(partitions), False)
 
 
 def test_a_node_lists_only_the_usable_partitions(api):

@@ -1,0 +1,80 @@
+"""What FindCapacity offers, Slurm starts."""
+
+import pytest
+
+from harness.waiting import wait_until
+
+
+def offer(api, **fields):
+    return api.call("FindCapacity", **fields)["partitions"][0]
+
+
+def assert_starts(lab, user, fit):
+    """Submits the flags as they are, and then pinned to the nodes."""
+    for pin in ([], [f"--nodelist={','.join(fit['nodes'])}"]):
+        job = lab.start_job(user, *fit["sbatch_flags"], *pin)
+        hosts = lab.run("squeue", "--noheader", "--format=%N", f"--jobs={job}")
+        lab.run("scancel", job)
+        wait_until(lambda: not lab.run("squeue", "--noheader", f"--jobs={job}"), "the job to end")
+    assert set(lab.run("scontrol", "show", "hostnames", hosts).split()) == set(fit["nodes"])
+
+
+def test_all_that_is_left_of_a_node_can_be_had(lab, monitor):
+    lab.start_job("ben", "--nodelist=h100-02", "--gres=gpu:1", "--cpus-per-task=4", "--mem=50000M")
+    api = monitor().grpc
+    size = {"gpus": 3, "gpu_model": "h100", "cpus": 28, "user": "cai"}
+    assert offer(api, memory="200001M", **size)["nodes"] == ["h100-01"]
+    fit = offer(api, memory="200000M", **size)
+    assert fit["nodes"] == ["h100-02"]
+    assert_starts(lab, "cai", fit)
+
+
+@pytest.mark.parametrize(
+    "user, fields, named",
+    [
+        ("ana", {"gpus": 2, "partition": "debug", "time_limit_seconds": 90}, ["--qos=short"]),
+        ("cai", {"gpus": 4, "nodes": 2, "cpus": 6, "memory": "200G"}, []),
+        ("ben", {"gpus": 2, "gpu_model": "1g.10gb"}, []),
+    ],
+)
+def test_the_flags_work_when_pasted(lab, monitor, user, fields, named):
+    fit = offer(monitor().http, user=user, **fields)
+    assert [flag for flag in fit["sbatch_flags"] if flag.startswith(("--acc", "--qos"))] == named
+    assert_starts(lab, user, fit)
+
+
+def test_an_account_and_a_feature_are_named_where_needed(lab, monitor):
+    lab.configure("PartitionName=others Nodes=plain-01 DenyAccounts=nlp")
+    features = ["AvailableFeatures=k80", "ActiveFeatures=k80"]
+    lab.run("scontrol", "update", "NodeName=plain-01", *features)
+    api = monitor("--gpu-model-features", "k80").http
+    fit = offer(api, user="cai", partition="others", gpus=4, gpu_model="k80")
+    assert {"--account=vision-video", "--constraint=k80"} <= set(fit["sbatch_flags"])
+    assert_starts(lab, "cai", fit)
+
+
+def test_an_owned_node_is_offered_only_to_its_owner(lab, monitor):
+    api = monitor().http
+    lab.start_job("ana", "--nodelist=h100-01", "--gres=gpu:1", "--exclusive=user")
+
+    def best(user):
+        return offer(api, gpus=1, gpu_model="h100", user=user)
+
+    wait_until(lambda: best("ben")["nodes"] == ["h100-02"], "the owner to be seen")
+    assert best("ana")["nodes"] == ["h100-01"]
+    assert_starts(lab, "ana", best("ana"))
+
+
+def test_the_nearest_fit_ends_before_a_reservation(lab, monitor):
+    booking = ["starttime=now+60minutes", "duration=60", "user=root", "nodes=h100-[01-02]"]
+    lab.run("scontrol", "create", "reservation", "reservationname=soon", *booking)
+    try:
+        api = monitor().http
+        reply = api.call("FindCapacity", user="ana", partition="vision", gpu_model="h100")
+        assert not reply["fits"]
+        assert "time is short" in reply["explanation"]
+        assert 3000 < reply["nearest"]["request"]["time_limit_seconds"] < 3600
+        fit = offer(api, user="ana", gpu_model="h100", time_limit_seconds=3000)
+        assert_starts(lab, "ana", fit)
+    finally:
+        lab.run("scontrol", "delete", "reservationname=soon")
