@@ -7,14 +7,16 @@
 #include <string_view>
 
 #include "base/units.h"
+#include "model/accounting.h"
 #include "model/job.h"
 #include "model/layout.h"
 #include "model/node.h"
 
 namespace slurmlens {
 
-enum class SourceId : uint8_t { kNodes, kJobs, kLayout };
-inline constexpr std::array<std::string_view, 3> kSourceNames = {"nodes", "jobs", "layout"};
+enum class SourceId : uint8_t { kNodes, kJobs, kLayout, kAssociations, kCache };
+inline constexpr std::array<std::string_view, 5> kSourceNames = {"nodes", "jobs", "layout",
+                                                                 "associations", "cache"};
 
 enum class Freshness : uint8_t { kNever, kFresh, kStale, kWithdrawn };
 
@@ -44,6 +46,7 @@ struct Snapshot {
   std::shared_ptr<const NodeTable> nodes;
   std::shared_ptr<const JobTable> jobs;
   Layout layout;
+  Accounting accounting;
   std::array<SourceHealth, kSourceNames.size()> sources;
 
   const SourceHealth& health(SourceId id) const { return sources[static_cast<size_t>(id)]; }
