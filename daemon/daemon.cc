@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include "collect/associations_source.h"
+#include "collect/cache_reader.h"
+#include "collect/cache_writer.h"
 #include "collect/log.h"
 #include "collect/replay_runner.h"
 #include "collect/slurm_sources.h"
@@ -27,13 +30,36 @@ Daemon::Daemon(const Options& options)
     : options_(options),
       store_(clock_, options.timing, options.counting),
       runner_(RunnerFor(options)),
-      dispatcher_(SettingsOf(options)),
+      lookups_(clock_, *runner_, [this] { Wake(); }),
+      groups_(clock_, *runner_, [this] { Wake(); }),
+      dispatcher_(SettingsOf(options), lookups_, groups_),
       http_(loop_, dispatcher_),
       grpc_(loop_, dispatcher_) {}
 
 Daemon::~Daemon() {
+  stop_reading_ = true;
   runner_->Stop();
   loop_.Stop();
+  const std::lock_guard lock(wake_mutex_);
+  stopping_ = true;
+}
+
+void Daemon::Wake() {
+  const std::lock_guard lock(wake_mutex_);
+  if (!stopping_) dispatcher_.Wake();
+}
+
+void Daemon::UseCacheFiles(std::map<SourceId, collect::Source>& sources) {
+  if (const std::string& folder = options_.read_cache; !folder.empty()) {
+    sources[SourceId::kNodes] =
+        collect::CachedNodesSource(folder, sources[SourceId::kNodes], stop_reading_);
+    sources[SourceId::kJobs] =
+        collect::CachedJobsSource(folder, sources[SourceId::kJobs], stop_reading_);
+    sources[SourceId::kLayout] = collect::AbsentWithoutCommand(sources[SourceId::kLayout]);
+  }
+  if (!options_.write_cache.empty()) {
+    sources[SourceId::kCache] = collect::CacheWriterSource(options_.write_cache, *runner_);
+  }
 }
 
 absl::Status Daemon::Start() {
@@ -56,11 +82,13 @@ absl::Status Daemon::Start() {
     grpc_.SetReady(dispatcher_.Readiness({}, data).ok());
     dispatcher_.Publish(data);
   });
-  collector_.emplace(
-      clock_, store_,
-      std::map<SourceId, collect::Source>{{SourceId::kNodes, collect::NodesSource(*runner_)},
-                                          {SourceId::kJobs, collect::JobsSource(*runner_)},
-                                          {SourceId::kLayout, collect::LayoutSource(*runner_)}});
+  std::map<SourceId, collect::Source> sources{
+      {SourceId::kNodes, collect::NodesSource(*runner_)},
+      {SourceId::kJobs, collect::JobsSource(*runner_)},
+      {SourceId::kAssociations, collect::AssociationsSource(*runner_)},
+      {SourceId::kLayout, collect::LayoutSource(*runner_)}};
+  UseCacheFiles(sources);
+  collector_.emplace(clock_, store_, sources);
   loop_.Start();
   for (const std::string& line : lines) LogInfo(line);
   return absl::OkStatus();

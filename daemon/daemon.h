@@ -1,9 +1,13 @@
 #pragma once
 
+#include <atomic>
+#include <map>
 #include <memory>
 #include <optional>
 
 #include "collect/collector.h"
+#include "collect/groups.h"
+#include "collect/job_lookups.h"
 #include "grpc/endpoint.h"
 #include "http/server.h"
 #include "options/options.h"
@@ -26,11 +30,21 @@ class Daemon {
   void WhenResponsive(std::function<void()> task) { loop_.Post(std::move(task)); }
 
  private:
+  void UseCacheFiles(std::map<SourceId, collect::Source>& sources);
+
+  // Lookups outlive the dispatcher, which they wake.
+  void Wake();
+
   const Options options_;
+  std::mutex wake_mutex_;
+  bool stopping_ = false;
   const collect::Clock clock_;
+  std::atomic<bool> stop_reading_ = false;  // Ends the parsing of a long cache file.
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;
   net::Loop loop_;
+  collect::RationedLookups lookups_;
+  collect::Groups groups_;
   serve::Dispatcher dispatcher_;
   http::Server http_;
   rpc::Endpoint grpc_;

@@ -23,6 +23,15 @@ constexpr int kMaxStreamsPerConnection = 2048;
 constexpr int kIdleMillis = 5 * 60 * 1000;
 constexpr int kMaxReflectionThreads = 16;  // Reflection alone holds a thread for each call.
 
+// A little early, so that the caller hears why there is no answer.
+Tick DeadlineOf(const grpc::CallbackServerContext& context) {
+  const WallTime now = std::chrono::system_clock::now();
+  if (context.deadline() > now + std::chrono::hours(1)) return Tick::max();
+  const Duration left = context.deadline() - now;
+  return std::chrono::steady_clock::now() + left -
+         std::min<Duration>(left / 5, std::chrono::milliseconds(250));
+}
+
 // Takes the methods from the API's table. They pass bytes, so that a cached reply is not encoded
 // again.
 class Service final : public grpc::Service {
@@ -50,8 +59,12 @@ class Service final : public grpc::Service {
     const std::shared_ptr<Reactor> reactor = Reactor::Make();
     const std::shared_ptr<api::Message> request(method.request->New());
     if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {
-      dispatcher_.Start({&method, request, peers_.Find(context.peer()), api::Transport::kGrpc},
-                        reactor);
+      dispatcher_.Start({.method = &method,
+                         .request = request,
+                         .caller = peers_.Find(context.peer()),
+                         .transport = api::Transport::kGrpc,
+                         .outlet = reactor,
+                         .progress = {.deadline = DeadlineOf(context)}});
     } else {
       reactor->Finish(
           Invalid("the request is not a valid {}Request, or its text is not UTF-8", method.name));

@@ -20,18 +20,60 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public 
   }
 
   void Finish(absl::StatusOr<serve::BodyPtr> reply) override {
+    std::unique_lock lock(mutex_);
     if (finished_.exchange(true)) return;
-    if (!reply.ok()) return ServerWriteReactor::Finish(StatusOf(reply.status()));
-    writing_ = BufferOf(*reply);
-    StartWriteAndFinish(&writing_, {}, grpc::Status::OK);
+    if (reply.ok()) {
+      lock.unlock();
+      buffer_ = BufferOf(*reply);
+      return StartWriteAndFinish(&buffer_, {}, grpc::Status::OK);
+    }
+    error_ = StatusOf(reply.status());
+    unsent_.clear();
+    if (!writing_) Advance(lock);
   }
 
+  void Send(serve::BodyPtr message) override {
+    std::unique_lock lock(mutex_);
+    if (finished_ || (!message && started_)) return;
+    started_ = true;
+    if (!message) {
+      writing_ = true;
+      lock.unlock();
+      return StartSendInitialMetadata();
+    }
+    unsent_bytes_ += message->size();
+    unsent_.push_back(std::move(message));
+    if (!writing_) Advance(lock);
+  }
+
+  size_t unsent_bytes() const override { return unsent_bytes_; }
   bool abandoned() const override { return finished_; }
 
  private:
+  // Starts the next operation. gRPC allows one at a time, and none after the end.
+  void Advance(std::unique_lock<std::mutex>& lock) {
+    writing_ = finished_ || !unsent_.empty();
+    if (finished_) {
+      lock.unlock();
+      return ServerWriteReactor::Finish(error_);
+    }
+    if (unsent_.empty()) return;
+    buffer_ = BufferOf(unsent_.front());
+    unsent_bytes_ -= unsent_.front()->size();
+    unsent_.pop_front();
+    lock.unlock();
+    StartWrite(&buffer_);
+  }
+
+  void OnSendInitialMetadataDone(bool ok) override { OnWriteDone(ok); }
+  void OnWriteDone(bool ok) override {
+    if (!ok) OnCancel();
+    std::unique_lock lock(mutex_);
+    Advance(lock);
+  }
   void OnCancel() override { Finish(absl::CancelledError()); }
   void OnDone() override {
-    writing_.Clear();
+    buffer_.Clear();
     self_.reset();
   }
 
@@ -50,8 +92,14 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public 
   }
 
   std::shared_ptr<Reactor> self_;
+  std::mutex mutex_;
   std::atomic<bool> finished_ = false;
-  grpc::ByteBuffer writing_;
+  grpc::Status error_;
+  bool started_ = false;
+  bool writing_ = false;
+  std::deque<serve::BodyPtr> unsent_;
+  std::atomic<size_t> unsent_bytes_ = 0;
+  grpc::ByteBuffer buffer_;
 };
 
 }  // namespace slurmlens::rpc

@@ -13,6 +13,7 @@ constexpr Duration kReplyTime = 5min;
 constexpr Duration kLingerTime = 2s;
 // A client that has stopped sending may be `nc`, waiting for its reply, or may have gone.
 constexpr Duration kHalfClosedTime = 5s;
+constexpr Duration kHeartbeatTime = 15s;  // Less than proxies let a stream be silent.
 constexpr Duration kForever = 24h * 365;
 
 }  // namespace
@@ -20,6 +21,20 @@ constexpr Duration kForever = 24h * 365;
 void Responder::Respond(Response response) const {
   OnLoop(
       [response = std::move(response)](Connection& connection) { connection.Respond(response); });
+}
+
+void Responder::Stream(std::vector<serve::Bytes> bytes, const serve::Bytes& heartbeat) const {
+  OnLoop([bytes = std::move(bytes), heartbeat](Connection& connection) {
+    connection.heartbeat_ = heartbeat;
+    connection.request_.keep_alive = false;
+    connection.Send(bytes, Connection::State::kStreaming);
+  });
+}
+
+void Responder::EndStream(std::vector<serve::Bytes> bytes) const {
+  OnLoop([bytes = std::move(bytes)](Connection& connection) {
+    connection.Send(bytes, Connection::State::kWriting);
+  });
 }
 
 void Responder::OnLoop(std::function<void(Connection&)> task) const {
@@ -47,6 +62,8 @@ void Connection::Enter(State state, Duration patience) {
 
 void Connection::CheckDeadline(Tick now) {
   if (now < deadline_ && (state_ != State::kWriting || now < reply_deadline_)) return;
+  if (state_ == State::kStreaming && output_.empty() && !input_ended_)
+    return Send({heartbeat_}, state_);
   if (state_ != State::kReading || input_.empty()) return Close();
   request_ = {.refusal = 408, .reason = "the request did not arrive within 10 seconds"};
   Respond(RefusalOf(request_));
@@ -87,7 +104,8 @@ void Connection::OnRead(size_t size) {
   reading_ = false;
   if (state_ == State::kClosed) return;
   input_ended_ = size == 0;
-  if (input_ended_ && state_ == State::kAnswering) Enter(state_, kHalfClosedTime);
+  if (input_ended_ && (state_ == State::kAnswering || state_ == State::kStreaming))
+    Enter(state_, kHalfClosedTime);
   if (state_ == State::kReading)
     deadline_ = std::min(deadline_, std::chrono::steady_clock::now() + kHeadTime);
   input_.append(buffer_.data(), size);
@@ -95,10 +113,15 @@ void Connection::OnRead(size_t size) {
 }
 
 void Connection::Respond(const Response& response) {
-  for (serve::Bytes& bytes : Serialize(response, request_)) output_.push_back(std::move(bytes));
-  Enter(State::kWriting, kStallTime);
+  Send(Serialize(response, request_), State::kWriting);
+}
+
+void Connection::Send(const std::vector<serve::Bytes>& bytes, State state) {
+  const bool writing = !output_.empty();
+  output_.insert(output_.end(), bytes.begin(), bytes.end());
+  Enter(state, kStallTime);
   reply_deadline_ = deadline_ - kStallTime + kReplyTime;
-  Write();
+  if (!writing && !output_.empty()) Write();
 }
 
 void Connection::Write() {
@@ -120,6 +143,8 @@ void Connection::OnWritten(size_t size) {
     Enter(state_, kStallTime);
     return Write();
   }
+  if (state_ == State::kStreaming)
+    return Enter(state_, input_ended_ ? kHalfClosedTime : kHeartbeatTime);
   if (request_.keep_alive) {
     Enter(State::kReading, input_.empty() ? kIdleTime : kHeadTime);
   } else {

@@ -21,6 +21,11 @@ class Responder {
       : loop_(loop), connection_(std::move(connection)) {}
 
   void Respond(Response response) const;
+  // Sends part of a response that lasts until the connection closes. The first part has the head.
+  // `heartbeat` is sent whenever nothing else has been for a while.
+  void Stream(std::vector<serve::Bytes> bytes, const serve::Bytes& heartbeat) const;
+  // Ends such a response with these bytes.
+  void EndStream(std::vector<serve::Bytes> bytes) const;
   bool abandoned() const { return connection_.expired(); }
 
  private:
@@ -48,12 +53,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   friend Responder;
 
-  enum class State : uint8_t { kReading, kAnswering, kWriting, kLingering, kClosed };
+  enum class State : uint8_t { kReading, kAnswering, kStreaming, kWriting, kLingering, kClosed };
 
   void Proceed();
   void Read();
   void OnRead(size_t size);
   void Respond(const Response& response);
+  void Send(const std::vector<serve::Bytes>& bytes, State state);
   void Write();
   void OnWritten(size_t size);
   void Enter(State state, Duration patience);
@@ -71,6 +77,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::array<char, 1024> buffer_{};
   std::string input_;
   Request request_;
+  serve::Bytes heartbeat_;
   std::deque<serve::Bytes> output_;
   size_t written_ = 0;  // Of the first of output_.
 };

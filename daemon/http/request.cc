@@ -50,14 +50,15 @@ Request ReadHead(const std::vector<std::string_view>& lines) {
 
 std::optional<Request> TakeRequest(std::string& input) {
   input.erase(0, input.find_first_not_of("\r\n"));
-  if (std::min(input.find('\n'), input.size()) > kMaxLineBytes) {
-    return Refuse(414, "the request line is longer than 2,048 bytes; gRPC takes more");
+  const size_t line = std::min(input.find('\n'), input.size());
+  if (line > kMaxLineBytes || std::min(input.find('?'), line) > kMaxPathBytes) {
+    return Refuse(414, "the path is longer than 2 KiB, or the request line than 20 KiB");
   }
   // A TLS client would otherwise wait for the head's deadline.
   if (input.starts_with('\x16')) return Refuse(400, "this port speaks HTTP without TLS");
   const size_t end = std::min(input.find("\n\r\n"), input.find("\n\n"));
-  if (std::min(end, input.size()) > kMaxHeadBytes)
-    return Refuse(431, "the headers are longer than 8,192 bytes");
+  if (std::min(end, input.size()) - line > kMaxHeaderBytes)
+    return Refuse(431, "the headers are longer than 8 KiB");
   if (end == input.npos) return std::nullopt;
   Request request = ReadHead(Split(std::string_view(input).substr(0, end), "\r\n"));
   input.erase(0, input.find('\n', end + 1) + 1);

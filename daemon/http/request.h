@@ -8,8 +8,10 @@
 
 namespace slurmlens::http {
 
-inline constexpr size_t kMaxHeadBytes = 8192;
-inline constexpr size_t kMaxLineBytes = 2048;
+inline constexpr size_t kMaxPathBytes = 2048;
+inline constexpr size_t kMaxLineBytes = 20480;  // Room for a query with 1,000 job ids.
+inline constexpr size_t kMaxHeaderBytes = 8192;
+inline constexpr size_t kMaxHeadBytes = kMaxLineBytes + kMaxHeaderBytes;
 
 // What the daemon keeps of a request. All other headers, Range among them, are dropped.
 struct Request {

@@ -44,29 +44,21 @@ class Parser : httplib::Server {
     bool closed = false;
     process_request(stream, true, closed, [&](httplib::Request& read) {
       request.path = read.path;
-      request.parameters.assign(read.params.begin(), read.params.end());
+
       parsed = true;
     });
     return parsed;
   }
 };
 
-// cpp-httplib cuts a value at a second "=" or "?", though a query may hold both.
-std::string EscapeValues(std::string_view target) {
-  std::string escaped(Cut(target, '?').first);
-  char before = '?';
-  for (const std::string_view pair : Split(Cut(target, '?').second, "&")) {
-    escaped += std::exchange(before, '&');
-    const size_t equals = pair.find('=');
-    for (size_t i = 0; i < pair.size(); ++i) {
-      if (pair[i] == '?' || (pair[i] == '=' && i != equals)) {
-        escaped += pair[i] == '?' ? "%3F" : "%3D";
-      } else {
-        escaped += pair[i];
-      }
-    }
-  }
-  return escaped;
+// Given a whole query, cpp-httplib drops a repeated pair, and cuts a value at a second "=".
+std::string Decode(std::string_view text) {
+  if (text.find_first_of("%+") == text.npos) return std::string(text);
+  std::string pair = "k=";
+  for (const char c : text) pair += c == '=' ? "%3D" : std::string(1, c);
+  httplib::Params decoded;
+  httplib::detail::parse_query_text(pair, decoded);
+  return decoded.empty() ? "" : decoded.begin()->second;
 }
 
 }  // namespace
@@ -76,8 +68,12 @@ bool ReadTarget(std::string_view target, Request& request) {
   if (ConsumePrefix(target, "http://") || ConsumePrefix(target, "https://")) {
     target.remove_prefix(std::min(target.find('/'), target.size()));
   }
-  return target.starts_with('/') &&
-         parser.Parse("GET " + EscapeValues(target) + " HTTP/1.1\r\n\r\n", request);
+  const auto [path, query] = Cut(target, '?');
+  for (const std::string_view pair : Split(query, "&")) {
+    request.parameters.emplace_back(Decode(Cut(pair, '=').first), Decode(Cut(pair, '=').second));
+  }
+  return path.starts_with('/') &&
+         parser.Parse(fmt::format("GET {} HTTP/1.1\r\n\r\n", path), request);
 }
 
 }  // namespace slurmlens::http

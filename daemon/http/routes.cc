@@ -3,27 +3,12 @@
 #include <google/protobuf/message.h>
 
 #include "base/utf8.h"
+#include "http/outlet.h"
 
 namespace slurmlens::http {
 namespace {
 
 constexpr std::string_view kPrometheusText = "text/plain; version=0.0.4; charset=utf-8";
-
-class HttpOutlet final : public serve::Outlet {
- public:
-  HttpOutlet(Responder responder, std::string_view content_type)
-      : responder_(std::move(responder)), content_type_(content_type) {}
-
-  void Finish(absl::StatusOr<serve::BodyPtr> reply) override {
-    responder_.Respond(reply.ok() ? Response{200, content_type_, *std::move(reply)}
-                                  : ErrorResponse(reply.status()));
-  }
-  bool abandoned() const override { return responder_.abandoned(); }
-
- private:
-  const Responder responder_;
-  const std::string_view content_type_;
-};
 
 Response HealthResponse(const absl::Status& health) {
   return health.ok() ? Response{200, "text/plain", serve::MakeBody("ok\n")} : ErrorResponse(health);
@@ -60,12 +45,15 @@ void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
   for (const api::Method& method : api::Methods()) {
     const std::optional<wire::Parameters> parameters = Match(method.route, request);
     if (!parameters) continue;
+    if (method.is_stream && request.head_only)
+      return responder.Respond(ErrorResponse(Invalid("a stream needs GET"), 405));
     const std::shared_ptr<api::Message> message(method.request->New());
     if (const absl::Status read = wire::ReadParameters(*parameters, *message); !read.ok()) {
       return responder.Respond(ErrorResponse(read));
     }
-    return dispatcher.Start({&method, message, caller, api::Transport::kHttp, request.accepts_gzip},
-                            std::make_shared<HttpOutlet>(std::move(responder), kJson));
+    return dispatcher.Start({&method, message, caller, api::Transport::kHttp,
+                             std::make_shared<HttpOutlet>(std::move(responder), kJson),
+                             request.accepts_gzip && !method.is_stream});
   }
   responder.Respond(
       ErrorResponse(absl::NotFoundError("there is no route " + Quoted(request.path))));

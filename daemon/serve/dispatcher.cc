@@ -2,6 +2,7 @@
 
 #include <google/protobuf/message.h>
 
+#include "collect/clock.h"
 #include "wire/json.h"
 
 namespace slurmlens::serve {
@@ -11,6 +12,7 @@ constexpr size_t kMaxWaitingCalls = 8192;
 // Beyond this, large replies that callers do not share are refused until others have been read.
 constexpr size_t kMaxLiveBytes = 256 * kMiB;
 constexpr size_t kSmallReplyBytes = 16 << 10;
+constexpr size_t kMaxUnsentBytes = kMiB;  // Of one stream.
 
 // Counts a call when it ends.
 class CountedOutlet final : public Outlet {
@@ -24,6 +26,8 @@ class CountedOutlet final : public Outlet {
                           std::chrono::steady_clock::now() - started_);
     outlet_->Finish(std::move(reply));
   }
+  void Send(BodyPtr message) override { outlet_->Send(std::move(message)); }
+  size_t unsent_bytes() const override { return outlet_->unsent_bytes(); }
   bool abandoned() const override { return outlet_->abandoned(); }
 
  private:
@@ -44,6 +48,13 @@ absl::StatusOr<BodyPtr> Answer(const api::Context& context, const Call& call) {
   return Encode(*response, call);
 }
 
+bool SendIfKeepingUp(const api::Message& message, const Call& call) {
+  const size_t most = LiveBodyBytes() <= kMaxLiveBytes ? kMaxUnsentBytes : 0;
+  if (call.outlet->unsent_bytes() > most) return false;
+  call.outlet->Send(Encode(message, call));
+  return true;
+}
+
 absl::StatusOr<BodyPtr> WithinBudget(absl::StatusOr<BodyPtr> reply) {
   if (!reply.ok() || (*reply)->size() <= kSmallReplyBytes || LiveBodyBytes() <= kMaxLiveBytes)
     return reply;
@@ -59,49 +70,71 @@ std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call&
 
 }  // namespace
 
-Dispatcher::Dispatcher(Settings settings)
-    : edition_({std::make_shared<const usage::Analysis>(), settings}),
+Dispatcher::Dispatcher(Settings settings, collect::JobLookups& jobs, collect::GroupLookups& groups)
+    : services_{rankings_, jobs, groups},
+      edition_({std::make_shared<const usage::Analysis>(), settings}),
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U), kMaxWaitingCalls) {}
 
 void Dispatcher::Publish(std::shared_ptr<const usage::Analysis> data) {
   edition_.Set({std::move(data), edition_.Get()->settings});
+  Wake();
 }
 
-api::Context Dispatcher::ContextOf(const Edition& edition, const api::Caller& caller,
-                                   api::Transport transport) {
-  return {edition.data, edition.settings.policy, caller, transport, rankings_};
+api::Context Dispatcher::ContextOf(const Edition& edition, Call& call) {
+  return {edition.data, edition.settings.policy, call.caller, call.transport, services_,
+          call.progress};
 }
 
-void Dispatcher::Start(Call call, OutletPtr outlet) {
-  outlet = std::make_shared<CountedOutlet>(own_metrics_, call.method->name, call.transport,
-                                           std::move(outlet));
+void Dispatcher::Start(Call call) {
+  call.outlet = std::make_shared<CountedOutlet>(own_metrics_, call.method->name, call.transport,
+                                                std::move(call.outlet));
+  call.progress.began = std::chrono::steady_clock::now();
+  if (call.method->is_stream) return waiting_room_.Add(std::move(call));
   const auto edition = edition_.Get();
-  const api::Context context = ContextOf(*edition, call.caller, call.transport);
+  const api::Context context = ContextOf(*edition, call);
   if (call.method->is_quick != nullptr && call.method->is_quick(context, *call.request)) {
-    return outlet->Finish(Answer(context, call));
+    if (!Attempt(call)) waiting_room_.Add(std::move(call));
+    return;
   }
   if (const auto key = CacheKey(context, call)) {
-    if (BodyPtr body = edition->cache->Find(*key)) return outlet->Finish(std::move(body));
+    if (BodyPtr body = edition->cache->Find(*key)) return call.outlet->Finish(std::move(body));
   }
-  const uint64_t client = call.caller.client;
-  const bool added = workers_.Add(client, [this, call = std::move(call), outlet] {
-    outlet->Finish(outlet->abandoned() ? absl::CancelledError() : AnswerSlowly(call));
+  const bool added = workers_.Add(call.caller.client, [this, call]() mutable {
+    if (!Attempt(call)) waiting_room_.Add(std::move(call));
   });
-  if (!added) outlet->Finish(absl::ResourceExhaustedError("too many calls are waiting; try again"));
+  if (!added)
+    call.outlet->Finish(absl::ResourceExhaustedError("too many calls are waiting; try again"));
 }
 
-absl::StatusOr<BodyPtr> Dispatcher::AnswerSlowly(const Call& call) {
+bool Dispatcher::Attempt(Call& call) {
+  if (call.outlet->abandoned()) {
+    call.outlet->Finish(absl::CancelledError());
+    return true;
+  }
+  api::Progress& progress = call.progress;
+  progress.now = collect::Clock().Now();
+  progress.retry_at = Tick::max();
+  const bool opens_stream = call.method->is_stream && !progress.send;
+  if (call.method->is_stream)
+    progress.send = [&call](const api::Message& message) { return SendIfKeepingUp(message, call); };
   const auto edition = edition_.Get();
-  const api::Context context = ContextOf(*edition, call.caller, call.transport);
-  const auto key = CacheKey(context, call);
-  if (!key) return WithinBudget(Answer(context, call));
-  return edition->cache->FindOrMake(*key, [&] { return Answer(context, call); });
+  const api::Context context = ContextOf(*edition, call);
+  const auto key = call.method->is_quick == nullptr ? CacheKey(context, call) : std::nullopt;
+  absl::StatusOr<BodyPtr> reply =
+      key ? edition->cache->FindOrMake(*key, [&] { return Answer(context, call); })
+          : WithinBudget(Answer(context, call));
+  if (api::Progress::IsNotYet(reply.status())) {
+    if (opens_stream) call.outlet->Send(nullptr);
+    return false;
+  }
+  call.outlet->Finish(std::move(reply));
+  return true;
 }
 
 void Dispatcher::Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet) {
   const auto edition = edition_.Get();
-  metrics_page_.Serve(ContextOf(*edition, caller, api::Transport::kHttp),
-                      edition->settings.node_series, gzip,
+  Call call{.caller = caller};
+  metrics_page_.Serve(ContextOf(*edition, call), edition->settings.node_series, gzip,
                       std::make_shared<CountedOutlet>(own_metrics_, "metrics",
                                                       api::Transport::kHttp, std::move(outlet)));
 }
@@ -109,8 +142,8 @@ void Dispatcher::Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet) 
 absl::Status Dispatcher::Readiness(const api::Caller& caller,
                                    const std::shared_ptr<const usage::Analysis>& data) {
   const auto edition = edition_.Get();
-  return api::Readiness({data ? data : edition->data, edition->settings.policy, caller,
-                         api::Transport::kHttp, rankings_});
+  Call call{.caller = caller};
+  return api::Readiness(ContextOf({data ? data : edition->data, edition->settings}, call));
 }
 
 }  // namespace slurmlens::serve

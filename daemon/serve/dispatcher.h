@@ -8,6 +8,7 @@
 #include "collect/live.h"
 #include "serve/metrics_page.h"
 #include "serve/reply_cache.h"
+#include "serve/waiting_room.h"
 
 namespace slurmlens::serve {
 
@@ -16,23 +17,18 @@ struct Settings {
   bool node_series = true;
 };
 
-struct Call {
-  const api::Method* method = nullptr;
-  std::shared_ptr<const api::Message> request;
-  api::Caller caller;
-  api::Transport transport = api::Transport::kHttp;
-  bool gzip = false;
-};
-
 // Takes calls from both transports to the API, and decides on which thread each is answered.
 // Thread-safe, and never blocks: what is not ready or quick goes to a worker.
 class Dispatcher {
  public:
-  explicit Dispatcher(Settings settings);
+  Dispatcher(Settings settings, collect::JobLookups& jobs, collect::GroupLookups& groups);
 
   void Publish(std::shared_ptr<const usage::Analysis> data);
 
-  void Start(Call call, OutletPtr outlet);
+  // A lookup has ended.
+  void Wake() { waiting_room_.Wake(); }
+
+  void Start(Call call);
   void Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet);
   // Whether the daemon is ready with this data, or with the latest if that is null.
   absl::Status Readiness(const api::Caller& caller,
@@ -47,14 +43,16 @@ class Dispatcher {
     std::unique_ptr<ReplyCache> cache = std::make_unique<ReplyCache>();
   };
 
-  api::Context ContextOf(const Edition& edition, const api::Caller& caller,
-                         api::Transport transport);
-  absl::StatusOr<BodyPtr> AnswerSlowly(const Call& call);
+  api::Context ContextOf(const Edition& edition, Call& call);
+  // Runs the method once. False if the call has not ended.
+  bool Attempt(Call& call);
 
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
+  const api::Services services_;
   Live<Edition> edition_;
   MetricsPage metrics_page_{own_metrics_};
+  WaitingRoom waiting_room_{[this](Call& call) { return Attempt(call); }};
   Workers workers_;
 };
 

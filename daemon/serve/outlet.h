@@ -12,8 +12,12 @@ class Outlet {
  public:
   virtual ~Outlet() = default;
 
-  // Ends the call with its reply or an error. Called once.
+  // Ends the call with its reply or an error. Called once. A stream ends with an error.
   virtual void Finish(absl::StatusOr<BodyPtr> reply) = 0;
+  // Of a stream: sends one message, or with null only says that the stream is open.
+  virtual void Send(BodyPtr message) = 0;
+  // The bytes of messages that the caller has not taken yet.
+  virtual size_t unsent_bytes() const = 0;
   // The caller has gone, so nothing more need be done.
   virtual bool abandoned() const = 0;
 };

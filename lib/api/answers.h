@@ -1,6 +1,6 @@
 #pragma once
 
-// The methods that answer from the snapshot alone. The schema documents them.
+// The methods. The schema documents them. Any of them may return Progress::NotYet.
 
 #include "api/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
@@ -18,6 +18,16 @@ absl::StatusOr<v1::ListAccountsResponse> ListAccounts(const Context&,
                                                       const v1::ListAccountsRequest&);
 absl::StatusOr<v1::ListJobsResponse> ListJobs(const Context&, const v1::ListJobsRequest&);
 absl::StatusOr<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobRequest&);
+absl::StatusOr<v1::BatchGetJobsResponse> BatchGetJobs(const Context&,
+                                                      const v1::BatchGetJobsRequest&);
+absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
+// Gives its messages to Progress::send, and returns only NotYet or an error.
+absl::StatusOr<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
+absl::StatusOr<v1::FindCapacityResponse> FindCapacity(const Context&,
+                                                      const v1::FindCapacityRequest&);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context&, const v1::GetStatusRequest&);
+
+// Whether GetJob has only one small record to describe.
+bool IsSmallJob(const Context&, const v1::GetJobRequest&);
 
 }  // namespace slurmlens::api

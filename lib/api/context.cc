@@ -17,12 +17,14 @@ absl::Status UnknownPartition(const usage::Cluster& cluster, std::string_view na
 }  // namespace
 
 Context::Context(std::shared_ptr<const usage::Analysis> data, const Policy& policy,
-                 const Caller& caller, Transport transport, Rankings& rankings)
+                 const Caller& caller, Transport transport, const Services& services,
+                 Progress& progress)
     : data(std::move(data)),
       caller(caller),
       visibility(snapshot(), policy, caller),
       transport(transport),
-      rankings(rankings) {}
+      services(services),
+      progress(progress) {}
 
 absl::StatusOr<const usage::Cluster*> Context::Nodes() const {
   RETURN_IF_ERROR(visibility.Check(&PrivateData::nodes));

@@ -3,7 +3,9 @@
 #include <memory>
 #include <string_view>
 
+#include "api/progress.h"
 #include "api/visibility.h"
+#include "collect/lookups.h"
 #include "usage/analysis.h"
 
 namespace slurmlens::api {
@@ -12,10 +14,17 @@ class Rankings;
 
 enum class Transport : uint8_t { kHttp, kGrpc };
 
+// What outlasts a snapshot.
+struct Services {
+  Rankings& rankings;
+  collect::JobLookups& jobs;
+  collect::GroupLookups& groups;
+};
+
 // All that a method may use to answer one call.
 struct Context {
   Context(std::shared_ptr<const usage::Analysis> data, const Policy& policy, const Caller& caller,
-          Transport transport, Rankings& rankings);
+          Transport transport, const Services& services, Progress& progress);
 
   // Each fails if the data is not being served, or this caller may not ask for it.
   absl::StatusOr<const usage::Cluster*> Nodes() const;
@@ -32,7 +41,8 @@ struct Context {
   Caller caller;
   Visibility visibility;
   Transport transport;
-  Rankings& rankings;
+  Services services;
+  Progress& progress;
 };
 
 // A source's last error, without any of Slurm's output that the caller may not see.

@@ -1,26 +1,99 @@
 #include "api/answers.h"
 #include "api/freshness.h"
 #include "api/job_messages.h"
-#include "slurm/job_id.h"
+#include "api/job_requests.h"
+#include "api/paging.h"
 
 namespace slurmlens::api {
+namespace {
+
+constexpr Duration kLookupPatience = std::chrono::seconds(15);
+
+template <typename Request>
+absl::StatusOr<Demand> DemandOf(const Context& context, const Request& request) {
+  Demand demand{.since = context.progress.began};
+  if (request.has_max_age_seconds()) {
+    ASSIGN_OR_RETURN(const Duration age, ReadSeconds("max_age_seconds", request.max_age_seconds()));
+    demand.not_before = context.progress.began - age;
+  }
+  return demand;
+}
+
+absl::StatusOr<Resolved> ResolveInTime(const Context& context, std::string_view text,
+                                       const Demand& demand) {
+  ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
+  absl::StatusOr<Resolved> resolved = Resolve(context, id, demand);
+  if (!Progress::IsNotYet(resolved.status())) return resolved;
+  Progress& progress = context.progress;
+  const Tick deadline = std::min(progress.deadline, progress.began + kLookupPatience);
+  return progress.now.tick < deadline ? progress.NotYet(deadline) : OverBudget();
+}
+
+// Leaves out what grows with a job's size, for a reply that would not fit otherwise.
+void Shorten(v1::Job& job) {
+  job.clear_members();
+  job.clear_roles();
+  job.clear_nodes();
+  job.clear_scheduled_nodes();
+}
+
+}  // namespace
 
 absl::StatusOr<v1::GetJobResponse> GetJob(const Context& context,
                                           const v1::GetJobRequest& request) {
-  const absl::StatusOr<JobId> id = slurm::ParseJobId(request.id());
-  RETURN_IF_ERROR(Within("id", id.status()));
-  ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
-  const std::span<const Job> records = queue->index.Find(*id);
-  if (records.empty() && !context.visibility.has_all_jobs()) {
-    return absl::PermissionDeniedError("the daemon's account cannot see other users' jobs");
-  }
-  if (records.empty() || !context.visibility.Sees(records[0])) {
-    return absl::NotFoundError(fmt::format("job {} is not in the queue", ToString(*id)));
-  }
+  ASSIGN_OR_RETURN(Demand demand, DemandOf(context, request));
+  demand.detail = request.detail();
+  ASSIGN_OR_RETURN(const Resolved resolved, ResolveInTime(context, request.id(), demand));
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  Fill(context, usage::Describe(*id, records),
-       context.snapshot().health(SourceId::kJobs).collected->wall, *response.mutable_job());
+  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
+  return response;
+}
+
+bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
+  const absl::StatusOr<JobId> id = ReadJobId(request.id());
+  if (!id.ok() || !context.data->queue || request.detail()) return false;
+  const std::span<const Job> records = context.data->queue->index.Find(*id);
+  return records.size() == 1 && !IsRemainder(records[0]) &&
+         records[0].node_count.value_or(1) <= 64 &&
+         (records[0].id == *id || id->number != records[0].id.number);
+}
+
+absl::StatusOr<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
+                                                      const v1::BatchGetJobsRequest& request) {
+  if (request.ids().empty()) return Invalid("ids is required");
+  RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
+  ASSIGN_OR_RETURN(const Demand demand, DemandOf(context, request));
+  RETURN_IF_ERROR(context.Jobs().status());
+  // All ids are tried before any is waited for, so that one command can look them all up.
+  absl::Status waiting;
+  for (const std::string& id : request.ids()) {
+    const absl::Status status = ResolveInTime(context, id, demand).status();
+    if (Progress::IsNotYet(status)) waiting = status;
+  }
+  RETURN_IF_ERROR(waiting);
+  v1::BatchGetJobsResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  size_t bytes = 0;
+  for (const std::string& id : request.ids()) {
+    const absl::StatusOr<Resolved> resolved = ResolveInTime(context, id, demand);
+    if (Progress::IsNotYet(resolved.status())) return resolved.status();
+    v1::JobResult& result = *response.add_results();
+    result.set_id(id);
+    if (!resolved.ok()) {
+      Fill(resolved.status(), *result.mutable_error());
+      continue;
+    }
+    if (bytes < kMaxPageBytes) {
+      Fill(context, *resolved, *response.mutable_snapshot(), *result.mutable_job());
+    } else {
+      Fill(context, resolved->description.job, resolved->observed, *result.mutable_job());
+    }
+    if ((bytes += result.ByteSizeLong()) < kMaxPageBytes) continue;
+    Shorten(*result.mutable_job());
+    AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
+               *response.mutable_snapshot());
+  }
   return response;
 }
 

@@ -1,8 +1,12 @@
 #include "api/job_messages.h"
 
 #include "api/freshness.h"
+#include "api/http_status.h"
 #include "api/paging.h"
+#include "usage/explanation.h"
 #include "usage/job_gpus.h"
+#include "usage/output_path.h"
+#include "usage/roles.h"
 
 namespace slurmlens::api {
 namespace {
@@ -41,6 +45,32 @@ void FillTimes(const Job& job, v1::Job& out) {
   if (job.time_limit_seconds) out.set_time_limit_seconds(*job.time_limit_seconds);
 }
 
+void FillPaths(const Job& job, bool is_array, v1::Job& out) {
+  if (job.stdout_path.empty()) return;
+  out.set_stdout_path(usage::OutputPath(job.stdout_path, job, is_array));
+  out.set_stderr_path(job.stderr_path.empty() ? out.stdout_path()
+                                              : usage::OutputPath(job.stderr_path, job, is_array));
+}
+
+void FillReplica(const usage::Replica& replica, v1::Replica& out) {
+  out.set_id(replica.id);
+  out.set_job_id(ToString(replica.job));
+  out.mutable_phase()->assign(NameOf(replica.phase));
+  if (!replica.node.empty()) out.mutable_node()->assign(replica.node);
+  if (replica.cpus) out.set_cpus(*replica.cpus);
+  if (replica.memory_bytes) out.set_memory_bytes(*replica.memory_bytes);
+  if (replica.gpus) out.set_gpus(*replica.gpus);
+  out.mutable_gpu_indices()->Add(replica.gpu_indices.begin(), replica.gpu_indices.end());
+}
+
+void FillStep(const Step& step, v1::Step& out) {
+  out.set_id(fmt::format("{}.{}", ToString(step.job), step.number));
+  out.set_name(step.name);
+  out.set_state(step.state);
+  out.mutable_nodes()->Add(step.nodes.begin(), step.nodes.end());
+  if (step.start_time) out.mutable_start_time()->set_seconds(*step.start_time);
+}
+
 }  // namespace
 
 void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out) {
@@ -55,7 +85,11 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   out.mutable_phase()->assign(NameOf(job.phase));
   SetTime(observed, *out.mutable_observed_at());
   if (!job.reason.empty()) out.mutable_reason()->assign(job.reason);
-  if (job.phase == Phase::kPending) out.mutable_reason_class()->assign(NameOf(job.reason_class));
+  if (job.phase == Phase::kPending) {
+    out.mutable_reason_class()->assign(NameOf(job.reason_class));
+    const bool knows_queue = context.data->queue && context.visibility.has_all_jobs();
+    out.set_explanation(usage::Explain(job, knows_queue ? &context.data->queue->totals : nullptr));
+  }
   if (job.priority) out.set_priority(*job.priority);
   if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);
   FillResources(context, job, out);
@@ -67,18 +101,48 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   if (job.signal) out.set_signal(*job.signal);
   if (!job.command.empty()) out.mutable_command()->assign(job.command);
   if (!job.work_dir.empty()) out.mutable_work_dir()->assign(job.work_dir);
+  FillPaths(job, IsInArray(job), out);
 }
 
-void Fill(const Context& context, const usage::Description& description, WallTime observed,
-          v1::Job& out) {
+void Fill(const absl::Status& error, v1::Error& out) {
+  out.set_code(HttpStatusOf(error.code()));
+  out.set_status(absl::StatusCodeToString(error.code()));
+  out.set_message(MessageOf(error));
+}
+
+void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out) {
+  const usage::Description& description = resolved.description;
+  const WallTime observed = resolved.observed;
+  for (const Warning& warning : resolved.warnings)
+    AddWarning(warning.code, warning.message, snapshot);
   Fill(context, description.job, observed, out);
-  if (description.is_array) out.set_array_tasks(description.job.tasks);
-  Page page(kMaxMembers, /*limit_bytes=*/true);
+  if (description.is_array) {
+    out.set_array_tasks(description.job.tasks);
+    FillPaths(description.job, true, out);
+  }
+  for (const usage::Role& role : usage::RolesOf(description)) {
+    v1::Role& message = *out.add_roles();
+    message.mutable_name()->assign(role.name);
+    for (const usage::Replica& replica : role.replicas)
+      FillReplica(replica, *message.add_replicas());
+  }
+  Page page(kMaxMembers + 1, /*limit_bytes=*/true);  // The job itself counts first.
+  page.Count(out);
   for (auto member = description.members.begin();
        member != description.members.end() && !page.full(); ++member) {
     Fill(context, **member, observed, *out.add_members());
     page.Count(*out.members().rbegin());
     if (!description.is_array) AddModels(context, **member, out);
+  }
+  Page steps(0, /*limit_bytes=*/true);
+  if (!resolved.steps.empty()) steps.Count(out);
+  for (const Step* step : resolved.steps) {
+    if (steps.full()) {
+      AddWarning("reply_cut", "the later steps do not fit in the reply", snapshot);
+      break;
+    }
+    FillStep(*step, *out.add_steps());
+    steps.Count(*out.steps().rbegin());
   }
   for (size_t i = 0; i < kPhaseNames.size(); ++i) {
     if (description.member_counts[i] == 0) continue;

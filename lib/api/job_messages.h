@@ -2,17 +2,17 @@
 
 // Jobs as messages.
 
-#include "api/context.h"
-#include "slurmlens/v1/job.pb.h"
-#include "usage/description.h"
+#include "api/resolve.h"
+#include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {
 
 // One record, as lists have it.
 void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out);
 
-// The answer to an id, with its members.
-void Fill(const Context& context, const usage::Description& description, WallTime observed,
-          v1::Job& out);
+// The answer to an id, with its members, roles and steps. Its warnings go to `snapshot`.
+void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out);
+
+void Fill(const absl::Status& error, v1::Error& out);
 
 }  // namespace slurmlens::api

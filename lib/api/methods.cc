@@ -13,11 +13,16 @@ absl::StatusOr<std::unique_ptr<Message>> Answer(const Context& context, const Me
 
 template <typename Request, auto kFunction>
 Method Row(std::string_view name, std::string_view route,
-           bool (*is_quick)(const Context&, const Message&) = nullptr) {
-  return {name, route, &Request::default_instance(), Answer<Request, kFunction>, is_quick};
+           bool (*is_quick)(const Context&, const Message&) = nullptr, bool is_stream = false) {
+  return {name,     route,    &Request::default_instance(), Answer<Request, kFunction>,
+          is_quick, is_stream};
 }
 
 bool Always(const Context&, const Message&) { return true; }
+
+bool IfSmall(const Context& context, const Message& request) {
+  return IsSmallJob(context, static_cast<const v1::GetJobRequest&>(request));
+}
 
 }  // namespace
 
@@ -30,7 +35,12 @@ std::span<const Method> Methods() {
       Row<v1::ListUsersRequest, ListUsers>("ListUsers", "/v1/users"),
       Row<v1::ListAccountsRequest, ListAccounts>("ListAccounts", "/v1/accounts"),
       Row<v1::ListJobsRequest, ListJobs>("ListJobs", "/v1/jobs"),
-      Row<v1::GetJobRequest, GetJob>("GetJob", "/v1/jobs/{id}"),
+      Row<v1::BatchGetJobsRequest, BatchGetJobs>("BatchGetJobs", "/v1/jobs:batchGet"),
+      Row<v1::WatchJobsRequest, WatchJobs>("WatchJobs", "/v1/jobs:watch", nullptr,
+                                           /*is_stream=*/true),
+      Row<v1::WaitJobRequest, WaitJob>("WaitJob", "/v1/jobs/{id}:wait"),
+      Row<v1::GetJobRequest, GetJob>("GetJob", "/v1/jobs/{id}", IfSmall),
+      Row<v1::FindCapacityRequest, FindCapacity>("FindCapacity", "/v1/fit"),
       Row<v1::GetStatusRequest, GetStatus>("GetStatus", "/v1/status", Always)};
   return kMethods;
 }

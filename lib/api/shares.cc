@@ -38,7 +38,7 @@ absl::StatusOr<Continuation> Continue(const Context& context, std::string_view k
   const auto ranking = ParseNumber<uint64_t>(Cut(key, '.').first);
   const auto position = ParseNumber<size_t>(Cut(key, '.').second);
   if (!ranking || !position) return BadToken();
-  const auto order = context.rankings.Recall(*ranking);
+  const auto order = context.services.rankings.Recall(*ranking);
   if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
   absl::flat_hash_map<std::string_view, const Share*> by_name;
   for (const Share& share : shares) by_name[share.name] = &share;
@@ -74,7 +74,7 @@ absl::StatusOr<Response> ListShares(const Context& context, const Request& reque
   if (!key) {
     Rankings::Order order;
     for (const Share& share : shares) order.emplace_back(share.name);
-    rest.ranking = context.rankings.Remember(std::move(order));
+    rest.ranking = context.services.rankings.Remember(std::move(order));
   }
   response.set_next_page_token(
       EncodeToken(list.token, fmt::format("{}.{}", rest.ranking, rest.position)));

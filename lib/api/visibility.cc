@@ -8,12 +8,19 @@ Visibility::Visibility(const Snapshot& snapshot, const Policy& policy, const Cal
     : uid_(caller.uid) {
   const ControllerConfig* config = snapshot.layout.config.get();
   const bool jobs_from_cache = snapshot.health(SourceId::kJobs).from_cache;
-  if (config != nullptr && config->private_data.jobs && !jobs_from_cache) {
-    has_all_jobs_ = policy.daemon_uid == 0 || policy.daemon_uid == config->slurm_uid;
-  }
+  const std::optional<PrivateData>& accounting = snapshot.accounting.private_data;
+  const bool privileged = policy.daemon_uid == 0 || snapshot.accounting.daemon_is_operator ||
+                          (config != nullptr && policy.daemon_uid == config->slurm_uid);
+  daemon_is_privileged_ = privileged;
+  has_all_jobs_ = privileged || jobs_from_cache || config == nullptr || !config->private_data.jobs;
+  has_all_accounting_ = privileged || !accounting || !accounting->jobs;
   if (policy.open) return;
   knows_rules_ = config != nullptr || jobs_from_cache;
-  if (config != nullptr) restricted_ = config->private_data;
+  knows_accounting_rules_ = accounting || caller.admin;
+  for (const auto& [word, kind] : kPrivateDataWords) {
+    restricted_.*kind =
+        (config != nullptr && config->private_data.*kind) || (accounting && (*accounting).*kind);
+  }
   // Cache files are public: anyone can read them where they lie.
   if (jobs_from_cache) restricted_.jobs = false;
   if (snapshot.health(SourceId::kNodes).from_cache)

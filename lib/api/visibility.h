@@ -33,6 +33,11 @@ class Visibility {
   bool knows_rules() const { return knows_rules_; }
   // False where Slurm shows the daemon's own account only some jobs.
   bool has_all_jobs() const { return has_all_jobs_; }
+  // The same two, for what `sacct` prints.
+  bool knows_accounting_rules() const { return knows_accounting_rules_; }
+  bool has_all_accounting() const { return has_all_accounting_; }
+  // Whether PrivateData hides nothing from the daemon's own account.
+  bool daemon_is_privileged() const { return daemon_is_privileged_; }
   bool sees_all_jobs() const { return knows_rules_ && !hidden_.jobs; }
   bool Owns(const Job& job) const { return uid_ && job.uid == uid_; }
   bool Sees(const Job& job) const { return sees_all_jobs() || (knows_rules_ && Owns(job)); }
@@ -51,6 +56,9 @@ class Visibility {
   std::optional<uint32_t> uid_;
   bool knows_rules_ = true;
   bool has_all_jobs_ = true;
+  bool daemon_is_privileged_ = false;
+  bool knows_accounting_rules_ = true;
+  bool has_all_accounting_ = true;
 };
 
 }  // namespace slurmlens::api

@@ -70,6 +70,7 @@ struct Job {
   std::optional<uint64_t> memory_bytes;
   uint32_t gpus = 0;
   uint32_t shards = 0;
+  std::optional<uint32_t> gpus_per_node;  // Where the request fixes it.
   std::span<const TypedGpus> gpu_types;   // The part of `gpus` whose type Slurm names.
   std::span<const Placement> placements;  // One per node, or none if the input has none.
   std::optional<UnixTime> submit_time;

@@ -25,6 +25,8 @@ struct PartitionRules {
   std::optional<uint32_t> max_nodes;
   std::optional<uint32_t> max_cpus_per_node;
   std::optional<uint64_t> max_memory_per_node_bytes;
+  bool has_nodes =
+      false;  // Even if Slurm hides them all, as up to 22.05 when they are powered down.
 };
 
 struct Partition {

@@ -11,6 +11,9 @@ namespace {
 // Over all distinct host lists of a table: 128 MB.
 constexpr size_t kMaxHostsInTable = 8 << 20;
 
+// The scheduler and accounting put this in the place of no limit.
+constexpr uint32_t kUnlimitedStandIn = 365 * 24 * 3600;
+
 constexpr std::string_view Job::*kOptionalText[] = {
     &Job::account,  &Job::qos,         &Job::dependency, &Job::command,
     &Job::work_dir, &Job::stdout_path, &Job::stderr_path};
@@ -61,6 +64,10 @@ absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& field
   job.memory_bytes = resources.memory_bytes;
   job.gpus = resources.gpus;
   job.shards = resources.shards;
+  if (job.node_count > 1U && !fields.per_node.empty()) {
+    const uint32_t each = ParseResources({.per_node = fields.per_node}).value_or(Resources{}).gpus;
+    if (uint64_t{each} * *job.node_count == job.gpus) job.gpus_per_node = each;
+  }
   for (TypedGpus& typed : resources.gpu_types) typed.type = Keep(typed.type);
   job.gpu_types = table_.arena.Copy(resources.gpu_types);
   return absl::OkStatus();
@@ -72,6 +79,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.phase = PhaseOf(job.state);
   job.reason = Keep(Present(fields.reason));
   job.reason_class = ClassOfReason(job.reason);
+  if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
   job.name = Keep(job.name);
   job.user = job.user.empty() && job.uid ? Keep(std::to_string(*job.uid)) : Keep(job.user);
   for (const auto member : kOptionalText) {

@@ -39,7 +39,8 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
           .min_nodes = ParseNumber<uint32_t>(record["MinNodes"]).value_or(0),
           .max_nodes = ParseNumber<uint32_t>(record["MaxNodes"]),
           .max_cpus_per_node = ParseNumber<uint32_t>(record["MaxCPUsPerNode"]),
-          .max_memory_per_node_bytes = ParseScaled(record["MaxMemPerNode"], kMiB)}};
+          .max_memory_per_node_bytes = ParseScaled(record["MaxMemPerNode"], kMiB),
+          .has_nodes = ParseNumber<uint32_t>(record["TotalNodes"]).value_or(0) > 0}};
 }
 
 absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {

@@ -120,7 +120,8 @@ class Memberships {
 
 std::optional<Ticket> Admit(const Applicant& applicant, const PartitionUsage& usage) {
   const Partition& partition = usage.partition;
-  if (usage.nodes.empty() || partition.state == "DRAIN" || partition.state.starts_with("INACT")) {
+  if ((usage.nodes.empty() && !(partition.rules && partition.rules->has_nodes)) ||
+      partition.state == "DRAIN" || partition.state.starts_with("INACT")) {
     return std::nullopt;
   }
   if (!partition.rules) return Ticket();

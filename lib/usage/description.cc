@@ -21,6 +21,7 @@ void SumComponents(Description& whole) {
   job.command = leader.command;
   job.stdout_path = leader.stdout_path;
   job.stderr_path = leader.stderr_path;
+  job.gpu_types = {};  // They are each component's own.
   job.gpus = job.shards = 0;
   job.cpus = job.node_count = 0;
   job.memory_bytes = 0;

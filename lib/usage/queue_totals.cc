@@ -21,7 +21,7 @@ class ScopeSum {
           uint64_t{gpus.count} * job.tasks;
     }
     if (!IsEligible(job)) return;
-    if (job.priority) totals_.eligible_priorities.push_back(*job.priority);
+    totals_.eligible_turns.push_back(TurnOf(job));
     if (const std::optional<UnixTime> since =
             job.eligible_time ? job.eligible_time : job.submit_time) {
       totals_.oldest_eligible_time =
@@ -32,7 +32,7 @@ class ScopeSum {
   ScopeTotals Finish() && {
     totals_.users = Rank(users_);
     totals_.accounts = Rank(accounts_);
-    std::ranges::sort(totals_.eligible_priorities, std::greater());
+    std::ranges::sort(totals_.eligible_turns);
     return std::move(totals_);
   }
 

@@ -24,6 +24,10 @@ absl::Status Set(Message& request, const FieldDescriptor* field, const std::stri
     const auto number = ParseNumber<uint32_t>(value);
     if (!number) return Invalid("{} is not a whole number from 0 to {}", Quoted(value), UINT32_MAX);
     fields.SetUInt32(&request, field, *number);
+  } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE) {
+    const auto number = ParseNumber<double>(value);
+    if (!number) return Invalid("{} is not a number", Quoted(value));
+    fields.SetDouble(&request, field, *number);
   } else if (!IsValidUtf8(value)) {
     return Invalid("{} is not UTF-8", Quoted(value));
   } else if (field->is_repeated()) {

@@ -78,7 +78,7 @@ TEST(Query, SetsFieldsByName) {
   EXPECT_EQ(Read<v1::ListNodesRequest>(
                 {{"page_size", "4294967295"}, {"partition", "a,b"}, {"available", "0"}}),
             R"({"partition":"a,b","gpu_model":"","available":false,"page_size":4294967295,)"
-            R"("page_token":""})");
+            R"("page_token":"","user":""})");
 }
 
 TEST(Query, BooleansAreWordsInAnyCaseOrDigits) {
@@ -113,7 +113,7 @@ TEST(Query, ASingleFieldCannotBeGivenTwice) {
 
 TEST(Query, AnUnknownParameterIsAnsweredWithTheKnownOnes) {
   EXPECT_EQ(Read<v1::ListPartitionsRequest>({{"pageSize", "1"}}),
-            R"(unknown parameter 'pageSize'; this route takes page_size, page_token)");
+            R"(unknown parameter 'pageSize'; this route takes page_size, page_token, user)");
   EXPECT_EQ(Read<v1::GetStatusRequest>({{"x", ""}}),
             R"(unknown parameter 'x'; this route takes none)");
 }

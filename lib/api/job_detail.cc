@@ -1,0 +1,108 @@
+#include "api/job_detail.h"
+
+#include <absl/container/flat_hash_set.h>
+
+namespace slurmlens::api {
+namespace {
+
+using Kind = collect::Question::Kind;
+
+constexpr size_t kMaxSteps = 10000;
+
+// `squeue --steps` names a component's step "17.batch" where `sacct` has "17+0.batch".
+void AddSteps(const collect::Finding& finding, Resolved& resolved) {
+  absl::flat_hash_set<uint64_t> ids;
+  for (const Job& job : resolved.records) {
+    if (IsRemainder(job)) continue;
+    ids.insert(OrderOf(job));
+    ids.insert(OrderOf({.id = {job.raw_id}}));
+  }
+  for (const Step& step : finding.steps) {
+    if (ids.contains(OrderOf({.id = step.job}))) resolved.steps.push_back(&step);
+  }
+  const auto order = [](const Step* step) {
+    const auto number = ParseNumber<uint32_t>(step->number);
+    return std::tuple(OrderOf({.id = step->job}), number, std::string_view(step->number));
+  };
+  std::ranges::sort(resolved.steps, {}, order);
+  if (resolved.steps.size() <= kMaxSteps) return;
+  resolved.steps.erase(resolved.steps.begin(), resolved.steps.end() - kMaxSteps);
+  resolved.warnings.push_back({"reply_cut", "only the last 10,000 steps are listed"});
+}
+
+bool AddPlacements(const PlacementTable& table, Job& job) {
+  const auto found = std::ranges::lower_bound(table.jobs, job.raw_id, {},
+                                              [](const auto& entry) { return entry.first; });
+  // A name with a line break can imitate the rest of scontrol's record.
+  if (job.name.find_first_of("\r\n") != job.name.npos || found == table.jobs.end() ||
+      found->first != job.raw_id ||
+      !std::ranges::equal(found->second, job.nodes, {}, &Placement::node)) {
+    return false;
+  }
+  job.placements = found->second;
+  // Where GPUs are not a TRES, only this shows those that an --exclusive job was given.
+  uint32_t gpus = 0;
+  for (const Placement& placement : job.placements) {
+    for (const TypedGpus& typed : placement.gpus) gpus += typed.count;
+  }
+  job.gpus = std::max(job.gpus, gpus);
+  return true;
+}
+
+bool Usable(const std::shared_ptr<const collect::Finding>& finding, std::string_view what,
+            Resolved& resolved) {
+  resolved.findings.push_back(finding);
+  if (!finding->status.ok()) {
+    resolved.warnings.push_back(
+        {"detail_unknown",
+         fmt::format("{} not known: {}", what, MessageOf(LookupFailure(*finding)))});
+  }
+  return finding->status.ok();
+}
+
+absl::Status AddEndedSteps(const Context& context, uint32_t number, Tick since,
+                           Resolved& resolved) {
+  if (!context.visibility.knows_accounting_rules() &&
+      !context.visibility.Owns(resolved.records[0])) {
+    resolved.warnings.push_back(
+        {"detail_unknown", "steps are not shown until it is known whether accounting is private"});
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto finding, Observe(context, {Kind::kAccounting, number}, since));
+  if (Usable(finding, "steps are", resolved)) AddSteps(*finding, resolved);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status AddDetail(const Context& context, const JobId& id, const Demand& demand,
+                       Resolved& resolved) {
+  const Tick since = std::max(demand.not_before, demand.since - std::chrono::seconds(2));
+  if (std::ranges::none_of(resolved.records, HoldsResources)) {
+    const bool ran =
+        std::ranges::any_of(resolved.records, [](const Job& job) { return !job.nodes.empty(); });
+    return ran ? AddEndedSteps(context, id.number, since, resolved) : absl::OkStatus();
+  }
+  // Of one task or component, only that one is asked for.
+  const uint32_t number = resolved.records.size() == 1 ? resolved.records[0].raw_id : id.number;
+  const auto steps = Observe(context, {Kind::kSteps, resolved.records[0].id.number}, since);
+  const auto placements = Observe(context, {Kind::kPlacements, number}, since);
+  RETURN_IF_ERROR(steps.status());
+  RETURN_IF_ERROR(placements.status());
+  if (Usable(*steps, "steps are", resolved)) AddSteps(**steps, resolved);
+  if (!Usable(*placements, "what it holds on each node is", resolved)) return absl::OkStatus();
+  if (resolved.own_records.empty())
+    resolved.own_records.assign(resolved.records.begin(), resolved.records.end());
+  resolved.records = resolved.own_records;
+  bool complete = true;
+  for (Job& job : resolved.own_records) {
+    if (HoldsResources(job) && !AddPlacements((*placements)->placements, job)) complete = false;
+  }
+  if (!complete)
+    resolved.warnings.push_back({"detail_unknown",
+                                 "what it holds on each node is not known: it has just ended, or "
+                                 "its text has line breaks"});
+  return absl::OkStatus();
+}
+
+}  // namespace slurmlens::api

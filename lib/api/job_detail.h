@@ -1,0 +1,12 @@
+#pragma once
+
+#include "api/resolve.h"
+
+namespace slurmlens::api {
+
+// Adds the steps of `resolved`, and what it holds on each node. Returns NotYet after asking for
+// lookups; one that fails becomes a warning.
+absl::Status AddDetail(const Context& context, const JobId& id, const Demand& demand,
+                       Resolved& resolved);
+
+}  // namespace slurmlens::api

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <any>
+#include <functional>
+
+#include "base/status.h"
+#include "base/units.h"
+
+namespace google::protobuf {
+class Message;
+}
+
+namespace slurmlens::api {
+
+// The life of one call. A method that cannot answer yet returns NotYet, and is run again from its
+// start after each new snapshot or finding. So a waiting call holds no thread.
+struct Progress {
+  // Also asks to be run again by `retry`, if nothing happens before.
+  absl::Status NotYet(Tick retry) {
+    retry_at = std::min(retry_at, retry);
+    return absl::OutOfRangeError("");
+  }
+  static bool IsNotYet(const absl::Status& status) { return absl::IsOutOfRange(status); }
+
+  Tick began;
+  Moment now;
+  Tick deadline = Tick::max();  // The caller's own, less the time that a reply takes to arrive.
+  Tick retry_at = Tick::max();
+  std::any memory;  // What the method keeps between runs.
+  // Of a stream: sends a message, or returns false if the reader is too far behind.
+  std::function<bool(const google::protobuf::Message&)> send;
+};
+
+}  // namespace slurmlens::api

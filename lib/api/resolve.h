@@ -1,0 +1,48 @@
+#pragma once
+
+// From a job's id to what is known of it: the snapshot first, then the controller, then accounting.
+
+#include <memory>
+#include <vector>
+
+#include "api/context.h"
+#include "usage/description.h"
+
+namespace slurmlens::api {
+
+struct Demand {
+  // A miss or a failure counts only if it was observed from then on.
+  Tick since;
+  // Nothing observed before then will do.
+  Tick not_before = Tick::min();
+  bool detail = false;
+};
+
+// Valid while the Context's snapshot is.
+struct Resolved {
+  usage::Description description;
+  WallTime observed;
+  std::vector<const Step*> steps;
+  std::vector<Warning> warnings;
+
+  std::span<const Job> records;
+  std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
+  std::vector<std::shared_ptr<const collect::Finding>> findings;  // Storage for the rest.
+};
+
+// Returns NotYet after asking for a lookup. NOT_FOUND means that Slurm said so, or that the job is
+// not the caller's to see.
+absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const Demand& demand);
+
+// A finding from `since` or later, which may be a failure, or NotYet.
+absl::StatusOr<std::shared_ptr<const collect::Finding>> Observe(const Context& context,
+                                                                const collect::Question& question,
+                                                                Tick since);
+
+// Why a lookup failed, without any of Slurm's output.
+absl::Status LookupFailure(const collect::Finding& finding);
+
+// For a caller who has waited for lookups as long as is reasonable.
+absl::Status OverBudget();
+
+}  // namespace slurmlens::api

@@ -1,0 +1,59 @@
+#include "api/answers.h"
+#include "api/follow.h"
+#include "api/freshness.h"
+#include "api/job_messages.h"
+#include "api/job_requests.h"
+#include "base/utf8.h"
+
+namespace slurmlens::api {
+namespace {
+
+constexpr Duration kDefaultTimeout = std::chrono::hours(1);
+
+bool HasStarted(const Resolved& resolved) {
+  return IsFinal(resolved.description.job.phase) ||
+         std::ranges::any_of(resolved.records, [](const Job& job) {
+           return job.phase != Phase::kPending && !job.nodes.empty();
+         });
+}
+
+v1::WaitJobResponse WaitReply(const Context& context, const Resolved& resolved, bool reached) {
+  v1::WaitJobResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
+  response.set_reached(reached);
+  return response;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context& context,
+                                            const v1::WaitJobRequest& request) {
+  Progress& progress = context.progress;
+  ASSIGN_OR_RETURN(const JobId id, ReadJobId(request.id()));
+  ASSIGN_OR_RETURN(const Duration timeout,
+                   ReadSeconds("timeout_seconds", request.timeout_seconds()));
+  const bool until_started = EqualsIgnoringCase(request.until(), "started");
+  if (!until_started && !request.until().empty() &&
+      !EqualsIgnoringCase(request.until(), "finished")) {
+    return Invalid("until: {} is neither started nor finished", Quoted(request.until()));
+  }
+  RETURN_IF_ERROR(context.Jobs().status());
+  if (!progress.memory.has_value())
+    progress.memory = Follower(id, {.since = progress.began, .not_before = progress.began});
+
+  const absl::StatusOr<Resolved> fresh = std::any_cast<Follower&>(progress.memory).Look(context);
+  if (!fresh.ok() && !Follower::MayPass(fresh.status())) return fresh.status();
+  if (fresh.ok() && (until_started ? HasStarted(*fresh) : IsFinal(fresh->description.job.phase))) {
+    return WaitReply(context, *fresh, true);
+  }
+  const Tick deadline =
+      progress.began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout);
+  if (progress.now.tick < deadline) return progress.NotYet(deadline);
+  if (fresh.ok()) return WaitReply(context, *fresh, false);
+  const absl::StatusOr<Resolved> older = Resolve(context, id, {.since = progress.began});
+  if (older.ok()) return WaitReply(context, *older, false);
+  return Progress::IsNotYet(older.status()) ? OverBudget() : older.status();
+}
+
+}  // namespace slurmlens::api

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/job.h"
+
+namespace slurmlens {
+
+struct Step {
+  JobId job;           // A member of an array or heterogeneous job may be named by its raw id.
+  std::string number;  // "3" or "batch".
+  std::string name;
+  std::string state;
+  std::vector<std::string> nodes;
+  std::optional<UnixTime> start_time;
+};
+
+// What jobs hold on each node, by raw id. Their lists and text belong to the arena.
+struct PlacementTable {
+  std::vector<std::pair<uint32_t, std::span<const Placement>>> jobs;  // Ascending.
+  Arena arena;
+};
+
+}  // namespace slurmlens

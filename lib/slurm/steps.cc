@@ -1,0 +1,43 @@
+#include "slurm/steps.h"
+
+#include "base/utf8.h"
+#include "slurm/hostlist.h"
+#include "slurm/job_id.h"
+#include "slurm/table.h"
+#include "slurm/values.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+constexpr std::string_view kStepFields[] = {"StepID", "StepName", "StepState", "Nodes",
+                                            "StartTime"};
+
+}  // namespace
+
+std::string StepsFormat(std::string_view separator) { return TableFormat(kStepFields, separator); }
+
+absl::StatusOr<Step> ReadStep(std::string_view id, std::string_view name, std::string_view state,
+                              std::string_view nodes, std::string_view start_time) {
+  ASSIGN_OR_RETURN(const StepId step_id, ParseStepId(id));
+  Step step{.job = step_id.job,
+            .number = RepairUtf8(step_id.step),
+            .name = RepairUtf8(name),
+            .state = RepairUtf8(StateWord(state)),
+            .start_time = ParseTime(start_time)};
+  ASSIGN_OR_RETURN(step.nodes, ExpandHostlist(RepairUtf8(Present(nodes))));
+  return step;
+}
+
+absl::StatusOr<std::vector<Step>> ParseSteps(std::string_view output) {
+  std::vector<Step> steps;
+  TableReader table(std::size(kStepFields), [&](Fields row) {
+    absl::StatusOr<Step> step = ReadStep(row[0], row[1], row[2], row[3], row[4]);
+    if (step.ok()) steps.push_back(std::move(step.value()));
+    return step.status();
+  });
+  table.Feed(output);
+  RETURN_IF_ERROR(table.Finish().status());
+  return steps;
+}
+
+}  // namespace slurmlens::slurm

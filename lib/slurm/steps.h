@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "model/job_detail.h"
+
+namespace slurmlens::slurm {
+
+// The SQUEUE_FORMAT2 value for `squeue --steps`.
+std::string StepsFormat(std::string_view separator);
+absl::StatusOr<std::vector<Step>> ParseSteps(std::string_view output);
+
+// One step from its fields, as `squeue` and `sacct` both spell them.
+absl::StatusOr<Step> ReadStep(std::string_view id, std::string_view name, std::string_view state,
+                              std::string_view nodes, std::string_view start_time);
+
+}  // namespace slurmlens::slurm

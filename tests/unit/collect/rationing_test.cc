@@ -1,0 +1,66 @@
+#include "collect/rationing.h"
+
+#include <future>
+
+#include <gmock/gmock.h>
+
+#include "collect/job_lookups.h"
+#include "collect/replay_runner.h"
+
+namespace slurmlens::collect {
+namespace {
+
+using namespace std::chrono_literals;
+
+const Tick kNoon = Tick() + 12h;
+
+TEST(Budget, AllowsABurstOfTenAndThenOneASecond) {
+  Budget budget;
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(budget.Book(kNoon), kNoon);
+  EXPECT_EQ(budget.Book(kNoon), kNoon + 1s);
+  EXPECT_EQ(budget.Book(kNoon), kNoon + 2s);
+  EXPECT_EQ(budget.Book(kNoon + 1h), kNoon + 1h);
+}
+
+TEST(Budget, ASlowCommandCostsUpToTheWholeBurst) {
+  Budget budget;
+  budget.Book(kNoon);
+  budget.Charge(1min);
+  EXPECT_EQ(budget.Book(kNoon), kNoon + 1s);
+}
+
+TEST(QuestionQueue, AClientWithThousandsOfIdsDoesNotKeepAnotherOutOfTheBatch) {
+  QuestionQueue queue;
+  for (uint32_t id = 1; id <= QuestionQueue::kMaxPerClient; ++id)
+    ASSERT_TRUE(queue.Ask(1, {.number = id}, kNoon).ok());
+  EXPECT_TRUE(absl::IsResourceExhausted(queue.Ask(1, {.number = 9000}, kNoon)));
+  ASSERT_TRUE(queue.Ask(2, {.number = 9001}, kNoon).ok());
+  const std::vector<Question> batch = queue.NextBatch(kNoon);
+  EXPECT_EQ(batch.size(), QuestionQueue::kMaxBatch);
+  EXPECT_EQ(batch.back().number, 9001U);
+}
+
+TEST(QuestionQueue, AQuestionThatIsNotRepeatedLapses) {
+  QuestionQueue queue;
+  ASSERT_TRUE(queue.Ask(1, {.number = 7}, kNoon).ok());
+  EXPECT_TRUE(queue.HasOpen(kNoon + 2s));
+  EXPECT_FALSE(queue.HasOpen(kNoon + 4s));
+}
+
+TEST(RationedLookups, TheOldestFindingsMakeRoom) {
+  const Clock clock;
+  ReplayRunner runner(FIXTURES_DIR "/25.11");
+  std::array<std::promise<void>, 5> found;
+  size_t count = 0;
+  RationedLookups lookups(
+      clock, runner, [&] { found.at(count++).set_value(); }, /*cache_bytes=*/1);
+  for (uint32_t id = 1; id <= found.size(); ++id) {
+    ASSERT_TRUE(lookups.Ask(1, {.number = id}).ok());
+    found[id - 1].get_future().wait();
+  }
+  EXPECT_EQ(lookups.Find({.number = 1}), nullptr);
+  EXPECT_EQ(lookups.Find({.number = 2})->jobs->Find({2})[0].exit_code, 3);
+}
+
+}  // namespace
+}  // namespace slurmlens::collect
