@@ -8,8 +8,15 @@ from harness.waiting import PATIENCE_SECONDS
 REFLECTION = "grpc.reflection.v1alpha"
 SERVING = 1
 
-METHODS = [method.name for method in schema().pool.FindServiceByName(SERVICE).methods]
-REQUIRED_FIELDS = {"GetNode": {"name": "a100-05"}, "GetJob": {"id": "14"}}
+# These ask Slurm anew, so no two replies are alike. test_waiting.py runs them on both transports.
+WAITING = {"WaitJob", "WatchJobs"}
+METHODS = sorted(set(schema().pool.FindServiceByName(SERVICE).methods_by_name) - WAITING)
+REQUIRED_FIELDS = {
+    "GetNode": {"name": "a100-05"},
+    "GetJob": {"id": "14"},
+    "BatchGetJobs": {"ids": ["7", "17", "seven"]},
+    "FindCapacity": {"gpus": 2},
+}
 
 
 def reflect(client, **fields):

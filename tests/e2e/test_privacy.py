@@ -4,12 +4,17 @@ import re
 
 import pytest
 
+from harness.api import ApiError
+
 JOB_QUERIES = [
     ("ListJobs", {}),
     ("ListUsers", {}),
     ("ListAccounts", {}),
     ("GetJob", {"id": "7"}),
     ("GetJob", {"id": "999"}),
+    ("GetJob", {"id": "7", "detail": True, "max_age_seconds": 0}),
+    ("BatchGetJobs", {"ids": ["7", "999"]}),
+    ("WaitJob", {"id": "2"}),
 ]
 PEOPLE = re.compile(r'"(ana|ben|cai|dev|nlp|guests)"')
 
@@ -35,6 +40,10 @@ def test_private_jobs_need_a_known_caller(slurm, monitor):
     for api in (daemon.http, daemon.grpc):
         for method, fields in JOB_QUERIES:
             assert api.error(method, **fields).status == "UNAUTHENTICATED"
+        for fields in ({"ids": ["7"]}, {"user": "ben"}):
+            with api.watch(**fields) as stream, pytest.raises(ApiError, match="UNAUTHENTICATED"):
+                next(stream)
+    assert slurm.lookups() == []
     assert "jobs" in daemon.http.call("GetStatus")["private_data"]
     assert_only_totals_are_public(daemon)
 

@@ -94,8 +94,8 @@ class Lab:
             self.start("slurmdbd")
         if not self.pid("slurmctld") or self._conf.read_text() != self._original_conf:
             self.configure()
-        unfinished = ["squeue", "--all", "--noheader", "--format=%F"]
-        if jobs := self.run(*unfinished).split():
+        unfinished = ["squeue", "--all", "--noheader", "--format=%i"]
+        if jobs := set(re.findall(r"^\d+", self.run(*unfinished), re.MULTILINE)):
             self.run("scancel", *jobs)
         wait_until(lambda: not self.run(*unfinished), "an empty queue")
         while self._drained:
