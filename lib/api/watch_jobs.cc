@@ -118,8 +118,8 @@ class Watch {
       DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
       response.set_id(ToString(watched.follower.id()));
       resolved.ok()
-          ? Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
-          : Fill(resolved.status(), *response.mutable_error());
+          ? api::Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
+          : api::Fill(resolved.status(), *response.mutable_error());
       behind_ = !context.progress.send(response);
       if (behind_) return;
       last_sent_ = context.progress.now.tick;

@@ -51,6 +51,7 @@ struct Job {
   bool task_list_cut = false;                      // `tasks` is a lower bound.
   uint32_t tasks = 1;                              // More only for a remainder.
   std::string_view task_list;                      // Of a remainder: "2-9%2".
+  std::string_view task_limit;                     // The "2" of that.
   std::span<const TaskRange> task_ranges;
   std::string_view name;
   std::string_view user;

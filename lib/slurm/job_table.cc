@@ -94,6 +94,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   if (!fields.task_list.empty()) {
     ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
     job.task_list = Keep(fields.task_list);
+    job.task_limit = Cut(job.task_list, '%').second;
     job.task_ranges = table_.arena.Copy(list.ranges);
     job.tasks = list.count;
     job.task_list_cut = list.cut;

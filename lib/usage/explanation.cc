@@ -117,9 +117,10 @@ std::string ExplainReason(const Job& job) {
   if (job.reason.empty()) return "The scheduler has not looked at it yet";
   for (const auto& [prefix, meaning] : kReasonMeanings) {
     if (!job.reason.starts_with(prefix)) continue;
-    const std::string_view nodes =
-        job.reason.starts_with("ReqNode") ? Cut(job.reason, ':').second : "";
-    return nodes.empty() ? std::string(meaning) : fmt::format("{}: {}", meaning, nodes);
+    std::string_view detail;
+    if (prefix.starts_with("ReqNode")) detail = Cut(job.reason, ':').second;
+    if (prefix == "JobArrayTaskLimit") detail = job.task_limit;
+    return detail.empty() ? std::string(meaning) : fmt::format("{}: {}", meaning, detail);
   }
   if (job.reason_class == ReasonClass::kLimit) return ExplainLimit(job);
   if (job.reason_class == ReasonClass::kHeld)
