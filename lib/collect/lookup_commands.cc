@@ -43,11 +43,12 @@ absl::Status AskAccounting(CommandRunner& runner, const std::string& ids, Findin
 }
 
 absl::Status AskSteps(CommandRunner& runner, const std::string& id, Finding& finding) {
-  ASSIGN_OR_RETURN(const std::string output,
-                   runner.Capture({"squeue",
-                                   {"--all", "--local", "--steps", "--jobs=" + id},
-                                   "squeue-steps.txt",
-                                   {"SQUEUE_FORMAT2=" + slurm::StepsFormat(FreshSeparator())}}));
+  ASSIGN_OR_RETURN(
+      const std::string output,
+      runner.Capture({"squeue",
+                      {"--all", "--local", "--steps",
+                       "--Format=" + slurm::StepsFormat(FreshSeparator()), "--jobs=" + id},
+                      "squeue-steps.txt"}));
   ASSIGN_OR_RETURN(finding.steps, slurm::ParseSteps(output));
   return absl::OkStatus();
 }

@@ -9,7 +9,7 @@
 
 namespace slurmlens::slurm {
 
-// The SQUEUE_FORMAT2 value for `squeue --steps`.
+// The --Format value for `squeue --steps`, which ignores SQUEUE_FORMAT2.
 std::string StepsFormat(std::string_view separator);
 absl::StatusOr<std::vector<Step>> ParseSteps(std::string_view output);
 
