@@ -54,8 +54,10 @@ class Service final : public grpc::Service {
   }
 
  private:
-  Reactor* Start(const api::Method& method, const grpc::CallbackServerContext& context,
+  Reactor* Start(const api::Method& method, grpc::CallbackServerContext& context,
                  grpc::ByteBuffer bytes) {
+    // Lets a client tell the daemon's UNAVAILABLE from that of a connection.
+    context.AddTrailingMetadata("slurmlens-version", SLURMLENS_VERSION);
     const std::shared_ptr<Reactor> reactor = Reactor::Make();
     const std::shared_ptr<api::Message> request(method.request->New());
     if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "base/units.h"
+
+namespace slurmlens::cli {
+
+enum ExitCode : uint8_t {
+  kSuccess = 0,
+  kNo = 1,  // A job did not succeed, or nothing fits.
+  kUsage = 2,
+  kTimeout = 3,
+  kUnreachable = 4,
+  kRefused = 5,  // The daemon answered with an error.
+};
+
+struct Arguments {
+  std::string text_to_print;  // For --help and --version, which ask for nothing else.
+  std::string command = "nodes";
+  std::string server;
+  bool json = false;
+  std::optional<Duration> watch;
+
+  std::string partition;
+  std::string gpu_model;
+  std::string user;
+  bool me = false;
+  bool all = false;
+  std::string sort = "name";
+  bool verbose = false;
+  bool resources = false;
+  std::vector<std::string> states;
+
+  std::vector<std::string> ids;
+  std::string until = "finished";
+  std::optional<Duration> timeout;
+  Duration reconnect = std::chrono::minutes(5);
+
+  uint32_t gpus = 0;
+  uint32_t cpus = 0;
+  uint32_t nodes = 0;
+  std::string memory;
+  uint32_t time_limit_seconds = 0;
+};
+
+absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv);
+
+// The name of the account that runs this program. Empty if the system has none for it.
+std::string OwnName();
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,105 @@
+#include "client.h"
+
+#include <unistd.h>
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/impl/codegen/client_unary_call.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/impl/rpc_method.h>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "words.h"
+
+namespace slurmlens::cli {
+namespace {
+
+constexpr const char* kPackagedSocket = "/run/slurmlens/grpc.sock";
+constexpr const char* kDefaultAddress = "127.0.0.1:6841";
+constexpr const char* kUnreachableMark = "slurmlens/unreachable";
+
+grpc::ChannelArguments ChannelSettings() {
+  grpc::ChannelArguments settings;
+  settings.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // Login nodes often have one, for the internet.
+  settings.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
+  settings.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  settings.SetMaxReceiveMessageSize(64 << 20);
+  return settings;
+}
+
+}  // namespace
+
+absl::StatusOr<Client> Client::For(const Arguments& arguments) {
+  Client client;
+  client.searched_ = client.address_ = arguments.server;
+  if (arguments.server.empty()) {
+    const std::string socket = fmt::format("unix:{}", kPackagedSocket);
+    const bool packaged = access(kPackagedSocket, F_OK) == 0;
+    client.address_ = packaged ? socket : kDefaultAddress;
+    client.searched_ = packaged ? socket : fmt::format("{} or {}", socket, kDefaultAddress);
+  }
+  const std::string_view address = client.address_;
+  const bool is_socket = address.starts_with("unix:") && address.size() > 5;
+  if (!is_socket &&
+      (Contains(address, '/') || !ParseNumber<uint16_t>(address.substr(address.rfind(':') + 1)) ||
+       !Contains(address, ':'))) {
+    return Invalid("the server {} is neither HOST:PORT nor unix:PATH", Quoted(address));
+  }
+  // The system's resolver knows /etc/hosts and NSS as the site has set them up. gRPC's own log is
+  // of no use to the reader of an error.
+  setenv("GRPC_DNS_RESOLVER", "native", 0);
+  setenv("GRPC_VERBOSITY", "NONE", 0);
+  client.channel_ =
+      grpc::CreateCustomChannel(is_socket ? client.address_ : "dns:///" + client.address_,
+                                grpc::InsecureChannelCredentials(), ChannelSettings());
+  return client;
+}
+
+absl::Status Client::Invoke(const google::protobuf::Message& request, Duration patience,
+                            google::protobuf::Message& response) {
+  std::string method(request.GetDescriptor()->name());
+  method.resize(method.rfind("Request"));
+  const std::string path = "/slurmlens.v1.Slurmlens/" + method;
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + patience);
+  using grpc::internal::RpcMethod;
+  const grpc::Status status = grpc::internal::BlockingUnaryCall(
+      channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC), &context, request, &response);
+  if (status.ok()) return absl::OkStatus();
+  if (context.GetServerTrailingMetadata().count("slurmlens-version") > 0 &&
+      status.error_code() != grpc::CANCELLED) {
+    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  }
+  if (status.error_code() == grpc::RESOURCE_EXHAUSTED ||
+      status.error_code() == grpc::UNIMPLEMENTED) {
+    return absl::FailedPreconditionError(
+        fmt::format("the server at {} refused {}: {}", address_, method, status.error_message()));
+  }
+  absl::Status error = Unavailable(
+      "no daemon answers at {} ({}). Start one with `systemctl start slurmlensd` or `slurmlensd`, "
+      "or name its gRPC address with --server or SLURMLENS_SERVER.",
+      searched_, Trim(status.error_message().substr(status.error_message().rfind(": ") + 1)));
+  error.SetPayload(kUnreachableMark, {});
+  return error;
+}
+
+void Client::Note(const std::string& notice) {
+  if (!Contains(notices_, notice)) notices_.push_back(notice);
+}
+
+void Client::Note(const v1::Snapshot& snapshot) {
+  if (snapshot.stale())
+    Note("the data is stale: Slurm was last read at " + LocalTime(snapshot.collected_at()));
+  for (const v1::Warning& warning : snapshot.warnings()) Note(warning.message());
+}
+
+bool IsUnreachable(const absl::Status& status) {
+  return status.GetPayload(kUnreachableMark).has_value();
+}
+
+ExitCode ExitCodeOf(const absl::Status& error) {
+  if (IsUnreachable(error)) return kUnreachable;
+  return absl::IsInvalidArgument(error) ? kUsage : kRefused;
+}
+
+}  // namespace slurmlens::cli

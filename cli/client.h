@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "arguments.h"
+#include "slurmlens/v1/slurmlens.pb.h"
+
+namespace grpc {
+class Channel;
+}
+
+namespace slurmlens::cli {
+
+// Calls the daemon. Copies share one connection, and each may be used by a thread of its own.
+class Client {
+ public:
+  static constexpr Duration kPatience = std::chrono::seconds(20);
+
+  // Connects on first use: to --server, else the packaged socket, else the default port.
+  static absl::StatusOr<Client> For(const Arguments& arguments);
+
+  // The request's type names the method.
+  template <typename Response>
+  absl::StatusOr<Response> Call(const google::protobuf::Message& request,
+                                Duration patience = kPatience) {
+    Response response;
+    RETURN_IF_ERROR(Invoke(request, patience, response));
+    Note(response.snapshot());
+    return response;
+  }
+
+  // All pages of a list, as one.
+  template <typename Response, typename Request>
+  absl::StatusOr<Response> List(Request request) {
+    ASSIGN_OR_RETURN(Response all, Call<Response>(request));
+    while (!all.next_page_token().empty()) {
+      request.set_page_token(all.next_page_token());
+      ASSIGN_OR_RETURN(Response page, Call<Response>(request));
+      page.clear_snapshot();
+      all.clear_next_page_token();
+      all.MergeFrom(page);
+    }
+    return all;
+  }
+
+  // Keeps something for the user to know, once.
+  void Note(const std::string& notice);
+  // What was noted, with the stale data and warnings of the replies since the last time.
+  std::vector<std::string> TakeNotices() { return std::exchange(notices_, {}); }
+
+  const std::string& address() const { return address_; }
+
+ private:
+  absl::Status Invoke(const google::protobuf::Message& request, Duration patience,
+                      google::protobuf::Message& response);
+  void Note(const v1::Snapshot& snapshot);
+
+  std::string address_;
+  std::string searched_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::vector<std::string> notices_;
+};
+
+// Whether the call failed for want of a daemon, not because the daemon said so.
+bool IsUnreachable(const absl::Status& status);
+ExitCode ExitCodeOf(const absl::Status& error);
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,73 @@
+#include "table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace slurmlens::cli {
+namespace {
+
+constexpr size_t kGap = 2;
+
+}  // namespace
+
+Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
+  for (const Column& column : columns_) rows_[0].emplace_back(column.title, Color::kBold);
+}
+
+std::vector<size_t> Table::Widths(const Style& style) const {
+  std::vector<size_t> widths(columns_.size());
+  for (const std::vector<Text>& row : rows_) {
+    for (size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min(row[i].width(), style.width));
+  }
+  // The widest elastic column gives up one cell at a time, down to the width of its title.
+  for (size_t total = std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1));
+       total > style.width; --total) {
+    size_t* widest = nullptr;
+    for (size_t i = 0; i < widths.size(); ++i) {
+      const bool can_give = columns_[i].kind == Column::kElastic &&
+                            widths[i] > std::max<size_t>(columns_[i].title.size(), 8);
+      if (can_give && (widest == nullptr || widths[i] > *widest)) widest = &widths[i];
+    }
+    if (widest == nullptr) break;
+    --*widest;
+  }
+  return widths;
+}
+
+void Table::AppendTo(Lines& lines, const Style& style) const {
+  const std::vector<size_t> widths = Widths(style);
+  for (const std::vector<Text>& row : rows_) {
+    Text line;
+    size_t blank = 0;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const Text cell = row[i].Clipped(widths[i], style);
+      const size_t padding = widths[i] - cell.width();
+      if (columns_[i].kind == Column::kNumber) blank += padding;
+      if (cell.width() > 0) line += Spaces(std::exchange(blank, 0)) + cell;
+      blank += kGap + (columns_[i].kind == Column::kNumber ? 0 : padding);
+    }
+    lines.push_back(line.Clipped(style.width, style));
+  }
+}
+
+Text Count(uint64_t count, Color color) {
+  return {std::to_string(count), count == 0 ? Color::kDim : color};
+}
+
+Text Bar(uint64_t part, uint64_t whole, const Style& style) {
+  const size_t cells = style.width >= 110 ? 10 : style.width >= 95 ? 8 : 4;
+  const double share = whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+  const size_t filled = std::clamp<size_t>(std::lround(share * static_cast<double>(cells)),
+                                           part > 0 ? 1 : 0, part < whole ? cells - 1 : cells);
+  std::string full;
+  std::string empty;
+  for (size_t i = 0; i < cells; ++i) {
+    i < filled ? full += style.unicode ? "█" : "#" : empty += style.unicode ? "░" : ".";
+  }
+  return Text(full, share >= 0.25 ? Color::kGreen : Color::kYellow) + Text(empty, Color::kDim);
+}
+
+}  // namespace slurmlens::cli

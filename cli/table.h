@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "styled_text.h"
+
+namespace slurmlens::cli {
+
+struct Column {
+  enum Kind : uint8_t { kText, kNumber, kElastic };  // Numbers align right; elastic text gives way.
+
+  std::string_view title;
+  Kind kind = kText;
+};
+
+class Table {
+ public:
+  explicit Table(std::vector<Column> columns);
+
+  void Add(std::vector<Text> row) { rows_.push_back(std::move(row)); }
+  // Aligned, and no wider than the terminal.
+  void AppendTo(Lines& lines, const Style& style) const;
+
+ private:
+  std::vector<size_t> Widths(const Style& style) const;
+
+  std::vector<Column> columns_;
+  std::vector<std::vector<Text>> rows_;
+};
+
+// A count, dim if it is 0.
+Text Count(uint64_t count, Color color = Color::kPlain);
+// A bar that is filled for `part` of `whole`. It is empty or full only if that is exactly so.
+Text Bar(uint64_t part, uint64_t whole, const Style& style);
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,113 @@
+#include <map>
+
+#include "base/text.h"
+#include "views/views.h"
+#include "wire/json.h"
+
+namespace slurmlens::cli {
+namespace {
+
+Text Share(uint64_t idle, uint64_t total, const std::string& figures, const Style& style) {
+  return Bar(idle, total, style) + " " + Text(figures, idle == 0 ? Color::kDim : Color::kPlain);
+}
+
+Text IdleGpus(const v1::Node& node, const Style& style) {
+  if (node.gpus().total() == 0) return {"-", Color::kDim};
+  Text text = Bar(node.gpus().idle(), node.gpus().total(), style);
+  const char* before = " ";
+  for (const v1::ModelGpus& model : node.gpu_models()) {
+    const v1::GpuCounts& gpus = model.gpus();
+    text += Text(std::exchange(before, ", ")) +
+            Text(fmt::format("{}/{} {}", gpus.idle(), gpus.total(), model.model()),
+                 gpus.idle() == 0 ? Color::kDim : Color::kPlain);
+  }
+  // Free, but not idle.
+  if (node.gpus().planned() > 0)
+    text += Text(fmt::format(" ({} planned)", node.gpus().planned()), Color::kYellow);
+  if (node.gpus().stranded() > 0)
+    text += Text(fmt::format(" ({} stranded)", node.gpus().stranded()), Color::kYellow);
+  return text;
+}
+
+Text WhyUnusable(const v1::Node& node, bool knows_partitions) {
+  if (node.available())
+    return {node.partitions().empty() && knows_partitions ? "no access" : "", Color::kYellow};
+  std::vector<std::string> words(node.flags().begin(), node.flags().end());
+  if (!Contains(std::array{"IDLE", "MIXED", "ALLOCATED"}, node.state()))
+    words.insert(words.begin(), node.state());
+  return Text(ToLower(Join(words, "+")), Color::kRed) +
+         (node.has_reason() ? ": " + node.reason() : "");
+}
+
+void SortNodes(std::string_view key, v1::ListNodesResponse& reply) {
+  const auto idle = [key](const v1::Node* node) -> uint64_t {
+    if (key == "cpus") return node->cpus().idle();
+    if (key == "memory") return node->memory().idle_bytes();
+    return key == "gpus" ? node->gpus().idle() : 0;
+  };
+  auto& nodes = *reply.mutable_nodes();
+  std::stable_sort(nodes.pointer_begin(), nodes.pointer_end(),
+                   [&](const v1::Node* a, const v1::Node* b) { return idle(a) > idle(b); });
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListNodesResponse> ListUsableNodes(Client& client, const Arguments& arguments) {
+  v1::ListNodesRequest request;
+  request.set_partition(arguments.partition);
+  request.set_gpu_model(arguments.gpu_model);
+  if (!arguments.all) request.set_available(true);
+  const auto list = [&](const v1::ListNodesRequest& asked) {
+    return client.List<v1::ListNodesResponse>(asked);
+  };
+  ASSIGN_OR_RETURN(v1::ListNodesResponse open, AsUser(client, arguments, request, list));
+  if (!arguments.all) {
+    if (open.nodes().empty())
+      client.Note("no node that matches is usable; `slurmlens nodes --all` shows why");
+    return open;
+  }
+  ASSIGN_OR_RETURN(v1::ListNodesResponse all, list(request));
+  std::map<std::string_view, const v1::Node*> by_name;
+  for (const v1::Node& node : open.nodes()) by_name[node.name()] = &node;
+  for (v1::Node& node : *all.mutable_nodes()) {
+    const auto found = by_name.find(node.name());
+    found == by_name.end() ? node.clear_partitions()
+                           : node.mutable_partitions()->CopyFrom(found->second->partitions());
+  }
+  return all;
+}
+
+absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, const Style& style) {
+  ASSIGN_OR_RETURN(v1::ListNodesResponse reply, ListUsableNodes(client, arguments));
+  SortNodes(arguments.sort, reply);
+  if (arguments.json) return Screen{.json = wire::ToJson(reply)};
+  std::vector<Column> columns = {{"Hostname"},
+                                 {"Idle CPU Cores"},
+                                 {"Idle Memory"},
+                                 {"Idle GPUs", Column::kElastic},
+                                 {"Partitions", Column::kElastic}};
+  if (arguments.all) columns.push_back({"Reason", Column::kElastic});
+  Table table(columns);
+  // Under PrivateData=partitions no node has any.
+  const bool knows_partitions = std::ranges::any_of(
+      reply.nodes(), [](const v1::Node& node) { return !node.partitions().empty(); });
+  for (const v1::Node& node : reply.nodes()) {
+    const v1::CpuCounts& cpus = node.cpus();
+    const v1::MemoryCounts& memory = node.memory();
+    std::vector<Text> row = {
+        node.name(),
+        Share(cpus.idle(), cpus.total(), fmt::format("{}/{}", cpus.idle(), cpus.total()), style),
+        Share(memory.idle_bytes(), memory.total_bytes(),
+              FormatBytes(memory.idle_bytes()) + "/" + FormatBytes(memory.total_bytes()), style),
+        IdleGpus(node, style),
+        node.partitions().empty() ? Text("-", Color::kDim)
+                                  : Text(Join(node.partitions(), ","), Color::kCyan)};
+    if (arguments.all) row.push_back(WhyUnusable(node, knows_partitions));
+    table.Add(std::move(row));
+  }
+  Screen screen;
+  table.AppendTo(screen.lines, style);
+  return screen;
+}
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,60 @@
+#include "base/text.h"
+#include "views/views.h"
+#include "wire/json.h"
+#include "words.h"
+
+namespace slurmlens::cli {
+namespace {
+
+Text HealthOf(const v1::Source& source) {
+  if (source.withdrawn()) return {"withdrawn", Color::kRed};
+  if (source.stale()) return {"stale", Color::kRed};
+  if (source.up()) return {"up", Color::kGreen};
+  if (source.runs() == 0) return {"starting", Color::kYellow};
+  return source.failures() == 0 ? Text("absent", Color::kDim) : Text("down", Color::kRed);
+}
+
+}  // namespace
+
+absl::StatusOr<Screen> StatusView(Client& client, const Arguments&, const Style& style) {
+  ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetStatusResponse>(v1::GetStatusRequest()));
+  const v1::Snapshot& snapshot = reply.snapshot();
+  Screen screen{.json = wire::ToJson(reply), .exit_code = reply.ready() ? kSuccess : kNo};
+  screen.lines = {
+      Text("Daemon   ", Color::kBold) +
+          fmt::format("slurmlensd {} at {}, ", reply.version(), client.address()) +
+          (reply.ready() ? Text("ready", Color::kGreen) : Text("not ready", Color::kRed)),
+      Text("Cluster  ", Color::kBold) +
+          fmt::format("{}, Slurm {}",
+                      reply.has_cluster_name() ? reply.cluster_name() : "name unknown",
+                      reply.has_slurm_version() ? reply.slurm_version() : "version unknown"),
+      Text("Data     ", Color::kBold) +
+          (snapshot.has_collected_at() ? "read " + Ago(snapshot.collected_at()) : "none yet") +
+          Text(snapshot.stale() ? ", stale" : "", Color::kRed)};
+  if (!reply.private_data().empty())
+    screen.lines.push_back(Text("Private  ", Color::kBold) + Join(reply.private_data(), ", "));
+  screen.lines.emplace_back();
+  Table table({{"SOURCE"},
+               {"STATE"},
+               {"LAST_READ", Column::kNumber},
+               {"PERIOD", Column::kNumber},
+               {"RUNS", Column::kNumber},
+               {"FAILURES", Column::kNumber}});
+  for (const v1::Source& source : reply.sources()) {
+    const double period = source.period_seconds();
+    table.Add(
+        {source.name(), HealthOf(source),
+         source.has_last_success_time() ? Ago(source.last_success_time()) : "never",
+         period < 1 ? fmt::format("{:.1f}s", period) : FormatSeconds(static_cast<uint64_t>(period)),
+         Count(source.runs()), Count(source.failures(), Color::kRed)});
+  }
+  table.AppendTo(screen.lines, style);
+  for (const v1::Source& source : reply.sources()) {
+    if (source.has_error())
+      std::ranges::copy(Wrap({source.name() + ": ", Color::kBold}, source.error(), 2, style),
+                        std::back_inserter(screen.lines));
+  }
+  return screen;
+}
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "views/views.h"
+
+namespace slurmlens::cli {
+
+// Shows a view again and again, until q, a signal or a closed pipe. It outlasts the daemon's
+// absence; an error in the request ends it.
+ExitCode Watch(View view, Client& client, const Arguments& arguments);
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+// Values as people read them. What is unknown is "-".
+
+#include <string>
+
+#include "slurmlens/v1/slurmlens.pb.h"
+
+namespace slurmlens::cli {
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+std::string LocalTime(const google::protobuf::Timestamp& time);
+// "12s ago"
+std::string Ago(const google::protobuf::Timestamp& time);
+// Slurm's compressed form: "a[08-10],b". Keeps the order.
+std::string Hostlist(const Strings& nodes);
+// "4 a100", or "0".
+std::string GpusOf(const v1::Job& job);
+// "14_[2-9%2]" for an array's remainder.
+std::string IdOf(const v1::Job& job);
+// "FAILED, exit code 3"
+std::string OutcomeOf(const v1::Job& job);
+// Quoted if a shell would otherwise change it.
+std::string ShellWord(const std::string& word);
+
+}  // namespace slurmlens::cli
