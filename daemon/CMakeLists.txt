@@ -1,10 +1,30 @@
+# The descriptors in protoc's C++ lack the comments that /openapi.json quotes.
+set(schema ${CMAKE_CURRENT_BINARY_DIR}/schema.binpb)
+file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/slurmlens/v1/*.proto)
+add_custom_command(
+  OUTPUT ${schema}
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto --include_imports --include_source_info
+          --descriptor_set_out=${schema} ${protos}
+  DEPENDS ${protos}
+  VERBATIM)
+
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+file(GLOB page CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+add_custom_command(
+  OUTPUT embedded.cc
+  COMMAND ${CMAKE_COMMAND} -D OUTPUT=embedded.cc "-DFILES=${page};${schema}" -P ${embed}
+  DEPENDS ${page} ${schema} ${embed}
+  VERBATIM)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cc
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB sources CONFIGURE_DEPENDS daemon.cc */*.cc)
-add_library(slurmlens_daemon STATIC ${sources})
+add_library(slurmlens_daemon STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 target_include_directories(slurmlens_daemon PUBLIC .)
 target_link_libraries(slurmlens_daemon
   PUBLIC slurmlens_api slurmlens_metrics slurmlens_wire
   PRIVATE asio httplib::httplib gRPC::grpc++ CLI11::CLI11 tomlplusplus::tomlplusplus ZLIB::ZLIB
-          gRPC::grpc++_reflection)
+          gRPC::grpc++_reflection OpenSSL::Crypto)
 target_compile_definitions(slurmlens_daemon PRIVATE ZLIB_CONST)
 # These run once, and optimising them takes longer than compiling the rest of their folder.
 set_source_files_properties(options/command_line.cc options/config_file.cc

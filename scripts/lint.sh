@@ -4,7 +4,7 @@
 api_image=proto/frozen.binpb
 buf=node_modules/.bin/buf
 
-need_buf() {
+need_npm_tools() {
   # An npm from outside Debian conflicts with Debian's package.
   command -v npm >/dev/null || need_packages npm
   [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
@@ -41,6 +41,8 @@ lint_shell() {
 
 lint_python() { files '*.py' | xargs -0 /usr/bin/python3 -m pyflakes; }
 
+lint_page() { node_modules/.bin/tsc; }
+
 lint_api() { "$buf" lint; }
 
 lint_compatibility() { "$buf" breaking --against "$api_image"; }
@@ -49,9 +51,9 @@ lint() {
   local check failed=()
   cd "$root" || return
   need_packages "${build_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
-  need_buf
+  need_npm_tools
   compile build-asan slurmlens_proto "${asan_flags[@]}" # clang-tidy reads the generated headers.
-  for check in format shell python api compatibility tidy; do
+  for check in format shell python page api compatibility tidy; do
     say "lint: $check"
     "lint_$check" || failed+=("$check")
   done
@@ -60,7 +62,7 @@ lint() {
 
 freeze_api() {
   cd "$root" || return
-  need_buf
+  need_npm_tools
   "$buf" build --exclude-source-info --output "$api_image"
   say "wrote $api_image"
 }

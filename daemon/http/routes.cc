@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "http/outlet.h"
+#include "web/assets.h"
 
 namespace slurmlens::http {
 namespace {
@@ -54,6 +55,11 @@ void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
     return dispatcher.Start({&method, message, caller, api::Transport::kHttp,
                              std::make_shared<HttpOutlet>(std::move(responder), kJson),
                              request.accepts_gzip && !method.is_stream});
+  }
+  if (const web::Asset* asset = web::FindAsset(request.path)) {
+    return responder.Respond({200, asset->content_type,
+                              request.accepts_gzip ? asset->gzipped : asset->plain,
+                              asset->headers});
   }
   responder.Respond(
       ErrorResponse(absl::NotFoundError("there is no route " + Quoted(request.path))));
