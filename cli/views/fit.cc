@@ -37,7 +37,6 @@ absl::StatusOr<Screen> FitView(Client& client, const Arguments& arguments, const
   screen.lines.emplace_back();
   for (const v1::PartitionFit& fit : reply.partitions()) AppendOffer(fit, style, screen.lines);
   if (reply.has_nearest()) {
-    screen.lines.emplace_back("The nearest that fits:", Color::kYellow);
     AppendOffer(reply.nearest().partition(), style, screen.lines);
   }
   return screen;

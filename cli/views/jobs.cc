@@ -29,6 +29,13 @@ void AskForStates(const std::vector<std::string>& words, v1::ListJobsRequest& re
   }
 }
 
+std::string CodeOf(const std::string& state) {
+  for (const auto& [code, name] : kStateCodes) {
+    if (name == state) return std::string(code);
+  }
+  return state;
+}
+
 // Slurm does not say for how long a suspended job has run.
 Text Elapsed(const v1::Job& job) {
   if (!job.has_start_time() || job.phase() == "SUSPENDED") return {"-", Color::kDim};
@@ -46,11 +53,12 @@ Color ColorOfPhase(std::string_view phase) {
 
 void AppendJobs(const google::protobuf::RepeatedPtrField<v1::Job>& jobs, const Style& style,
                 Lines& lines) {
-  Table table({{"JOBID", Column::kElastic},
+  const bool narrow = style.width < 100;
+  Table table({{"JOBID"},
                {"PARTITION", Column::kElastic},
                {"USER", Column::kElastic},
                {"NAME", Column::kElastic},
-               {"STATE"},
+               {narrow ? "ST" : "STATE"},
                {"GPUS", Column::kElastic},
                {"TIME", Column::kNumber},
                {"NODES(REASON)", Column::kElastic}});
@@ -61,7 +69,7 @@ void AppendJobs(const google::protobuf::RepeatedPtrField<v1::Job>& jobs, const S
                Join(job.partitions(), ","),
                job.user(),
                job.name(),
-               {job.state(), ColorOfPhase(job.phase())},
+               {narrow ? CodeOf(job.state()) : job.state(), ColorOfPhase(job.phase())},
                {GpusOf(job), GpusOf(job) == "0" ? Color::kDim : Color::kPlain},
                Elapsed(job),
                job.phase() == "PENDING" ? "(" + (job.has_reason() ? job.reason() : "None") + ")"

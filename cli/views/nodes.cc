@@ -7,14 +7,16 @@
 namespace slurmlens::cli {
 namespace {
 
-Text Share(uint64_t idle, uint64_t total, const std::string& figures, const Style& style) {
-  return Bar(idle, total, style) + " " + Text(figures, idle == 0 ? Color::kDim : Color::kPlain);
+Text Share(uint64_t idle, uint64_t total, const std::string& figures, bool bars,
+           const Style& style) {
+  return (bars ? Bar(idle, total, style) + " " : Text()) +
+         Text(figures, idle == 0 ? Color::kDim : Color::kPlain);
 }
 
-Text IdleGpus(const v1::Node& node, const Style& style) {
+Text IdleGpus(const v1::Node& node, bool bars, const Style& style) {
   if (node.gpus().total() == 0) return {"-", Color::kDim};
-  Text text = Bar(node.gpus().idle(), node.gpus().total(), style);
-  const char* before = " ";
+  Text text = bars ? Bar(node.gpus().idle(), node.gpus().total(), style) : Text();
+  const char* before = bars ? " " : "";
   for (const v1::ModelGpus& model : node.gpu_models()) {
     const v1::GpuCounts& gpus = model.gpus();
     text += Text(std::exchange(before, ", ")) +
@@ -88,6 +90,7 @@ absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, con
                                  {"Partitions", Column::kElastic}};
   if (arguments.all) columns.push_back({"Reason", Column::kElastic});
   Table table(columns);
+  const bool bars = !arguments.all || style.width >= 120;  // The reasons need the room.
   // Under PrivateData=partitions no node has any.
   const bool knows_partitions = std::ranges::any_of(
       reply.nodes(), [](const v1::Node& node) { return !node.partitions().empty(); });
@@ -96,10 +99,12 @@ absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, con
     const v1::MemoryCounts& memory = node.memory();
     std::vector<Text> row = {
         node.name(),
-        Share(cpus.idle(), cpus.total(), fmt::format("{}/{}", cpus.idle(), cpus.total()), style),
+        Share(cpus.idle(), cpus.total(), fmt::format("{}/{}", cpus.idle(), cpus.total()), bars,
+              style),
         Share(memory.idle_bytes(), memory.total_bytes(),
-              FormatBytes(memory.idle_bytes()) + "/" + FormatBytes(memory.total_bytes()), style),
-        IdleGpus(node, style),
+              FormatBytes(memory.idle_bytes()) + "/" + FormatBytes(memory.total_bytes()), bars,
+              style),
+        IdleGpus(node, bars, style),
         node.partitions().empty() ? Text("-", Color::kDim)
                                   : Text(Join(node.partitions(), ","), Color::kCyan)};
     if (arguments.all) row.push_back(WhyUnusable(node, knows_partitions));

@@ -9,14 +9,15 @@ absl::StatusOr<Screen> PartitionsView(Client& client, const Arguments& arguments
   ASSIGN_OR_RETURN(const auto reply,
                    client.List<v1::ListPartitionsResponse>(v1::ListPartitionsRequest()));
   if (arguments.json) return Screen{.json = wire::ToJson(reply)};
+  const bool narrow = style.width < 100;
   Table table({{"PARTITION", Column::kElastic},
                {"STATE"},
                {"NODES", Column::kNumber},
                {"IDLE_CPUS", Column::kNumber},
                {"IDLE_MEM", Column::kNumber},
                {"IDLE_GPUS", Column::kNumber},
-               {"PENDING_GPUS", Column::kNumber},
-               {"MAX_TIME", Column::kNumber},
+               {narrow ? "PENDING" : "PENDING_GPUS", Column::kNumber},
+               {narrow ? "LIMIT" : "MAX_TIME", Column::kNumber},
                {"MODELS", Column::kElastic}});
   for (const v1::Partition& partition : reply.partitions()) {
     std::vector<std::string_view> models;
