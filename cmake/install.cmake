@@ -1,4 +1,7 @@
-install(TARGETS slurmlensd)
+install(TARGETS slurmlensd slurmlens)
+install(FILES cli/slurmlens.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES cli/slurmlens.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME slurmlens)
 
 # The unit names the installed daemon, and `cmake --install --prefix` can move that.
 install(CODE "

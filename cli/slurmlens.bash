@@ -1,0 +1,89 @@
+# Bash completion for slurmlens. It needs nothing from the bash-completion package.
+# shellcheck shell=bash
+
+# _slurmlens_offer WORD... offers those that match, as text: `compgen -W` would expand them.
+# Reads `current` and `suffix` from the caller.
+_slurmlens_offer() {
+  local word
+  for word; do
+    [[ $word != "$current"* ]] || COMPREPLY+=("$before$word$suffix")
+  done
+}
+
+# _slurmlens_ask ARGUMENT... offers the first column of a table from the daemon.
+_slurmlens_ask() {
+  local name
+  while read -r name _ && [[ $name ]]; do
+    name=${name%\*}     # The default partition.
+    name=${name%%_\[*} # An array's pending tasks.
+    [[ ! $name =~ ^[[:alnum:]_.+-]+$ ]] || _slurmlens_offer "$name"
+  done < <(timeout 2 "${words[0]/#\~/$HOME}" "${server[@]}" "$@" 2>/dev/null | tail -n +2)
+}
+
+# _slurmlens_value COMMAND FLAG fails if the flag takes no value.
+_slurmlens_value() {
+  local users
+  case $1/$2 in
+    */-p | */--partition) _slurmlens_ask partitions ;;
+    */--gpu-model) _slurmlens_ask gpus ;;
+    */-G | */--gpus)
+      suffix=:
+      _slurmlens_ask gpus
+      compopt -o nospace 2>/dev/null || true
+      ;;
+    */-u | */--user)
+      mapfile -t users < <(compgen -u -- "$current")
+      _slurmlens_offer "${users[@]}"
+      ;;
+    */-s | */--sort) _slurmlens_offer name cpus memory gpus ;;
+    */--until) _slurmlens_offer started finished ;;
+    jobs/-t | jobs/--states)
+      before=${current%"${current##*,}"}
+      current=${current##*,}
+      current=${current^^}
+      _slurmlens_offer ALL PENDING RUNNING SUSPENDED COMPLETING COMPLETED CANCELLED FAILED TIMEOUT \
+        NODE_FAIL PREEMPTED OUT_OF_MEMORY
+      ;;
+    */--server | */-c | */--cpus | */--mem | */-N | */--nodes | */-t | */--time | */--timeout | */--reconnect) ;;
+    *) return 1 ;;
+  esac
+}
+
+_slurmlens() {
+  local commands=(nodes gpus jobs job wait fit partitions status)
+  local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
+  COMPREPLY=()
+  # COMP_WORDS is also split at colons, which an address has.
+  read -ra words <<<"${line//=/ }"
+  [[ $line != *[\ =] ]] || words+=('')
+  current=${words[-1]}
+  previous=${words[-2]}
+  for ((i = 1; i < ${#words[@]} - 1; i++)); do
+    if [[ ${words[i]} == --server ]]; then
+      server=(--server "${words[++i]}")
+    elif [[ ! $command && " ${commands[*]} " == *" ${words[i]} "* ]]; then
+      command=${words[i]}
+    fi
+  done
+  [[ ! $previous =~ ^-[avr]+(.)$ ]] || previous=-${BASH_REMATCH[1]} # As in -vp.
+  ! _slurmlens_value "$command" "$previous" || return 0
+
+  if [[ $current != -* ]]; then
+    case $command in
+      '') _slurmlens_offer "${commands[@]}" && return ;;
+      job | wait) _slurmlens_ask jobs --me && return ;;
+    esac
+  fi
+  _slurmlens_offer -h --help --server --json
+  [[ $command ]] || _slurmlens_offer --version
+  [[ $command == wait ]] || _slurmlens_offer -w --watch
+  case $command in
+    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort ;;
+    gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
+    jobs) _slurmlens_offer -p --partition -u --user --me -t --states ;;
+    wait) _slurmlens_offer --timeout --reconnect --until ;;
+    fit) _slurmlens_offer -p --partition -u --user -G --gpus -c --cpus --mem -N --nodes -t --time ;;
+  esac
+}
+
+complete -F _slurmlens slurmlens
