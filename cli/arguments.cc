@@ -83,6 +83,19 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
+void AddCredentials(CLI::App& app, Arguments& out) {
+  const auto file = [&](const std::string& name, std::string& path, const std::string& help,
+                        const std::string& variable) {
+    app.add_option(name, path, help)->type_name("FILE")->envname(variable);
+  };
+  file("--token-file", out.token_file, "A bearer token; SLURMLENS_TOKEN may hold one itself",
+       "SLURMLENS_TOKEN_FILE");
+  app.add_flag("--tls", out.tls, "Use TLS; the next three imply it")->envname("SLURMLENS_TLS");
+  file("--tls-ca", out.tls_ca, "Trust this authority, not the system's", "SLURMLENS_TLS_CA");
+  file("--tls-cert", out.tls_cert, "Your certificate", "SLURMLENS_TLS_CERT");
+  file("--tls-key", out.tls_key, "Its key", "SLURMLENS_TLS_KEY");
+}
+
 void AddClusterCommands(CLI::App& app, Arguments& out) {
   CLI::App& nodes =
       AddCommand(app, "nodes", "What is idle on each node that you can use (the default)", out);
@@ -169,6 +182,7 @@ absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
   app.add_option("--server", out.server, "The daemon's gRPC address: HOST:PORT or unix:PATH")
       ->type_name("ADDR")
       ->envname("SLURMLENS_SERVER");
+  AddCredentials(app, out);
   app.add_flag("--json", out.json, "Print the API's reply");
   AddPeriod(app, "-w,--watch", "Redraw this often [2]; q quits", out.watch)->type_name("[SECONDS]");
   app.require_subcommand(0, 1);

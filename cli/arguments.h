@@ -23,6 +23,11 @@ struct Arguments {
   std::string text_to_print;  // For --help and --version, which ask for nothing else.
   std::string command = "nodes";
   std::string server;
+  std::string token_file;
+  bool tls = false;
+  std::string tls_ca;
+  std::string tls_cert;
+  std::string tls_key;
   bool json = false;
   std::optional<Duration> watch;
 

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "credentials.h"
 #include "words.h"
 
 namespace slurmlens::cli {
@@ -49,9 +50,11 @@ absl::StatusOr<Client> Client::For(const Arguments& arguments) {
   // of no use to the reader of an error.
   setenv("GRPC_DNS_RESOLVER", "native", 0);
   setenv("GRPC_VERBOSITY", "NONE", 0);
-  client.channel_ =
-      grpc::CreateCustomChannel(is_socket ? client.address_ : "dns:///" + client.address_,
-                                grpc::InsecureChannelCredentials(), ChannelSettings());
+  ASSIGN_OR_RETURN(client.token_, TokenOf(arguments));
+  ASSIGN_OR_RETURN(const auto credentials, is_socket ? grpc::InsecureChannelCredentials()
+                                                     : ChannelCredentialsOf(arguments));
+  client.channel_ = grpc::CreateCustomChannel(
+      is_socket ? client.address_ : "dns:///" + client.address_, credentials, ChannelSettings());
   return client;
 }
 
@@ -62,6 +65,7 @@ absl::Status Client::Invoke(const google::protobuf::Message& request, Duration p
   const std::string path = "/slurmlens.v1.Slurmlens/" + method;
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + patience);
+  if (!token_.empty()) context.AddMetadata("authorization", "Bearer " + token_);
   using grpc::internal::RpcMethod;
   const grpc::Status status = grpc::internal::BlockingUnaryCall(
       channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC), &context, request, &response);
@@ -77,7 +81,8 @@ absl::Status Client::Invoke(const google::protobuf::Message& request, Duration p
   }
   absl::Status error = Unavailable(
       "no daemon answers at {} ({}). Start one with `systemctl start slurmlensd` or `slurmlensd`, "
-      "or name its gRPC address with --server or SLURMLENS_SERVER.",
+      "or name its gRPC address with --server or SLURMLENS_SERVER. One that uses TLS needs --tls "
+      "or --tls-ca.",
       searched_, Trim(status.error_message().substr(status.error_message().rfind(": ") + 1)));
   error.SetPayload(kUnreachableMark, {});
   return error;

@@ -59,6 +59,7 @@ class Client {
 
   std::string address_;
   std::string searched_;
+  std::string token_;
   std::shared_ptr<grpc::Channel> channel_;
   std::vector<std::string> notices_;
 };

@@ -17,11 +17,20 @@ std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options) {
   return std::make_unique<collect::ProcessRunner>(options.commands);
 }
 
-serve::Settings SettingsOf(const Options& options) {
-  // A recording is taken to hold all jobs, whoever replays it.
-  const uint32_t uid = options.replay.empty() ? geteuid() : 0;
-  return {.policy = {.open = options.privacy_open, .daemon_uid = uid},
-          .node_series = !options.no_node_metrics};
+// The settings that hold until a restart.
+std::map<std::string_view, std::string> FixedSettings(const Options& options) {
+  const auto spell = [](const std::vector<net::Address>& addresses) {
+    std::string text;
+    for (const net::Address& address : addresses) text += address.ToString() + " ";
+    return text;
+  };
+  return {{"http", spell(options.http)},
+          {"grpc", spell(options.grpc)},
+          {"metrics", spell(options.metrics)},
+          {"replay", options.replay},
+          {"read-cache", options.read_cache},
+          {"write-cache", options.write_cache},
+          {"the use of TLS", options.serving.tls ? "on" : "off"}};
 }
 
 }  // namespace
@@ -32,7 +41,7 @@ Daemon::Daemon(const Options& options)
       runner_(RunnerFor(options)),
       lookups_(clock_, *runner_, [this] { Wake(); }),
       groups_(clock_, *runner_, [this] { Wake(); }),
-      dispatcher_(SettingsOf(options), lookups_, groups_),
+      dispatcher_(options.serving, lookups_, groups_),
       http_(loop_, dispatcher_),
       grpc_(loop_, dispatcher_) {}
 
@@ -42,6 +51,25 @@ Daemon::~Daemon() {
   loop_.Stop();
   const std::lock_guard lock(wake_mutex_);
   stopping_ = true;
+}
+
+void Daemon::Reload(absl::StatusOr<Options> options) {
+  dispatcher_.own_metrics().SetReloaded(options.ok());
+  if (!options.ok())
+    return LogError("not reloaded, keeping the old configuration: " + MessageOf(options.status()));
+  auto fixed = FixedSettings(options_);
+  for (const auto& [name, value] : FixedSettings(*options)) {
+    if (value != fixed[name]) LogWarning(fmt::format("a change of {} needs a restart", name));
+  }
+  serve::Settings& serving = options->serving;
+  serving.policy.daemon_uid = options_.serving.policy.daemon_uid;
+  if (!serving.tls || !options_.serving.tls) serving.tls = dispatcher_.settings()->tls;
+  dispatcher_.Configure(serving);
+  if (auto* processes = dynamic_cast<collect::ProcessRunner*>(runner_.get()))
+    processes->Configure(options->commands);
+  store_.Configure(options->timing, options->counting);
+  collector_->RefreshAll();
+  LogInfo("reloaded the configuration");
 }
 
 void Daemon::Wake() {

@@ -24,6 +24,9 @@ class Daemon {
   // Binds every address or fails, then serves and collects. It does not wait for Slurm.
   absl::Status Start();
 
+  // Takes on new settings, and logs those that need a restart. Keeps the old ones after an error.
+  void Reload(absl::StatusOr<Options> options);
+
   // Lets data age. Call it several times a second.
   void Tick() { store_.Age(); }
   // Runs `task` once the thread that serves requests gets to it, and never if that is stuck.

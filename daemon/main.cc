@@ -22,7 +22,7 @@ sigset_t TakeSignals() {
   std::signal(SIGCHLD, SIG_DFL);  // If a parent left it ignored, exit codes would be lost.
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
 }
@@ -47,7 +47,13 @@ int Fail(const absl::Status& error, int code) {
   return code;
 }
 
-int Serve(const Options& options) {
+absl::StatusOr<Options> LoadOptions(const CommandLine& line) {
+  ASSIGN_OR_RETURN(Options options, line.Load());
+  for (const std::string& warning : options.warnings) LogWarning(warning);
+  return options;
+}
+
+int Serve(const CommandLine& line, const Options& options) {
   const sigset_t signals = TakeSignals();
   RaiseDescriptorLimit();
   Daemon daemon(options);
@@ -57,7 +63,14 @@ int Serve(const Options& options) {
   uint64_t watchdog_micros = 0;
   const bool watched = sd_watchdog_enabled(0, &watchdog_micros) > 0;
   const timespec tick{.tv_nsec = std::chrono::nanoseconds(50ms).count()};
-  for (Tick next_sign; sigtimedwait(&signals, nullptr, &tick) < 0;) {
+  for (Tick next_sign;;) {
+    const int signal = sigtimedwait(&signals, nullptr, &tick);
+    if (signal == SIGTERM || signal == SIGINT) break;
+    if (signal == SIGHUP) {
+      sd_notify(0, "RELOADING=1");
+      daemon.Reload(LoadOptions(line));
+      sd_notify(0, "READY=1");
+    }
     daemon.Tick();
     if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_sign) {
       next_sign = now + std::chrono::microseconds(watchdog_micros / 4);
@@ -77,9 +90,9 @@ int Main(int argc, char** argv) {
     fmt::print("{}", line->text_to_print);
     return EX_OK;
   }
-  const absl::StatusOr<Options> options = line->Load();
+  const absl::StatusOr<Options> options = LoadOptions(*line);
   if (!options.ok()) return Fail(options.status(), EX_CONFIG);
-  if (!line->check_only) return Serve(*options);
+  if (!line->check_only) return Serve(*line, *options);
   fmt::print("the configuration is valid\n");
   return EX_OK;
 }

@@ -11,15 +11,17 @@
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_posix.h>
 
+#include "grpc/open_calls.h"
 #include "grpc/peers.h"
-#include "grpc/reactor.h"
-#include "serve/callers.h"
+#include "grpc/tunnel.h"
+#include "serve/door.h"
 
 namespace slurmlens::rpc {
 namespace {
 
 constexpr int kMaxRequestBytes = 64 << 10;
 constexpr int kMaxStreamsPerConnection = 2048;
+constexpr size_t kMaxBufferBytes = 256 * kMiB;  // Beyond this gRPC drops connections.
 constexpr int kIdleMillis = 5 * 60 * 1000;
 constexpr int kMaxReflectionThreads = 16;  // Reflection alone holds a thread for each call.
 
@@ -30,6 +32,14 @@ Tick DeadlineOf(const grpc::CallbackServerContext& context) {
   const Duration left = context.deadline() - now;
   return std::chrono::steady_clock::now() + left -
          std::min<Duration>(left / 5, std::chrono::milliseconds(250));
+}
+
+// HTTP/2's SETTINGS, then GOAWAY with ENHANCE_YOUR_CALM and the reason.
+std::string GoAway(const absl::Status& why) {
+  using namespace std::string_literals;
+  const std::string reason = MessageOf(why).substr(0, 200);
+  return "\0\0\0\x04\0\0\0\0\0\0\0"s + static_cast<char>(8 + reason.size()) +
+         "\x07\0\0\0\0\0\0\0\0\0\0\0\0\x0b"s + reason;
 }
 
 // Takes the methods from the API's table. They pass bytes, so that a cached reply is not encoded
@@ -53,17 +63,27 @@ class Service final : public grpc::Service {
     }
   }
 
+  void CancelStalled() { calls_.CancelStalled(std::chrono::steady_clock::now()); }
+
  private:
   Reactor* Start(const api::Method& method, grpc::CallbackServerContext& context,
                  grpc::ByteBuffer bytes) {
     // Lets a client tell the daemon's UNAVAILABLE from that of a connection.
     context.AddTrailingMetadata("slurmlens-version", SLURMLENS_VERSION);
-    const std::shared_ptr<Reactor> reactor = Reactor::Make();
+    const std::shared_ptr<Reactor> reactor =
+        Reactor::Make([this](const Reactor* done) { calls_.Remove(done); });
+    serve::Credentials credentials = peers_.Find(context.peer());
+    if (const auto header = context.client_metadata().find("authorization");
+        header != context.client_metadata().end()) {
+      credentials.Present({header->second.data(), header->second.size()});
+    }
     const std::shared_ptr<api::Message> request(method.request->New());
-    if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {
+    if (!calls_.Add(reactor.get(), context.c_call())) {
+      reactor->Finish(absl::ResourceExhaustedError("too many calls are open; try again"));
+    } else if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {
       dispatcher_.Start({.method = &method,
                          .request = request,
-                         .caller = peers_.Find(context.peer()),
+                         .credentials = credentials,
                          .transport = api::Transport::kGrpc,
                          .outlet = reactor,
                          .progress = {.deadline = DeadlineOf(context)}});
@@ -77,6 +97,7 @@ class Service final : public grpc::Service {
   serve::Dispatcher& dispatcher_;
   const Peers& peers_;
   std::list<std::string> paths_;
+  OpenCalls calls_;
 };
 
 std::unique_ptr<grpc::Server> BuildServer(Service& service) {
@@ -88,7 +109,8 @@ std::unique_ptr<grpc::Server> BuildServer(Service& service) {
   grpc::ServerBuilder builder;
   builder.RegisterService(&service);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxReflectionThreads));
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().Resize(kMaxBufferBytes).SetMaxThreads(kMaxReflectionThreads));
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxStreamsPerConnection);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, kIdleMillis);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10000);
@@ -99,11 +121,30 @@ std::unique_ptr<grpc::Server> BuildServer(Service& service) {
 }  // namespace
 
 struct Endpoint::State {
-  State(net::Loop& loop, serve::Dispatcher& dispatcher) : loop(loop), service(dispatcher, peers) {}
+  State(net::Loop& loop, serve::Dispatcher& dispatcher)
+      : loop(loop),
+        service(dispatcher, peers),
+        door(loop, dispatcher, serve::Door::Kind::kGrpc,
+             {[this](serve::Guest guest) { Admit(std::move(guest)); }, GoAway,
+              [this] { peers.Sweep(); }}) {}
+
+  void Admit(serve::Guest guest) {
+    auto hand_over = [this, credentials = guest.credentials, seat = guest.seat](
+                         Descriptor socket, bool certified) mutable {
+      credentials.certified = certified;
+      peers.Add(socket.get(), credentials, seat);
+      grpc::AddInsecureChannelFromFd(server.get(), socket.Release());
+    };
+    if (!guest.tls) return hand_over(std::move(guest.socket), false);
+    Tunnel::Open(
+        loop, guest.tls->Adopt(loop, std::move(guest.socket), net::TlsSettings::Protocol::kHttp2),
+        hand_over);
+  }
 
   net::Loop& loop;
   Peers peers;
   Service service;
+  serve::Door door;
   std::unique_ptr<grpc::Server> server = BuildServer(service);
 };
 
@@ -112,16 +153,14 @@ Endpoint::Endpoint(net::Loop& loop, serve::Dispatcher& dispatcher)
   SetReady(false);
   loop.Every(std::chrono::seconds(1), [this, &dispatcher] {
     dispatcher.own_metrics().SetConnections(api::Transport::kGrpc, state_->peers.Sweep());
+    state_->service.CancelStalled();
   });
 }
 
 Endpoint::~Endpoint() { state_->server->Shutdown(std::chrono::system_clock::now()); }
 
 void Endpoint::Serve(std::unique_ptr<net::Listener> listener) {
-  state_->loop.Accept(std::move(listener), [this](net::Accepted accepted) {
-    state_->peers.Add(accepted.socket.get(), serve::CallerOf(accepted));
-    grpc::AddInsecureChannelFromFd(state_->server.get(), accepted.socket.Release());
-  });
+  state_->door.Serve(std::move(listener));
 }
 
 void Endpoint::SetReady(bool ready) {

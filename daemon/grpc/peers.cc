@@ -14,16 +14,16 @@ ino_t InodeOf(int fd) {
 
 }  // namespace
 
-void Peers::Add(int fd, const api::Caller& caller) {
+void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> seat) {
   const std::lock_guard lock(mutex_);
-  peers_[fd] = {InodeOf(fd), caller};
+  peers_[fd] = {InodeOf(fd), credentials, std::move(seat)};
 }
 
-api::Caller Peers::Find(std::string_view peer) const {
+serve::Credentials Peers::Find(std::string_view peer) const {
   const int fd = ConsumePrefix(peer, "fd:") ? ParseNumber<int>(peer).value_or(-1) : -1;
   const std::lock_guard lock(mutex_);
   const auto found = peers_.find(fd);
-  return found == peers_.end() ? api::Caller{} : found->second.caller;
+  return found == peers_.end() ? serve::Credentials{.remote = true} : found->second.credentials;
 }
 
 size_t Peers::Sweep() {

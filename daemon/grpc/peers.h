@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "api/visibility.h"
+#include "serve/gate.h"
 
 namespace slurmlens::rpc {
 
@@ -16,16 +16,17 @@ namespace slurmlens::rpc {
 // Thread-safe.
 class Peers {
  public:
-  void Add(int fd, const api::Caller& caller);
-  // For gRPC's name of a peer, "fd:7". Anonymous if there is none.
-  api::Caller Find(std::string_view peer) const;
+  void Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> seat);
+  // For gRPC's name of a peer, "fd:7". A stranger from afar if there is none.
+  serve::Credentials Find(std::string_view peer) const;
   // Forgets the connections that gRPC has closed, which it does not tell. Returns how many remain.
   size_t Sweep();
 
  private:
   struct Peer {
     ino_t inode = 0;
-    api::Caller caller;
+    serve::Credentials credentials;
+    std::shared_ptr<void> seat;
   };
 
   mutable std::mutex mutex_;

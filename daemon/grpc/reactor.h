@@ -6,6 +6,7 @@
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/server_callback.h>
 
+#include "base/units.h"
 #include "serve/outlet.h"
 
 namespace slurmlens::rpc {
@@ -14,14 +15,16 @@ namespace slurmlens::rpc {
 // one message is, so this serves both. It owns itself until gRPC is done with it.
 class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public serve::Outlet {
  public:
-  static std::shared_ptr<Reactor> Make() {
+  static std::shared_ptr<Reactor> Make(std::function<void(const Reactor*)> on_done) {
     auto reactor = std::make_shared<Reactor>();
+    reactor->on_done_ = std::move(on_done);
     return reactor->self_ = reactor;
   }
 
   void Finish(absl::StatusOr<serve::BodyPtr> reply) override {
     std::unique_lock lock(mutex_);
     if (finished_.exchange(true)) return;
+    if (!writing_) writing_since_ = std::chrono::steady_clock::now();
     if (reply.ok()) {
       lock.unlock();
       buffer_ = BufferOf(*reply);
@@ -48,11 +51,14 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public 
 
   size_t unsent_bytes() const override { return unsent_bytes_; }
   bool abandoned() const override { return finished_; }
+  // Since when it has waited for the caller to take something. Tick::max() if it does not.
+  Tick writing_since() const { return writing_since_; }
 
  private:
   // Starts the next operation. gRPC allows one at a time, and none after the end.
   void Advance(std::unique_lock<std::mutex>& lock) {
     writing_ = finished_ || !unsent_.empty();
+    writing_since_ = writing_ ? std::chrono::steady_clock::now() : Tick::max();
     if (finished_) {
       lock.unlock();
       return ServerWriteReactor::Finish(error_);
@@ -73,6 +79,7 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public 
   }
   void OnCancel() override { Finish(absl::CancelledError()); }
   void OnDone() override {
+    on_done_(this);
     buffer_.Clear();
     self_.reset();
   }
@@ -92,6 +99,8 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public 
   }
 
   std::shared_ptr<Reactor> self_;
+  std::function<void(const Reactor*)> on_done_;
+  std::atomic<Tick> writing_since_ = Tick::max();
   std::mutex mutex_;
   std::atomic<bool> finished_ = false;
   grpc::Status error_;

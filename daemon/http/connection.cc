@@ -45,14 +45,22 @@ void Responder::OnLoop(std::function<void(Connection&)> task) const {
   loop_.IsCurrent() ? run() : loop_.Post(std::move(run));
 }
 
-Connection::Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream, api::Caller caller,
-                       Handler handler, std::function<void(Connection&)> on_close)
+Connection::Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream,
+                       const serve::Credentials& credentials, Handler handler,
+                       std::function<void(Connection&)> on_close)
     : loop_(loop),
       stream_(std::move(stream)),
-      caller_(caller),
+      credentials_(credentials),
       handler_(std::move(handler)),
       on_close_(std::move(on_close)) {
   Enter(State::kReading, kHeadTime);
+}
+
+void Connection::Start() {
+  stream_->Open([self = shared_from_this()](net::Stream::Opened opened) {
+    self->credentials_.certified = opened == net::Stream::Opened::kCertified;
+    opened == net::Stream::Opened::kFailed ? self->Close() : self->Proceed();
+  });
 }
 
 void Connection::Enter(State state, Duration patience) {
@@ -82,7 +90,7 @@ void Connection::Proceed() {
       request_ = *std::move(request);
       Enter(State::kAnswering, input_ended_ ? kHalfClosedTime : kForever);
       request_.refusal != 0 ? Respond(RefusalOf(request_))
-                            : handler_(request_, caller_, {loop_, weak_from_this()});
+                            : handler_(request_, credentials_, {loop_, weak_from_this()});
     } else if (input_ended_) {
       return Close();
     }

@@ -6,9 +6,9 @@
 #include <functional>
 #include <memory>
 
-#include "api/visibility.h"
 #include "http/response.h"
 #include "net/loop.h"
+#include "serve/gate.h"
 
 namespace slurmlens::http {
 
@@ -36,16 +36,17 @@ class Responder {
 };
 
 // Must not block, and must see to one response.
-using Handler = std::function<void(const Request&, const api::Caller&, Responder)>;
+using Handler = std::function<void(const Request&, serve::Credentials, Responder)>;
 
 // One client's connection, on the loop's thread. It answers requests one at a time, and holds at
 // most one head of input and one reply.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream, api::Caller caller,
-             Handler handler, std::function<void(Connection&)> on_close);
+  Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream,
+             const serve::Credentials& credentials, Handler handler,
+             std::function<void(Connection&)> on_close);
 
-  void Start() { Proceed(); }
+  void Start();
   // Closes it if its client has been too slow. Call it often.
   void CheckDeadline(Tick now);
   void Close();
@@ -66,7 +67,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   net::Loop& loop_;
   const std::unique_ptr<net::Stream> stream_;
-  const api::Caller caller_;
+  serve::Credentials credentials_;
   const Handler handler_;
   const std::function<void(Connection&)> on_close_;
   State state_ = State::kReading;

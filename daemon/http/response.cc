@@ -35,6 +35,17 @@ StatusLine LineOf(int status) {
   return line == kLines.end() ? StatusLine{"Error"} : line->second;
 }
 
+// Spelled once a second. The daemon never sets a locale, so the names are English.
+std::string_view DateHeader() {
+  thread_local time_t spelled = 0;
+  thread_local char header[64];
+  if (const time_t now = std::time(nullptr); std::exchange(spelled, now) != now) {
+    tm utc{};
+    strftime(header, sizeof(header), "Date: %a, %d %b %Y %T GMT\r\n", gmtime_r(&now, &utc));
+  }
+  return header;
+}
+
 }  // namespace
 
 Response ErrorResponse(const absl::Status& error, int status) {
@@ -63,6 +74,7 @@ std::vector<serve::Bytes> Serialize(const Response& response, const Request& req
       "X-Content-Type-Options: nosniff\r\n",
       status, line.phrase, line.headers, response.headers);
   if (response.status == 200) head.append("ETag: W/").append(tag).append("\r\n");
+  head += DateHeader();
   if (!request.keep_alive) head += "Connection: close\r\n";
   if (!unchanged) {
     head += fmt::format("Content-Type: {}\r\nContent-Length: {}\r\n{}", response.content_type,

@@ -31,7 +31,7 @@ std::optional<wire::Parameters> Match(std::string_view route, const Request& req
 }  // namespace
 
 void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
-           const api::Caller& caller, Responder responder) {
+           const serve::Credentials& caller, Responder responder) {
   if (request.path == "/metrics") {
     return dispatcher.Scrape(caller, request.accepts_gzip,
                              std::make_shared<HttpOutlet>(std::move(responder), kPrometheusText));

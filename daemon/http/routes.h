@@ -6,6 +6,6 @@ namespace slurmlens::http {
 
 // Sees to the response to a well-formed request. Never blocks.
 void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
-           const api::Caller& caller, Responder responder);
+           const serve::Credentials& caller, Responder responder);
 
 }  // namespace slurmlens::http

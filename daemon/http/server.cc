@@ -1,30 +1,44 @@
 #include "http/server.h"
 
 #include "http/routes.h"
-#include "serve/callers.h"
 
 namespace slurmlens::http {
 
 Server::Server(net::Loop& loop, serve::Dispatcher& dispatcher)
-    : loop_(loop), dispatcher_(dispatcher) {
+    : loop_(loop),
+      dispatcher_(dispatcher),
+      api_door_(loop, dispatcher, serve::Door::Kind::kHttp, HooksFor(Scope::kEverything)),
+      metrics_door_(loop, dispatcher, serve::Door::Kind::kMetrics, HooksFor(Scope::kMetricsOnly)) {
   loop_.Every(std::chrono::milliseconds(500), [this] { Sweep(); });
 }
 
 void Server::Serve(std::unique_ptr<net::Listener> listener, Scope scope) {
-  loop_.Accept(std::move(listener),
-               [this, scope](net::Accepted accepted) { Admit(std::move(accepted), scope); });
+  (scope == Scope::kEverything ? api_door_ : metrics_door_).Serve(std::move(listener));
 }
 
-void Server::Admit(net::Accepted accepted, Scope scope) {
-  const api::Caller caller = serve::CallerOf(accepted);
-  std::unique_ptr<net::Stream> stream = loop_.Adopt(std::move(accepted.socket));
+serve::Door::Hooks Server::HooksFor(Scope scope) {
+  return {.admit = [this, scope](serve::Guest guest) { Admit(std::move(guest), scope); },
+          .refusal =
+              [](const absl::Status& why) {
+                std::string bytes;
+                for (const serve::Bytes& part : Serialize(ErrorResponse(why), {})) bytes += *part;
+                return bytes;
+              }};
+}
+
+void Server::Admit(serve::Guest guest, Scope scope) {
+  std::unique_ptr<net::Stream> stream =
+      guest.tls
+          ? guest.tls->Adopt(loop_, std::move(guest.socket), net::TlsSettings::Protocol::kHttp1)
+          : loop_.Adopt(std::move(guest.socket));
   if (!stream) return;
   const auto connection = std::make_shared<Connection>(
-      loop_, std::move(stream), caller,
-      [this, scope](const Request& request, const api::Caller& caller, Responder responder) {
-        Route(dispatcher_, scope, request, caller, std::move(responder));
+      loop_, std::move(stream), guest.credentials,
+      [this, scope](const Request& request, serve::Credentials credentials, Responder responder) {
+        credentials.Present(request.authorization);
+        Route(dispatcher_, scope, request, credentials, std::move(responder));
       },
-      [this](Connection& closed) { connections_.erase(&closed); });
+      [this, seat = guest.seat](Connection& closed) { connections_.erase(&closed); });
   connections_[connection.get()] = connection;
   connection->Start();
 }

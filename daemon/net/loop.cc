@@ -12,6 +12,7 @@
 #include <asio/steady_timer.hpp>
 
 #include "collect/log.h"
+#include "net/asio_socket.h"
 
 namespace slurmlens::net {
 namespace {
@@ -22,22 +23,17 @@ class PlainStream final : public Stream {
  public:
   explicit PlainStream(asio::io_context& context) : socket_(context) {}
 
-  bool Assign(Descriptor& socket) {
-    std::error_code error;
-    socket_.assign({AF_UNSPEC, 0}, socket.get(), error);
-    if (!error) socket.Release();
-    return !error;
-  }
+  bool Assign(Descriptor& socket) { return AssignTo(socket_, socket); }
+
+  void Open(std::function<void(Opened)> done) override { done(Opened::kAnonymous); }
 
   void ReadSome(std::span<char> buffer, Done done) override {
-    socket_.async_read_some(asio::buffer(buffer.data(), buffer.size()), Handler(std::move(done)));
+    socket_.async_read_some(asio::buffer(buffer.data(), buffer.size()),
+                            SizeHandler{std::move(done)});
   }
 
   void WriteSome(std::span<const std::string_view> pieces, Done done) override {
-    std::array<asio::const_buffer, 8> buffers;
-    for (size_t i = 0; i < std::min(pieces.size(), buffers.size()); ++i)
-      buffers[i] = asio::buffer(pieces[i]);
-    socket_.async_write_some(buffers, Handler(std::move(done)));
+    socket_.async_write_some(BuffersOf(pieces), SizeHandler{std::move(done)});
   }
 
   void EndWriting() override { shutdown(socket_.native_handle(), SHUT_WR); }
@@ -48,13 +44,7 @@ class PlainStream final : public Stream {
   }
 
  private:
-  struct Handler {
-    explicit Handler(Done done) : done(std::move(done)) {}
-    void operator()(std::error_code error, size_t size) const { done(error ? 0 : size); }
-    Done done;
-  };
-
-  asio::generic::stream_protocol::socket socket_;
+  Socket socket_;
 };
 
 class Acceptor {
@@ -148,6 +138,11 @@ asio::io_context& Loop::context() { return state_->context; }
 
 void Loop::Every(Duration period, std::function<void()> task) {
   Repeat(state_->timers.emplace_back(context()), period, std::move(task));
+}
+
+void Loop::After(Duration delay, std::function<void()> task) {
+  const auto timer = std::make_shared<asio::steady_timer>(context(), delay);
+  timer->async_wait([timer, task = std::move(task)](std::error_code) { task(); });
 }
 
 void Loop::Accept(std::unique_ptr<Listener> listener, std::function<void(Accepted)> on_accept) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string_view>
@@ -14,7 +15,11 @@ class Stream {
   // call that it was given to.
   using Done = std::function<void(size_t)>;
 
+  enum class Opened : uint8_t { kFailed, kAnonymous, kCertified };
+
   virtual ~Stream() = default;
+  // Comes before all else. With no handshake to make, it calls `done` at once.
+  virtual void Open(std::function<void(Opened)> done) = 0;
   virtual void ReadSome(std::span<char> buffer, Done done) = 0;
   virtual void WriteSome(std::span<const std::string_view> pieces, Done done) = 0;
   virtual void EndWriting() = 0;

@@ -1,8 +1,11 @@
 #include "options/keys.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "base/utf8.h"
+#include "options/secrets.h"
 
 namespace slurmlens {
 namespace {
@@ -46,6 +49,28 @@ absl::Status AddWords(Value value, std::vector<std::string>& words) {
   return absl::OkStatus();
 }
 
+absl::Status SetText(Value value, std::string& text) {
+  text = value;
+  return absl::OkStatus();
+}
+
+absl::Status SetCount(Value value, size_t& count) {
+  count = ParseNumber<size_t>(value).value_or(0);
+  return count > 0 ? absl::OkStatus() : Invalid("{} is not a whole number above 0", Quoted(value));
+}
+
+absl::Status SetSize(Value value, uint64_t& bytes) {
+  bytes = ParseScaled(value).value_or(0);
+  return bytes > 0 ? absl::OkStatus() : Invalid("{} is not a size, such as 512M", Quoted(value));
+}
+
+absl::Status AddUsers(Value value, std::vector<uint32_t>& uids) {
+  for (const std::string& user : SplitCopy(value, ", ")) {
+    ASSIGN_OR_RETURN(uids.emplace_back(), UidOf(user));
+  }
+  return absl::OkStatus();
+}
+
 constexpr Key kKeys[] = {
     {"http", Kind::kList, "ADDR", "127.0.0.1:6840",
      "Serve HTTP on HOST:PORT or unix:PATH; repeatable",
@@ -64,10 +89,8 @@ constexpr Key kKeys[] = {
     {"max-age", Kind::kValue, "TIME", "15m", "When to stop serving stale data",
      [](Value v, Options& o) { return SetPeriod(v, o.timing.max_age); }},
     {"slurm-bin", Kind::kValue, "DIR", "", "Where Slurm's commands are, if not on PATH",
-     [](Value v, Options& o) {
-       o.commands.slurm_bin = v;  // It may be on a file system that is mounted later.
-       return absl::OkStatus();
-     }},
+     // It may be on a file system that is mounted later, so it is not checked.
+     [](Value v, Options& o) { return SetText(v, o.commands.slurm_bin); }},
     {"replay", Kind::kValue, "DIR", "", "Read recorded output in place of running commands",
      [](Value v, Options& o) { return SetFolder(v, o.replay); }},
     {"read-cache", Kind::kValue, "DIR", "",
@@ -81,22 +104,35 @@ constexpr Key kKeys[] = {
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},
     {"no-node-metrics", Kind::kSwitch, "", "", "Leave out the metrics of single nodes",
-     [](Value v, Options& o) { return SetSwitch(v, o.no_node_metrics); }},
+     [](Value v, Options& o) { return SetSwitch(v, o.serving.no_node_metrics); }},
     {"privacy", Kind::kValue, "MODE", "auto",
      "auto follows Slurm's PrivateData; open publishes all that the daemon sees",
-     [](Value v, Options& o) { return SetChoice(v, "auto", "open", o.privacy_open); }},
+     [](Value v, Options& o) { return SetChoice(v, "auto", "open", o.serving.policy.open); }},
+    {"admins", Kind::kList, "LIST", "", "Users who, like root, see everything on a unix socket",
+     [](Value v, Options& o) { return AddUsers(v, o.serving.gate.admins); }},
+    {"token-file", Kind::kValue, "FILE", "",
+     "Bearer tokens, one on each line, whose holders see everything",
+     [](Value v, Options& o) { return SetText(v, o.token_file); }},
+    {"tls-cert", Kind::kValue, "FILE", "",
+     "Serve the API's TCP addresses by TLS, with this certificate",
+     [](Value v, Options& o) { return SetText(v, o.tls.certificate); }},
+    {"tls-key", Kind::kValue, "FILE", "", "That certificate's key",
+     [](Value v, Options& o) { return SetText(v, o.tls.key); }},
+    {"tls-client-ca", Kind::kValue, "FILE", "",
+     "Holders of a certificate from this authority see everything",
+     [](Value v, Options& o) { return SetText(v, o.tls.client_ca); }},
+    {"allow-unauthenticated", Kind::kSwitch, "", "",
+     "Serve anonymous callers on addresses beyond loopback",
+     [](Value v, Options& o) { return SetSwitch(v, o.serving.gate.allow_unauthenticated); }},
+    {"max-connections", Kind::kValue, "N", "8192",
+     "The most connections to each of HTTP, gRPC and --metrics",
+     [](Value v, Options& o) { return SetCount(v, o.serving.max_connections); }},
+    {"max-connections-per-user", Kind::kValue, "N", "2048",
+     "The most of those from one user on a unix socket",
+     [](Value v, Options& o) { return SetCount(v, o.serving.max_connections_per_user); }},
+    {"max-command-output", Kind::kValue, "SIZE", "512M", "Kill a Slurm command that prints more",
+     [](Value v, Options& o) { return SetSize(v, o.commands.max_output_bytes); }},
 };
-
-absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>& addresses) {
-  for (const net::Address& address : addresses) {
-    if (address.is_local()) continue;
-    return Invalid(
-        "{}: {} is not a loopback address, and the API has no authentication; a "
-        "Prometheus on another host can use --metrics",
-        key, address.ToString());
-  }
-  return absl::OkStatus();
-}
 
 }  // namespace
 
@@ -114,8 +150,9 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
     if (key.kind != Kind::kList && values.size() != 1) return Invalid("{}: takes one value", where);
     for (const std::string& value : values) RETURN_IF_ERROR(Within(where, key.set(value, options)));
   }
-  RETURN_IF_ERROR(CheckExposure("http", options.http));
-  RETURN_IF_ERROR(CheckExposure("grpc", options.grpc));
+  RETURN_IF_ERROR(LoadSecrets(options));
+  // A recording is taken to hold all jobs, whoever replays it.
+  options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;
   // Recorded nodes and jobs are of one instant, so a gap between them is real.
   if (!options.replay.empty()) options.counting.refreshes_before_gap_warning = 1;
   return options;

@@ -6,6 +6,8 @@
 #include "collect/process_runner.h"
 #include "collect/schedule.h"
 #include "net/address.h"
+#include "net/tls.h"
+#include "serve/settings.h"
 #include "usage/node_usage.h"
 
 namespace slurmlens {
@@ -21,8 +23,10 @@ struct Options {
   std::string read_cache;
   std::string write_cache;
   usage::CountingRules counting;
-  bool no_node_metrics = false;
-  bool privacy_open = false;
+  net::TlsFiles tls;
+  std::string token_file;
+  serve::Settings serving;
+  std::vector<std::string> warnings;  // About settings that are allowed but unwise.
 };
 
 }  // namespace slurmlens

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "api/methods.h"
+#include "serve/gate.h"
 #include "serve/outlet.h"
 
 namespace slurmlens::serve {
@@ -11,7 +12,7 @@ namespace slurmlens::serve {
 struct Call {
   const api::Method* method = nullptr;
   std::shared_ptr<const api::Message> request;
-  api::Caller caller;
+  Credentials credentials;
   api::Transport transport = api::Transport::kHttp;
   OutletPtr outlet;
   bool gzip = false;

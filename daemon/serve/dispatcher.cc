@@ -70,36 +70,47 @@ std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call&
 
 }  // namespace
 
-Dispatcher::Dispatcher(Settings settings, collect::JobLookups& jobs, collect::GroupLookups& groups)
+Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
+                       collect::GroupLookups& groups)
     : services_{rankings_, jobs, groups},
-      edition_({std::make_shared<const usage::Analysis>(), settings}),
+      edition_(
+          {std::make_shared<const usage::Analysis>(), std::make_shared<const Settings>(settings)}),
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U), kMaxWaitingCalls) {}
 
 void Dispatcher::Publish(std::shared_ptr<const usage::Analysis> data) {
-  edition_.Set({std::move(data), edition_.Get()->settings});
+  const std::lock_guard lock(editor_);
+  edition_.Set({std::move(data), settings()});
   Wake();
 }
 
-api::Context Dispatcher::ContextOf(const Edition& edition, Call& call) {
-  return {edition.data, edition.settings.policy, call.caller, call.transport, services_,
-          call.progress};
+void Dispatcher::Configure(const Settings& settings) {
+  const std::lock_guard lock(editor_);
+  edition_.Set({edition_.Get()->data, std::make_shared<const Settings>(settings)});
+  Wake();
+}
+
+absl::StatusOr<api::Context> Dispatcher::ContextOf(const Edition& edition, Call& call) {
+  ASSIGN_OR_RETURN(const api::Caller caller, edition.settings->gate.Identify(call.credentials));
+  return api::Context(edition.data, edition.settings->policy, caller, call.transport, services_,
+                      call.progress);
 }
 
 void Dispatcher::Start(Call call) {
   call.outlet = std::make_shared<CountedOutlet>(own_metrics_, call.method->name, call.transport,
                                                 std::move(call.outlet));
   call.progress.began = std::chrono::steady_clock::now();
-  if (call.method->is_stream) return waiting_room_.Add(std::move(call));
   const auto edition = edition_.Get();
-  const api::Context context = ContextOf(*edition, call);
-  if (call.method->is_quick != nullptr && call.method->is_quick(context, *call.request)) {
+  const absl::StatusOr<api::Context> context = ContextOf(*edition, call);
+  if (!context.ok()) return call.outlet->Finish(context.status());
+  if (call.method->is_stream) return waiting_room_.Add(std::move(call));
+  if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request)) {
     if (!Attempt(call)) waiting_room_.Add(std::move(call));
     return;
   }
-  if (const auto key = CacheKey(context, call)) {
+  if (const auto key = CacheKey(*context, call)) {
     if (BodyPtr body = edition->cache->Find(*key)) return call.outlet->Finish(std::move(body));
   }
-  const bool added = workers_.Add(call.caller.client, [this, call]() mutable {
+  const bool added = workers_.Add(call.credentials.client, [this, call]() mutable {
     if (!Attempt(call)) waiting_room_.Add(std::move(call));
   });
   if (!added)
@@ -107,18 +118,20 @@ void Dispatcher::Start(Call call) {
 }
 
 bool Dispatcher::Attempt(Call& call) {
-  if (call.outlet->abandoned()) {
-    call.outlet->Finish(absl::CancelledError());
+  const auto edition = edition_.Get();
+  const absl::StatusOr<api::Context> admitted =
+      call.outlet->abandoned() ? absl::CancelledError() : ContextOf(*edition, call);
+  if (!admitted.ok()) {
+    call.outlet->Finish(admitted.status());
     return true;
   }
+  const api::Context& context = *admitted;
   api::Progress& progress = call.progress;
   progress.now = collect::Clock().Now();
   progress.retry_at = Tick::max();
   const bool opens_stream = call.method->is_stream && !progress.send;
   if (call.method->is_stream)
     progress.send = [&call](const api::Message& message) { return SendIfKeepingUp(message, call); };
-  const auto edition = edition_.Get();
-  const api::Context context = ContextOf(*edition, call);
   const auto key = call.method->is_quick == nullptr ? CacheKey(context, call) : std::nullopt;
   absl::StatusOr<BodyPtr> reply =
       key ? edition->cache->FindOrMake(*key, [&] { return Answer(context, call); })
@@ -131,19 +144,26 @@ bool Dispatcher::Attempt(Call& call) {
   return true;
 }
 
-void Dispatcher::Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet) {
+void Dispatcher::Scrape(const Credentials& credentials, bool gzip, OutletPtr outlet) {
+  outlet = std::make_shared<CountedOutlet>(own_metrics_, "metrics", api::Transport::kHttp,
+                                           std::move(outlet));
   const auto edition = edition_.Get();
-  Call call{.caller = caller};
-  metrics_page_.Serve(ContextOf(*edition, call), edition->settings.node_series, gzip,
-                      std::make_shared<CountedOutlet>(own_metrics_, "metrics",
-                                                      api::Transport::kHttp, std::move(outlet)));
+  Call call{.credentials = credentials};
+  const absl::StatusOr<api::Context> context = ContextOf(*edition, call);
+  if (!context.ok()) return outlet->Finish(context.status());
+  metrics_page_.Serve(*context, !edition->settings->no_node_metrics, gzip, outlet);
 }
 
-absl::Status Dispatcher::Readiness(const api::Caller& caller,
+absl::Status Dispatcher::Readiness(const Credentials& credentials,
                                    const std::shared_ptr<const usage::Analysis>& data) {
-  const auto edition = edition_.Get();
-  Call call{.caller = caller};
-  return api::Readiness(ContextOf({data ? data : edition->data, edition->settings}, call));
+  const auto latest = edition_.Get();
+  const Edition edition{data ? data : latest->data, latest->settings};
+  Call call{.credentials = credentials};
+  if (const auto context = ContextOf(edition, call); context.ok()) return api::Readiness(*context);
+  // A load balancer needs no token, but is not told the cause.
+  Call local;
+  return api::Readiness(*ContextOf(edition, local)).ok() ? absl::OkStatus()
+                                                         : Unavailable("not ready");
 }
 
 }  // namespace slurmlens::serve

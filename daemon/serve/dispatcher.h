@@ -8,30 +8,29 @@
 #include "collect/live.h"
 #include "serve/metrics_page.h"
 #include "serve/reply_cache.h"
+#include "serve/settings.h"
 #include "serve/waiting_room.h"
 
 namespace slurmlens::serve {
-
-struct Settings {
-  api::Policy policy;
-  bool node_series = true;
-};
 
 // Takes calls from both transports to the API, and decides on which thread each is answered.
 // Thread-safe, and never blocks: what is not ready or quick goes to a worker.
 class Dispatcher {
  public:
-  Dispatcher(Settings settings, collect::JobLookups& jobs, collect::GroupLookups& groups);
+  Dispatcher(const Settings& settings, collect::JobLookups& jobs, collect::GroupLookups& groups);
 
   void Publish(std::shared_ptr<const usage::Analysis> data);
 
+  // Calls that are waiting are judged by the new settings too.
+  void Configure(const Settings& settings);
+  std::shared_ptr<const Settings> settings() const { return edition_.Get()->settings; }
   // A lookup has ended.
   void Wake() { waiting_room_.Wake(); }
 
   void Start(Call call);
-  void Scrape(const api::Caller& caller, bool gzip, OutletPtr outlet);
+  void Scrape(const Credentials& credentials, bool gzip, OutletPtr outlet);
   // Whether the daemon is ready with this data, or with the latest if that is null.
-  absl::Status Readiness(const api::Caller& caller,
+  absl::Status Readiness(const Credentials& credentials,
                          const std::shared_ptr<const usage::Analysis>& data = nullptr);
 
   OwnMetrics& own_metrics() { return own_metrics_; }
@@ -39,17 +38,18 @@ class Dispatcher {
  private:
   struct Edition {
     std::shared_ptr<const usage::Analysis> data;
-    Settings settings;
+    std::shared_ptr<const Settings> settings;
     std::unique_ptr<ReplyCache> cache = std::make_unique<ReplyCache>();
   };
 
-  api::Context ContextOf(const Edition& edition, Call& call);
+  absl::StatusOr<api::Context> ContextOf(const Edition& edition, Call& call);
   // Runs the method once. False if the call has not ended.
   bool Attempt(Call& call);
 
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
   const api::Services services_;
+  std::mutex editor_;  // Orders changes of edition_.
   Live<Edition> edition_;
   MetricsPage metrics_page_{own_metrics_};
   WaitingRoom waiting_room_{[this](Call& call) { return Attempt(call); }};

@@ -54,6 +54,11 @@ std::string OwnMetrics::Render() const {
   out.Add({}, Seconds(started_.time_since_epoch()));
   out.Gauge("slurmlens_connections", "Open connections.", {"transport"});
   for (size_t i = 0; i < kTransports.size(); ++i) out.Add({kTransports[i]}, connections_[i].load());
+  out.Counter("slurmlens_connections_refused_total", "Connections that were over a limit.",
+              {"transport"});
+  for (size_t i = 0; i < kTransports.size(); ++i) out.Add({kTransports[i]}, refusals_[i].load());
+  out.Gauge("slurmlens_config_last_reload_successful", "0 if the last reload was refused.");
+  out.Add({}, reloaded_.load());
   std::unique_lock lock(mutex_);
   const auto requests = requests_;
   const auto latencies = latencies_;

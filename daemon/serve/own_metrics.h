@@ -21,6 +21,9 @@ class OwnMetrics {
     connections_[static_cast<size_t>(transport)] = count;
   }
 
+  void CountRefusal(api::Transport transport) { ++refusals_[static_cast<size_t>(transport)]; }
+  void SetReloaded(bool succeeded) { reloaded_ = succeeded; }
+
   std::string Render() const;
 
  private:
@@ -33,6 +36,8 @@ class OwnMetrics {
 
   const WallTime started_ = std::chrono::system_clock::now();
   std::array<std::atomic<size_t>, 2> connections_{};
+  std::array<std::atomic<size_t>, 2> refusals_{};
+  std::atomic<bool> reloaded_ = true;
   mutable std::mutex mutex_;
   std::map<std::tuple<std::string_view, api::Transport, absl::StatusCode>, uint64_t> requests_;
   std::map<std::string_view, Latencies> latencies_;

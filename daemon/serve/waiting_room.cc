@@ -16,13 +16,13 @@ WaitingRoom::~WaitingRoom() {
 
 void WaitingRoom::Add(Call call) {
   std::unique_lock lock(mutex_);
-  if (calls_ >= kMaxCalls || calls_by_client_[call.caller.client] >= kMaxCallsPerClient) {
+  if (calls_ >= kMaxCalls || calls_by_client_[call.credentials.client] >= kMaxCallsPerClient) {
     lock.unlock();
     return call.outlet->Finish(
         absl::ResourceExhaustedError("too many waits, watches and lookups are open; try again"));
   }
   ++calls_;
-  ++calls_by_client_[call.caller.client];
+  ++calls_by_client_[call.credentials.client];
   call.progress.retry_at = Tick::min();  // There may have been news since it was last tried.
   arrivals_.push_back(std::move(call));
   changed_.notify_one();
@@ -54,7 +54,7 @@ void WaitingRoom::Work() {
     next = now + std::chrono::seconds(1);  // To notice callers who have gone.
     calls.remove_if([&](Call& call) {
       if ((news || call.progress.retry_at <= now || call.outlet->abandoned()) && attempt_(call)) {
-        Leave(call.caller.client);
+        Leave(call.credentials.client);
         return true;
       }
       next = std::min(next, call.progress.retry_at);

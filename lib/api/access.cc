@@ -71,14 +71,25 @@ absl::Status LearnGroups(const Context& context, bool needed, usage::Applicant& 
   return absl::OkStatus();
 }
 
+// Where associations are private, Slurm still shows users their own.
+absl::Status CheckMayAskAbout(const Context& context, const std::string& user) {
+  absl::Status refusal = context.visibility.Check(&PrivateData::users);
+  refusal.Update(context.visibility.Check(&PrivateData::accounts));
+  if (refusal.ok() || !context.caller.uid) return refusal;
+  const auto name = context.services.groups.FindName(*context.caller.uid);
+  if (name) return name->ok() && Join(name->value(), " ") == user ? absl::OkStatus() : refusal;
+  Progress& progress = context.progress;
+  const Tick limit = std::min(progress.began + kGroupsPatience, progress.deadline);
+  return progress.now.tick < limit ? progress.NotYet(limit) : refusal;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<usage::Venue>> VenuesOf(const Context& context, const std::string& user,
                                                    v1::Snapshot& snapshot) {
   if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
-  for (const auto kind : {&PrivateData::users, &PrivateData::accounts, &PrivateData::partitions}) {
-    RETURN_IF_ERROR(context.visibility.Check(kind));
-  }
+  RETURN_IF_ERROR(context.visibility.Check(&PrivateData::partitions));
+  RETURN_IF_ERROR(CheckMayAskAbout(context, user));
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
   const bool withdrawn =
       context.snapshot().health(SourceId::kLayout).freshness == Freshness::kWithdrawn;

@@ -77,6 +77,11 @@ absl::Status AddEndedSteps(const Context& context, uint32_t number, Tick since,
 
 absl::Status AddDetail(const Context& context, const JobId& id, const Demand& demand,
                        Resolved& resolved) {
+  if (!context.visibility.SeesLookedUp(resolved.records[0])) {
+    resolved.warnings.push_back(
+        {"detail_unknown", "the cache file has no steps, and Slurm's own may be private"});
+    return absl::OkStatus();
+  }
   const Tick since = std::max(demand.not_before, demand.since - std::chrono::seconds(2));
   if (std::ranges::none_of(resolved.records, HoldsResources)) {
     const bool ran =

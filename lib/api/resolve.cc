@@ -71,7 +71,8 @@ class Resolver {
 
   bool Take(const FindingPtr& finding) {
     resolved_.records = RecordsIn(finding, id_);
-    if (resolved_.records.empty()) return false;
+    if (resolved_.records.empty() || !context_.visibility.SeesLookedUp(resolved_.records[0]))
+      return false;
     resolved_.observed = finding->observed.wall;
     resolved_.findings.push_back(finding);
     return true;
@@ -124,8 +125,8 @@ class Resolver {
           "the daemon's account may not see other users' jobs (PrivateData=jobs)");
     }
     // Another user's job gets the same words as one that does not exist.
-    if (!context_.visibility.sees_all_jobs())
-      return absl::NotFoundError("you have no job " + ToString(id_));
+    if (!context_.visibility.SeesLookedUp({}))
+      return absl::NotFoundError(fmt::format("there is no job {} that you may see", ToString(id_)));
     return absl::NotFoundError(
         asked_accounting
             ? fmt::format("neither the controller nor accounting knows job {}", ToString(id_))
@@ -148,7 +149,8 @@ class Resolver {
         finding && !finding->status.ok() ? LookupFailure(*finding) : absl::OkStatus();
     if (ended && !failure.ok())
       return Within("the array has ended, but its outcome is not known", failure);
-    if (!finding || !failure.ok() || !context_.visibility.has_all_accounting()) {
+    if (!finding || !failure.ok() || !context_.visibility.has_all_accounting() ||
+        !context_.visibility.SeesLookedUp(resolved_.records[0])) {
       resolved_.warnings.push_back(
           {"tasks_unknown", fmt::format("tasks that have left the queue are not counted: {}",
                                         failure.ok() ? "the daemon has no accounting of them"

@@ -47,13 +47,25 @@ absl::StatusOr<Continuation> Continue(const Context& context, std::string_view k
   return continuation;
 }
 
+// The table's records point into the queue's.
+JobTable OwnJobs(const Context& context, const usage::Queue& queue) {
+  JobTable own;
+  std::ranges::copy_if(queue.index.table().jobs, std::back_inserter(own.jobs),
+                       [&](const Job& job) { return context.visibility.Owns(job); });
+  return own;
+}
+
 template <typename Response, typename Request, typename Items>
 absl::StatusOr<Response> ListShares(const Context& context, const Request& request,
                                     const ShareList& list, Items* (Response::*items)()) {
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   RETURN_IF_ERROR(context.CheckJobPartition(request.partition()));
   ASSIGN_OR_RETURN(const auto key, DecodeToken(list.token, request.page_token()));
-  const std::vector<Share>& shares = queue->totals.In(request.partition()).*list.shares;
+  std::optional<usage::QueueTotals> own;
+  if (!context.visibility.sees_all_jobs())
+    own = SumQueue(OwnJobs(context, *queue), nullptr, context.data->rules);
+  const std::vector<Share>& shares =
+      (own ? *own : queue->totals).In(request.partition()).*list.shares;
   Continuation rest;
   if (key) {
     ASSIGN_OR_RETURN(rest, Continue(context, *key, shares));

@@ -21,6 +21,7 @@ Visibility::Visibility(const Snapshot& snapshot, const Policy& policy, const Cal
     restricted_.*kind =
         (config != nullptr && config->private_data.*kind) || (accounting && (*accounting).*kind);
   }
+  sees_lookups_ = caller.admin || (config != nullptr && !restricted_.jobs);
   // Cache files are public: anyone can read them where they lie.
   if (jobs_from_cache) restricted_.jobs = false;
   if (snapshot.health(SourceId::kNodes).from_cache)

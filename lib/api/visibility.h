@@ -42,6 +42,9 @@ class Visibility {
   bool Owns(const Job& job) const { return uid_ && job.uid == uid_; }
   bool Sees(const Job& job) const { return sees_all_jobs() || (knows_rules_ && Owns(job)); }
 
+  // Of what a lookup finds. It can be private although a cache file has made the queue public.
+  bool SeesLookedUp(const Job& job) const { return sees_lookups_ || Owns(job); }
+
   // OK if the caller may ask about jobs at all, if only about their own.
   absl::Status CheckJobs() const;
   // OK unless that kind of data is hidden from the caller.
@@ -59,6 +62,7 @@ class Visibility {
   bool daemon_is_privileged_ = false;
   bool knows_accounting_rules_ = true;
   bool has_all_accounting_ = true;
+  bool sees_lookups_ = true;
 };
 
 }  // namespace slurmlens::api

@@ -16,7 +16,7 @@ constexpr Duration kGroupsKeptFor = std::chrono::hours(1);
 absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std::string& user) {
   std::string output;
   const absl::Status status = runner.Run(
-      {"id", {"-Gn", "--", user}, "groups.txt"},
+      {"id", {user.starts_with('+') ? "-un" : "-Gn", "--", user}, "groups.txt"},
       [&](std::string_view bytes) { output += bytes.substr(0, kMaxGroupBytes - output.size()); });
   const auto says = [&](std::string_view words) {
     return MessageOf(status).find(words) != std::string::npos;
@@ -63,6 +63,14 @@ Groups::~Groups() {
 
 std::optional<absl::StatusOr<std::vector<std::string>>> Groups::Find(const std::string& user) {
   if (!IsUserName(user)) return Invalid("{} is not a user's name", Quoted(user));
+  return FindKey(user);
+}
+
+std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindName(uint32_t uid) {
+  return FindKey(fmt::format("+{}", uid));
+}
+
+std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindKey(const std::string& user) {
   const std::lock_guard lock(mutex_);
   const bool full = waiting_.size() >= kMaxWaiting;
   if (const auto known = by_user_.find(user); known != by_user_.end()) {

@@ -32,6 +32,7 @@ class Groups : public GroupLookups {
   ~Groups() override;
 
   std::optional<absl::StatusOr<std::vector<std::string>>> Find(const std::string& user) override;
+  std::optional<absl::StatusOr<std::vector<std::string>>> FindName(uint32_t uid) override;
 
  private:
   struct Entry {
@@ -41,6 +42,8 @@ class Groups : public GroupLookups {
     Tick renew_at = Tick::min();  // Tick::max() while it is being looked up.
   };
 
+  // The key is a user's name, or "+UID", which `id` takes for a number whatever names exist.
+  std::optional<absl::StatusOr<std::vector<std::string>>> FindKey(const std::string& user);
   void Work();
   void Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups);
 

@@ -50,6 +50,8 @@ class GroupLookups {
   // A user's groups, primary included; NOT_FOUND if the system knows no such user. Nothing if
   // they are not known yet, and then they are looked up.
   virtual std::optional<absl::StatusOr<std::vector<std::string>>> Find(const std::string& user) = 0;
+  // The same for the name of a uid, as a list of one.
+  virtual std::optional<absl::StatusOr<std::vector<std::string>>> FindName(uint32_t uid) = 0;
 };
 
 }  // namespace slurmlens::collect

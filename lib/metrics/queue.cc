@@ -9,6 +9,11 @@ namespace {
 
 using usage::ByPhase;
 
+// Beyond these the rest are summed under one label, so that totals stay right.
+constexpr size_t kMaxUsers = 5000;
+constexpr size_t kMaxAccountRows = 10000;
+constexpr std::string_view kTheRest = "(other)";
+
 constexpr std::pair<std::string_view, uint64_t ByPhase::*> kPhases[] = {
     {"running", &ByPhase::running},
     {"suspended", &ByPhase::suspended},
@@ -53,17 +58,35 @@ void AddPartitions(const usage::QueueTotals& totals, const usage::Cluster* clust
   }
 }
 
-void AddPeople(const usage::QueueTotals& totals, Exposition& out) {
+void AddUsers(const usage::QueueTotals& totals, Exposition& out) {
   out.Gauge("slurmlens_user_gpus", "GPUs that a user's jobs hold or ask for.", {"user", "state"});
-  for (const usage::Share& user : totals.cluster.users) {
-    for (const auto& [state, member] : kPhases) out.Add({user.name, state}, user.gpus.*member);
+  const std::vector<usage::Share>& users = totals.cluster.users;
+  for (const auto& [state, member] : kPhases) {
+    uint64_t rest = 0;
+    for (size_t i = 0; i < users.size(); ++i) {
+      i < kMaxUsers ? out.Add({users[i].name, state}, users[i].gpus.*member)
+                    : void(rest += users[i].gpus.*member);
+    }
+    if (users.size() > kMaxUsers) out.Add({kTheRest, state}, rest);
   }
+}
+
+void AddAccounts(const usage::QueueTotals& totals, Exposition& out) {
   out.Gauge("slurmlens_account_gpus", "GPUs that an account's jobs hold or ask for.",
             {"account", "partition", "gpu_model", "state"});
-  for (const auto& [key, gpus] : totals.account_gpus) {
-    const auto& [account, partition, model] = key;
-    for (const auto& [state, member] : kPhases)
-      out.Add({account, partition, model, state}, gpus.*member);
+  // Any user can make rows that only wait, by naming partitions in new orders, so those go last.
+  std::vector<const decltype(totals.account_gpus)::value_type*> rows;
+  for (const auto& row : totals.account_gpus) rows.push_back(&row);
+  std::stable_partition(rows.begin(), rows.end(),
+                        [](const auto* row) { return row->second.running > 0; });
+  for (const auto& [state, member] : kPhases) {
+    uint64_t rest = 0;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const auto& [account, partition, model] = rows[i]->first;
+      const uint64_t gpus = rows[i]->second.*member;
+      i < kMaxAccountRows ? out.Add({account, partition, model, state}, gpus) : void(rest += gpus);
+    }
+    if (rows.size() > kMaxAccountRows) out.Add({kTheRest, kTheRest, kTheRest, state}, rest);
   }
 }
 
@@ -85,7 +108,10 @@ std::string RenderQueue(const usage::Analysis& data, const View& view) {
     out.Add({}, data.lasting_gap());
   }
   if (view.shows_partitions()) AddPartitions(totals, cluster, out);
-  if (!view.hidden.jobs) AddPeople(totals, out);
+  if (!view.hidden.jobs) {
+    AddUsers(totals, out);
+    AddAccounts(totals, out);
+  }
   return std::move(out).Finish();
 }
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mutex>
+
+#include <absl/container/flat_hash_map.h>
+#include <grpc/grpc.h>
+
+#include "grpc/reactor.h"
+
+namespace slurmlens::rpc {
+
+// The calls that gRPC has not finished with. A caller who never reads would keep theirs, and their
+// replies, for ever. Thread-safe.
+class OpenCalls {
+ public:
+  static constexpr size_t kMaxCalls = 32768;
+  static constexpr Duration kStallTime = std::chrono::seconds(30);
+
+  // False if there are too many. Remove it in either case.
+  bool Add(const Reactor* reactor, grpc_call* call) {
+    const std::lock_guard lock(mutex_);
+    calls_[reactor] = call;
+    return calls_.size() <= kMaxCalls;
+  }
+
+  void Remove(const Reactor* reactor) {
+    const std::lock_guard lock(mutex_);
+    calls_.erase(reactor);
+  }
+
+  void CancelStalled(Tick now) {
+    std::vector<grpc_call*> stalled;
+    std::unique_lock lock(mutex_);
+    for (const auto& [reactor, call] : calls_) {
+      if (reactor->writing_since() < now - kStallTime) grpc_call_ref(stalled.emplace_back(call));
+    }
+    lock.unlock();  // Cancelling can end a call at once, which removes it.
+    for (grpc_call* call : stalled) {
+      grpc_call_cancel_with_status(call, GRPC_STATUS_RESOURCE_EXHAUSTED, "the reader is too slow",
+                                   nullptr);
+      grpc_call_unref(call);
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  absl::flat_hash_map<const Reactor*, grpc_call*> calls_;
+};
+
+}  // namespace slurmlens::rpc

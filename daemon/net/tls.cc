@@ -1,0 +1,116 @@
+#include "net/tls.h"
+
+#include <asio/generic/stream_protocol.hpp>
+#include <asio/io_context.hpp>
+#include <asio/ssl.hpp>
+
+#include "net/asio_socket.h"
+
+namespace slurmlens::net {
+namespace {
+
+using Context = asio::ssl::context;
+
+constexpr std::string_view kProtocolNames[] = {"\x08http/1.1", "\x02h2"};
+
+class TlsStream final : public Stream {
+ public:
+  TlsStream(asio::io_context& loop, Context& context) : stream_(loop, context) {}
+
+  bool Assign(Descriptor& socket) { return AssignTo(stream_.next_layer(), socket); }
+
+  void Open(std::function<void(Opened)> done) override {
+    stream_.async_handshake(
+        asio::ssl::stream_base::server, [this, done = std::move(done)](std::error_code error) {
+          // A certificate that does not verify fails the handshake.
+          const std::unique_ptr<X509, void (*)(X509*)> peer(
+              SSL_get_peer_certificate(stream_.native_handle()), X509_free);
+          done(error ? Opened::kFailed : peer ? Opened::kCertified : Opened::kAnonymous);
+        });
+  }
+
+  void ReadSome(std::span<char> buffer, Done done) override {
+    stream_.async_read_some(asio::buffer(buffer.data(), buffer.size()),
+                            SizeHandler{std::move(done)});
+  }
+
+  void WriteSome(std::span<const std::string_view> pieces, Done done) override {
+    stream_.async_write_some(BuffersOf(pieces), SizeHandler{std::move(done)});
+  }
+
+  void EndWriting() override { shutdown(stream_.next_layer().native_handle(), SHUT_WR); }
+
+  void Close() override {
+    std::error_code ignored;
+    stream_.next_layer().close(ignored);
+  }
+
+ private:
+  asio::ssl::stream<Socket> stream_;
+};
+
+int ChooseProtocol(SSL*, const unsigned char** chosen, unsigned char* size,
+                   const unsigned char* offered, unsigned int offered_size, void* ours) {
+  const auto* name = static_cast<const unsigned char*>(ours);
+  const int outcome = SSL_select_next_proto(const_cast<unsigned char**>(chosen), size, name,
+                                            name[0] + 1, offered, offered_size);
+  return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_NOACK;
+}
+
+absl::Status Configure(Context& context, const TlsFiles& files, std::string_view protocol) {
+  SSL_CTX* native = context.native_handle();
+  SSL_CTX_set_min_proto_version(native, TLS1_2_VERSION);
+  // A resumed session would skip the check against a reloaded authority.
+  SSL_CTX_set_options(native, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_num_tickets(native, 0);
+  SSL_CTX_set_session_cache_mode(native, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_alpn_select_cb(native, ChooseProtocol, const_cast<char*>(protocol.data()));
+  SSL_CTX_set_default_passwd_cb(native, [](char*, int, int, void*) { return 0; });  // Never prompt.
+  std::error_code error;
+  const auto use = [&](std::string_view key, const std::string& path, std::string_view expected,
+                       auto load) {
+    RETURN_IF_ERROR(Within(key, OpenFile(path).status()));
+    ERR_clear_error();
+    load(path);
+    return error ? Invalid("{}: {} is not {}: {}", key, path, expected, error.message())
+                 : absl::OkStatus();
+  };
+  RETURN_IF_ERROR(use("tls-cert", files.certificate, "a PEM certificate",
+                      [&](auto& path) { context.use_certificate_chain_file(path, error); }));
+  RETURN_IF_ERROR(
+      use("tls-key", files.key, "the certificate's key, in PEM and without a password",
+          [&](auto& path) { context.use_private_key_file(path, Context::pem, error); }));
+  if (SSL_CTX_check_private_key(native) != 1)
+    return Invalid("tls-key: {} is not the certificate's key", files.key);
+  if (files.client_ca.empty()) return absl::OkStatus();
+  SSL_CTX_set_verify(native, SSL_VERIFY_PEER, nullptr);
+  return use("tls-client-ca", files.client_ca, "a PEM certificate", [&](auto& path) {
+    context.load_verify_file(path, error);
+    SSL_CTX_set_client_CA_list(native, SSL_load_client_CA_file(path.c_str()));
+  });
+}
+
+}  // namespace
+
+struct TlsSettings::Contexts {
+  std::array<Context, 2> by_protocol{Context(Context::tls_server), Context(Context::tls_server)};
+};
+
+TlsSettings::TlsSettings() : contexts_(std::make_unique<Contexts>()) {}
+TlsSettings::~TlsSettings() = default;
+
+absl::StatusOr<std::shared_ptr<const TlsSettings>> TlsSettings::Load(const TlsFiles& files) {
+  auto settings = std::make_shared<TlsSettings>();
+  for (size_t i = 0; i < std::size(kProtocolNames); ++i) {
+    RETURN_IF_ERROR(Configure(settings->contexts_->by_protocol[i], files, kProtocolNames[i]));
+  }
+  return settings;
+}
+
+std::unique_ptr<Stream> TlsSettings::Adopt(Loop& loop, Descriptor socket, Protocol protocol) const {
+  auto stream = std::make_unique<TlsStream>(loop.context(),
+                                            contexts_->by_protocol[static_cast<size_t>(protocol)]);
+  return stream->Assign(socket) ? std::move(stream) : nullptr;
+}
+
+}  // namespace slurmlens::net

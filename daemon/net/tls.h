@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "net/loop.h"
+
+namespace slurmlens::net {
+
+struct TlsFiles {
+  std::string certificate;  // PEM, with its chain.
+  std::string key;
+  std::string client_ca;  // If set, a client may show a certificate that this has signed.
+};
+
+// Certificates as they were when loaded. Immutable.
+class TlsSettings {
+ public:
+  enum class Protocol : uint8_t { kHttp1, kHttp2 };
+
+  // Fails, naming the file, if one cannot be read or the key is not the certificate's.
+  static absl::StatusOr<std::shared_ptr<const TlsSettings>> Load(const TlsFiles& files);
+  TlsSettings();
+  ~TlsSettings();
+
+  // As Loop::Adopt. The stream may outlive these settings.
+  std::unique_ptr<Stream> Adopt(Loop& loop, Descriptor socket, Protocol protocol) const;
+
+ private:
+  struct Contexts;
+  std::unique_ptr<Contexts> contexts_;
+};
+
+}  // namespace slurmlens::net

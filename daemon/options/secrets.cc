@@ -1,0 +1,78 @@
+#include "options/secrets.h"
+
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include "base/utf8.h"
+
+namespace slurmlens {
+namespace {
+
+void WarnIfWorldReadable(const std::string& path, Options& options) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) == 0 && (file.st_mode & S_IROTH) != 0) {
+    options.warnings.push_back(path + " is a secret, but its mode lets every user read it");
+  }
+}
+
+absl::Status LoadTokens(Options& options) {
+  if (options.token_file.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(options.token_file));
+  auto tokens = serve::ParseTokens(text);
+  RETURN_IF_ERROR(Within(options.token_file, tokens.status()));
+  options.serving.gate.tokens = *std::move(tokens);
+  WarnIfWorldReadable(options.token_file, options);
+  return absl::OkStatus();
+}
+
+absl::Status LoadTls(Options& options) {
+  const net::TlsFiles& files = options.tls;
+  if (files.certificate.empty() && files.key.empty() && files.client_ca.empty())
+    return absl::OkStatus();
+  if (files.certificate.empty() || files.key.empty())
+    return Invalid("TLS needs both tls-cert and tls-key");
+  ASSIGN_OR_RETURN(options.serving.tls, net::TlsSettings::Load(files));
+  WarnIfWorldReadable(files.key, options);
+  return absl::OkStatus();
+}
+
+absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>& addresses,
+                           Options& options) {
+  const serve::Gate& gate = options.serving.gate;
+  for (const net::Address& address : addresses) {
+    if (address.is_local()) continue;
+    if (gate.tokens.empty() && options.tls.client_ca.empty() && !gate.allow_unauthenticated) {
+      return Invalid(
+          "{}: {} is not a loopback address, so it needs --token-file or --tls-client-ca, or else "
+          "--allow-unauthenticated; a Prometheus on another host can use --metrics",
+          key, address.ToString());
+    }
+    if (!gate.tokens.empty() && !options.serving.tls) {
+      options.warnings.push_back(fmt::format(
+          "tokens cross the network in the clear to {}; see --tls-cert", address.ToString()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status LoadSecrets(Options& options) {
+  RETURN_IF_ERROR(Within("token-file", LoadTokens(options)));
+  RETURN_IF_ERROR(LoadTls(options));
+  RETURN_IF_ERROR(CheckExposure("http", options.http, options));
+  return CheckExposure("grpc", options.grpc, options);
+}
+
+absl::StatusOr<uint32_t> UidOf(const std::string& user) {
+  if (const auto uid = ParseNumber<uint32_t>(user)) return *uid;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::string buffer(16 << 10, '\0');
+  getpwnam_r(user.c_str(), &entry, buffer.data(), buffer.size(), &found);
+  if (found == nullptr)
+    return Invalid("the system knows no user {}; a uid needs no lookup", Quoted(user));
+  return found->pw_uid;
+}
+
+}  // namespace slurmlens

@@ -1,0 +1,59 @@
+#include "serve/gate.h"
+
+#include <openssl/crypto.h>
+#include <openssl/sha.h>
+
+#include "base/text.h"
+
+namespace slurmlens::serve {
+namespace {
+
+TokenDigest DigestOf(std::string_view token) {
+  TokenDigest digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
+  return digest;
+}
+
+}  // namespace
+
+void Credentials::Present(std::string_view authorization) {
+  const auto [scheme, value] = Cut(authorization, ' ');
+  if (EqualsIgnoringCase(scheme, "Bearer")) token = DigestOf(Trim(value));
+}
+
+absl::StatusOr<api::Caller> Gate::Identify(const Credentials& credentials) const {
+  bool has_token = false;
+  if (credentials.token && !tokens.empty()) {
+    for (const TokenDigest& token : tokens) {
+      has_token |= CRYPTO_memcmp(token.data(), credentials.token->data(), token.size()) == 0;
+    }
+    if (!has_token) return absl::UnauthenticatedError("the bearer token is not valid");
+  }
+  const bool admin = has_token || credentials.certified || IsAdmin(credentials.uid);
+  if (credentials.remote && !admin && !allow_unauthenticated) {
+    return absl::UnauthenticatedError("this address needs a bearer token or a client certificate");
+  }
+  return api::Caller{.uid = credentials.uid, .admin = admin, .client = credentials.client};
+}
+
+bool Gate::IsAdmin(std::optional<uint32_t> uid) const {
+  return uid && (*uid == 0 || Contains(admins, *uid));
+}
+
+absl::StatusOr<std::vector<TokenDigest>> ParseTokens(std::string_view text) {
+  ConsumePrefix(text, "\xef\xbb\xbf");
+  std::vector<TokenDigest> tokens;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = Trim(Cut(text, '\n').first);
+    text = Cut(text, '\n').second;
+    if (line.empty() || line.starts_with('#')) continue;
+    if (!std::ranges::all_of(line, [](char c) { return c > ' ' && c < 0x7f; })) {
+      return Invalid("line {} is not one token of printable ASCII without spaces", number);
+    }
+    tokens.push_back(DigestOf(line));
+  }
+  if (tokens.empty()) return Invalid("it holds no token");
+  return tokens;
+}
+
+}  // namespace slurmlens::serve

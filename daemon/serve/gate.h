@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/visibility.h"
+
+namespace slurmlens::serve {
+
+// Tokens are kept only as SHA-256, so they have one length and cannot reach a log.
+using TokenDigest = std::array<unsigned char, 32>;
+
+// What a caller has shown.
+struct Credentials {
+  // Takes the token of an Authorization header. Other schemes, as from a proxy, are ignored.
+  void Present(std::string_view authorization);
+
+  uint64_t client = 0;          // A user's connections are one client; any other is its own.
+  std::optional<uint32_t> uid;  // Known on a unix socket.
+  bool remote = false;          // It came to an API address that other hosts can reach.
+  bool certified = false;       // By a client certificate.
+  std::optional<TokenDigest> token;
+};
+
+// Decides who a caller is.
+struct Gate {
+  // Fails with UNAUTHENTICATED for a wrong token, or a remote caller who has shown nothing.
+  absl::StatusOr<api::Caller> Identify(const Credentials& credentials) const;
+  bool IsAdmin(std::optional<uint32_t> uid) const;
+
+  std::vector<TokenDigest> tokens;
+  std::vector<uint32_t> admins;
+  bool allow_unauthenticated = false;
+};
+
+// Reads one token on each line, with blank lines and "#" comments. An error quotes none.
+absl::StatusOr<std::vector<TokenDigest>> ParseTokens(std::string_view text);
+
+}  // namespace slurmlens::serve

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "serve/gate.h"
+
+namespace slurmlens::net {
+class TlsSettings;
+}
+
+namespace slurmlens::serve {
+
+// What a reload can change about serving.
+struct Settings {
+  api::Policy policy;
+  Gate gate;
+  std::shared_ptr<const net::TlsSettings> tls;  // Null for none.
+  size_t max_connections = 0;
+  size_t max_connections_per_user = 0;
+  bool no_node_metrics = false;
+};
+
+}  // namespace slurmlens::serve
