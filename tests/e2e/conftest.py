@@ -5,6 +5,7 @@ import pytest
 from harness.daemon import Daemon
 from harness.fake_slurm import FakeSlurm
 from harness.paths import FIXTURES
+from harness.sockets import Sockets
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +41,9 @@ def monitor(slurm, start_daemon):
         return start_daemon("--slurm-bin", slurm.folder, "--interval", "100ms", *flags, **options)
 
     return start
+
+
+@pytest.fixture
+def sockets():
+    with Sockets() as sockets:
+        yield sockets

@@ -1,0 +1,45 @@
+"""What /proc says about a running process."""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+
+MIB = 1 << 20
+
+
+class Process:
+    def __init__(self, pid):
+        self._folder = Path(f"/proc/{pid}")
+
+    def _status(self, key):
+        return int(re.search(rf"^{key}:\s*(\d+)", (self._folder / "status").read_text(), re.M)[1])
+
+    def resident_bytes(self):
+        return self._status("VmRSS") * 1024
+
+    def peak_resident_bytes(self):
+        return self._status("VmHWM") * 1024
+
+    def threads(self):
+        return self._status("Threads")
+
+    def descriptors(self):
+        return len(os.listdir(self._folder / "fd"))
+
+    def cpu_seconds(self):
+        fields = (self._folder / "stat").read_text().rpartition(") ")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def children(self):
+        """Their process ids, zombies included."""
+        found = []
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError):  # It has ended since the listing.
+                if stat.read_text().rpartition(") ")[2].split()[1] == self._folder.name:
+                    found.append(int(stat.parent.name))
+        return found
+
+    def is_sanitized(self):
+        """If so, resident memory tells nothing: the sanitizer keeps what the program has freed."""
+        return bool(re.search(rb"__[at]san_init", (self._folder / "exe").read_bytes()))
