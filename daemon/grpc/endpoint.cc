@@ -34,12 +34,13 @@ Tick DeadlineOf(const grpc::CallbackServerContext& context) {
          std::min<Duration>(left / 5, std::chrono::milliseconds(250));
 }
 
-// HTTP/2's SETTINGS, then GOAWAY with ENHANCE_YOUR_CALM and the reason.
+// HTTP/2's GOAWAY with ENHANCE_YOUR_CALM and the reason. After a SETTINGS frame clients would take
+// the connection for good, and connect again at once, without end.
 std::string GoAway(const absl::Status& why) {
   using namespace std::string_literals;
   const std::string reason = MessageOf(why).substr(0, 200);
-  return "\0\0\0\x04\0\0\0\0\0\0\0"s + static_cast<char>(8 + reason.size()) +
-         "\x07\0\0\0\0\0\0\0\0\0\0\0\0\x0b"s + reason;
+  return "\0\0"s + static_cast<char>(8 + reason.size()) + "\x07\0\0\0\0\0\0\0\0\0\0\0\0\x0b"s +
+         reason;
 }
 
 // Takes the methods from the API's table. They pass bytes, so that a cached reply is not encoded

@@ -44,8 +44,9 @@ absl::StatusOr<std::vector<TokenDigest>> ParseTokens(std::string_view text) {
   ConsumePrefix(text, "\xef\xbb\xbf");
   std::vector<TokenDigest> tokens;
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = Trim(Cut(text, '\n').first);
-    text = Cut(text, '\n').second;
+    const char end = Contains(text, '\n') ? '\n' : '\r';
+    const std::string_view line = Trim(Cut(text, end).first);
+    text = Cut(text, end).second;
     if (line.empty() || line.starts_with('#')) continue;
     if (!std::ranges::all_of(line, [](char c) { return c > ' ' && c < 0x7f; })) {
       return Invalid("line {} is not one token of printable ASCII without spaces", number);

@@ -80,6 +80,8 @@ class Resolver {
 
   absl::Status TakeAccounted(const FindingPtr& finding) {
     from_accounting_ = true;
+    // Accounting lags, and a controller that hides the job has not said that it is over.
+    if (!context_.visibility.has_all_jobs() && !AllFinal(RecordsIn(finding, id_))) return Missing();
     if (finding && Take(finding)) return CheckAccountingIsOpen(resolved_.records[0]);
     if (finding && !finding->status.ok()) return LookupFailure(*finding);
     return Missing(finding != nullptr);
