@@ -1,6 +1,6 @@
 # Compiler settings for every target.
 option(SLURMLENS_WERROR "Treat compiler warnings as errors" OFF)
-set(SLURMLENS_SANITIZE "" CACHE STRING "address (with undefined) or thread")
+set(SLURMLENS_SANITIZE "" CACHE STRING "address (with undefined), thread, or fuzz: address, optimised")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -33,8 +33,14 @@ if(SLURMLENS_SANITIZE)
   set(sanitizers ${SLURMLENS_SANITIZE})
   if(SLURMLENS_SANITIZE STREQUAL address)
     set(sanitizers address,undefined)
+    # What libFuzzer steers by, so that the fuzzers need no build of their own.
+    add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-coverage=inline-8bit-counters,pc-table>)
   endif()
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -DNDEBUG")
+  if(SLURMLENS_SANITIZE STREQUAL fuzz)
+    set(sanitizers address,undefined,fuzzer-no-link)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  endif()
   add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${sanitizers})
