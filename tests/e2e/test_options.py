@@ -7,7 +7,7 @@ import pytest
 from harness.api import column
 from harness.daemon import FREE_PORT, run_to_exit
 from harness.http_client import HttpClient
-from harness.paths import FIXTURES
+from harness.paths import FIXTURES, ROOT
 
 BAD_CONFIGURATION = 78
 REPLAY = ("--replay", FIXTURES / "25.11")
@@ -40,6 +40,13 @@ def assert_refused(flags, mention):
         ("--privacy", "some"),
         ("--http", "127.0.0.1"),
         ("--grpc", "127.0.0.1:70000"),
+        ("--admins", "root,no-such-user"),
+        ("--token-file", "/no/such/file"),
+        ("--token-file", "/"),
+        ("--tls-cert", "/no/such/file"),
+        ("--max-connections", "0"),
+        ("--max-connections-per-user", "-1"),
+        ("--max-command-output", "plenty"),
     ],
 )
 def test_a_bad_flag_is_named(flag, value):
@@ -70,8 +77,21 @@ def test_a_bad_key_also_ends_a_real_start(config):
 
 @pytest.mark.parametrize("flag", ["--http", "--grpc"])
 @pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0"])
-def test_the_api_is_refused_beyond_loopback(flag, address):
+def test_the_api_is_refused_beyond_loopback_unless_the_admin_opts_out(flag, address):
     assert_refused([flag, address], "loopback")
+    assert_refused([flag, address, "--admins", "0"], "--allow-unauthenticated")
+    assert run_to_exit("--check-config", flag, address, "--allow-unauthenticated").returncode == 0
+
+
+def test_the_example_file_and_the_manual_have_every_key(config):
+    flags = set(re.findall(r"^ +--([-\w]+)", run_to_exit("--help").stdout, re.MULTILINE))
+    keys = flags - {"config", "check-config", "version", "help"}
+    example = (ROOT / "deploy/slurmlensd.toml").read_text()
+    assert set(re.findall(r"^#([-\w]+) =", example, re.MULTILINE)) == keys
+    manual = (ROOT / "docs/configuration.md").read_text()
+    assert set(re.findall(r"^\| `--([-\w]+)", manual, re.MULTILINE)) == keys
+    uncommented = re.sub(r"^#(?=\w)", "", example, flags=re.MULTILINE)
+    assert run_to_exit("--check-config", *config(uncommented)).returncode == 0
 
 
 def test_metrics_are_allowed_beyond_loopback():

@@ -1,10 +1,12 @@
-"""An anonymous caller is shown nothing that Slurm would hide."""
+"""A caller is shown nothing that Slurm would hide."""
 
+import os
 import re
 
 import pytest
 
-from harness.api import ApiError
+from harness.api import ApiError, column
+from harness.waiting import wait_until
 
 JOB_QUERIES = [
     ("ListJobs", {}),
@@ -20,8 +22,7 @@ PEOPLE = re.compile(r'"(ana|ben|cai|dev|nlp|guests)"')
 
 
 def make_jobs_private(slurm):
-    config = slurm.read("scontrol-config.txt")
-    slurm.write("scontrol-config.txt", re.sub(r"(PrivateData +=) none", r"\1 jobs", config))
+    slurm.make_private("jobs")
 
 
 def assert_only_totals_are_public(daemon):
@@ -67,3 +68,33 @@ def test_privacy_open_publishes_everything(slurm, monitor, prepare):
     daemon = monitor("--privacy", "open").wait_ready()
     assert daemon.http.call("GetJob", id="7")["job"]["user"] == "ben"
     assert daemon.metrics().sum("slurmlens_user_gpus", user="ben", state="running") == 16
+
+
+def test_a_change_of_private_data_is_followed_and_ends_a_watch(slurm, monitor, transport):
+    daemon = monitor("--layout-interval", "100ms").wait_ready()
+    api = daemon.client(transport)
+    assert api.call("ListJobs")["jobs"] and daemon.metrics().sum("slurmlens_user_gpus")
+    with api.watch(ids=["7"]) as stream:
+        assert next(stream)["job"]["user"] == "ben"
+        make_jobs_private(slurm)
+        with pytest.raises(ApiError, match="UNAUTHENTICATED"):
+            next(stream)
+    assert api.error("ListJobs").status == "UNAUTHENTICATED"
+    assert_only_totals_are_public(daemon)
+    slurm.make_private("none")
+    wait_until(lambda: api.attempt("ListJobs"), "jobs to be public again")
+
+
+def test_the_stricter_of_controller_and_slurmdbd_holds(slurm, monitor, transport):
+    slurm.make_private("jobs", "sacctmgr-config.txt")
+    daemon = monitor().wait_ready()
+    assert daemon.client(transport).error("ListJobs").status == "UNAUTHENTICATED"
+    assert_only_totals_are_public(daemon)
+
+
+def test_an_admin_is_known_only_on_a_unix_socket(slurm, monitor, transport, tmp_path):
+    make_jobs_private(slurm)
+    daemon = monitor("--admins", str(os.geteuid()), **{transport: f"unix:{tmp_path}/s"}).wait_ready()
+    assert {"ana", "ben"} <= set(column(daemon.client(transport).call("ListUsers")["users"], "name"))
+    over_tcp = daemon.grpc if transport == "http" else daemon.http
+    assert over_tcp.error("ListUsers").status == "UNAUTHENTICATED"

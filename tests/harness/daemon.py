@@ -5,6 +5,7 @@ import os
 import pwd
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -107,6 +108,19 @@ class Daemon:
     @functools.cached_property
     def grpc(self):
         return GrpcClient(self.addresses("grpc")[0])
+
+    def client(self, transport, **credentials):
+        """A new client, which reaches a listener on 0.0.0.0 through loopback."""
+        address = self.addresses(transport)[0].replace("0.0.0.0", "127.0.0.1")
+        return (GrpcClient if transport == "grpc" else HttpClient)(address, **credentials)
+
+    def reload(self):
+        """Sends SIGHUP. Returns whether the daemon took the new configuration."""
+        self.addresses("http")
+        start = len(self.log())
+        self.process.send_signal(signal.SIGHUP)
+        outcome = wait_until(lambda: re.search("(not )?reloaded", self.log()[start:]), "a reload")
+        return not outcome[1]
 
     def metrics(self):
         reply = self.http.request("/metrics")

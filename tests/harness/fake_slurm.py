@@ -1,6 +1,8 @@
 """A folder for --slurm-bin whose commands print a fixture that the test can change."""
 
 import contextlib
+import os
+import re
 import shutil
 from pathlib import Path
 
@@ -79,6 +81,11 @@ class FakeSlurm:
         row.update(values)
         lines = [FIELD_END.join(row.values()) for row in rows]
         self.write("sacct.txt", "".join(f"{line}\n" for line in [header, *lines]))
+
+    def make_private(self, words, file="scontrol-config.txt"):
+        """Sets PrivateData, and makes this account SlurmUser, from which Slurm hides nothing."""
+        text = re.sub(r"(PrivateData +=).*", rf"\1 {words}", self.read(file))
+        self.write(file, f"SlurmUser = slurm({os.geteuid()})\n{text}")
 
     def drop_accounting(self):
         """Makes this a cluster without slurmdbd."""

@@ -68,11 +68,16 @@ def api_errors():
 class GrpcClient(Api):
     """One connection. `address` is HOST:PORT or unix:PATH; `deadline` is each call's, in seconds."""
 
-    def __init__(self, address, deadline=PATIENCE_SECONDS, options=()):
+    def __init__(self, address, deadline=PATIENCE_SECONDS, options=(), token=None, tls=None):
         self.address = address
         self.deadline = deadline
         own = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
-        self.channel = grpc.insecure_channel(address, [*own, *options])
+        self.metadata = [("authorization", f"Bearer {token}")] if token else []
+        if tls:
+            credentials = grpc.ssl_channel_credentials(*(file and file.read_bytes() for file in tls))
+            self.channel = grpc.secure_channel(address, credentials, [*own, *options])
+        else:
+            self.channel = grpc.insecure_channel(address, [*own, *options])
 
     def close(self):
         self.channel.close()
@@ -82,7 +87,7 @@ class GrpcClient(Api):
 
     def begin(self, method, service=SERVICE, /, **fields):
         rpc, request = self._prepare(self.channel.unary_unary, service, method, fields)
-        future = rpc.future(request, timeout=self.deadline)
+        future = rpc.future(request, timeout=self.deadline, metadata=self.metadata)
 
         def outcome():
             with api_errors():
@@ -93,7 +98,7 @@ class GrpcClient(Api):
     @contextlib.contextmanager
     def watch(self, **fields):
         rpc, request = self._prepare(self.channel.unary_stream, SERVICE, "WatchJobs", fields)
-        stream = rpc(request, timeout=self.deadline)
+        stream = rpc(request, timeout=self.deadline, metadata=self.metadata)
 
         def messages():
             with api_errors():

@@ -59,20 +59,28 @@ class UnixConnection(http.client.HTTPConnection):
 
 
 class HttpClient(Api):
-    """Opens a connection for each request. `address` is HOST:PORT or unix:PATH."""
+    """Opens a connection for each request. `address` is HOST:PORT or unix:PATH.
 
-    def __init__(self, address):
+    `tls` is a harness.certificates.Identity.
+    """
+
+    def __init__(self, address, token=None, tls=None):
         self.address = address
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.tls = tls
 
     def connect(self):
         if self.address.startswith("unix:"):
             return UnixConnection(self.address.removeprefix("unix:"))
+        if self.tls:
+            context = self.tls.context()
+            return http.client.HTTPSConnection(self.address, timeout=PATIENCE_SECONDS, context=context)
         return http.client.HTTPConnection(self.address, timeout=PATIENCE_SECONDS)
 
     def request(self, target, headers=None, method="GET"):
         connection = self.connect()
         try:
-            connection.request(method, target, headers=headers or {})
+            connection.request(method, target, headers=self.headers | (headers or {}))
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read())
         finally:
@@ -80,7 +88,7 @@ class HttpClient(Api):
 
     def begin(self, method, **fields):
         connection = self.connect()
-        connection.request("GET", target_of(method, fields))
+        connection.request("GET", target_of(method, fields), headers=self.headers)
 
         def outcome():
             with contextlib.closing(connection):
@@ -91,7 +99,7 @@ class HttpClient(Api):
     @contextlib.contextmanager
     def watch(self, **fields):
         with contextlib.closing(self.connect()) as connection:
-            connection.request("GET", target_of("WatchJobs", fields))
+            connection.request("GET", target_of("WatchJobs", fields), headers=self.headers)
             with connection.getresponse() as response:
                 yield events(response)
 
