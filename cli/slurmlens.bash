@@ -22,7 +22,7 @@ _slurmlens_ask() {
 
 # _slurmlens_value COMMAND FLAG fails if the flag takes no value.
 _slurmlens_value() {
-  local users
+  local users files
   case $1/$2 in
     */-p | */--partition) _slurmlens_ask partitions ;;
     */--gpu-model) _slurmlens_ask gpus ;;
@@ -34,6 +34,11 @@ _slurmlens_value() {
     */-u | */--user)
       mapfile -t users < <(compgen -u -- "$current")
       _slurmlens_offer "${users[@]}"
+      ;;
+    */--token-file | */--tls-ca | */--tls-cert | */--tls-key)
+      mapfile -t files < <(compgen -f -- "$current")
+      _slurmlens_offer "${files[@]}"
+      compopt -o filenames 2>/dev/null || true
       ;;
     */-s | */--sort) _slurmlens_offer name cpus memory gpus ;;
     */--until) _slurmlens_offer started finished ;;
@@ -59,8 +64,10 @@ _slurmlens() {
   current=${words[-1]}
   previous=${words[-2]}
   for ((i = 1; i < ${#words[@]} - 1; i++)); do
-    if [[ ${words[i]} == --server ]]; then
-      server=(--server "${words[++i]}")
+    if [[ ${words[i]} =~ ^--(server|token-file|tls-ca|tls-cert|tls-key)$ ]]; then
+      server+=("${words[i]}" "${words[++i]}")
+    elif [[ ${words[i]} == --tls ]]; then
+      server+=(--tls)
     elif [[ ! $command && " ${commands[*]} " == *" ${words[i]} "* ]]; then
       command=${words[i]}
     fi
@@ -74,7 +81,7 @@ _slurmlens() {
       job | wait) _slurmlens_ask jobs --me && return ;;
     esac
   fi
-  _slurmlens_offer -h --help --server --json
+  _slurmlens_offer -h --help --server --json --token-file --tls --tls-ca --tls-cert --tls-key
   [[ $command ]] || _slurmlens_offer --version
   [[ $command == wait ]] || _slurmlens_offer -w --watch
   case $command in
