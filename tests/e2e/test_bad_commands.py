@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.process import Process
+from harness.process import Process, is_sanitized
 from harness.waiting import is_running, wait_until
 
 # Each run notes the processes of earlier runs that it finds alive or unreaped.
@@ -94,6 +94,8 @@ def test_a_grandchild_that_holds_the_pipe_does_not_fail_the_run(slurm, monitor):
 
 @pytest.mark.parametrize("days", [400, -400])
 def test_a_jump_of_the_wall_clock_does_not_disturb_the_schedule(slurm, monitor, days):
+    if is_sanitized():
+        pytest.skip("libfaketime can deadlock a sanitizer's start; refresh_test.cc has this case too")
     libraries = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
     assert libraries, "this test needs Debian's libfaketime"
     slurm.write("offset", "+0d")

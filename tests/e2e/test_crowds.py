@@ -9,7 +9,7 @@ import pytest
 
 from harness.grpc_client import SERVICE, GrpcClient
 from harness.paths import FIXTURES
-from harness.process import MIB, Process
+from harness.process import MIB, Process, is_sanitized
 from harness.sockets import get, read_all
 from harness.waiting import wait_until
 
@@ -63,7 +63,7 @@ def test_a_crowd_on_both_ports(daemon, sockets, habit):
     assert serves_newcomers(daemon)
     assert process.descriptors() >= 2 * CROWD
     assert process.threads() < 100
-    if not process.is_sanitized():
+    if not is_sanitized():
         assert process.resident_bytes() < 500 * MIB
 
     sockets.close()
@@ -97,9 +97,9 @@ def test_a_crowd_cannot_take_the_descriptors_that_commands_need(monitor, sockets
 
 
 def test_both_listeners_and_the_refresh_recover_after_descriptors_run_out(monitor, sockets):
-    daemon = monitor().wait_ready()
-    if Process(daemon.process.pid).is_sanitized():
+    if is_sanitized():
         pytest.skip("UBSan opens a pipe to check an object's type, and reports a fault if it cannot")
+    daemon = monitor().wait_ready()
     address = daemon.grpc.address
     limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE)
     resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
@@ -148,7 +148,7 @@ def test_pipelined_requests_are_answered_in_order(replay, sockets):
 
 def test_odd_requests_and_endless_pipelines_cause_no_growth(daemon, sockets):
     process = Process(daemon.process.pid)
-    if process.is_sanitized():
+    if is_sanitized():
         pytest.skip("a sanitizer keeps freed memory")
     before = process.peak_resident_bytes()
     for request, _ in list(ODD_REQUESTS.values()) * 20:

@@ -1,11 +1,20 @@
 """What /proc says about a running process."""
 
 import contextlib
+import functools
 import os
 import re
 from pathlib import Path
 
+from harness.daemon import PROGRAM
+
 MIB = 1 << 20
+
+
+@functools.cache
+def is_sanitized():
+    """If the daemon is, its resident memory tells nothing: a sanitizer keeps what was freed."""
+    return bool(re.search(rb"__[at]san_init", PROGRAM.read_bytes()))
 
 
 class Process:
@@ -39,7 +48,3 @@ class Process:
                 if stat.read_text().rpartition(") ")[2].split()[1] == self._folder.name:
                     found.append(int(stat.parent.name))
         return found
-
-    def is_sanitized(self):
-        """If so, resident memory tells nothing: the sanitizer keeps what the program has freed."""
-        return bool(re.search(rb"__[at]san_init", (self._folder / "exe").read_bytes()))
