@@ -45,6 +45,8 @@ class Process:
         found = []
         for stat in Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError):  # It has ended since the listing.
-                if stat.read_text().rpartition(") ")[2].split()[1] == self._folder.name:
+                name, _, rest = stat.read_text().rpartition(") ")
+                # TSan keeps a symbolizer running, to match its suppressions.
+                if rest.split()[1] == self._folder.name and "llvm-symbolizer" not in name:
                     found.append(int(stat.parent.name))
         return found
