@@ -43,6 +43,21 @@ lint_python() { files '*.py' | xargs -0 /usr/bin/python3 -m pyflakes; }
 
 lint_page() { node_modules/.bin/tsc; }
 
+# tsc looks for unknown keys only in a literal, so each dashboard is pasted into one. The files
+# must also be what their source generates.
+lint_dashboards() (
+  local file grafana=$PWD/deploy/grafana scratch
+  scratch=$(mktemp -d) && trap 'rm -rf "$scratch"' EXIT && mkdir "$scratch/generated" || exit
+  for file in "$grafana"/dashboards/*.json; do
+    echo "export default $(<"$file") satisfies import('$grafana/source/types').Dashboard;" \
+      >"$scratch/${file##*/}.ts"
+  done
+  echo "{\"extends\": \"$grafana/source/tsconfig.json\", \"include\": [\"*.ts\", \"$grafana/source\"]}" \
+    >"$scratch/tsconfig.json"
+  node_modules/.bin/tsc --project "$scratch" && cd "$scratch/generated" &&
+    node "$grafana/source/generate.mjs" && diff -ru "$grafana/dashboards" .
+)
+
 lint_api() { "$buf" lint; }
 
 lint_compatibility() { "$buf" breaking --against "$api_image"; }
@@ -53,7 +68,7 @@ lint() {
   need_packages "${build_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
   need_npm_tools
   compile build-asan slurmlens_proto "${asan_flags[@]}" # clang-tidy reads the generated headers.
-  for check in format shell python page api compatibility tidy; do
+  for check in format shell python page dashboards api compatibility tidy; do
     say "lint: $check"
     "lint_$check" || failed+=("$check")
   done

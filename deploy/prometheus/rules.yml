@@ -11,7 +11,9 @@ groups:
         expr: |
           topk by (job, instance) (1,
             group by (job, instance, slurm_cluster) (slurmlens_build_info{slurm_cluster!=""})
-            or on (job, instance) (last_over_time(slurmlens:daemon[1h]) and on (job, instance) up)
+            or on (job, instance) (
+              last_over_time(slurmlens:daemon{slurm_cluster!="(unknown)"}[1h]) and on (job, instance) up
+            )
             or on (job, instance) label_replace(
               group by (job, instance) (slurmlens_build_info or up{job="slurmlens"}),
               "slurm_cluster", "(unknown)", "", "")

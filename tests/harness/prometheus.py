@@ -2,26 +2,33 @@
 
 import json
 import re
+import shutil
 import subprocess
 from urllib.parse import urlencode
 
 from harness.http_client import HttpClient
+from harness.paths import ROOT
 from harness.waiting import wait_until
 
 
 class Prometheus:
-    """Scrapes `target` (HOST:PORT) every second within a `with` block. `folder` holds its data."""
+    """Runs deploy/prometheus within a `with` block, scraping `targets` (HOST:PORT) every second.
 
-    def __init__(self, folder, target):
-        scrape = {"job_name": "slurmlens", "static_configs": [{"targets": [target]}]}
-        config = {"global": {"scrape_interval": "1s"}, "scrape_configs": [scrape]}
-        (folder / "prometheus.yml").write_text(json.dumps(config))
+    `folder` holds its data.
+    """
+
+    def __init__(self, folder, *targets):
+        shutil.copytree(ROOT / "deploy/prometheus", folder, dirs_exist_ok=True)
+        config = folder / "prometheus.yml"
+        text, count = re.subn(r"targets: \[.*\]", f"targets: {json.dumps(targets)}", config.read_text())
+        assert count == 1
+        config.write_text(re.sub(r"_interval: \w+", "_interval: 1s", text))
         self._log = folder / "prometheus.log"
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 [
                     "prometheus",
-                    f"--config.file={folder / 'prometheus.yml'}",
+                    f"--config.file={config}",
                     f"--storage.tsdb.path={folder / 'tsdb'}",
                     "--web.listen-address=127.0.0.1:0",
                 ],
@@ -37,10 +44,14 @@ class Prometheus:
 
     def query(self, promql):
         """The values of an instant query."""
+        return [float(series["value"][1]) for series in self.get("query", query=promql)["result"]]
+
+    def get(self, path, **parameters):
+        """The `data` of a reply from the HTTP API."""
         pattern = re.compile(r'"Listening on" address=(\S+)\s')
         found = wait_until(lambda: pattern.search(self._log.read_text()), "Prometheus to listen")
         http = HttpClient(found[1])
         wait_until(lambda: http.request("/-/ready").status == 200, "Prometheus to be ready")
-        reply = http.request("/api/v1/query?" + urlencode({"query": promql})).json()
+        reply = http.request(f"/api/v1/{path}?{urlencode(parameters)}").json()
         assert reply["status"] == "success", reply
-        return [float(series["value"][1]) for series in reply["data"]["result"]]
+        return reply["data"]
