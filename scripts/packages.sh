@@ -10,8 +10,9 @@ build_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
 )
 test_packages=(python3-pytest python3-grpcio python3-protobuf grpc-proto prometheus less groff-base
-  chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime)
+  chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd)
 lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2)
+deb_packages=(dpkg-dev)
 sanitizer_packages=(clang libclang-rt-14-dev llvm-14)
 lint_packages=(git clang-format clang-tidy shellcheck python3-pyflakes)
 

@@ -1,13 +1,17 @@
 """Starting, stopping and being installed."""
 
+import re
+import select
 import socket
 import subprocess
 
 import pytest
 
-from harness.daemon import FREE_PORT, run_to_exit
-from harness.paths import BIN_DIR, FIXTURES
+from harness.daemon import FREE_PORT, PROGRAM, environment, run_to_exit
+from harness.paths import BIN_DIR, FIXTURES, ROOT
 from harness.waiting import PATIENCE_SECONDS, is_running, wait_until
+
+UNIT = ROOT / "systemd/slurmlensd.service"
 
 
 @pytest.mark.parametrize("kind", ["http", "grpc", "metrics"])
@@ -32,21 +36,86 @@ def test_sigterm_ends_it_in_two_seconds_despite_hanging_commands_and_idle_client
     idle.close()
 
 
-def test_systemd_hears_ready_and_the_watchdog_while_slurm_hangs(slurm, monitor, tmp_path):
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind(str(tmp_path / "notify"))
-        systemd.settimeout(PATIENCE_SECONDS)
+@pytest.fixture
+def systemd(tmp_path):
+    """A notify socket."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notify:
+        notify.bind(str(tmp_path / "notify"))
+        notify.settimeout(PATIENCE_SECONDS)
+        yield notify
 
-        def hear(line):
-            wait_until(lambda: line in systemd.recv(4096).decode().split("\n"), line)
 
-        slurm.hang()
-        daemon = monitor(env={"NOTIFY_SOCKET": systemd.getsockname(), "WATCHDOG_USEC": "200000"})
-        hear("READY=1")
-        assert daemon.http.request("/healthz").status == 200
-        assert daemon.http.request("/readyz").status == 503
-        for _ in range(3):
-            hear("WATCHDOG=1")
+def hear(systemd):
+    return systemd.recv(4096).decode()
+
+
+def test_systemd_hears_ready_and_the_watchdog_while_slurm_hangs(slurm, monitor, systemd):
+    slurm.hang()
+    daemon = monitor(env={"NOTIFY_SOCKET": systemd.getsockname(), "WATCHDOG_USEC": "200000"})
+    assert [hear(systemd) for _ in range(4)] == ["READY=1"] + ["WATCHDOG=1"] * 3
+    systemd.close()  # Left unread, it would fill and block the daemon.
+    assert daemon.http.request("/healthz").status == 200
+    assert daemon.http.request("/readyz").status == 503
+
+
+@pytest.mark.parametrize("text, taken", [('max-age = "1h"', True), ("colour = 1", False)])
+def test_systemd_hears_a_reload_end_and_then_the_stop(monitor, systemd, tmp_path, text, taken):
+    config = tmp_path / "slurmlensd.toml"
+    config.write_text("")
+    daemon = monitor("--config", config, env={"NOTIFY_SOCKET": systemd.getsockname()})
+    assert hear(systemd) == "READY=1"
+    config.write_text(text)
+    assert daemon.reload() == taken
+    assert [hear(systemd), hear(systemd)] == ["RELOADING=1", "READY=1"]
+    daemon.stop()
+    assert hear(systemd) == "STOPPING=1"
+
+
+def test_systemd_never_hears_ready_from_a_daemon_that_cannot_listen(replay, systemd):
+    flags = ["--replay", FIXTURES / "25.11", "--http", FREE_PORT, "--grpc", replay.grpc.address]
+    env = environment({"NOTIFY_SOCKET": systemd.getsockname()})
+    assert subprocess.run([PROGRAM, *flags], env=env, timeout=PATIENCE_SECONDS).returncode == 69
+    assert select.select([systemd], [], [], 0)[0] == []
+
+
+def test_the_unit_has_an_exposure_of_at_most_two():
+    report = subprocess.check_output(["systemd-analyze", "security", "--offline=true", UNIT], text=True)
+    assert float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1]) <= 2.0
+
+
+def test_the_unit_leaves_slurms_commands_what_they_need():
+    unit = dict(re.findall(r"^(\w+)=(.*)", UNIT.read_text(), re.MULTILINE))
+    harmful = """PrivateNetwork IPAddressDeny TasksMax DynamicUser PrivateUsers ProtectProc ProcSubset
+        InaccessiblePaths TemporaryFileSystem RootDirectory""".split()
+    assert [key for key in harmful if key in unit] == []
+    assert set(unit["RestrictAddressFamilies"].split()) == {"AF_INET", "AF_INET6", "AF_NETLINK", "AF_UNIX"}
+    assert (unit["Type"], unit["KillMode"], unit["OOMPolicy"]) == ("notify", "mixed", "continue")
+
+
+def test_the_man_page_has_every_flag_and_no_faults():
+    page = ROOT / "daemon/slurmlensd.8"
+    flags = ",".join(re.findall(r"^  (-[-\w,]+)", run_to_exit("--help").stdout, re.MULTILINE))
+    entries = "".join(re.findall(r"\.TP\n(.*\n)", page.read_text().replace("\\-", "-")))
+    assert set(re.findall(r" (-[-\w]+)", entries)) == set(flags.split(","))
+    result = subprocess.run(["groff", "-man", "-ww", "-z", "-Tutf8", page], capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+def documented(heading):
+    """The first column of the table in a section of docs/operations.md."""
+    section = (ROOT / "docs/operations.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return set(re.findall(r"^\| `(\w+)` \|.*\| \S.* \|$", section, re.MULTILINE))
+
+
+def test_the_manual_says_what_to_do_for_every_alert():
+    alerts = re.findall(r"- alert: (\w+)", (ROOT / "deploy/prometheus/alerts.yml").read_text())
+    assert documented("Alerts") == set(alerts) != set()
+
+
+def test_the_manual_says_what_to_do_for_every_warning():
+    code = "".join(file.read_text() for file in (ROOT / "lib").rglob("*.cc"))
+    raised = r'(?:AddWarning\(|warnings\.push_back\(\s*\{)\s*(?:\.code =\s*)?"(\w+)"'
+    assert documented("Warnings") == set(re.findall(raised, code)) != set()
 
 
 def test_a_failure_is_logged_when_it_begins_and_not_on_every_attempt(slurm, monitor):
