@@ -6,6 +6,7 @@
 #include "collect/cache_reader.h"
 #include "collect/cache_writer.h"
 #include "collect/log.h"
+#include "collect/optional_sources.h"
 #include "collect/replay_runner.h"
 #include "collect/slurm_sources.h"
 
@@ -24,7 +25,10 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
     for (const net::Address& address : addresses) text += address.ToString() + " ";
     return text;
   };
-  return {{"http", spell(options.http)},
+  std::string sources;
+  for (const SourceId id : options.optional_sources) sources += NameOf(id);
+  return {{"sources", sources},
+          {"http", spell(options.http)},
           {"grpc", spell(options.grpc)},
           {"metrics", spell(options.metrics)},
           {"replay", options.replay},
@@ -115,6 +119,8 @@ absl::Status Daemon::Start() {
       {SourceId::kJobs, collect::JobsSource(*runner_)},
       {SourceId::kAssociations, collect::AssociationsSource(*runner_)},
       {SourceId::kLayout, collect::LayoutSource(*runner_)}};
+  for (const SourceId id : options_.optional_sources)
+    sources[id] = collect::OptionalSource(id, *runner_);
   UseCacheFiles(sources);
   collector_.emplace(clock_, store_, sources);
   loop_.Start();

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/utf8.h"
+#include "collect/optional_sources.h"
 #include "options/secrets.h"
 
 namespace slurmlens {
@@ -71,6 +72,19 @@ absl::Status AddUsers(Value value, std::vector<uint32_t>& uids) {
   return absl::OkStatus();
 }
 
+absl::Status AddSources(Value value, std::set<SourceId>& sources) {
+  for (const std::string_view name : Split(value, ", ")) {
+    const auto* id = std::ranges::find(collect::kOptionalSources, name,
+                                       [](SourceId one) { return NameOf(one); });
+    if (id == std::end(collect::kOptionalSources)) {
+      return Invalid("{} is not scheduler, fairshare or licenses; the other sources always run",
+                     Quoted(name));
+    }
+    sources.insert(*id);
+  }
+  return absl::OkStatus();
+}
+
 constexpr Key kKeys[] = {
     {"http", Kind::kList, "ADDR", "127.0.0.1:6840",
      "Serve HTTP on HOST:PORT or unix:PATH; repeatable",
@@ -103,6 +117,12 @@ constexpr Key kKeys[] = {
     {"gpu-model-features", Kind::kList, "LIST", "",
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},
+    {"sources", Kind::kList, "LIST", "",
+     "Also read these: scheduler (sdiag), fairshare (sshare), licenses",
+     [](Value v, Options& o) { return AddSources(v, o.optional_sources); }},
+    {"legacy-metrics", Kind::kSwitch, "", "",
+     "Also export the slurm_* names of prometheus-slurm-exporter",
+     [](Value v, Options& o) { return SetSwitch(v, o.serving.legacy_metrics); }},
     {"no-node-metrics", Kind::kSwitch, "", "", "Leave out the metrics of single nodes",
      [](Value v, Options& o) { return SetSwitch(v, o.serving.no_node_metrics); }},
     {"privacy", Kind::kValue, "MODE", "auto",
@@ -151,6 +171,8 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
     for (const std::string& value : values) RETURN_IF_ERROR(Within(where, key.set(value, options)));
   }
   RETURN_IF_ERROR(LoadSecrets(options));
+  if (options.serving.legacy_metrics)
+    options.optional_sources.insert({SourceId::kScheduler, SourceId::kFairShare});
   // A recording is taken to hold all jobs, whoever replays it.
   options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;
   // Recorded nodes and jobs are of one instant, so a gap between them is real.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Options {
   std::string read_cache;
   std::string write_cache;
   usage::CountingRules counting;
+  std::set<SourceId> optional_sources;
   net::TlsFiles tls;
   std::string token_file;
   serve::Settings serving;

@@ -151,7 +151,7 @@ void Dispatcher::Scrape(const Credentials& credentials, bool gzip, OutletPtr out
   Call call{.credentials = credentials};
   const absl::StatusOr<api::Context> context = ContextOf(*edition, call);
   if (!context.ok()) return outlet->Finish(context.status());
-  metrics_page_.Serve(*context, !edition->settings->no_node_metrics, gzip, outlet);
+  metrics_page_.Serve(*context, *edition->settings, gzip, outlet);
 }
 
 absl::Status Dispatcher::Readiness(const Credentials& credentials,

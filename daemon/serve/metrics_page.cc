@@ -9,11 +9,13 @@ bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b
 
 }  // namespace
 
-void MetricsPage::Serve(const api::Context& context, bool node_series, bool gzip,
+void MetricsPage::Serve(const api::Context& context, const Settings& settings, bool gzip,
                         const OutletPtr& outlet) {
   const api::Visibility& sight = context.visibility;
-  const Key key = {{sight.hidden(), sight.knows_rules() && sight.has_all_jobs(), node_series},
-                   gzip};
+  const Key key = {
+      {sight.hidden(), sight.knows_rules() && sight.has_all_jobs(), !settings.no_node_metrics,
+       settings.legacy_metrics, sight.knows_rules(), sight.daemon_is_privileged()},
+      gzip};
   if (BodyPtr body = Find(context.data, key)) return outlet->Finish(std::move(body));
   const bool added = worker_.Add(0, [this, data = context.data, key, outlet] {
     BodyPtr body = Find(data, key);

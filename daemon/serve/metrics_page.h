@@ -9,6 +9,7 @@
 #include "metrics/render.h"
 #include "serve/outlet.h"
 #include "serve/own_metrics.h"
+#include "serve/settings.h"
 #include "serve/workers.h"
 
 namespace slurmlens::serve {
@@ -19,7 +20,8 @@ class MetricsPage {
  public:
   explicit MetricsPage(const OwnMetrics& own) : own_(own) {}
 
-  void Serve(const api::Context& context, bool node_series, bool gzip, const OutletPtr& outlet);
+  void Serve(const api::Context& context, const Settings& settings, bool gzip,
+             const OutletPtr& outlet);
 
  private:
   using Input = std::weak_ptr<const void>;  // An identity that keeps no old data alive.

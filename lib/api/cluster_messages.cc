@@ -1,5 +1,7 @@
 #include "api/cluster_messages.h"
 
+#include "usage/node_trouble.h"
+
 namespace slurmlens::api {
 namespace {
 
@@ -53,6 +55,8 @@ void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out) 
   out.mutable_flags()->Add(node.flags.begin(), node.flags.end());
   out.set_available(usage.available());
   if (!node.reason.empty()) out.set_reason(node.reason);
+  if (!usage::TroubleOf(node).empty())
+    out.mutable_reason_class()->assign(usage::ClassOfTrouble(node.reason));
   if (node.reason_time) out.mutable_reason_time()->set_seconds(*node.reason_time);
   if (!context.visibility.hidden().partitions) {
     out.mutable_partitions()->Add(node.partitions.begin(), node.partitions.end());

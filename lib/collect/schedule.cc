@@ -6,7 +6,9 @@ namespace slurmlens::collect {
 
 Duration Timing::PeriodOf(SourceId id) const {
   if (id == SourceId::kCache) return cache_period;
-  return id == SourceId::kNodes || id == SourceId::kJobs ? interval : layout_interval;
+  return id == SourceId::kNodes || id == SourceId::kJobs || id == SourceId::kScheduler
+             ? interval
+             : layout_interval;
 }
 
 Duration Stretch(Duration period, Duration duration) { return std::max(period, 10 * duration); }

@@ -1,5 +1,7 @@
-#include "metrics/exposition.h"
-#include "metrics/render.h"
+#include <map>
+
+#include "metrics/parts.h"
+#include "usage/node_trouble.h"
 
 namespace slurmlens::metrics {
 namespace {
@@ -44,6 +46,25 @@ void AddPartitions(const usage::Cluster& cluster, Exposition& out) {
   }
 }
 
+void AddTrouble(const usage::Cluster& cluster, const View& view, Exposition& out) {
+  std::map<std::string_view, uint64_t> counts;
+  for (const std::string_view name : usage::kTroubleClasses) counts[name] = 0;
+  out.Gauge("slurmlens_node_down_since_timestamp_seconds",
+            "When the reason of a node that is down or drained was set.",
+            {"node", "state", "reason_class"});
+  for (const usage::NodeUsage& usage : cluster.nodes()) {
+    const Node& node = *usage.node;
+    const std::string_view trouble = usage::TroubleOf(node);
+    if (trouble.empty()) continue;
+    const std::string_view reason_class = usage::ClassOfTrouble(node.reason);
+    ++counts[reason_class];
+    if (view.node_series && node.reason_time)
+      out.Add({node.name, trouble, reason_class}, *node.reason_time);
+  }
+  out.Gauge("slurmlens_down_nodes", "Nodes that are down or drained.", {"reason_class"});
+  for (const auto& [reason_class, count] : counts) out.Add({reason_class}, count);
+}
+
 }  // namespace
 
 std::string RenderCluster(const usage::Analysis& data, const View& view) {
@@ -62,6 +83,8 @@ std::string RenderCluster(const usage::Analysis& data, const View& view) {
     out.Gauge("slurmlens_node_gpus", "GPUs of a node by state.", {"node", "gpu_model", "state"});
     for (const usage::NodeUsage& usage : cluster.nodes()) AddGpus(usage.node->name, usage, out);
   }
+  AddTrouble(cluster, view, out);
+  if (view.legacy) AddLegacyNodes(cluster, view, out);
   return std::move(out).Finish();
 }
 

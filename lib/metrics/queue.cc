@@ -1,18 +1,12 @@
 #include <map>
 
-#include "metrics/exposition.h"
-#include "metrics/render.h"
+#include "metrics/parts.h"
 #include "usage/job_gpus.h"
 
 namespace slurmlens::metrics {
 namespace {
 
 using usage::ByPhase;
-
-// Beyond these the rest are summed under one label, so that totals stay right.
-constexpr size_t kMaxUsers = 5000;
-constexpr size_t kMaxAccountRows = 10000;
-constexpr std::string_view kTheRest = "(other)";
 
 constexpr std::pair<std::string_view, uint64_t ByPhase::*> kPhases[] = {
     {"running", &ByPhase::running},
@@ -112,6 +106,7 @@ std::string RenderQueue(const usage::Analysis& data, const View& view) {
     AddUsers(totals, out);
     AddAccounts(totals, out);
   }
+  if (view.legacy) AddLegacyQueue(data, view, out);
   return std::move(out).Finish();
 }
 

@@ -1,5 +1,4 @@
-#include "metrics/exposition.h"
-#include "metrics/render.h"
+#include "metrics/parts.h"
 
 namespace slurmlens::metrics {
 namespace {
@@ -37,7 +36,7 @@ constexpr SourceMetric kMetrics[] = {
 
 }  // namespace
 
-std::string RenderSources(const usage::Analysis& data, const View&) {
+std::string RenderSources(const usage::Analysis& data, const View& view) {
   const Snapshot& snapshot = data.snapshot;
   Exposition out;
   out.Gauge("slurmlens_build_info", "Always 1, with the versions and the cluster's name as labels.",
@@ -57,6 +56,8 @@ std::string RenderSources(const usage::Analysis& data, const View&) {
       if (source.enabled && !source.absent && value) out.Add({kSourceNames[i]}, *value);
     }
   }
+  AddStatistics(snapshot, view, out);
+  if (view.legacy) AddLegacyStatistics(snapshot, view, out);
   return std::move(out).Finish();
 }
 

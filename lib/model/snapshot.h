@@ -11,12 +11,22 @@
 #include "model/job.h"
 #include "model/layout.h"
 #include "model/node.h"
+#include "model/statistics.h"
 
 namespace slurmlens {
 
-enum class SourceId : uint8_t { kNodes, kJobs, kLayout, kAssociations, kCache };
-inline constexpr std::array<std::string_view, 5> kSourceNames = {"nodes", "jobs", "layout",
-                                                                 "associations", "cache"};
+enum class SourceId : uint8_t {
+  kNodes,
+  kJobs,
+  kLayout,
+  kAssociations,
+  kCache,
+  kScheduler,
+  kFairShare,
+  kLicenses
+};
+inline constexpr std::array<std::string_view, 8> kSourceNames = {
+    "nodes", "jobs", "layout", "associations", "cache", "scheduler", "fairshare", "licenses"};
 
 enum class Freshness : uint8_t { kNever, kFresh, kStale, kWithdrawn };
 
@@ -47,6 +57,9 @@ struct Snapshot {
   std::shared_ptr<const JobTable> jobs;
   Layout layout;
   Accounting accounting;
+  std::shared_ptr<const SchedulerStatistics> scheduler;
+  std::shared_ptr<const FairShares> fair_shares;
+  std::shared_ptr<const Licenses> licenses;
   std::array<SourceHealth, kSourceNames.size()> sources;
 
   const SourceHealth& health(SourceId id) const { return sources[static_cast<size_t>(id)]; }

@@ -17,6 +17,7 @@
 #include "slurm/scontrol.h"
 #include "slurm/sinfo.h"
 #include "slurm/squeue.h"
+#include "slurm/statistics.h"
 #include "slurm/steps.h"
 #include "usage/explanation.h"
 #include "usage/output_path.h"
@@ -111,6 +112,9 @@ const std::map<std::string_view, void (*)(std::string_view)> kParsers = {
     {"scontrol-nodes.txt", Parse<slurm::ParseNodeDetails>},
     {"scontrol-partitions.txt", Parse<slurm::ParsePartitions>},
     {"scontrol-reservations.txt", Parse<slurm::ParseReservations>},
+    {"scontrol-licenses.txt", Parse<slurm::ParseLicenses>},
+    {"sdiag.txt", Parse<slurm::ParseSdiag>},
+    {"sshare.txt", Parse<slurm::ParseSshare>},
     {"values", ReadValues}};
 
 }  // namespace

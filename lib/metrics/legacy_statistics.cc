@@ -1,0 +1,39 @@
+#include <map>
+
+#include "metrics/parts.h"
+
+namespace slurmlens::metrics {
+
+void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition& out) {
+  if (const SchedulerStatistics* read = SchedulerIn(snapshot)) {
+    const std::pair<std::string, Figure> figures[] = {
+        {"threads", read->threads},
+        {"queue_size", read->agent_queue},
+        {"dbd_queue_size", read->dbd_queue},
+        {"last_cycle", read->main.last_micros},
+        {"mean_cycle", read->main.mean_micros},
+        {"cycle_per_minute", read->cycles_per_minute},
+        {"backfill_last_cycle", read->backfill.last_micros},
+        {"backfill_mean_cycle", read->backfill.mean_micros},
+        {"backfill_depth_mean", read->backfill.mean_depth},
+        {"backfilled_jobs_since_start_total", read->backfilled_since_start},
+        {"backfilled_jobs_since_cycle_total", read->backfilled_since_reset},
+        {"backfilled_heterogeneous_total", read->backfilled_components}};
+    for (const auto& [name, figure] : figures) {
+      out.Gauge("slurm_scheduler_" + name, "As sdiag prints it. Times are in microseconds.");
+      if (figure) out.Add({}, *figure);
+    }
+  }
+  if (const FairShares* read = FairSharesIn(snapshot, view)) {
+    std::map<std::string_view, double> factors;
+    for (const FairShare& row : read->rows) {
+      if (row.depth <= 1 && row.user.empty() && row.factor)
+        factors.try_emplace(row.account, *row.factor);
+    }
+    out.Gauge("slurm_account_fairshare", "The fair-share factor of root and of top-level accounts.",
+              {"account"});
+    for (const auto& [account, factor] : factors) out.Add({account}, factor);
+  }
+}
+
+}  // namespace slurmlens::metrics

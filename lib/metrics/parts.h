@@ -1,0 +1,26 @@
+#pragma once
+
+// The families that the sections of render.h take from files of their own.
+
+#include "metrics/exposition.h"
+#include "metrics/render.h"
+
+namespace slurmlens::metrics {
+
+// Beyond these the rest are summed under one label, so that totals stay right.
+inline constexpr size_t kMaxUsers = 5000;
+inline constexpr size_t kMaxAccountRows = 10000;
+inline constexpr std::string_view kTheRest = "(other)";
+
+void AddStatistics(const Snapshot& snapshot, const View& view, Exposition& out);
+
+// The names of vpenso/prometheus-slurm-exporter. docs/migration.md maps them.
+void AddLegacyNodes(const usage::Cluster& cluster, const View& view, Exposition& out);
+void AddLegacyQueue(const usage::Analysis& data, const View& view, Exposition& out);
+void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition& out);
+
+// Each is null unless it is being served, and is whole and open in this view.
+const SchedulerStatistics* SchedulerIn(const Snapshot& snapshot);
+const FairShares* FairSharesIn(const Snapshot& snapshot, const View& view);
+
+}  // namespace slurmlens::metrics

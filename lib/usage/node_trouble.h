@@ -1,0 +1,22 @@
+#pragma once
+
+// Nodes that are down or drained, and why.
+
+#include <array>
+#include <string_view>
+
+#include "model/node.h"
+
+namespace slurmlens::usage {
+
+inline constexpr std::array<std::string_view, 10> kTroubleClasses = {
+    "not_responding", "gpu",     "configuration", "job_cleanup", "health_check",
+    "hardware",       "network", "reboot",        "maintenance", "other"};
+
+// "down", "draining", "drained" or "failing". Empty for any other node.
+std::string_view TroubleOf(const Node& node);
+
+// One of kTroubleClasses, told by the words in a reason, which is free text.
+std::string_view ClassOfTrouble(std::string_view reason);
+
+}  // namespace slurmlens::usage
