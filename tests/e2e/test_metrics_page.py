@@ -2,7 +2,7 @@
 
 import re
 
-from harness.paths import ROOT
+from harness.paths import FIXTURES, ROOT
 from harness.waiting import wait_until
 
 ROW = re.compile(r"^\| `(\w+)` \| (gauge|counter|histogram) \|([^|]*)\|", re.MULTILINE)
@@ -21,7 +21,15 @@ def exported(metrics):
     return families
 
 
-def test_names_types_and_labels_match_the_page(replay):
-    replay.http.call("ListNodes")
-    wait_until(lambda: replay.metrics().sum("slurmlens_requests_total"), "a counted request")
-    assert exported(replay.metrics()) == documented()
+def test_names_types_and_labels_match_the_page(start_daemon):
+    sources = "scheduler,fairshare,licenses"
+    daemon = start_daemon("--replay", FIXTURES / "25.11", "--sources", sources).wait_tried()
+    wait_until(lambda: daemon.metrics().sum("slurmlens_requests_total"), "a counted request")
+    assert exported(daemon.metrics()) == documented()
+
+
+def test_the_classes_of_a_nodes_reason_match_the_page(replay):
+    page = (ROOT / "docs/metrics.md").read_text()
+    section = page.split("### Classes of reason")[1].split("##")[0]
+    classes = re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)
+    assert set(classes) == set(replay.metrics().sum_by("reason_class", "slurmlens_down_nodes"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.paths import FIXTURES
 from harness.waiting import wait_until
 
-COMMANDS = ("sinfo", "squeue", "scontrol", "sacct", "sacctmgr")
+COMMANDS = ("sinfo", "squeue", "scontrol", "sacct", "sacctmgr", "sdiag", "sshare")
 FIELD_END, RECORD_END = "\x1f", "\x1e\n"
 
 

@@ -35,6 +35,9 @@ class Metrics:
             sums[sample.labels[label]] += sample.value
         return dict(sums)
 
+    def labels(self, name):
+        return {label for sample in self.select(name) for label in sample.labels}
+
     def promtool_complaints(self):
         result = subprocess.run(
             ["promtool", "check", "metrics"], input=self.text, capture_output=True, encoding="utf-8"

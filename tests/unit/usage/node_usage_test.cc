@@ -6,6 +6,7 @@
 #include "support/spelling.h"
 #include "usage/cluster.h"
 #include "usage/gpu_models.h"
+#include "usage/node_trouble.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -165,6 +166,39 @@ TEST(Offers, SayWhatCanBeHadOnOneNode) {
   EXPECT_EQ(offer.requestable, (std::set<uint32_t>{1, 2, 3, 4, 8, 10}));
   EXPECT_EQ(offer.max_idle_on_node, 5U);
   EXPECT_EQ(offer.idle_in_groups, 4U + 2U);
+}
+
+TEST(NodeTrouble, OnlyADownDrainedOrFailingNodeHasAny) {
+  const std::pair<const char*, std::string_view> cases[] = {
+      {"down+drain", "down"},   {"idle+drain", "drained"},   {"idle+completing+drain", "draining"},
+      {"idle+fail", "failing"}, {"idle+not_responding", ""}, {"idle+maintenance", ""}};
+  for (const auto& [state, trouble] : cases) {
+    EXPECT_EQ(TroubleOf(NodeWith({.state = state})), trouble) << state;
+  }
+}
+
+TEST(NodeTrouble, TheWordsOfAReasonGiveItsClass) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"Not responding", "not_responding"},
+      {"ResumeTimeout reached", "not_responding"},
+      {"gres/gpu count reported lower than configured (7 < 8)", "gpu"},
+      {"Low RealMemory (reported:1000 < 100.00% of configured:2000)", "configuration"},
+      {"Kill task failed", "job_cleanup"},
+      {"Prolog error", "job_cleanup"},
+      {"NHC: check_fs_mount", "health_check"},
+      {"bad DIMM", "hardware"},
+      {"IB0 flaps", "network"},
+      {"Node unexpectedly rebooted", "reboot"},
+      {"kernel update", "maintenance"},
+      {"ask ana", "other"},
+      {"", "other"}};
+  for (const auto& [reason, expected] : cases)
+    EXPECT_EQ(ClassOfTrouble(reason), expected) << reason;
+}
+
+TEST(NodeTrouble, TheFirstClassDecidesAndAWordMatchesOnlyAtItsStart) {
+  EXPECT_EQ(ClassOfTrouble("reboot after Xid 79"), "gpu");
+  EXPECT_EQ(ClassOfTrouble("in progress, possible, normal"), "other");
 }
 
 }  // namespace
