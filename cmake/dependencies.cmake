@@ -22,7 +22,10 @@ pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)
 if(httplib_FOUND)
   add_library(httplib::httplib ALIAS PkgConfig::httplib)
 else()
-  find_package(httplib CONFIG REQUIRED)
+  # Elsewhere it is one header. Its CMake package would bring in compressors that are never used.
+  find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+  add_library(httplib::httplib INTERFACE IMPORTED)
+  target_include_directories(httplib::httplib INTERFACE ${HTTPLIB_INCLUDE_DIR})
 endif()
 
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)

@@ -24,7 +24,7 @@ target_include_directories(slurmlens_daemon PUBLIC .)
 target_link_libraries(slurmlens_daemon
   PUBLIC slurmlens_api slurmlens_metrics slurmlens_wire
   PRIVATE asio httplib::httplib gRPC::grpc++ CLI11::CLI11 tomlplusplus::tomlplusplus ZLIB::ZLIB OpenSSL::SSL
-          gRPC::grpc++_reflection OpenSSL::Crypto)
+          gRPC::grpc++_reflection absl::synchronization OpenSSL::Crypto)
 target_compile_definitions(slurmlens_daemon PRIVATE ZLIB_CONST)
 # These run once, and optimising them takes longer than compiling the rest of their folder.
 set_source_files_properties(options/command_line.cc options/config_file.cc

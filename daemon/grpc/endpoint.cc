@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include <absl/synchronization/mutex.h>
 #include <google/protobuf/message.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
@@ -18,6 +19,14 @@
 
 namespace slurmlens::rpc {
 namespace {
+
+// Where gRPC does not name a connection by its descriptor, only a tunnel tells callers apart. This
+// header is a little older than that change.
+#if __has_include(<grpcpp/version_info.h>)
+constexpr bool kAlwaysTunnel = true;
+#else
+constexpr bool kAlwaysTunnel = false;
+#endif
 
 constexpr int kMaxRequestBytes = 64 << 10;
 constexpr int kMaxStreamsPerConnection = 2048;
@@ -105,6 +114,8 @@ std::unique_ptr<grpc::Server> BuildServer(Service& service) {
 #if GOOGLE_PROTOBUF_VERSION < 4022000
   google::protobuf::SetLogHandler(nullptr);  // Or any caller could fill the log with bad UTF-8.
 #endif
+  // Debian's Abseil is built to search for deadlocks at every lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
@@ -136,10 +147,12 @@ struct Endpoint::State {
       peers.Add(socket.get(), credentials, seat);
       grpc::AddInsecureChannelFromFd(server.get(), socket.Release());
     };
-    if (!guest.tls) return hand_over(std::move(guest.socket), false);
-    Tunnel::Open(
-        loop, guest.tls->Adopt(loop, std::move(guest.socket), net::TlsSettings::Protocol::kHttp2),
-        hand_over);
+    if (!guest.tls && !kAlwaysTunnel) return hand_over(std::move(guest.socket), false);
+    const auto protocol = net::TlsSettings::Protocol::kHttp2;
+    Tunnel::Open(loop,
+                 guest.tls ? guest.tls->Adopt(loop, std::move(guest.socket), protocol)
+                           : loop.Adopt(std::move(guest.socket)),
+                 hand_over);
   }
 
   net::Loop& loop;

@@ -1,11 +1,17 @@
 #include "grpc/peers.h"
 
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
+
+#include <random>
 
 #include "base/text.h"
 
 namespace slurmlens::rpc {
 namespace {
+
+constexpr std::string_view kNamePrefix = "slurmlens-";
 
 ino_t InodeOf(int fd) {
   struct stat status {};
@@ -14,13 +20,25 @@ ino_t InodeOf(int fd) {
 
 }  // namespace
 
+bool Peers::NameFarEnd(int far_end, int fd) {
+  // Abstract names are shared by the whole machine, so nobody may be able to guess and take it.
+  static std::random_device random;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::string name = fmt::format("{}{}-{:x}{:x}", kNamePrefix, fd, random(), random());
+  name.copy(address.sun_path + 1, name.size());
+  return bind(far_end, reinterpret_cast<const sockaddr*>(&address),
+              offsetof(sockaddr_un, sun_path) + 1 + name.size()) == 0;
+}
+
 void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> seat) {
   const std::lock_guard lock(mutex_);
   peers_[fd] = {InodeOf(fd), credentials, std::move(seat)};
 }
 
 serve::Credentials Peers::Find(std::string_view peer) const {
-  const int fd = ConsumePrefix(peer, "fd:") ? ParseNumber<int>(peer).value_or(-1) : -1;
+  const bool named = ConsumePrefix(peer, "fd:") ||
+                     (ConsumePrefix(peer, "unix-abstract:") && ConsumePrefix(peer, kNamePrefix));
+  const int fd = named ? ParseNumber<int>(Cut(peer, '-').first).value_or(-1) : -1;
   const std::lock_guard lock(mutex_);
   const auto found = peers_.find(fd);
   return found == peers_.end() ? serve::Credentials{.remote = true} : found->second.credentials;

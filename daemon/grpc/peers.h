@@ -16,6 +16,10 @@ namespace slurmlens::rpc {
 // Thread-safe.
 class Peers {
  public:
+  // Current gRPC names a peer by its address, which a unix socket's does not have. So the other end
+  // of `fd`'s socket pair is given one that holds `fd`.
+  static bool NameFarEnd(int far_end, int fd);
+
   void Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> seat);
   // For gRPC's name of a peer, "fd:7". A stranger from afar if there is none.
   serve::Credentials Find(std::string_view peer) const;

@@ -1,5 +1,7 @@
 #include "grpc/tunnel.h"
 
+#include "grpc/peers.h"
+
 namespace slurmlens::rpc {
 
 void Tunnel::Open(net::Loop& loop, std::unique_ptr<net::Stream> outer, OnOpen on_open) {
@@ -15,7 +17,9 @@ void Tunnel::Open(net::Loop& loop, std::unique_ptr<net::Stream> outer, OnOpen on
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0)
       return;
     Descriptor inner(pair[1]);
-    tunnel->ends_[1] = loop.Adopt(Descriptor(pair[0]));
+    Descriptor far_end(pair[0]);
+    if (Peers::NameFarEnd(far_end.get(), inner.get()))
+      tunnel->ends_[1] = loop.Adopt(std::move(far_end));
     if (!tunnel->ends_[1]) return;
     on_open(std::move(inner), opened == net::Stream::Opened::kCertified);
     tunnel->buffers_[0].resize(2048);

@@ -8,8 +8,8 @@
 
 namespace slurmlens::rpc {
 
-// Ends TLS in front of gRPC, which can take an accepted connection only in the clear. It lives on
-// the loop's thread for as long as both of its ends do.
+// Passes a connection to gRPC through a socket pair: gRPC can take an accepted one only in the
+// clear. It lives on the loop's thread for as long as both of its ends do.
 class Tunnel : public std::enable_shared_from_this<Tunnel> {
  public:
   // After the handshake, `on_open` gets the clear end, and whether the client has a certificate.

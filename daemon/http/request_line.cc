@@ -23,6 +23,9 @@ class MemoryStream final : public httplib::Stream {
   ssize_t write(const char*, size_t size) { return static_cast<ssize_t>(size); }
   bool is_readable() const { return true; }
   bool is_writable() const { return true; }
+  bool wait_readable() const { return true; }
+  bool wait_writable() const { return true; }
+  time_t duration() const { return 0; }
   void get_remote_ip_and_port(std::string&, int&) const {}
   void get_local_ip_and_port(std::string&, int&) const {}
   socket_t socket() const { return 0; }
@@ -41,13 +44,24 @@ class Parser : httplib::Server {
   bool Parse(std::string_view head, Request& request) {
     MemoryStream stream(head);
     bool parsed = false;
-    bool closed = false;
-    process_request(stream, true, closed, [&](httplib::Request& read) {
+    Process(*this, stream, [&](httplib::Request& read) {
       request.path = read.path;
-
       parsed = true;
     });
     return parsed;
+  }
+
+ private:
+  // A template, so that only the form that this version has is compiled.
+  template <typename Self>
+  static void Process(Self& self, MemoryStream& stream,
+                      const std::function<void(httplib::Request&)>& take) {
+    bool closed = false;
+    if constexpr (requires { self.process_request(stream, true, closed, take); }) {
+      self.process_request(stream, true, closed, take);
+    } else {
+      self.process_request(stream, "", 0, "", 0, true, closed, take);
+    }
   }
 };
 
