@@ -86,7 +86,8 @@ absl::Status Readiness(const Context& context) {
     any_served = true;
   }
   if (!any_served) return NotServed(context, SourceId::kNodes);
-  for (size_t i = 0; i < snapshot.sources.size(); ++i) {
+  // The optional sources come last. They feed only metrics, and fail alone.
+  for (size_t i = 0; i < static_cast<size_t>(SourceId::kScheduler); ++i) {
     if (snapshot.sources[i].enabled && snapshot.sources[i].runs == 0) {
       return Unavailable("source {} has not been tried yet", kSourceNames[i]);
     }

@@ -6,6 +6,8 @@
 namespace slurmlens::collect {
 namespace {
 
+constexpr Duration kKeptFor = std::chrono::minutes(2);
+
 size_t BytesOf(const Finding& finding, size_t questions) {
   size_t bytes = 1024 + questions * 96;
   for (const Job& job :
@@ -82,8 +84,11 @@ void RationedLookups::Keep(std::vector<Question> batch,
   const size_t bytes = BytesOf(*finding, batch.size());
   kept_.push_back({std::move(batch), finding, bytes});
   // One answer can need a finding of each kind, however large they are.
-  for (kept_bytes_ += bytes; kept_bytes_ > cache_bytes_ && kept_.size() > 4; kept_.pop_front()) {
+  for (kept_bytes_ += bytes; kept_.size() > 4; kept_.pop_front()) {
     const std::shared_ptr<const Finding> oldest = kept_.front().finding.lock();
+    if (oldest && kept_bytes_ <= cache_bytes_ &&
+        finding->observed.tick - oldest->observed.tick < kKeptFor)
+      break;
     for (const Question& question : kept_.front().batch) {
       const auto found = findings_.find(question);
       if (found != findings_.end() && found->second == oldest) findings_.erase(found);

@@ -4,6 +4,28 @@
 
 namespace slurmlens::metrics {
 
+namespace {
+
+// Fair Tree gives only users a factor. An account then has the mean of the users below it.
+std::map<std::string_view, double> TopLevelFactors(const FairShares& read) {
+  std::map<std::string_view, double> factors;
+  for (auto account = read.rows.begin(); account != read.rows.end(); ++account) {
+    if (account->depth > 1 || !account->user.empty()) continue;
+    double sum = 0;
+    int users = 0;
+    for (auto row = account + 1; row != read.rows.end() && row->depth > account->depth; ++row) {
+      if (row->user.empty() || !row->factor) continue;
+      sum += *row->factor;
+      ++users;
+    }
+    if (account->factor || users > 0)
+      factors[account->account] = account->factor ? *account->factor : sum / users;
+  }
+  return factors;
+}
+
+}  // namespace
+
 void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition& out) {
   if (const SchedulerStatistics* read = SchedulerIn(snapshot)) {
     const std::pair<std::string, Figure> figures[] = {
@@ -25,11 +47,7 @@ void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition&
     }
   }
   if (const FairShares* read = FairSharesIn(snapshot, view)) {
-    std::map<std::string_view, double> factors;
-    for (const FairShare& row : read->rows) {
-      if (row.depth <= 1 && row.user.empty() && row.factor)
-        factors.try_emplace(row.account, *row.factor);
-    }
+    const std::map<std::string_view, double> factors = TopLevelFactors(*read);
     out.Gauge("slurm_account_fairshare", "The fair-share factor of root and of top-level accounts.",
               {"account"});
     for (const auto& [account, factor] : factors) out.Add({account}, factor);

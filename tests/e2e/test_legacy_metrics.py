@@ -82,7 +82,7 @@ def test_the_values_of_every_release(start_daemon, release):
     daemon = start_daemon("--replay", FIXTURES / release, "--legacy-metrics")
     metrics = daemon.wait_tried().metrics()
     cloud = 0 if release in ("21.08", "22.05") else 2
-    assert legacy_names(metrics) == set(LEGACY) - {"slurm_account_fairshare"}
+    assert legacy_names(metrics) == set(LEGACY)
     nodes = {"alloc": 2, "down": 1, "drain": 2, "maint": 1, "mix": 9, "resv": 1}
     assert nonzero(metrics, "nodes") == nodes | ({"idle": cloud} if cloud else {})
     cpus = {"alloc": 115, "idle": 433 + 32 * cloud, "other": 188, "total": 736 + 32 * cloud}
@@ -105,7 +105,7 @@ def test_the_values_of_every_release(start_daemon, release):
         jobs_pending=10, jobs_running=5, jobs_suspended=1, cpus_running=29
     )
     assert nonzero(metrics, "account", account="nlp") == dict(
-        jobs_pending=86, jobs_running=7, jobs_suspended=1, cpus_running=65
+        jobs_pending=86, jobs_running=7, jobs_suspended=1, cpus_running=65, fairshare=1
     )
 
 
@@ -131,8 +131,10 @@ def test_each_scheduler_figure_comes_from_its_own_line(slurm, scrape):
     }
 
 
-def test_fairshare_is_of_top_level_accounts_and_never_of_a_user(scrape):
-    assert scrape().sum_by("account", "slurm_account_fairshare") == {"nlp": 0.75}
+def test_fairshare_is_a_top_level_accounts_own_or_else_the_mean_of_its_users(slurm, scrape):
+    slurm.replace("sshare.txt", "vision|ana|1|0.500000|0|0.000000|1.000000", "vision|ana|1|0.5|0|0|0.5")
+    factors = scrape().sum_by("account", "slurm_account_fairshare")
+    assert factors == pytest.approx({"root": 5.5 / 6, "guests": 1, "nlp": 0.75, "vision": 0.75})
 
 
 def test_each_node_is_in_one_bucket_and_has_the_status_that_sinfo_prints(slurm, monitor):
@@ -198,7 +200,7 @@ def test_what_is_unread_is_absent(slurm, scrape, command, absent):
 
 def test_withdrawn_series_leave(slurm, monitor):
     daemon = monitor("--legacy-metrics", "--layout-interval", "100ms", "--max-age", "1s")
-    wait_until(lambda: len(legacy_names(daemon.metrics())) == 61, "the series")
+    wait_until(lambda: len(legacy_names(daemon.metrics())) == 62, "the series")
     slurm.fail()
     wait_until(lambda: not legacy_names(daemon.metrics()), "the series to leave")
 

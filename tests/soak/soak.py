@@ -57,7 +57,10 @@ class Load:
         assert api.error("GetJob", id=str(random.randint(10**6, 10**7))).status == "NOT_FOUND"
 
     def wait(self, api):
-        assert api.call("WaitJob", id=self.jobs[-1], timeout_seconds=2)["job"]["user"] in USERS
+        try:
+            assert api.call("WaitJob", id=self.jobs[-1], timeout_seconds=2)["job"]["user"] in USERS
+        except ApiError as error:  # A new job, while the other rounds have spent the lookups' budget.
+            assert error.status == "RESOURCE_EXHAUSTED", error
 
     def watch(self, api):
         with api.watch(ids=[self.jobs[-1]]) as one, api.watch(user=random.choice(USERS)):
