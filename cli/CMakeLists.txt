@@ -3,5 +3,5 @@ add_executable(slurmlens ${sources})
 target_include_directories(slurmlens PRIVATE .)
 target_compile_definitions(slurmlens PRIVATE SLURMLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slurmlens PRIVATE slurmlens_wire gRPC::grpc++ CLI11::CLI11)
-set_source_files_properties(arguments.cc PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
+
 add_dependencies(programs slurmlens)

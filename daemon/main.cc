@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sysexits.h>
 #include <unistd.h>
@@ -34,6 +35,14 @@ void RaiseDescriptorLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Left alone, glibc stops giving large blocks back once it has seen one freed, and keeps a heap for
+// each thread. Snapshots are large, short-lived, and freed by whichever thread read them last.
+void KeepHeapSmall() {
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 << 20);
+  mallopt(M_ARENA_MAX, 4);
+}
+
 // A command stuck in the kernel, as on a dead file system, cannot be reaped.
 void ExitSoonWhateverHangs() {
   std::thread([] {
@@ -55,6 +64,7 @@ absl::StatusOr<Options> LoadOptions(const CommandLine& line) {
 
 int Serve(const CommandLine& line, const Options& options) {
   const sigset_t signals = TakeSignals();
+  KeepHeapSmall();
   RaiseDescriptorLimit();
   Daemon daemon(options);
   if (const absl::Status started = daemon.Start(); !started.ok())

@@ -86,6 +86,10 @@ class Surveyor {
     const std::string& owner = node.details->owner;
     if (!owner.empty() && owner != scene_.user) return false;
     const bool would_own = partition.rules && partition.rules->exclusive_user;
+    // On most clusters nobody can own a node, and then no job needs to be looked at.
+    if (!would_own && owning_.empty() &&
+        (scene_.queue == nullptr || !scene_.queue->has_node_owners))
+      return true;
     bool has_own_job = false;
     for (const Job* job : JobsOn(node)) {
       if (!HoldsResources(*job)) continue;
