@@ -7,13 +7,14 @@ build_packages=(
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libcpp-httplib-dev libasio-dev prometheus-cpp-dev nlohmann-json3-dev libabsl-dev libcli11-dev
   libtomlplusplus-dev libspdlog-dev libfmt-dev libsystemd-dev zlib1g-dev libssl-dev libbrotli-dev
-  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+  libgtest-dev libgmock-dev librapidcheck-dev
 )
 test_packages=(python3-pytest python3-grpcio python3-protobuf grpc-proto prometheus less groff-base
   chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd)
 lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2)
 deb_packages=(dpkg-dev)
 sanitizer_packages=(clang libclang-rt-14-dev llvm-14)
+bench_packages=(wrk nginx-light nghttp2-client)
 lint_packages=(git clang-format clang-tidy shellcheck python3-pyflakes)
 
 as_root() {

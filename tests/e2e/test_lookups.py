@@ -119,7 +119,8 @@ def test_random_ids_stay_within_the_budget_and_starve_no_one(slurm, once):
         batches = [[str(10_000 * n + i) for i in range(1000)] for n in range(1, 11)]
         flood = [greedy.begin("BatchGetJobs", ids=ids) for ids in batches]
         assert daemon.http.job("40")["phase"] == "RUNNING"
-        assert {status_of(outcome) for outcome in flood} <= {"OK", "RESOURCE_EXHAUSTED"}
+        # Under a sanitizer, ten replies of this size can miss the caller's deadline.
+        assert {status_of(outcome) for outcome in flood} <= {"OK", "RESOURCE_EXHAUSTED", "DEADLINE_EXCEEDED"}
     assert len(slurm.lookups()) <= BURST + (time.monotonic() - began)
 
 

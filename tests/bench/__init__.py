@@ -1,0 +1,1 @@
+"""The benchmarks of ./dev bench. docs/performance.md has their method and results."""

@@ -1,0 +1,29 @@
+"""Prints the table of docs/performance.md, a row at a time: `generated` rows or `real` ones."""
+
+import contextlib
+import io
+import resource
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import generated, real
+
+
+def main(kind: str) -> None:
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
+    if kind == "generated":
+        print("| What | Measured | Yardstick | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    # The harness prints each daemon's log, which is of use only after a failure.
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()) as logs:
+        try:
+            for row in generated.rows(Path(folder)) if kind == "generated" else real.rows():
+                cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
+                print("|", " | ".join(cells), "|", flush=True)
+        except Exception:
+            print(logs.getvalue()[-4000:], file=sys.__stderr__)
+            raise
+
+
+main(sys.argv[1])

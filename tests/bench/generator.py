@@ -1,0 +1,145 @@
+"""A seeded cluster, written as the folder that --replay reads."""
+
+import random
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.paths import FIXTURES
+
+TEMPLATE = FIXTURES / "25.11"
+SEPARATOR = "\x1fq7w2e9r4t1"  # As long as the daemon's own.
+USERS = 2000
+NOW = 1_800_000_000
+CPUS, MEMORY_MIB = 128, 1_024_000
+# Model, GPUs on a node, and share of the nodes.
+KINDS = [("a100", 8, 4), ("h100", 8, 3), ("l40s", 4, 1), ("v100", 4, 1), ("", 0, 1)]
+REASONS = ["Priority"] * 6 + ["Resources", "Dependency", "JobHeldUser", "QOSMaxGRESPerUser"]
+
+
+@dataclass
+class Node:
+    name: str
+    model: str
+    gpus: int
+    partitions: list[str]
+    drained: bool
+    used_gpus: int = 0
+    used_cpus: int = 0
+
+
+@dataclass
+class Job:
+    id: int
+    user: int
+    partition: str
+    model: str
+    gpus: int  # On each node.
+    cpus: int
+    width: int
+    reason: str
+    tasks: str = ""
+    nodes: list[Node] = field(default_factory=list)
+    state: str = "PENDING"
+
+
+def record(*fields: object) -> str:
+    return "".join(f"{value}{SEPARATOR}" for value in fields) + "\x1e\n"
+
+
+def header(file: str) -> str:
+    return (TEMPLATE / file).read_text().split("\n")[0].replace("\x1f", SEPARATOR) + "\n"
+
+
+class Cluster:
+    """`user0000` has 50 jobs at any size, so that one reply can be compared across sizes."""
+
+    def __init__(self, nodes: int, jobs: int, seed: int = 1) -> None:
+        self.random = random.Random(seed)
+        self.nodes = [self._node(i, nodes) for i in range(nodes)]
+        self.next_id = 1_000_000
+        self.jobs = [self._job(0 if i < 50 else None) for i in range(jobs)]
+
+    def _node(self, i: int, count: int) -> Node:
+        model, gpus, _ = [kind for kind in KINDS for _ in range(kind[2])][i * 10 // count]
+        partitions = [model or "cpu", "scavenge"] + ([f"lab{i % 7}"] if i % 5 == 0 else [])
+        return Node(f"{model or 'cpu'}-{i:05}", model, gpus, partitions, self.random.random() < 0.02)
+
+    def _job(self, user: int | None = None) -> Job:
+        pick = self.random
+        self.next_id += 1
+        first = pick.randrange(len(self.nodes) - 8)
+        model, width = self.nodes[first].model, pick.choices([1, 2, 4, 8], [90, 5, 3, 2])[0]
+        gpus = pick.choice([1, 1, 1, 2, 4]) if model else 0
+        user = 1 + int((USERS - 1) * pick.random() ** 2) if user is None else user
+        job = Job(self.next_id, user, model or "cpu", model, gpus, 4 * max(gpus, 1), width, pick.choice(REASONS))
+        nodes = self.nodes[first : first + width]
+        has_room = all(n.model == model and n.used_gpus + gpus <= n.gpus and n.used_cpus < 100 for n in nodes)
+        if (draw := pick.random()) < 0.05:
+            job.nodes, job.state = nodes, pick.choice(["COMPLETED", "FAILED"])
+        elif has_room and draw < 0.45:
+            job.nodes, job.state = nodes, "RUNNING"
+            self._take(job, 1)
+        elif draw > 0.97:
+            job.tasks = f"0-{pick.randrange(10, 1000)}%20"
+        return job
+
+    @staticmethod
+    def _take(job: Job, sign: int) -> None:
+        for node in job.nodes:
+            node.used_gpus += sign * job.gpus
+            node.used_cpus += sign * job.cpus
+
+    def churn(self) -> None:
+        """Replaces a twentieth of the jobs, but none of the first thousand."""
+        gone = set(self.random.sample(range(1000, len(self.jobs)), len(self.jobs) // 20))
+        for job in (self.jobs[i] for i in gone if self.jobs[i].state == "RUNNING"):
+            self._take(job, -1)
+        self.jobs = [job for i, job in enumerate(self.jobs) if i not in gone] + [self._job() for _ in gone]
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        for file in ("version", "scontrol-config", "scontrol-reservations", "sacctmgr-config", "sacctmgr"):
+            shutil.copy(TEMPLATE / f"{file}.txt", folder)
+        partitions = sorted({name for node in self.nodes for name in node.partitions})
+        partition = (TEMPLATE / "scontrol-partitions.txt").read_text().split("\n\n")[0]
+        node = (TEMPLATE / "scontrol-nodes.txt").read_text().split("\n\n")[0].replace("CPUEfctv=64", f"CPUEfctv={CPUS}")
+        files = {
+            "sinfo.txt": [header("sinfo.txt"), *(sinfo_row(n, p) for n in self.nodes for p in n.partitions)],
+            "squeue.txt": [header("squeue.txt"), *map(squeue_row, self.jobs)],
+            "scontrol-partitions.txt": [partition.replace("research", p) + "\n\n" for p in partitions],
+            "scontrol-nodes.txt": [node.replace("a100-01", n.name) + "\n\n" for n in self.nodes],
+        }
+        for name, lines in files.items():
+            (folder / name).write_text("".join(lines))
+
+
+def sinfo_row(node: Node, partition: str) -> str:
+    used = f"gpu:{node.model}:{node.used_gpus}(IDX:{f'0-{node.used_gpus - 1}' if node.used_gpus else 'N/A'})"
+    return record(
+        node.name, partition, "up", ("mixed" if node.used_cpus else "idle") + "+drain" * node.drained,
+        f"{node.used_cpus}/{CPUS - node.used_cpus}/0/{CPUS}", "12.50", MEMORY_MIB, node.used_cpus * 4096, 500_000,
+        *((f"gpu:{node.model}:{node.gpus}(S:0-1)", used) if node.model else ("(null)", "(null)")),
+        "ib,nvlink", "ib,nvlink", *(("Xid 79", NOW, "root(0)") if node.drained else ("none", "Unknown", "Unknown")),
+    )  # fmt: skip
+
+
+def squeue_row(job: Job) -> str:
+    user, started, cpus = f"user{job.user:04}", job.state != "PENDING", job.cpus * job.width
+    hosts = job.nodes[0].name if job.nodes else ""
+    if len(job.nodes) > 1:
+        hosts = ",".join(node.name for node in job.nodes)
+    tres = f"cpu={cpus},mem={4 * cpus}G,node={job.width},billing={cpus}"
+    if job.gpus:
+        tres += f",gres/gpu={job.gpus * job.width},gres/gpu:{job.model}={job.gpus * job.width}"
+    home, submitted = f"/home/{user}/project{job.id % 3}", NOW - 90_000 + job.id % 80_000
+    return record(
+        job.id, f"{job.id}_[{job.tasks}]" if job.tasks else job.id, job.id, job.tasks or "N/A", "N/A", "N/A",
+        f"train-lr{job.id % 97}-seed{job.id % 1009}", user, 10_000 + job.user, f"group{job.user % 200:03}", "normal",
+        job.partition + (",scavenge" if not started and job.id % 10 == 0 else ""), job.state,
+        "None" if started else job.reason, hosts, "(null)", job.width, cpus, job.width, "*", f"{4 * job.cpus}G", tres,
+        "N/A", f"gres/gpu:{job.model}:{job.gpus}" if job.gpus else "N/A", "N/A", "N/A", submitted, submitted,
+        *((submitted + 60, submitted + 7200) if started else ("N/A", "N/A")), "1-00:00:00", job.id * 7919 % 100_000,
+        f"afterok:{job.id - 1}(unfulfilled)" if job.reason == "Dependency" and not started else "(null)", "(null)", 0,
+        "0:0", f"{home}/train.sh", home, f"{home}/slurm-{job.id}.out", "(null)", "(null)", "(null)",
+    )  # fmt: skip

@@ -1,0 +1,79 @@
+"""The rows that need real Slurm. They run inside a lab cluster that tests/lab/crowd has filled."""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from bench.load import Row, grpc_get_job_rate, wrk
+from bench.refreshes import refresh_cpu
+from harness.daemon import Daemon
+from harness.lab import DAEMON_USER, Lab
+from harness.paths import BIN_DIR
+
+
+def seconds_of(*command: object) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def get_job(lab: Lab, daemon: Daemon) -> Iterator[Row]:
+    job = lab.run("squeue", "--noheader", "--format=%A", "--name=train-6000")
+    loops, runs = os.cpu_count() or 1, 300
+    loop = f"for i in $(seq {runs}); do squeue -j {job} || exit; done"
+    with ThreadPoolExecutor(loops) as pool:
+        theirs = loops * runs / max(pool.map(lambda _: seconds_of("sh", "-c", loop), range(loops)))
+    for name, ours, target in (("HTTP", wrk(daemon.http.address, f"/v1/jobs/{job}").rate, 100),
+                               ("gRPC", grpc_get_job_rate(daemon, job), 50)):  # fmt: skip
+        yield Row(f"`GetJob`, {name}, real", f"{ours:,.0f}/s", f"`squeue -j` {theirs:,.0f}/s",
+                  f"{ours / theirs:.0f}×", f"≥ {target}×", ours >= target * theirs)  # fmt: skip
+
+
+def client(daemon: Daemon) -> Iterator[Row]:
+    gpus = (BIN_DIR / "slurmlens", "--server", daemon.grpc.address, "gpus", "-v")
+    ours, theirs = map(statistics.median, zip(*((seconds_of(*gpus), seconds_of("squeue")) for _ in range(15))))
+    yield Row("`slurmlens gpus -v`, whole process, real", f"{ours * 1e3:.0f} ms", f"`squeue` {theirs * 1e3:.0f} ms",
+              f"{ours / theirs:.2f}×", "≤ 0.1×", ours <= 0.1 * theirs)  # fmt: skip
+
+
+def refresh() -> Iterator[Row]:
+    with Daemon("--interval", "10s", "--layout-interval", "1h", user=DAEMON_USER) as daemon:
+        ours, theirs = refresh_cpu(daemon.wait_ready(), 3)
+    yield Row("CPU for a refresh, real", f"{ours * 1e3:.0f} ms", f"`sinfo` and `squeue` {theirs * 1e3:.0f} ms",
+              f"{ours / theirs:.2f}×", "≤ 0.25×", ours <= 0.25 * theirs)  # fmt: skip
+
+
+def controller_load(lab: Lab) -> Iterator[Row]:
+    """Three daemons with default settings, each under its own account, through the same minute.
+
+    The slow sources run once in five minutes, so a fifth of their first run is added.
+    """
+    clients = {DAEMON_USER: 0, "dev": 1, "cai": 1000}
+    paths = ["/metrics", "/v1/gpus", "/v1/users", "/v1/jobs?user=ana&page_size=10", "/v1/fit?gpus=4"]
+    with contextlib.ExitStack() as stack, ThreadPoolExecutor() as pool:
+        unstarted = {user: lab.rpc_count(user) for user in clients}
+        daemons = {user: stack.enter_context(Daemon(user=user)) for user in clients}
+        for daemon in daemons.values():
+            daemon.wait_ready()
+        time.sleep(10)  # Half-way between refreshes, so that the minute holds two whole ones.
+        before = {user: lab.rpc_count(user) for user in clients}
+        loads = [pool.submit(wrk, daemons[user].http.address, *paths, connections=n, seconds=60) for user, n in clients.items() if n]
+        for load in loads:
+            load.result()
+        minute = {user: lab.rpc_count(user) - before[user] for user in clients}
+    rates = [minute[user] + (before[user] - unstarted[user] - minute[user] / 2) / 5 for user in clients]
+    yield Row("Controller RPCs a minute with 0, 1 and 1,000 clients, real", ", ".join(f"{rate:g}" for rate in rates),
+              "", "", "the same, ≤ 12", len(set(rates)) == 1 and rates[0] <= 12)  # fmt: skip
+
+
+def rows() -> Iterator[Row]:
+    lab = Lab()
+    with Daemon("--interval", "1h", user=DAEMON_USER) as daemon:
+        yield from get_job(lab, daemon.wait_ready())
+        yield from client(daemon)
+    yield from refresh()
+    yield from controller_load(lab)
