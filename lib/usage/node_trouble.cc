@@ -14,8 +14,7 @@ constexpr std::string_view kTroubleWords[] = {
     "low realmemory,low socket,low cpus,low tmpdisk,invalid,mismatch",
     "kill task failed,prolog,epilog,batch job complete failure,duplicate jobid,unkillable",
     "nhc,health",
-    "psu,dimm,ecc,disk,nvme,fan,thermal,temperature,power "
-    "supply,board,bmc,hardware,hw,rma,memory,cpu",
+    "psu,dimm,ecc,disk,nvme,fan,thermal,temperat,power sup,board,bmc,hardware,hw,rma,memory,cpu",
     "network,infiniband,ib,hca,link,cable,switch,lustre,nfs,gpfs,mount",
     "reboot,unexpectedly rebooted",
     "maint,update,upgrade,patch,firmware,reinstall,reimag,install,test,benchmark"};

@@ -89,8 +89,8 @@ TEST_F(JsonJobs, EachShapeOfAllocationGivesTheSamePlacements) {
 }
 
 TEST_F(JsonJobs, TheMapOf2108IsInOrderOfNumber) {
-  std::vector<std::string> nodes;
-  for (int i = 0; i < 12; ++i) nodes.push_back(fmt::format(R"("{}":{{"cpus":{}}})", i, i + 1));
+  std::vector<std::string> nodes(12);
+  for (int i = 0; i < 12; ++i) nodes[i] = fmt::format(R"("{}":{{"cpus":{}}})", i, i + 1);
   const Job& job =
       Read(R"("nodes":"a[1-12]","job_resources":{"allocated_nodes":{)" + Join(nodes, ",") + "}}");
   ASSERT_EQ(job.placements.size(), 12U);
