@@ -24,6 +24,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # g++ 12 reports these inside libstdc++'s own string and optional code (GCC bug 105329).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # In a unity build it takes each source file for a header.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 if(SLURMLENS_WERROR)
   add_compile_options(-Werror)

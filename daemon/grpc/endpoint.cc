@@ -11,6 +11,7 @@
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_posix.h>
+#include <grpcpp/version_info.h>
 
 #include "grpc/open_calls.h"
 #include "grpc/peers.h"
@@ -20,13 +21,9 @@
 namespace slurmlens::rpc {
 namespace {
 
-// Where gRPC does not name a connection by its descriptor, only a tunnel tells callers apart. This
-// header is a little older than that change.
-#if __has_include(<grpcpp/version_info.h>)
-constexpr bool kAlwaysTunnel = true;
-#else
-constexpr bool kAlwaysTunnel = false;
-#endif
+// gRPC 1.51 names a connection by its descriptor, and 1.83 does not. Without that, only a tunnel
+// tells callers apart.
+constexpr bool kAlwaysTunnel = GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR > 51;
 
 constexpr int kMaxRequestBytes = 64 << 10;
 constexpr int kMaxStreamsPerConnection = 2048;

@@ -12,7 +12,7 @@ namespace slurmlens::collect {
 struct ProcessSettings {
   std::string slurm_bin;
   Duration timeout = std::chrono::seconds(60);
-  uint64_t max_output_bytes = 1024 * kMiB;
+  uint64_t max_output_bytes = 512 * kMiB;
 };
 
 // Runs commands as child processes. One that overruns its time or its output is killed, with

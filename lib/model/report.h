@@ -5,7 +5,7 @@
 
 namespace slurmlens {
 
-// Something that makes an answer less than exact. docs/api.md lists the codes.
+// Something that makes an answer less than exact. docs/operations.md lists the codes.
 struct Warning {
   std::string code;
   std::string message;

@@ -70,7 +70,6 @@ void Share::Add(const Job& job) {
   gpus.Add(job.phase, job_gpus);
   if (IsEligible(job)) eligible_gpus += job_gpus;
   if (HoldsResources(job)) shards += job.shards;
-  if (job.phase == Phase::kRunning) running_cpus += job.cpus.value_or(0);
 }
 
 const ScopeTotals& QueueTotals::In(std::string_view partition) const {

@@ -31,7 +31,7 @@ struct Share {
   ByPhase gpus;
   uint64_t eligible_gpus = 0;  // The part of gpus.pending whose reason class is eligible.
   uint64_t shards = 0;         // Held.
-  uint64_t running_cpus = 0;
+
   ByPhase jobs;  // Each array task is one.
 
   void Add(const Job& job);
