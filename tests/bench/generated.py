@@ -1,7 +1,7 @@
 """The rows that are measured on generated clusters."""
 
+import contextlib
 import itertools
-import signal
 import statistics
 import time
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.generator import Cluster
 from bench.load import Row, meanwhile, nginx, peak_megabytes, wrk
-from bench.refreshes import await_refresh, refresh_cpu
+from bench.refreshes import await_refresh, refresh_cpu, refresh_window
 from harness.daemon import Daemon
 from harness.paths import FIXTURES
 
@@ -64,16 +64,29 @@ def scaling(small: Daemon, large: Daemon) -> Iterator[Row]:
                   f"as its reply, {growth:.1f}×", more / less <= 2 * growth)  # fmt: skip
 
 
-def latency_in_refresh(daemon: Daemon, recording: Recording) -> Iterator[Row]:
-    def refresh() -> None:  # SIGHUP runs every source at once, or again as soon as it has ended.
-        recording.change()
-        daemon.process.send_signal(signal.SIGHUP)
-        time.sleep(0.25)
-
-    quiet = wrk(daemon.http.address, *JOBS, connections=1, seconds=5).p99_seconds
-    with meanwhile(refresh):
-        busy = wrk(daemon.http.address, *JOBS, connections=1, seconds=5).p99_seconds
-    yield Row("`GetJob`, 99th percentile, refreshing without pause, large", f"{busy * 1e6:.0f} µs",
+def latency_in_refresh(recording: Recording) -> Iterator[Row]:
+    """Sorts the calls of one client by whether they began within one of three scheduled refreshes."""
+    calls, windows = [], set()
+    with recording.daemon("10s") as daemon, contextlib.closing(daemon.wait_ready().http.connect()) as client:
+        first = refresh_window(daemon)
+        for i, path in enumerate(itertools.cycle(JOBS)):
+            start, tick = time.time(), time.perf_counter()
+            client.request("GET", path)
+            reply = client.getresponse()
+            if b'"phase"' not in reply.read():
+                raise RuntimeError(f"{path} failed with {reply.status}")
+            calls.append((start, time.perf_counter() - tick))
+            if i % 1000 == 0 and (window := refresh_window(daemon)) and window != first:
+                if window not in windows:
+                    recording.change()
+                windows.add(window)
+                if len(windows) == 3:
+                    break
+    busy, quiet = (
+        statistics.quantiles([took for at, took in calls if any(a <= at <= b for a, b in windows) == inside], n=100)[98]
+        for inside in (True, False)
+    )
+    yield Row("`GetJob`, 99th percentile in a refresh, large", f"{busy * 1e6:.0f} µs",
               f"no refresh {quiet * 1e6:.0f} µs", f"{busy / quiet:.1f}×", "≤ 3×", busy <= 3 * quiet)  # fmt: skip
 
 
@@ -108,5 +121,5 @@ def rows(folder: Path) -> Iterator[Row]:
         yield from against_nginx(lesser.wait_ready(), "small")
         yield from against_nginx(greater.wait_ready(), "large")
         yield from scaling(lesser, greater)
-        yield from latency_in_refresh(greater, large)
+    yield from latency_in_refresh(large)
     yield from refreshing(small, large)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from datetime import datetime
 
 from bench.load import cpu_seconds
 from harness.daemon import Daemon
@@ -16,6 +17,13 @@ def await_refresh(daemon: Daemon) -> None:
         time.sleep(0.25)
     if not source["up"] or source["skipped_records"]:
         raise RuntimeError(f"the refresh failed: {source}")
+
+
+def refresh_window(daemon: Daemon) -> tuple[float, float] | None:
+    """From when the last refresh began to read nodes until it had read jobs. None half-way."""
+    sources = {source["name"]: source for source in daemon.http.call("GetStatus")["sources"]}
+    nodes, jobs = (datetime.fromisoformat(sources[name]["last_attempt_time"]).timestamp() for name in ("nodes", "jobs"))
+    return (nodes, jobs + sources["jobs"]["duration_seconds"]) if nodes <= jobs else None
 
 
 def refresh_cpu(daemon: Daemon, count: int, change: Callable[[], object] = lambda: None) -> tuple[float, float]:
