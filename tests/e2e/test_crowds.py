@@ -67,7 +67,8 @@ def test_a_crowd_on_both_ports(daemon, sockets, habit):
         assert process.resident_bytes() < 500 * MIB
 
     sockets.close()
-    wait_until(lambda: process.descriptors() <= descriptors + 5, "the crowd's descriptors to close")
+    # Under TSan, gRPC takes over a minute to end this many calls.
+    wait_until(lambda: process.descriptors() <= descriptors + 5, "the crowd to be closed", timeout=180)
     if habit == "not reading":
         calls = {"method": "ListJobs", "transport": "grpc"}
         count = "slurmlens_requests_total"
