@@ -139,12 +139,12 @@ struct Endpoint::State {
 
   void Admit(serve::Guest guest) {
     auto hand_over = [this, credentials = guest.credentials, seat = guest.seat](
-                         Descriptor socket, bool certified) mutable {
-      credentials.certified = certified;
+                         Descriptor socket, std::optional<net::Authority> authority) mutable {
+      credentials.authority = authority;
       peers.Add(socket.get(), credentials, seat);
       grpc::AddInsecureChannelFromFd(server.get(), socket.Release());
     };
-    if (!guest.tls && !kAlwaysTunnel) return hand_over(std::move(guest.socket), false);
+    if (!guest.tls && !kAlwaysTunnel) return hand_over(std::move(guest.socket), std::nullopt);
     const auto protocol = net::TlsSettings::Protocol::kHttp2;
     Tunnel::Open(loop,
                  guest.tls ? guest.tls->Adopt(loop, std::move(guest.socket), protocol)

@@ -13,15 +13,14 @@ void Tunnel::Open(net::Loop& loop, std::unique_ptr<net::Stream> outer, OnOpen on
   });
   tunnel->ends_[0]->Open([&loop, tunnel, on_open = std::move(on_open)](net::Stream::Opened opened) {
     int pair[2];
-    if (opened == net::Stream::Opened::kFailed ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0)
+    if (!opened.ok || socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0)
       return;
     Descriptor inner(pair[1]);
     Descriptor far_end(pair[0]);
     if (Peers::NameFarEnd(far_end.get(), inner.get()))
       tunnel->ends_[1] = loop.Adopt(std::move(far_end));
     if (!tunnel->ends_[1]) return;
-    on_open(std::move(inner), opened == net::Stream::Opened::kCertified);
+    on_open(std::move(inner), opened.authority);
     tunnel->buffers_[0].resize(2048);
     tunnel->buffers_[1].resize(16384);
     tunnel->Pump(0);

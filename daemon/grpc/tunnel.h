@@ -12,8 +12,8 @@ namespace slurmlens::rpc {
 // clear. It lives on the loop's thread for as long as both of its ends do.
 class Tunnel : public std::enable_shared_from_this<Tunnel> {
  public:
-  // After the handshake, `on_open` gets the clear end, and whether the client has a certificate.
-  using OnOpen = std::function<void(Descriptor, bool certified)>;
+  // After the handshake, `on_open` gets the clear end, and who certified the client.
+  using OnOpen = std::function<void(Descriptor, std::optional<net::Authority>)>;
   static void Open(net::Loop& loop, std::unique_ptr<net::Stream> outer, OnOpen on_open);
 
  private:

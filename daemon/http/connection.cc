@@ -58,8 +58,8 @@ Connection::Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream,
 
 void Connection::Start() {
   stream_->Open([self = shared_from_this()](net::Stream::Opened opened) {
-    self->credentials_.certified = opened == net::Stream::Opened::kCertified;
-    opened == net::Stream::Opened::kFailed ? self->Close() : self->Proceed();
+    self->credentials_.authority = opened.authority;
+    opened.ok ? self->Proceed() : self->Close();
   });
 }
 

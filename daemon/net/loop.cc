@@ -25,7 +25,7 @@ class PlainStream final : public Stream {
 
   bool Assign(Descriptor& socket) { return AssignTo(socket_, socket); }
 
-  void Open(std::function<void(Opened)> done) override { done(Opened::kAnonymous); }
+  void Open(std::function<void(Opened)> done) override { done({.ok = true}); }
 
   void ReadSome(std::span<char> buffer, Done done) override {
     socket_.async_read_some(asio::buffer(buffer.data(), buffer.size()),

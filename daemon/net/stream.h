@@ -1,9 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
+
+#include "net/authority.h"
 
 namespace slurmlens::net {
 
@@ -15,7 +17,10 @@ class Stream {
   // call that it was given to.
   using Done = std::function<void(size_t)>;
 
-  enum class Opened : uint8_t { kFailed, kAnonymous, kCertified };
+  struct Opened {
+    bool ok = false;
+    std::optional<Authority> authority;  // The root of the client's certificate, if it showed one.
+  };
 
   virtual ~Stream() = default;
   // Comes before all else. With no handshake to make, it calls `done` at once.

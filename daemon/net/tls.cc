@@ -13,6 +13,12 @@ using Context = asio::ssl::context;
 
 constexpr std::string_view kProtocolNames[] = {"\x08http/1.1", "\x02h2"};
 
+Authority AuthorityOf(const X509* certificate) {
+  Authority digest{};
+  X509_pubkey_digest(certificate, EVP_sha256(), digest.data(), nullptr);
+  return digest;
+}
+
 class TlsStream final : public Stream {
  public:
   TlsStream(asio::io_context& loop, Context& context) : stream_(loop, context) {}
@@ -23,9 +29,12 @@ class TlsStream final : public Stream {
     stream_.async_handshake(
         asio::ssl::stream_base::server, [this, done = std::move(done)](std::error_code error) {
           // A certificate that does not verify fails the handshake.
-          const std::unique_ptr<X509, void (*)(X509*)> peer(
-              SSL_get_peer_certificate(stream_.native_handle()), X509_free);
-          done(error ? Opened::kFailed : peer ? Opened::kCertified : Opened::kAnonymous);
+          Opened opened{.ok = !error};
+          if (const auto* chain = SSL_get0_verified_chain(stream_.native_handle());
+              !error && sk_X509_num(chain) > 0) {
+            opened.authority = AuthorityOf(sk_X509_value(chain, sk_X509_num(chain) - 1));
+          }
+          done(opened);
         });
   }
 
@@ -105,6 +114,18 @@ absl::StatusOr<std::shared_ptr<const TlsSettings>> TlsSettings::Load(const TlsFi
     RETURN_IF_ERROR(Configure(settings->contexts_->by_protocol[i], files, kProtocolNames[i]));
   }
   return settings;
+}
+
+std::vector<Authority> TlsSettings::authorities() const {
+  const auto* trusted =
+      X509_STORE_get0_objects(SSL_CTX_get_cert_store(contexts_->by_protocol[0].native_handle()));
+  std::vector<Authority> authorities;
+  for (int i = 0; i < sk_X509_OBJECT_num(trusted); ++i) {
+    if (const X509* certificate = X509_OBJECT_get0_X509(sk_X509_OBJECT_value(trusted, i))) {
+      authorities.push_back(AuthorityOf(certificate));
+    }
+  }
+  return authorities;
 }
 
 std::unique_ptr<Stream> TlsSettings::Adopt(Loop& loop, Descriptor socket, Protocol protocol) const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "net/loop.h"
 
@@ -22,6 +23,9 @@ class TlsSettings {
   static absl::StatusOr<std::shared_ptr<const TlsSettings>> Load(const TlsFiles& files);
   TlsSettings();
   ~TlsSettings();
+
+  // Those of `client_ca`.
+  std::vector<Authority> authorities() const;
 
   // As Loop::Adopt. The stream may outlive these settings.
   std::unique_ptr<Stream> Adopt(Loop& loop, Descriptor socket, Protocol protocol) const;

@@ -32,6 +32,7 @@ absl::Status LoadTls(Options& options) {
   if (files.certificate.empty() || files.key.empty())
     return Invalid("TLS needs both tls-cert and tls-key");
   ASSIGN_OR_RETURN(options.serving.tls, net::TlsSettings::Load(files));
+  options.serving.gate.authorities = options.serving.tls->authorities();
   WarnIfWorldReadable(files.key, options);
   return absl::OkStatus();
 }

@@ -29,7 +29,9 @@ absl::StatusOr<api::Caller> Gate::Identify(const Credentials& credentials) const
     }
     if (!has_token) return absl::UnauthenticatedError("the bearer token is not valid");
   }
-  const bool admin = has_token || credentials.certified || IsAdmin(credentials.uid);
+  // A connection can outlast the reload that removed its certificate's authority.
+  const bool certified = credentials.authority && Contains(authorities, *credentials.authority);
+  const bool admin = has_token || certified || IsAdmin(credentials.uid);
   if (credentials.remote && !admin && !allow_unauthenticated) {
     return absl::UnauthenticatedError("this address needs a bearer token or a client certificate");
   }

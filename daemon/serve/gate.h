@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/visibility.h"
+#include "net/authority.h"
 
 namespace slurmlens::serve {
 
@@ -20,7 +21,7 @@ struct Credentials {
   uint64_t client = 0;          // A user's connections are one client; any other is its own.
   std::optional<uint32_t> uid;  // Known on a unix socket.
   bool remote = false;          // It came to an API address that other hosts can reach.
-  bool certified = false;       // By a client certificate.
+  std::optional<net::Authority> authority;  // Of a client certificate.
   std::optional<TokenDigest> token;
 };
 
@@ -31,6 +32,7 @@ struct Gate {
   bool IsAdmin(std::optional<uint32_t> uid) const;
 
   std::vector<TokenDigest> tokens;
+  std::vector<net::Authority> authorities;
   std::vector<uint32_t> admins;
   bool allow_unauthenticated = false;
 };

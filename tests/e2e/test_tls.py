@@ -139,6 +139,21 @@ def test_the_clients_authority_is_reloaded(secure, site, elsewhere, holder, tran
     assert_no_connection(daemon.client(transport, tls=holder))
 
 
+def test_an_open_stream_ends_with_its_authority(slurm, secure, site, elsewhere, holder, transport, tmp_path):
+    daemon = secure(**ANYWHERE)
+    with daemon.client(transport, tls=holder).watch(ids=["7"]) as stream:
+        assert next(stream)["job"]["state"] == "RUNNING"
+        (tmp_path / "clients.pem").write_text(elsewhere.cert.read_text() + site.cert.read_text())
+        assert daemon.reload()
+        slurm.set_job("7", STATE="SUSPENDED")
+        assert next(stream)["job"]["state"] == "SUSPENDED"
+        shutil.copy(elsewhere.cert, tmp_path / "clients.pem")
+        assert daemon.reload()
+        with pytest.raises(ApiError) as failure:
+            next(stream)
+    assert failure.value.status == "UNAUTHENTICATED"
+
+
 def test_the_client(secure, site, elsewhere, holder):
     cli = Cli(secure(**ANYWHERE).client("grpc").address)
     assert "uneven" in cli.output("job", "7", "--tls-ca", site.cert, *holder.flags())
