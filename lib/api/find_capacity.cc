@@ -68,7 +68,7 @@ usage::Scene SceneOf(const Context& context, std::string_view user, v1::Snapshot
       .cluster = context.data->cluster.get(),
       .queue = context.data->queue.get(),
       .has_all_jobs = visibility.has_all_jobs(),
-      .tracks_memory = !layout.config || layout.config->tracks_memory,
+      .config = layout.config.get(),
       .hide_reservations = visibility.hidden().reservations || !visibility.knows_rules(),
       .now = std::chrono::system_clock::to_time_t(context.progress.now.wall),
       .user = user};
@@ -112,8 +112,9 @@ absl::StatusOr<v1::FindCapacityResponse> FindCapacity(const Context& context,
     FillFit(nearest->first, nearest->second, *out.mutable_partition());
     words += " The nearest that fits: " + DescribeFit(nearest->first, nearest->second) + ".";
   }
-  if (!fits.empty() && wish.size.memory_bytes == 0) {
-    words += " No memory was asked for, and Slurm's default may be more than is idle.";
+  if (const std::string_view note = fits.empty() ? "" : DescribeDefaultMemory(wish, fits[0]);
+      !note.empty()) {
+    words += fmt::format(" {}", note);
   }
   words += " This reports capacity: it checks no per-user limits and promises no start.";
   return response;

@@ -42,6 +42,7 @@ struct ControllerConfig {
   bool has_accounting = false;
   bool enforces_associations = false;
   bool tracks_memory = true;  // Memory is a consumable resource.
+  std::optional<MemorySettings> memory;
   // What this release and configuration make of a partition's account lists.
   bool account_lists_apply = true;
   bool account_lists_include_children = true;

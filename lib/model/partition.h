@@ -13,6 +13,19 @@ struct AccessList {
   std::vector<std::string> deny;
 };
 
+// An amount of memory for each node, or for each CPU.
+struct MemoryAmount {
+  uint64_t bytes = 0;
+  bool per_cpu = false;
+};
+
+// DefMemPer… and MaxMemPer…, of a partition or of the cluster. UNLIMITED is absent.
+struct MemorySettings {
+  std::optional<MemoryAmount> by_default;
+  std::optional<uint64_t> default_per_gpu;
+  std::optional<MemoryAmount> most;
+};
+
 struct PartitionRules {
   AccessList accounts;
   AccessList qos;
@@ -24,9 +37,9 @@ struct PartitionRules {
   uint32_t min_nodes = 0;
   std::optional<uint32_t> max_nodes;
   std::optional<uint32_t> max_cpus_per_node;
-  std::optional<uint64_t> max_memory_per_node_bytes;
-  bool has_nodes =
-      false;  // Even if Slurm hides them all, as up to 22.05 when they are powered down.
+  MemorySettings memory;
+  // Even if Slurm hides them all, as up to 22.05 when they are powered down.
+  bool has_nodes = false;
 };
 
 struct Partition {

@@ -58,7 +58,7 @@ Partition PartitionOfRow(JsonValue record) {
           .max_nodes = maximums["nodes"].Number(),
           .max_cpus_per_node = maximums["cpus_per_node"].Number()}};
   if (const auto memory = maximums["partition_memory_per_node"].Mebibytes(); memory > 0U) {
-    partition.rules->max_memory_per_node_bytes = memory;
+    partition.rules->memory.most = MemoryAmount{*memory};
   }
   if (record["flags"]) {
     partition.hidden = Contains(flags, "HIDDEN");

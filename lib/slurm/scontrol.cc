@@ -14,6 +14,22 @@ std::string_view ConfigValue(std::string_view output, std::string_view key) {
   return values.empty() ? std::string_view() : Present(values[0]);
 }
 
+// `value_of` gives the value of a key, in a partition's record or in the configuration.
+MemorySettings ReadMemorySettings(const auto& value_of) {
+  const auto amount = [&](const std::string& prefix) -> std::optional<MemoryAmount> {
+    for (const bool per_cpu : {true, false}) {
+      const auto bytes = ParseScaled(value_of(prefix + (per_cpu ? "CPU" : "Node")), kMiB);
+      if (bytes > 0) return MemoryAmount{*bytes, per_cpu};
+    }
+    return std::nullopt;
+  };
+  MemorySettings settings{.by_default = amount("DefMemPer"), .most = amount("MaxMemPer")};
+  for (std::string_view item : Split(value_of("JobDefaults"), ",")) {
+    if (ConsumePrefix(item, "DefMemPerGPU=")) settings.default_per_gpu = ParseScaled(item, kMiB);
+  }
+  return settings;
+}
+
 absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
   const std::string name = RepairUtf8(record["PartitionName"]);
   if (name.empty() || record["State"].empty()) {
@@ -39,7 +55,7 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
           .min_nodes = ParseNumber<uint32_t>(record["MinNodes"]).value_or(0),
           .max_nodes = ParseNumber<uint32_t>(record["MaxNodes"]),
           .max_cpus_per_node = ParseNumber<uint32_t>(record["MaxCPUsPerNode"]),
-          .max_memory_per_node_bytes = ParseScaled(record["MaxMemPerNode"], kMiB),
+          .memory = ReadMemorySettings([&](std::string_view key) { return record[key]; }),
           .has_nodes = ParseNumber<uint32_t>(record["TotalNodes"]).value_or(0) > 0}};
 }
 
@@ -103,6 +119,10 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
       Contains(Split(ConfigValue(output, "AccountingStorageEnforce"), ","), "associations");
   const std::string_view select = ConfigValue(output, "SelectTypeParameters");
   config.tracks_memory = select.empty() || ToUpper(select).find("MEMORY") != std::string::npos;
+  const auto value_of = [&](std::string_view key) { return ConfigValue(output, key); };
+  if (!value_of("DefMemPerCPU").empty() || !value_of("DefMemPerNode").empty()) {
+    config.memory = ReadMemorySettings(value_of);
+  }
   if (const std::optional<Version> version = ParseVersion(ConfigValue(output, "SLURM_VERSION"))) {
     config.slurm_version = version->text;
     config.account_lists_apply = version->release < 2302 || config.enforces_associations;

@@ -12,12 +12,6 @@ constexpr double kKeptWithOtherModel = 0.45;
 
 using Slack = std::array<uint64_t, 3>;
 
-bool HasRoom(const Pool& pool, const Room& room, const Size& size) {
-  return room.size.gpus >= size.gpus && room.size.cpus >= size.cpus &&
-         room.size.memory_bytes >= size.memory_bytes &&
-         room.size.seconds >= pool.venue->TimeLimit(size.seconds);
-}
-
 // The nearest number of nodes that a job in this pool's partition may have.
 uint64_t AllowedNodes(const Pool& pool, uint64_t nodes) {
   const std::optional<PartitionRules>& rules = pool.venue->usage->partition.rules;
@@ -31,38 +25,50 @@ std::optional<std::pair<Slack, Fit>> FitIn(const Pool& pool, const Wish& wish) {
       AllowedNodes(pool, wish.nodes) != wish.nodes) {
     return std::nullopt;
   }
-  std::vector<std::pair<Slack, const NodeUsage*>> ranked;  // Nodes lie in natural order.
+  const Size need = pool.Need(wish.size);
+  std::vector<std::pair<Slack, const Room*>> ranked;  // Rooms lie in natural order.
   for (const Room& room : pool.rooms) {
-    if (!HasRoom(pool, room, wish.size)) continue;
+    if (!room.size.Holds(need)) continue;
     const NodeUsage& node = *room.node;
     ranked.emplace_back(
         Slack{node.gpus[State::kIdle], node.cpus[State::kIdle], node.memory_bytes[State::kIdle]},
-        &node);
+        &room);
   }
   if (ranked.size() < wish.nodes) return std::nullopt;
-  Fit fit{.pool = &pool, .matching_nodes = ranked.size()};
+  Fit fit{.pool = &pool, .matching_nodes = ranked.size(), .memory_bytes = wish.size.memory_bytes};
   std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(wish.nodes));
   ranked.resize(wish.nodes);
   Slack sum{};
-  for (const auto& [slack, node] : ranked) {
+  uint64_t least_memory = UINT64_MAX;
+  for (const auto& [slack, room] : ranked) {
     for (size_t i = 0; i < sum.size(); ++i) sum[i] += slack[i];
-    fit.nodes.push_back(node);
+    fit.nodes.push_back(room->node);
+    least_memory = std::min(least_memory, room->size.memory_bytes);
+  }
+  if (fit.memory_bytes == 0 && pool.memory.kind() == MemoryPolicy::Default::kWholeNode) {
+    fit.memory_bytes = least_memory;
   }
   return std::pair(sum, std::move(fit));
 }
 
 Size ShrunkTo(const Pool& pool, const Room& room, const Size& size) {
-  const bool long_enough = room.size.seconds >= pool.venue->TimeLimit(size.seconds);
-  return {std::min(size.gpus, room.size.gpus), std::min(size.cpus, room.size.cpus),
-          std::min(size.memory_bytes, room.size.memory_bytes),
-          long_enough ? size.seconds : room.size.seconds};
+  Size shrunk = size;
+  shrunk.gpus = std::min(size.gpus, room.size.gpus);
+  shrunk.cpus = std::min(size.cpus, room.size.cpus);
+  const Size need = pool.Need(shrunk);
+  if (need.memory_bytes > room.size.memory_bytes) shrunk.memory_bytes = room.size.memory_bytes;
+  if (need.seconds > room.size.seconds) shrunk.seconds = room.size.seconds;
+  return shrunk;
 }
 
 double KeptRatio(uint64_t a, uint64_t b) {
   return a == b ? 1 : static_cast<double>(std::min(a, b)) / static_cast<double>(std::max(a, b));
 }
 
-double KeptOf(const Size& wished, const Size& got) {
+double KeptOf(const Pool& pool, Size wished, const Size& got) {
+  if (wished.memory_bytes == 0 && got.memory_bytes != 0) {
+    wished.memory_bytes = pool.memory.DefaultBytes(wished.gpus, wished.cpus);
+  }
   const bool gained_limit = wished.seconds == 0 && got.seconds != 0;
   return KeptRatio(wished.gpus, got.gpus) * KeptRatio(wished.cpus, got.cpus) *
          KeptRatio(wished.memory_bytes, got.memory_bytes) *
@@ -80,8 +86,8 @@ bool Wish::AcceptsPartition(const Pool& pool) const {
 }
 
 size_t CountRooms(const Pool& pool, const Size& size) {
-  return std::ranges::count_if(pool.rooms,
-                               [&](const Room& room) { return HasRoom(pool, room, size); });
+  const Size need = pool.Need(size);
+  return std::ranges::count_if(pool.rooms, [&](const Room& room) { return room.size.Holds(need); });
 }
 
 std::vector<Fit> FindFits(std::span<const Pool> pools, const Wish& wish) {
@@ -117,14 +123,15 @@ std::optional<std::pair<Wish, Fit>> FindNearest(std::span<const Pool> pools, con
     }
     ranked.clear();
     for (const Room& room : pool.rooms) {
-      ranked.emplace_back(-KeptOf(wish.size, ShrunkTo(pool, room, wish.size)), &room);
+      ranked.emplace_back(-KeptOf(pool, wish.size, ShrunkTo(pool, room, wish.size)), &room);
     }
     const uint64_t most = std::min<uint64_t>(AllowedNodes(pool, wish.nodes), ranked.size());
     std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(most));
     // Each further node may cost some of the size.
     for (near.nodes = 1; near.nodes <= most; ++near.nodes) {
       near.size = ShrunkTo(pool, *ranked[near.nodes - 1].second, near.size);
-      const double score = kept * KeptOf(wish.size, near.size) * KeptRatio(wish.nodes, near.nodes);
+      const double score =
+          kept * KeptOf(pool, wish.size, near.size) * KeptRatio(wish.nodes, near.nodes);
       if (score <= best_kept || AllowedNodes(pool, near.nodes) != near.nodes) continue;
       best = near;
       best_kept = score;

@@ -24,6 +24,8 @@ struct Fit {
   const Pool* pool;
   std::vector<const NodeUsage*> nodes;  // As many as wished for, tightest first.
   size_t matching_nodes = 0;
+  // To ask Slurm for. As wished, or all that is idle where the default is a whole node's.
+  uint64_t memory_bytes = 0;
 };
 
 // The tightest fit of each partition, tightest first. A fit is tighter if it leaves fewer GPUs

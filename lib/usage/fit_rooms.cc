@@ -32,24 +32,23 @@ class Surveyor {
 
   // All but the GPUs. Nothing if the node would take no job of this user from this partition.
   std::optional<Size> Measure(const NodeUsage& node, const Partition& partition,
-                              uint64_t time_limit) const {
+                              const MemoryPolicy& memory, uint64_t time_limit) const {
     if (node.free_state != State::kIdle) return std::nullopt;
     Size size{.cpus = node.cpus[State::kIdle],
               .memory_bytes = node.memory_bytes[State::kIdle],
               .seconds = partition.max_time_seconds ? *partition.max_time_seconds : kNoTimeLimit};
-    if (!scene_.tracks_memory) size.memory_bytes += node.memory_bytes[State::kAllocated];
+    if (scene_.config != nullptr && !scene_.config->tracks_memory) {
+      size.memory_bytes += node.memory_bytes[State::kAllocated];
+    }
     if (const auto found = until_reserved_.find(node.node->name); found != until_reserved_.end()) {
       if (scene_.hide_reservations && found->second < time_limit) return std::nullopt;
       if (!scene_.hide_reservations) size.seconds = std::min(size.seconds, found->second);
     }
-    if (const auto& rules = partition.rules) {
-      size.memory_bytes =
-          std::min(size.memory_bytes, rules->max_memory_per_node_bytes.value_or(UINT64_MAX));
-      if (const auto limit = rules->max_cpus_per_node) {
-        const uint64_t used = std::min<uint64_t>(*limit, CpusUsedThrough(partition, node));
-        size.cpus = std::min(size.cpus, *limit - used);
-      }
+    if (partition.rules && partition.rules->max_cpus_per_node) {
+      const uint64_t limit = *partition.rules->max_cpus_per_node;
+      size.cpus = std::min(size.cpus, limit - std::min(limit, CpusUsedThrough(partition, node)));
     }
+    size.memory_bytes = std::min(size.memory_bytes, memory.MostBytes(size.cpus));
     if (size.cpus == 0 || size.memory_bytes == 0 || size.seconds == 0) return std::nullopt;
     return MayShare(node, partition) ? std::optional(size) : std::nullopt;
   }
@@ -117,21 +116,29 @@ uint64_t Venue::TimeLimit(uint64_t seconds) const {
   return partition.max_time_seconds ? *partition.max_time_seconds : kNoTimeLimit;
 }
 
+Size Pool::Need(const Size& size) const {
+  return {size.gpus, size.cpus,
+          size.memory_bytes > 0 ? size.memory_bytes : memory.DefaultBytes(size.gpus, size.cpus),
+          venue->TimeLimit(size.seconds)};
+}
+
 std::vector<Pool> FindRooms(const Scene& scene, std::span<const Venue> venues, const Size& wanted) {
   const Surveyor surveyor(scene);
   std::vector<Pool> pools;
   for (const Venue& venue : venues) {
     if (venue.usage->closed()) continue;
+    const MemoryPolicy memory(venue.usage->partition, scene.config, wanted.gpus > 0);
     const auto first = std::ssize(pools);
     const auto add = [&](const GpuKind& kind, const Room& room) {
       auto pool = std::ranges::find(pools.begin() + first, pools.end(), kind, &Pool::kind);
-      if (pool == pools.end()) pool = pools.insert(pool, {&venue, kind});
+      if (pool == pools.end()) pool = pools.insert(pool, {&venue, kind, memory});
       pool->rooms.push_back(room);
     };
     const uint64_t time_limit = venue.TimeLimit(wanted.seconds);
     for (const NodeUsage* node : venue.usage->nodes) {
       if (wanted.gpus > 0 && node->gpus[State::kIdle] == 0) continue;
-      std::optional<Size> size = surveyor.Measure(*node, venue.usage->partition, time_limit);
+      std::optional<Size> size =
+          surveyor.Measure(*node, venue.usage->partition, memory, time_limit);
       if (!size) continue;
       if (wanted.gpus == 0) {
         add({}, {node, *size});

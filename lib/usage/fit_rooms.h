@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "usage/access.h"
+#include "usage/fit_memory.h"
 #include "usage/queue.h"
 
 namespace slurmlens::usage {
@@ -21,6 +22,10 @@ struct Size {
   uint64_t seconds = 0;       // In whole minutes. In a request, 0 is the partition's default.
 
   bool operator==(const Size&) const = default;
+  bool Holds(const Size& need) const {
+    return gpus >= need.gpus && cpus >= need.cpus && memory_bytes >= need.memory_bytes &&
+           seconds >= need.seconds;
+  }
 };
 
 struct Room {
@@ -50,7 +55,11 @@ struct Venue {
 struct Pool {
   const Venue* venue;
   GpuKind kind;
+  MemoryPolicy memory;
   std::vector<Room> rooms;
+
+  // What a room must have for a job that asks for `size`, with the partition's defaults.
+  Size Need(const Size& size) const;
 };
 
 // The cluster as one user finds it at one time.
@@ -58,7 +67,7 @@ struct Scene {
   const Cluster* cluster = nullptr;
   const Queue* queue = nullptr;  // May be null.
   bool has_all_jobs = true;
-  bool tracks_memory = true;
+  const ControllerConfig* config = nullptr;  // May be null.
   std::span<const Reservation> reservations;
   bool hide_reservations = false;  // No result may tell when one begins.
   int64_t now = 0;

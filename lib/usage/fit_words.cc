@@ -80,7 +80,7 @@ std::vector<std::string> SbatchFlags(const Wish& wish, const Fit& fit) {
       fmt::format("gpu:{}{}{}", kind.type, kind.type.empty() ? "" : ":", wish.size.gpus));
   add(!kind.feature.empty(), "constraint", kind.feature);
   add(true, "cpus-per-task", wish.size.cpus);
-  add(wish.size.memory_bytes > 0, "mem", MemoryArgument(wish.size.memory_bytes));
+  add(fit.memory_bytes > 0, "mem", MemoryArgument(fit.memory_bytes));
   const uint64_t minutes = wish.size.seconds / 60;
   add(minutes > 0, "time", fmt::format("{}:{:02}:00", minutes / 60, minutes % 60));
   return flags;
@@ -105,27 +105,39 @@ std::string DescribeFit(const Wish& wish, const Fit& fit) {
                      fit.pool->venue->usage->partition.name, ListInWords(names));
 }
 
+std::string_view DescribeDefaultMemory(const Wish& wish, const Fit& fit) {
+  const MemoryPolicy::Default kind = fit.pool->memory.kind();
+  if (wish.size.memory_bytes > 0 || kind == MemoryPolicy::Default::kAmount) return {};
+  return kind == MemoryPolicy::Default::kWholeNode
+             ? "Slurm's default is a whole node's memory, so the flags ask for all that is idle."
+             : "No memory was asked for, and Slurm's default may be more than is idle.";
+}
+
 std::string DescribeShortage(std::span<const Venue> venues, std::span<const Pool> pools,
                              const Wish& wish) {
   const Size& wanted = wish.size;
   Size most{.cpus = 0};
   const Pool* roomiest = nullptr;
   size_t most_rooms = 0;
-  bool time_is_short = false;  // On a node that lacks nothing else.
+  bool time_is_short = false;   // On a node that lacks nothing else.
+  uint64_t default_memory = 0;  // The least that was too much for a node that has GPUs and CPUs.
   for (const Pool& pool : pools) {
     if (!wish.AcceptsModel(pool) || !wish.AcceptsPartition(pool)) continue;
     if (const size_t rooms = CountRooms(pool, wanted); rooms > most_rooms) {
       most_rooms = rooms;
       roomiest = &pool;
     }
+    const uint64_t memory = pool.Need(wanted).memory_bytes;
     for (const auto& [node, size] : pool.rooms) {
       most.gpus = std::max(most.gpus, size.gpus);
       most.cpus = std::max(most.cpus, size.cpus);
       most.memory_bytes = std::max(most.memory_bytes, size.memory_bytes);
-      if (size.gpus >= wanted.gpus && size.cpus >= wanted.cpus &&
-          size.memory_bytes >= wanted.memory_bytes) {
+      if (size.gpus < wanted.gpus || size.cpus < wanted.cpus) continue;
+      if (size.memory_bytes >= memory) {
         time_is_short = true;
         most.seconds = std::max(most.seconds, size.seconds);
+      } else if (wanted.memory_bytes == 0 && (default_memory == 0 || memory < default_memory)) {
+        default_memory = memory;
       }
     }
   }
@@ -135,6 +147,10 @@ std::string DescribeShortage(std::span<const Venue> venues, std::span<const Pool
     return fmt::format(
         "time is short: a partition's maximum or a coming reservation allows at most {}",
         FormatSeconds(most.seconds));
+  }
+  if (default_memory > 0) {
+    return fmt::format("no node with room for the rest has Slurm's default memory, {}",
+                       FormatBytes(default_memory));
   }
   std::vector<std::string> parts;
   if (most.gpus < wanted.gpus) parts.push_back(GpusInWords(most.gpus, wish.gpu_model));

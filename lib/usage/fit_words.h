@@ -15,6 +15,9 @@ std::vector<std::string> SbatchFlags(const Wish& wish, const Fit& fit);
 // "2 nodes with 8 a100 GPUs and 1 CPU each, in partition research, on a100-01 and a100-02".
 std::string DescribeFit(const Wish& wish, const Fit& fit);
 
+// A sentence on Slurm's default memory, where the fit's flags need one. Else empty.
+std::string_view DescribeDefaultMemory(const Wish& wish, const Fit& fit);
+
 // What is short for a wish that does not fit, as a clause.
 std::string DescribeShortage(std::span<const Venue> venues, std::span<const Pool> pools,
                              const Wish& wish);

@@ -53,6 +53,38 @@ def test_an_account_and_a_feature_are_named_where_needed(lab, monitor):
     assert_starts(lab, "cai", fit)
 
 
+@pytest.mark.parametrize(
+    "settings, size, node",
+    [
+        ("DefMemPerCPU=2000", {"cpus": 5}, "h100-02"),
+        ("DefMemPerCPU=2000", {"cpus": 6}, "h100-01"),
+        ("DefMemPerCPU=1 DefMemPerGPU=6000", {"gpus": 2}, "h100-01"),
+        ("MaxMemPerCPU=1000", {"memory": "8000M"}, "h100-02"),
+        ("MaxMemPerCPU=1000", {"memory": "8001M"}, "h100-01"),
+    ],
+)
+def test_default_and_maximum_memory_hold(lab, monitor, settings, size, node):
+    """h100-02 has 8 CPUs and 10,000M idle."""
+    lab.configure(f"PartitionName=lean Nodes=h100-[01-02] {settings}")
+    lab.start_job("ben", "--nodelist=h100-02", "--gres=gpu:1", "--cpus-per-task=24", "--mem=240000M")
+    fit = offer(monitor().http, partition="lean", **{"gpus": 1, **size})
+    assert fit["nodes"] == [node]
+    assert_starts(lab, "cai", fit)
+    if node == "h100-01":
+        refused = lab.submit("cai", *fit["sbatch_flags"], "--nodelist=h100-02")
+        reason = ["squeue", "--noheader", "--format=%r", f"--jobs={refused}"]
+        wait_until(lambda: lab.run(*reason) == "Resources", "Slurm to agree that h100-02 is short")
+
+
+def test_without_a_default_the_flags_name_the_memory(lab, monitor):
+    lab.configure("DefMemPerCPU=0")
+    lab.start_job("ben", "--nodelist=h100-02", "--gres=gpu:1", "--mem=50000M")
+    reply = monitor().http.call("FindCapacity", gpu_model="h100", user="cai")
+    assert "Slurm's default is a whole node's memory" in reply["explanation"]
+    assert "--mem=200000M" in reply["partitions"][0]["sbatch_flags"]
+    assert_starts(lab, "cai", reply["partitions"][0])
+
+
 def test_an_owned_node_is_offered_only_to_its_owner(lab, monitor):
     api = monitor().http
     lab.start_job("ana", "--nodelist=h100-01", "--gres=gpu:1", "--exclusive=user")

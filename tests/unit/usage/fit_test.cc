@@ -25,6 +25,7 @@ struct FitCase {
   NodeDetailsByName details;
   std::vector<Reservation> reservations;  // The time is 1000.
   bool hide_reservations = false;
+  std::string config;  // Lines of `scontrol show config`.
 };
 
 // The nodes and flags of the fit, or else "shortage; nearest".
@@ -36,8 +37,9 @@ std::string Offer(const FitCase& test) {
                                     "PartitionName=main\n   State=UP " + test.rules + "\n\n"))}),
               {.gpu_model_features = {"v100"}});
   const Venue venues[] = {{data.cluster->FindPartition("main")}};
-  const auto pools = FindRooms({data.cluster.get(), data.queue.get(), true, true, test.reservations,
-                                test.hide_reservations, 1000, test.user},
+  const auto config = test::WholePart(slurm::ParseConfig("PrivateData = none\n" + test.config));
+  const auto pools = FindRooms({data.cluster.get(), data.queue.get(), true, config.get(),
+                                test.reservations, test.hide_reservations, 1000, test.user},
                                venues, test.wish.size);
   const std::vector<Fit> fits = FindFits(pools, test.wish);
   if (fits.empty()) {
@@ -117,6 +119,50 @@ TEST(Fit, APartitionsLimitsHold) {
   EXPECT_EQ(Offer({{{.seconds = 3600}}, "MaxTime=00:30:00"}),
             "time is short: a partition's maximum or a coming reservation allows at most 30m; "
             "1 node with 1 CPU for 30m, in partition main, on n2");
+}
+
+// n2, the tightest, has 100M idle. n3 has 624M and n1 1,024M.
+FitCase WithMemoryInUse(FitCase test) {
+  test.nodes[1].allocated_memory = "924";
+  test.nodes[2].allocated_memory = "400";
+  return test;
+}
+
+TEST(Fit, AJobThatNamesNoMemoryNeedsSlurmsDefault) {
+  const auto offered = [](const std::string& rules, const std::string& config, uint64_t gpus = 2) {
+    return OfferedNodes(WithMemoryInUse({.wish = {{gpus, 4}}, .rules = rules, .config = config}));
+  };
+  const std::string per_gpu =
+      "DefMemPerNode = UNLIMITED\nJobDefaults = DefCpuPerGPU=1,DefMemPerGPU=313\n";
+  EXPECT_EQ(offered("", "DefMemPerCPU = 25\n"), "n2");
+  EXPECT_EQ(offered("DefMemPerNode=UNLIMITED", "DefMemPerCPU = 26\n"), "n3");
+  EXPECT_EQ(offered("DefMemPerNode=700", "DefMemPerCPU = 26\n"), "n1");
+  EXPECT_EQ(offered("DefMemPerCPU=1", per_gpu), "n1");
+  EXPECT_EQ(offered("DefMemPerCPU=1", per_gpu, 0), "n2");
+  EXPECT_EQ(offered("JobDefaults=DefMemPerGPU=312", per_gpu), "n3");
+  EXPECT_EQ(offered("", "DefMemPerCPU = 9999\nSelectTypeParameters = CR_CORE\n"), "n2");
+}
+
+TEST(Fit, TheNearestNamesItsMemoryWhereTheDefaultIsTooMuch) {
+  EXPECT_EQ(Offer({.config = "DefMemPerNode = 2048\n"}),
+            "no node with room for the rest has Slurm's default memory, 2G; "
+            "1 node with 1 a100 GPU, 1 CPU and 1G of memory, in partition main, on n2");
+}
+
+TEST(Fit, WhereTheDefaultIsAWholeNodeTheFlagsAskForWhatIsIdle) {
+  FitCase test =
+      WithMemoryInUse({.wish = {{.gpus = 3}, 2}, .config = "DefMemPerNode = UNLIMITED\n"});
+  EXPECT_EQ(Offer(test),
+            "n3 n1 --partition=main --nodes=2 --gres=gpu:a100:3 --cpus-per-task=1 --mem=624M");
+  test.wish.size.memory_bytes = 5 * kMiB;
+  EXPECT_TRUE(Offer(test).ends_with("--mem=5M")) << Offer(test);
+}
+
+TEST(Fit, MemoryAboveMaxMemPerCpuNeedsIdleCpus) {
+  const Wish wish = {{.gpus = 1, .memory_bytes = 590 * kMiB}};  // n2 has 58 CPUs idle.
+  const std::string config = "DefMemPerCPU = 1\nMaxMemPerCPU = 10\n";
+  EXPECT_EQ(OfferedNodes({.wish = wish, .config = config}), "n3");
+  EXPECT_EQ(OfferedNodes({.wish = wish, .rules = "MaxMemPerCPU=11", .config = config}), "n2");
 }
 
 TEST(Fit, AReservationBarsJobsThatWouldRunIntoIt) {
