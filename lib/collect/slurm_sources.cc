@@ -69,20 +69,24 @@ Source NodesSource(CommandRunner& runner) {
   };
 }
 
-Command SqueueCommand() {
+Command SqueueCommand(std::string_view version) {
   // The format goes through the environment, which other users cannot read.
   return {"squeue",
           {"--all", "--local", "--states=all", "--sort=i"},
           "squeue.txt",
-          {"SQUEUE_FORMAT2=" + slurm::SqueueFormat(FreshSeparator())}};
+          {"SQUEUE_FORMAT2=" + slurm::SqueueFormat(FreshSeparator(), version)}};
 }
 
 Source JobsSource(CommandRunner& runner) {
   return [&runner](const Snapshot& current) -> Reading {
+    // A cache file's version need not be that of the commands.
+    const bool known = current.nodes && !current.health(SourceId::kNodes).from_cache;
+    absl::StatusOr<std::string> version = known ? current.nodes->slurm_version : "";
     if (!current.health(SourceId::kJobs).up() && !current.health(SourceId::kNodes).up()) {
-      if (const auto version = SupportedVersion(runner); !version.ok()) return {version.status()};
+      version = SupportedVersion(runner);
     }
-    return ReadingOf(runner.Read<slurm::SqueueReader>(SqueueCommand()), &Snapshot::jobs);
+    if (!version.ok()) return {version.status()};
+    return ReadingOf(runner.Read<slurm::SqueueReader>(SqueueCommand(*version)), &Snapshot::jobs);
   };
 }
 

@@ -13,7 +13,7 @@ Source NodesSource(CommandRunner& runner);
 Source JobsSource(CommandRunner& runner);
 Source LayoutSource(CommandRunner& runner);
 
-// The `squeue` command that slurm::SqueueReader reads.
-Command SqueueCommand();
+// The `squeue` command that slurm::SqueueReader reads. `version` is Slurm's, if known.
+Command SqueueCommand(std::string_view version = {});
 
 }  // namespace slurmlens::collect

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/values.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -95,7 +96,14 @@ absl::Status ReadId(Fields row, Job& job, JobFields& fields) {
 
 }  // namespace
 
-std::string SqueueFormat(std::string_view separator) { return TableFormat(kFields, separator); }
+std::string SqueueFormat(std::string_view separator, std::string_view version) {
+  auto fields = std::to_array(kFields);
+  // 26.05 moved --exclusive=user to a field that earlier releases refuse.
+  if (const auto known = ParseVersion(version); known && known->release >= 2605) {
+    fields[kOverSubscribe] = "Exclusive";
+  }
+  return TableFormat(fields, separator);
+}
 
 SqueueReader::SqueueReader()
     : table_(kOverSubscribe, [this](Fields row) { return ReadRow(row); }) {}

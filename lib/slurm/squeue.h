@@ -9,8 +9,8 @@
 
 namespace slurmlens::slurm {
 
-// The SQUEUE_FORMAT2 value for listing jobs.
-std::string SqueueFormat(std::string_view separator);
+// The SQUEUE_FORMAT2 value for listing jobs. Without a `version`, one that every release takes.
+std::string SqueueFormat(std::string_view separator, std::string_view version = {});
 
 // Reads that listing, in pieces of any size. A header with no jobs is an empty queue.
 class SqueueReader {

@@ -19,6 +19,13 @@ class Squeue : public testing::Test {
   std::shared_ptr<const JobTable> table_;
 };
 
+TEST(SqueueFormat, NamesTheFieldInWhichEachReleaseShowsAnOwner) {
+  for (const char* version : {"", "21.08.8", "25.11.7"}) {
+    EXPECT_TRUE(slurm::SqueueFormat("|", version).ends_with(",OverSubscribe:|\x1e")) << version;
+  }
+  EXPECT_TRUE(slurm::SqueueFormat("|", "26.05.0").ends_with(",Exclusive:|\x1e"));
+}
+
 TEST_F(Squeue, ReadsARunningJob) {
   const Job& job = Read({.id = "7",
                          .nodes = "a100-[02-03]",
