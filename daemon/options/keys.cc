@@ -72,6 +72,21 @@ absl::Status AddUsers(Value value, std::vector<uint32_t>& uids) {
   return absl::OkStatus();
 }
 
+absl::Status AddPrivateData(Value value, std::optional<PrivateData>& hidden) {
+  for (const std::string& word : SplitCopy(ToLower(value), ", ")) {
+    const auto* row =
+        std::ranges::find_if(kPrivateDataWords, [&](auto& one) { return one.first == word; });
+    if (!hidden) hidden.emplace();
+    if (row != std::end(kPrivateDataWords)) {
+      (*hidden).*(row->second) = true;
+    } else if (word != "none" && word != "events") {
+      return Invalid("{} is neither none nor a word of PrivateData, such as jobs or users",
+                     Quoted(word));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status AddSources(Value value, std::set<SourceId>& sources) {
   for (const std::string_view name : Split(value, ", ")) {
     const auto* id = std::ranges::find(collect::kOptionalSources, name,
@@ -128,6 +143,9 @@ constexpr Key kKeys[] = {
     {"privacy", Kind::kValue, "MODE", "auto",
      "auto follows Slurm's PrivateData; open publishes all that the daemon sees",
      [](Value v, Options& o) { return SetChoice(v, "auto", "open", o.serving.policy.open); }},
+    {"slurmdbd-private-data", Kind::kList, "LIST", "",
+     "PrivateData of slurmdbd.conf, or none; Slurm 26.05 and later do not tell it",
+     [](Value v, Options& o) { return AddPrivateData(v, o.serving.policy.slurmdbd_private_data); }},
     {"admins", Kind::kList, "LIST", "", "Users who, like root, see everything on a unix socket",
      [](Value v, Options& o) { return AddUsers(v, o.serving.gate.admins); }},
     {"token-file", Kind::kValue, "FILE", "",

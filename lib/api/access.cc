@@ -24,8 +24,13 @@ std::string DoubtOfAssociations(const Context& context) {
     return health.absent ? ErrorOf(context, SourceId::kAssociations)
                          : MessageOf(NotServed(context, SourceId::kAssociations));
   }
-  const PrivateData hidden = accounting.private_data.value_or(PrivateData());
-  if ((hidden.users || hidden.accounts) && !context.visibility.daemon_is_privileged()) {
+  const Visibility& visibility = context.visibility;
+  // Where users are known to be private, a caller can have asked only about themselves.
+  if (visibility.accounting_rules_untold() && !visibility.hidden().users &&
+      !visibility.hidden().accounts) {
+    return std::string(kAccountingRulesUntold);
+  }
+  if (!visibility.has_all_associations()) {
     return "slurmdbd shows the daemon's account only its own associations (PrivateData); make "
            "that account an operator";
   }

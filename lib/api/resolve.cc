@@ -115,6 +115,9 @@ class Resolver {
   absl::Status CheckAccountingIsOpen(const Job& job) const {
     if (context_.visibility.knows_accounting_rules() || context_.visibility.Owns(job))
       return absl::OkStatus();
+    if (context_.visibility.accounting_rules_untold()) {
+      return Unavailable("only accounting knows this job, but {}", kAccountingRulesUntold);
+    }
     return Unavailable(
         "it is not known yet whether accounting is private, because `sacctmgr show config` has not "
         "been read; "

@@ -8,19 +8,21 @@ Visibility::Visibility(const Snapshot& snapshot, const Policy& policy, const Cal
     : uid_(caller.uid) {
   const ControllerConfig* config = snapshot.layout.config.get();
   const bool jobs_from_cache = snapshot.health(SourceId::kJobs).from_cache;
-  const std::optional<PrivateData>& accounting = snapshot.accounting.private_data;
+  const std::optional<PrivateData>& reported = snapshot.accounting.private_data;
+  const std::optional<PrivateData>& stated = policy.slurmdbd_private_data;
+  const PrivateData accounting = reported.value_or(PrivateData()) | stated.value_or(PrivateData());
   const bool privileged = policy.daemon_uid == 0 || snapshot.accounting.daemon_is_operator ||
                           (config != nullptr && policy.daemon_uid == config->slurm_uid);
   daemon_is_privileged_ = privileged;
   has_all_jobs_ = privileged || jobs_from_cache || config == nullptr || !config->private_data.jobs;
-  has_all_accounting_ = privileged || !accounting || !accounting->jobs;
+  has_all_accounting_ = privileged || !accounting.jobs;
+  has_all_associations_ = privileged || !(accounting.users || accounting.accounts);
   if (policy.open) return;
   knows_rules_ = config != nullptr || jobs_from_cache;
-  knows_accounting_rules_ = accounting || caller.admin;
-  for (const auto& [word, kind] : kPrivateDataWords) {
-    restricted_.*kind =
-        (config != nullptr && config->private_data.*kind) || (accounting && (*accounting).*kind);
-  }
+  accounting_rules_untold_ =
+      snapshot.accounting.private_data_untold && privileged && !stated && !caller.admin;
+  knows_accounting_rules_ = (reported && !accounting_rules_untold_) || caller.admin;
+  restricted_ = config != nullptr ? config->private_data | accounting : accounting;
   sees_lookups_ = caller.admin || (config != nullptr && !restricted_.jobs);
   // Cache files are public: anyone can read them where they lie.
   if (jobs_from_cache) restricted_.jobs = false;
@@ -49,9 +51,7 @@ absl::Status Visibility::Check(bool PrivateData::*kind) const {
 }
 
 std::optional<int> Visibility::shared_view() const {
-  const bool any =
-      std::ranges::any_of(kPrivateDataWords, [&](auto& row) { return hidden_.*row.second; });
-  if (!any) return 0;
+  if (hidden_ == PrivateData()) return 0;
   if (!uid_) return 1;
   return hidden_.jobs ? std::nullopt : std::optional(2);
 }

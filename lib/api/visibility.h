@@ -16,9 +16,15 @@ struct Caller {
 };
 
 struct Policy {
-  bool open = false;        // --privacy open
-  uint32_t daemon_uid = 0;  // Whom Slurm takes the daemon for.
+  bool open = false;                                 // --privacy open
+  uint32_t daemon_uid = 0;                           // Whom Slurm takes the daemon for.
+  std::optional<PrivateData> slurmdbd_private_data;  // As the admin states it.
 };
+
+// Why `accounting_rules_untold`, and the cure.
+inline constexpr std::string_view kAccountingRulesUntold =
+    "this Slurm does not tell slurmdbd's PrivateData, and the daemon's account can read past it; "
+    "start the daemon with --slurmdbd-private-data";
 
 // What one caller may see of one snapshot. docs/security.md has the rules.
 class Visibility {
@@ -36,6 +42,11 @@ class Visibility {
   // The same two, for what `sacct` prints.
   bool knows_accounting_rules() const { return knows_accounting_rules_; }
   bool has_all_accounting() const { return has_all_accounting_; }
+  // False where slurmdbd shows the daemon's account only its own associations.
+  bool has_all_associations() const { return has_all_associations_; }
+  // True where the daemon reads all of accounting, but Slurm does not tell what slurmdbd would hide
+  // from this caller.
+  bool accounting_rules_untold() const { return accounting_rules_untold_; }
   // Whether PrivateData hides nothing from the daemon's own account.
   bool daemon_is_privileged() const { return daemon_is_privileged_; }
   bool sees_all_jobs() const { return knows_rules_ && !hidden_.jobs; }
@@ -62,6 +73,8 @@ class Visibility {
   bool daemon_is_privileged_ = false;
   bool knows_accounting_rules_ = true;
   bool has_all_accounting_ = true;
+  bool has_all_associations_ = true;
+  bool accounting_rules_untold_ = false;
   bool sees_lookups_ = true;
 };
 

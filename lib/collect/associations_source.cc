@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "slurm/sacctmgr.h"
-#include "slurm/scontrol.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -61,19 +60,25 @@ Source AssociationsSource(CommandRunner& runner) {
       return NoAccounting(absl::NotFoundError("this cluster has no slurmdbd"));
     }
     const std::string recording = "sacctmgr-config.txt";
-    const auto hidden = AskSacctmgr(runner, {"config"}, recording, slurm::ParsePrivateData);
-    if (MeansNoAccounting(hidden.status(), recording)) return NoAccounting(hidden.status());
-    if (!hidden.ok()) return {.status = hidden.status()};
+    const auto config = AskSacctmgr(runner, {"config"}, recording, slurm::ParseAccountingConfig);
+    if (MeansNoAccounting(config.status(), recording)) return NoAccounting(config.status());
+    if (!config.ok()) return {.status = config.status()};
 
     auto table = AskSacctmgr(runner, {"associations", slurm::kAssociationsFormat}, "sacctmgr.txt",
                              slurm::ParseAssociations);
     Reading reading{.status = table.status()};
     Accounting accounting = table.ok() ? Accounting() : current.accounting;
-    accounting.private_data = *hidden;
+    accounting.private_data = config->private_data;
+    accounting.private_data_untold = config->private_data_untold;
     if (table.ok()) {
       reading.skipped = table->skipped;
       accounting.associations = std::make_shared<const Associations>(std::move(table.value()));
       ReadAccountingUsers(runner, accounting);
+    }
+    // Every cluster has the account root. PrivateData=users leaves it out of the list.
+    if (config->private_data_untold && accounting.associations &&
+        !accounting.associations->of_accounts.contains("root")) {
+      accounting.private_data->users = true;
     }
     reading.apply = [accounting](Snapshot& snapshot) { snapshot.accounting = accounting; };
     return reading;

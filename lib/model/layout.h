@@ -34,6 +34,12 @@ inline constexpr std::pair<std::string_view, bool PrivateData::*> kPrivateDataWo
     {"usage", &PrivateData::usage},
     {"users", &PrivateData::users}};
 
+// Hides what either hides.
+inline PrivateData operator|(PrivateData a, const PrivateData& b) {
+  for (const auto& [word, kind] : kPrivateDataWords) a.*kind = a.*kind || b.*kind;
+  return a;
+}
+
 struct ControllerConfig {
   std::string cluster_name;
   std::string slurm_version;

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/key_values.h"
+#include "slurm/scontrol.h"
+#include "slurm/values.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -38,6 +41,16 @@ absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view h
 }
 
 }  // namespace
+
+absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) {
+  AccountingConfig config;
+  ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
+  for (const std::string_view text : ConfigValues(output, "SLURMDBD_VERSION")) {
+    const std::optional<Version> version = ParseVersion(text);
+    config.private_data_untold = !version || version->release >= 2605;
+  }
+  return config;
+}
 
 absl::StatusOr<Associations> ParseAssociations(std::string_view output) {
   Associations table;

@@ -13,6 +13,14 @@ inline constexpr char kAssociationsFormat[] =
     "format=Account,User,Partition,QOS,DefaultQOS,ParentName,Cluster";
 inline constexpr char kAccountingUsersFormat[] = "format=User,DefaultAccount,AdminLevel";
 
+struct AccountingConfig {
+  PrivateData private_data;
+  // From 26.05, `sacctmgr show config` prints slurm.conf's PrivateData in place of slurmdbd's.
+  bool private_data_untold = false;
+};
+
+absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output);
+
 // The last column may be missing.
 absl::StatusOr<Associations> ParseAssociations(std::string_view output);
 absl::StatusOr<AccountingUsers> ParseAccountingUsers(std::string_view output);

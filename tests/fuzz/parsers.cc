@@ -106,6 +106,7 @@ const std::map<std::string_view, void (*)(std::string_view)> kParsers = {
     {"sacct.txt", ReadAccounting},
     {"squeue-steps.txt", Parse<slurm::ParseSteps>},
     {"sacctmgr.txt", Parse<slurm::ParseAssociations>},
+    {"sacctmgr-config.txt", Parse<slurm::ParseAccountingConfig>},
     {"sacctmgr-users.txt", Parse<slurm::ParseAccountingUsers>},
     {"scontrol-config.txt", Parse<slurm::ParseConfig>},
     {"scontrol-jobs.txt", Parse<slurm::ParsePlacements>},
