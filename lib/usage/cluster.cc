@@ -41,6 +41,9 @@ Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const Co
       ++partition.node_states[NodeStateIndex(usage, partition.closed())];
     }
   }
+  for (PartitionUsage& partition : partitions_) {
+    if (!partition.closed()) partition.openings = ListOpenings(partition.nodes);
+  }
 }
 
 // The layout describes partitions best, and alone has those without nodes. The node table is

@@ -9,6 +9,7 @@
 
 #include "model/layout.h"
 #include "usage/node_usage.h"
+#include "usage/openings.h"
 
 namespace slurmlens::usage {
 
@@ -19,6 +20,7 @@ struct PartitionUsage : Resources {
   Partition partition;
   std::vector<const NodeUsage*> nodes;  // In natural order.
   std::array<uint32_t, kNodeStateNames.size()> node_states{};
+  std::vector<OpeningsOfKind> openings;  // None if it is closed.
 
   // A partition whose state is unknown counts as UP.
   bool closed() const { return !partition.state.empty() && partition.state != "UP"; }

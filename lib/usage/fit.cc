@@ -29,10 +29,8 @@ std::optional<std::pair<Slack, Fit>> FitIn(const Pool& pool, const Wish& wish) {
   std::vector<std::pair<Slack, const Room*>> ranked;  // Rooms lie in natural order.
   for (const Room& room : pool.rooms) {
     if (!room.size.Holds(need)) continue;
-    const NodeUsage& node = *room.node;
-    ranked.emplace_back(
-        Slack{node.gpus[State::kIdle], node.cpus[State::kIdle], node.memory_bytes[State::kIdle]},
-        &room);
+    const Opening& opening = *room.opening;
+    ranked.emplace_back(Slack{opening.gpus, opening.cpus, opening.memory_bytes}, &room);
   }
   if (ranked.size() < wish.nodes) return std::nullopt;
   Fit fit{.pool = &pool, .matching_nodes = ranked.size(), .memory_bytes = wish.size.memory_bytes};
@@ -42,7 +40,7 @@ std::optional<std::pair<Slack, Fit>> FitIn(const Pool& pool, const Wish& wish) {
   uint64_t least_memory = UINT64_MAX;
   for (const auto& [slack, room] : ranked) {
     for (size_t i = 0; i < sum.size(); ++i) sum[i] += slack[i];
-    fit.nodes.push_back(room->node);
+    fit.nodes.push_back(room->opening->node);
     least_memory = std::min(least_memory, room->size.memory_bytes);
   }
   if (fit.memory_bytes == 0 && pool.memory.kind() == MemoryPolicy::Default::kWholeNode) {

@@ -3,16 +3,6 @@
 namespace slurmlens::usage {
 namespace {
 
-GpuKind KindOn(const Node& node, std::string_view model) {
-  for (const NodeGpus& gpus : node.gpus) {
-    if (gpus.type == model) return {.model = model, .type = model};
-  }
-  for (const std::string& feature : node.features) {
-    if (EqualsIgnoringCase(feature, model)) return {.model = model, .feature = feature};
-  }
-  return {.model = model};
-}
-
 class Surveyor {
  public:
   explicit Surveyor(const Scene& scene) : scene_(scene) {
@@ -23,24 +13,26 @@ class Surveyor {
     for (const Reservation& reservation : scene.reservations) {
       if (reservation.end_time <= scene.now) continue;
       const uint64_t left = std::max<int64_t>(0, reservation.start_time - scene.now - 1) / 60 * 60;
-      for (const std::string& node : reservation.nodes) {
+      for (const std::string& name : reservation.nodes) {
+        const NodeUsage* node = scene.cluster->FindNode(name);
         uint64_t& seconds = until_reserved_.try_emplace(node, left).first->second;
         seconds = std::min(seconds, left);
       }
     }
   }
 
-  // All but the GPUs. Nothing if the node would take no job of this user from this partition.
-  std::optional<Size> Measure(const NodeUsage& node, const Partition& partition,
+  // Nothing if the node would take no job of this user from this partition.
+  std::optional<Size> Measure(const Opening& opening, const Partition& partition,
                               const MemoryPolicy& memory, uint64_t time_limit) const {
-    if (node.free_state != State::kIdle) return std::nullopt;
-    Size size{.cpus = node.cpus[State::kIdle],
-              .memory_bytes = node.memory_bytes[State::kIdle],
+    const NodeUsage& node = *opening.node;
+    Size size{.gpus = opening.gpus_of_kind,
+              .cpus = opening.cpus,
+              .memory_bytes = opening.memory_bytes,
               .seconds = partition.max_time_seconds ? *partition.max_time_seconds : kNoTimeLimit};
     if (scene_.config != nullptr && !scene_.config->tracks_memory) {
       size.memory_bytes += node.memory_bytes[State::kAllocated];
     }
-    if (const auto found = until_reserved_.find(node.node->name); found != until_reserved_.end()) {
+    if (const auto found = until_reserved_.find(&node); found != until_reserved_.end()) {
       if (scene_.hide_reservations && found->second < time_limit) return std::nullopt;
       if (!scene_.hide_reservations) size.seconds = std::min(size.seconds, found->second);
     }
@@ -50,7 +42,7 @@ class Surveyor {
     }
     size.memory_bytes = std::min(size.memory_bytes, memory.MostBytes(size.cpus));
     if (size.cpus == 0 || size.memory_bytes == 0 || size.seconds == 0) return std::nullopt;
-    return MayShare(node, partition) ? std::optional(size) : std::nullopt;
+    return MayShare(opening, partition) ? std::optional(size) : std::nullopt;
   }
 
  private:
@@ -74,16 +66,12 @@ class Surveyor {
     return std::min(used, allocated);
   }
 
-  bool MayShare(const NodeUsage& node, const Partition& partition) const {
+  bool MayShare(const Opening& opening, const Partition& partition) const {
     // An empty node has no owner, whatever the older layout says.
-    if (node.cpus[State::kAllocated] + node.gpus[State::kAllocated] +
-            node.memory_bytes[State::kAllocated] ==
-        0) {
-      return true;
-    }
+    if (!opening.in_use) return true;
     if (partition.rules && partition.rules->whole_nodes) return false;
-    const std::string& owner = node.details->owner;
-    if (!owner.empty() && owner != scene_.user) return false;
+    const NodeUsage& node = *opening.node;
+    if (opening.has_owner && node.details->owner != scene_.user) return false;
     const bool would_own = partition.rules && partition.rules->exclusive_user;
     // On most clusters nobody can own a node, and then no job needs to be looked at.
     if (!would_own && owning_.empty() &&
@@ -99,12 +87,12 @@ class Surveyor {
         return false;
       }
     }
-    return !would_own || !owner.empty() || (has_own_job && knows_jobs());
+    return !would_own || opening.has_owner || (has_own_job && knows_jobs());
   }
 
   const Scene& scene_;
   std::vector<std::string_view> owning_;  // Partitions whose jobs own their nodes.
-  absl::flat_hash_map<std::string_view, uint64_t> until_reserved_;
+  absl::flat_hash_map<const NodeUsage*, uint64_t> until_reserved_;
 };
 
 }  // namespace
@@ -126,28 +114,19 @@ std::vector<Pool> FindRooms(const Scene& scene, std::span<const Venue> venues, c
   const Surveyor surveyor(scene);
   std::vector<Pool> pools;
   for (const Venue& venue : venues) {
-    if (venue.usage->closed()) continue;
-    const MemoryPolicy memory(venue.usage->partition, scene.config, wanted.gpus > 0);
-    const auto first = std::ssize(pools);
-    const auto add = [&](const GpuKind& kind, const Room& room) {
-      auto pool = std::ranges::find(pools.begin() + first, pools.end(), kind, &Pool::kind);
-      if (pool == pools.end()) pool = pools.insert(pool, {&venue, kind, memory});
-      pool->rooms.push_back(room);
-    };
+    const Partition& partition = venue.usage->partition;
+    const MemoryPolicy memory(partition, scene.config, wanted.gpus > 0);
     const uint64_t time_limit = venue.TimeLimit(wanted.seconds);
-    for (const NodeUsage* node : venue.usage->nodes) {
-      if (wanted.gpus > 0 && node->gpus[State::kIdle] == 0) continue;
-      std::optional<Size> size =
-          surveyor.Measure(*node, venue.usage->partition, memory, time_limit);
-      if (!size) continue;
-      if (wanted.gpus == 0) {
-        add({}, {node, *size});
-        continue;
+    for (const auto& [kind, openings] : venue.usage->openings) {
+      if (kind.model.empty() != (wanted.gpus == 0)) continue;
+      Pool pool{&venue, kind, memory};
+      pool.rooms.reserve(openings.size());
+      for (const Opening& opening : openings) {
+        if (const auto size = surveyor.Measure(opening, partition, memory, time_limit)) {
+          pool.rooms.push_back({&opening, *size});
+        }
       }
-      for (const ModelCounts& entry : node->models) {
-        size->gpus = entry.gpus[State::kIdle];
-        if (size->gpus > 0) add(KindOn(*node->node, entry.model), {node, *size});
-      }
+      if (!pool.rooms.empty()) pools.push_back(std::move(pool));
     }
   }
   return pools;

@@ -29,17 +29,8 @@ struct Size {
 };
 
 struct Room {
-  const NodeUsage* node;
+  const Opening* opening;
   Size size;
-};
-
-// The GPUs that one wording of a request gets. All empty for a job without GPUs.
-struct GpuKind {
-  std::string_view model;
-  std::string_view type;     // For --gres, unless they are untyped.
-  std::string_view feature;  // For --constraint, if that names the model.
-
-  bool operator==(const GpuKind&) const = default;
 };
 
 // A partition that a job may be sent to.
@@ -74,7 +65,7 @@ struct Scene {
   std::string_view user;  // If empty, someone who has no job.
 };
 
-// Looks at each node of each venue that is UP once. The result points into the arguments' data.
+// Looks at each opening of each venue once. The result points into the arguments' data.
 std::vector<Pool> FindRooms(const Scene& scene, std::span<const Venue> venues, const Size& wanted);
 
 }  // namespace slurmlens::usage

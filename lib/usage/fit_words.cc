@@ -128,7 +128,7 @@ std::string DescribeShortage(std::span<const Venue> venues, std::span<const Pool
       roomiest = &pool;
     }
     const uint64_t memory = pool.Need(wanted).memory_bytes;
-    for (const auto& [node, size] : pool.rooms) {
+    for (const auto& [opening, size] : pool.rooms) {
       most.gpus = std::max(most.gpus, size.gpus);
       most.cpus = std::max(most.cpus, size.cpus);
       most.memory_bytes = std::max(most.memory_bytes, size.memory_bytes);

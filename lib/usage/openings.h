@@ -1,0 +1,43 @@
+#pragma once
+
+// The nodes on which a job could start, packed so that a search need not visit the nodes
+// themselves.
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "usage/node_usage.h"
+
+namespace slurmlens::usage {
+
+// The GPUs that one wording of a request gets. All empty for a job without GPUs.
+struct GpuKind {
+  std::string_view model;
+  std::string_view type;     // For --gres, unless they are untyped.
+  std::string_view feature;  // For --constraint, if that names the model.
+
+  bool operator==(const GpuKind&) const = default;
+};
+
+// What is idle on one node.
+struct Opening {
+  const NodeUsage* node;
+  uint64_t memory_bytes;
+  uint32_t cpus;
+  uint32_t gpus;
+  uint32_t gpus_of_kind;
+  bool in_use;  // Something on it is allocated.
+  bool has_owner;
+};
+
+struct OpeningsOfKind {
+  GpuKind kind;
+  std::vector<Opening> openings;
+};
+
+// First those for a job without GPUs, then those for each kind of idle GPU. Each keeps the order of
+// `nodes`, and points into them.
+std::vector<OpeningsOfKind> ListOpenings(std::span<const NodeUsage* const> nodes);
+
+}  // namespace slurmlens::usage
