@@ -1,5 +1,6 @@
 """Drives the cluster of tests/lab/cluster, as root and from inside its namespaces."""
 
+import contextlib
 import os
 import re
 import signal
@@ -87,6 +88,23 @@ class Lab:
         self.stop("slurmctld")
         self._conf.write_text(self._original_conf + "".join(f"{line}\n" for line in lines))
         self.start("slurmctld")
+
+    @contextlib.contextmanager
+    def private_accounting(self, words):
+        """Runs slurmdbd with this PrivateData."""
+        conf = self.folder / "slurmdbd.conf"
+        original = conf.read_text()
+
+        def restart(text):
+            self.stop("slurmdbd")
+            conf.write_text(text)
+            self.start("slurmdbd")
+
+        restart(f"{original}PrivateData={words}\n")
+        try:
+            yield
+        finally:
+            restart(original)
 
     def reset(self):
         """Undoes all that the other methods did, and leaves the cluster idle."""

@@ -52,18 +52,9 @@ def test_access_equals_what_sbatch_allows(lab, monitor):
 
 @pytest.fixture
 def private_users(lab):
-    conf = lab.folder / "slurmdbd.conf"
-    original = conf.read_text()
-
-    def restart(text):
-        lab.stop("slurmdbd")
-        conf.write_text(text)
-        lab.start("slurmdbd")
-
-    restart(original + "PrivateData=users\n")
-    yield
-    subprocess.run(["sacctmgr", "-i", "delete", "user", "monitor"], capture_output=True)
-    restart(original)
+    with lab.private_accounting("users"):
+        yield
+        subprocess.run(["sacctmgr", "-i", "delete", "user", "monitor"], capture_output=True)
 
 
 def test_private_associations_are_unknown_until_the_daemon_is_an_operator(

@@ -111,17 +111,8 @@ def make_operator(lab):
 
 @pytest.fixture
 def private_accounting(lab):
-    conf = lab.folder / "slurmdbd.conf"
-    original = conf.read_text()
-
-    def restart(text):
-        lab.stop("slurmdbd")
-        conf.write_text(text)
-        lab.start("slurmdbd")
-
-    restart(original + "PrivateData=jobs,users\n")
-    yield
-    restart(original)
+    with lab.private_accounting("jobs,users"):
+        yield
 
 
 @pytest.fixture
