@@ -1,7 +1,6 @@
 #include "collect/collector.h"
 
 #include <sched.h>
-#include <sys/resource.h>
 
 #include <random>
 
@@ -32,8 +31,6 @@ size_t HashOfStrangers(const Snapshot& snapshot) {
 void LowerThreadPriority() {
   const sched_param none{};
   sched_setscheduler(0, SCHED_BATCH, &none);
-  // On Linux this is the thread's alone. Any lower, and a flood of requests could starve a refresh.
-  setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), 10));
 }
 
 Collector::Collector(const Clock& clock, SnapshotStore& store,

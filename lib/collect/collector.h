@@ -44,7 +44,8 @@ class Collector {
   bool stopping_ = false;
 };
 
-// Gives way to the threads that answer requests. Commands that the thread starts inherit this.
+// Keeps this thread and its commands from preempting requests. They keep their full share of the
+// CPU: with less, a flood of requests would slow a refresh, and so stretch its period.
 void LowerThreadPriority();
 
 }  // namespace slurmlens::collect

@@ -27,6 +27,7 @@ std::optional<std::pair<Slack, Fit>> FitIn(const Pool& pool, const Wish& wish) {
   }
   const Size need = pool.Need(wish.size);
   std::vector<std::pair<Slack, const Room*>> ranked;  // Rooms lie in natural order.
+  ranked.reserve(pool.rooms.size());
   for (const Room& room : pool.rooms) {
     if (!room.size.Holds(need)) continue;
     const Opening& opening = *room.opening;

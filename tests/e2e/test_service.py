@@ -1,5 +1,7 @@
 """Starting, stopping and being installed."""
 
+import contextlib
+import os
 import re
 import select
 import socket
@@ -132,3 +134,11 @@ def test_cmake_installs_a_daemon_and_a_unit_and_a_configuration_that_agree(tmp_p
     assert f"\nExecStart={program} --config " in unit
     config = tmp_path / "share/slurmlens/slurmlensd.toml"
     assert run_to_exit("--check-config", "--config", config, program=program).returncode == 0
+
+
+def test_refreshes_have_as_much_cpu_as_requests(monitor):
+    priorities = set()
+    for thread in os.listdir(f"/proc/{monitor().wait_tried().process.pid}/task"):
+        with contextlib.suppress(ProcessLookupError):
+            priorities.add(os.getpriority(os.PRIO_PROCESS, int(thread)))
+    assert priorities == {os.nice(0)}
