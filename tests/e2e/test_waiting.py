@@ -141,10 +141,11 @@ def test_waiters_hold_no_thread_and_do_not_poll(slurm, daemon, client):
     outcomes = [client.begin("WaitJob", id="5") for _ in range(300)]
     client.call("WaitJob", id="2")
     daemon.wait_refreshed()
-    lookups = slurm.lookups()
-    for _ in range(5):
+    lookups = len(slurm.lookups())
+    for _ in range(25):
         daemon.wait_refreshed()
-    assert slurm.lookups() == lookups
+    # The waiters' shared first look may still await its budget. Polling would add one a second.
+    assert len(slurm.lookups()) <= lookups + 2
     assert len(os.listdir(f"/proc/{daemon.process.pid}/task")) < 100
     slurm.set_job("5", **FAILED)
     assert {ending(outcome()) for outcome in outcomes} == {(True, "FAILED", 9)}
