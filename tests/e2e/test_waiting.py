@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 
 import pytest
 
@@ -142,7 +143,8 @@ def test_waiters_hold_no_thread_and_do_not_poll(slurm, daemon, client):
     client.call("WaitJob", id="2")
     daemon.wait_refreshed()
     lookups = len(slurm.lookups())
-    for _ in range(25):
+    long_enough_to_poll = time.monotonic() + 4
+    while time.monotonic() < long_enough_to_poll:
         daemon.wait_refreshed()
     # The waiters' shared first look may still await its budget. Polling would add one a second.
     assert len(slurm.lookups()) <= lookups + 2
