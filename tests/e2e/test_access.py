@@ -1,7 +1,6 @@
 """The `user` filter keeps what that user may submit to, and hides nothing on a guess."""
 
 import json
-import os
 
 import pytest
 
@@ -24,9 +23,7 @@ def with_id(slurm, monitor):
     """Starts a daemon whose `id` is this script. It gets the user as $3, and notes it in `asked`."""
 
     def start(script='sed -n "s/^$3: //p" groups.txt'):
-        slurm.write("id", f'#!/bin/sh\ncd "{slurm.folder}"\necho "$3" >>asked\n{script}\n')
-        (slurm.folder / "id").chmod(0o755)
-        return monitor(env={"PATH": f"{slurm.folder}:{os.environ['PATH']}"}).wait_tried()
+        return monitor(env=slurm.replace_id(f'echo "$3" >>asked\n{script}')).wait_tried()
 
     return start
 

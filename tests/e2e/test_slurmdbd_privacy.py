@@ -18,9 +18,7 @@ def site(slurm, monitor):
         slurm.forget("2")
         slurm.make_private("none")
         slurm.write("sacctmgr-config.txt", f"PrivateData = none\nSLURMDBD_VERSION = {version}\n")
-        slurm.write("id", "#!/bin/sh\necho staff\n")
-        (slurm.folder / "id").chmod(0o755)
-        return monitor(*flags, env={"PATH": f"{slurm.folder}:{os.environ['PATH']}"}, **addresses).wait_tried()
+        return monitor(*flags, env=slurm.replace_id("echo staff"), **addresses).wait_tried()
 
     return start
 

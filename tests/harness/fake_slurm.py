@@ -87,6 +87,12 @@ class FakeSlurm:
         text = re.sub(r"(PrivateData +=).*", rf"\1 {words}", self.read(file))
         self.write(file, f"SlurmUser = slurm({os.geteuid()})\n{text}")
 
+    def replace_id(self, script):
+        """Returns the variables with which a daemon runs this shell script as `id`."""
+        self.write("id", f'#!/bin/sh\ncd "{self.folder}"\n{script}\n')
+        (self.folder / "id").chmod(0o755)
+        return {"PATH": f"{self.folder}:{os.environ['PATH']}"}
+
     def drop_accounting(self):
         """Makes this a cluster without slurmdbd."""
         self.replace("scontrol-config.txt", "accounting_storage/slurmdbd", "accounting_storage/none")
