@@ -58,13 +58,13 @@ absl::StatusOr<Client> Client::For(const Arguments& arguments) {
   return client;
 }
 
-absl::Status Client::Invoke(const google::protobuf::Message& request, Duration patience,
+absl::Status Client::Invoke(const google::protobuf::Message& request, Duration timeout,
                             google::protobuf::Message& response) {
   std::string method(request.GetDescriptor()->name());
   method.resize(method.rfind("Request"));
   const std::string path = "/slurmlens.v1.Slurmlens/" + method;
   grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + patience);
+  context.set_deadline(std::chrono::system_clock::now() + timeout);
   if (!token_.empty()) context.AddMetadata("authorization", "Bearer " + token_);
   using grpc::internal::RpcMethod;
   const grpc::Status status = grpc::internal::BlockingUnaryCall(

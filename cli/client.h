@@ -16,7 +16,7 @@ namespace slurmlens::cli {
 // Calls the daemon. Copies share one connection, and each may be used by a thread of its own.
 class Client {
  public:
-  static constexpr Duration kPatience = std::chrono::seconds(20);
+  static constexpr Duration kDefaultTimeout = std::chrono::seconds(20);
 
   // Connects on first use: to --server, else the packaged socket, else the default port.
   static absl::StatusOr<Client> For(const Arguments& arguments);
@@ -24,9 +24,9 @@ class Client {
   // The request's type names the method.
   template <typename Response>
   absl::StatusOr<Response> Call(const google::protobuf::Message& request,
-                                Duration patience = kPatience) {
+                                Duration timeout = kDefaultTimeout) {
     Response response;
-    RETURN_IF_ERROR(Invoke(request, patience, response));
+    RETURN_IF_ERROR(Invoke(request, timeout, response));
     Note(response.snapshot());
     return response;
   }
@@ -53,7 +53,7 @@ class Client {
   const std::string& address() const { return address_; }
 
  private:
-  absl::Status Invoke(const google::protobuf::Message& request, Duration patience,
+  absl::Status Invoke(const google::protobuf::Message& request, Duration timeout,
                       google::protobuf::Message& response);
   void Note(const v1::Snapshot& snapshot);
 
@@ -64,7 +64,7 @@ class Client {
   std::vector<std::string> notices_;
 };
 
-// Whether the call failed for want of a daemon, not because the daemon said so.
+// Whether the call failed because no daemon answered.
 bool IsUnreachable(const absl::Status& status);
 ExitCode ExitCodeOf(const absl::Status& error);
 

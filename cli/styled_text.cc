@@ -23,14 +23,15 @@ size_t CellsOf(std::string_view character) {
   return cells < 0 ? 1 : cells;
 }
 
-// Removes from `text` and returns its longest start that fits, and takes its cells off `room`.
-std::string_view TakeFitting(std::string_view& text, size_t& room) {
+// Removes from `text` and returns its longest start that fits, and takes its cells off
+// `cells_left`.
+std::string_view TakeFitting(std::string_view& text, size_t& cells_left) {
   size_t size = 0;
   while (size < text.size()) {
     const std::string_view character =
         text.substr(size, std::max<size_t>(Utf8Length(text.substr(size)), 1));
-    if (CellsOf(character) > room) break;
-    room -= CellsOf(character);
+    if (CellsOf(character) > cells_left) break;
+    cells_left -= CellsOf(character);
     size += character.size();
   }
   return std::exchange(text, text.substr(size)).substr(0, size);
@@ -40,9 +41,9 @@ std::string_view TakeFitting(std::string_view& text, size_t& room) {
 
 Text::Text(std::string_view text, Color color) : spans_{{Printable(text), color}} {
   std::string_view all = spans_[0].text;
-  size_t room = SIZE_MAX;
-  TakeFitting(all, room);
-  width_ = SIZE_MAX - room;
+  size_t cells_left = SIZE_MAX;
+  TakeFitting(all, cells_left);
+  width_ = SIZE_MAX - cells_left;
 }
 
 Text& Text::operator+=(const Text& other) {
@@ -55,13 +56,13 @@ Text Text::Clipped(size_t width, const Style& style) const {
   if (width_ <= width) return *this;
   if (width == 0) return {};
   Text clipped;
-  size_t room = width - 1;
+  size_t cells_left = width - 1;
   for (const Span& span : spans_) {
     std::string_view rest = span.text;
-    clipped.spans_.push_back({std::string(TakeFitting(rest, room)), span.color});
+    clipped.spans_.push_back({std::string(TakeFitting(rest, cells_left)), span.color});
     if (!rest.empty()) break;
   }
-  clipped.width_ = width - 1 - room;
+  clipped.width_ = width - 1 - cells_left;
   return clipped + (style.unicode ? "…" : "+");
 }
 

@@ -21,7 +21,7 @@ constexpr ExitCode kPrecedence[] = {kUsage, kUnreachable, kRefused, kNo, kTimeou
 Tick Now() { return std::chrono::steady_clock::now(); }
 
 // Keeps the threads' lines whole, and says each thing once.
-class Voice {
+class Output {
  public:
   void Say(const std::string& text) {
     const std::lock_guard lock(mutex_);
@@ -39,37 +39,37 @@ class Voice {
   std::vector<std::string> said_;
 };
 
-ExitCode Report(const v1::WaitJobResponse& reply, const Arguments& arguments, Voice& voice) {
+ExitCode Report(const v1::WaitJobResponse& reply, const Arguments& arguments, Output& output) {
   const v1::Job& job = reply.job();
   const Text line =
       fmt::format("{} {}{}", job.id(), OutcomeOf(job), reply.reached() ? "" : " at the timeout");
-  voice.Say((arguments.json ? wire::ToJson(reply) : line.Render({})) + "\n");
+  output.Say((arguments.json ? wire::ToJson(reply) : line.Render({})) + "\n");
   if (!reply.reached()) return kTimeout;
   return job.phase() == "FAILED" || job.phase() == "CANCELLED" ? kNo : kSuccess;
 }
 
 ExitCode WaitForOne(Client client, const std::string& id, const Arguments& arguments, Tick deadline,
-                    Voice& voice) {
+                    Output& output) {
   v1::WaitJobRequest request;
   request.set_id(id);
   request.set_until(arguments.until);
   for (std::optional<Tick> away_since;;) {
     const Duration left = std::clamp<Duration>(deadline - Now(), 1ms, kLongestCall);
     request.set_timeout_seconds(Seconds(left));
-    const auto reply = client.Call<v1::WaitJobResponse>(request, left + Client::kPatience);
-    voice.Warn(client.TakeNotices());
+    const auto reply = client.Call<v1::WaitJobResponse>(request, left + Client::kDefaultTimeout);
+    output.Warn(client.TakeNotices());
     if (reply.ok() && (reply->reached() || Now() >= deadline))
-      return Report(*reply, arguments, voice);
+      return Report(*reply, arguments, output);
     const absl::Status& error = reply.status();
     away_since = IsUnreachable(error) ? std::optional(away_since.value_or(Now())) : std::nullopt;
     if (reply.ok()) continue;
-    const bool may_pass = absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
-    if (!may_pass || Now() >= deadline ||
+    const bool is_transient = absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
+    if (!is_transient || Now() >= deadline ||
         (away_since && Now() - *away_since >= arguments.reconnect)) {
       Complain(fmt::format("job {}: {}", id, MessageOf(error)));
-      return may_pass && !away_since ? kTimeout : ExitCodeOf(error);
+      return is_transient && !away_since ? kTimeout : ExitCodeOf(error);
     }
-    voice.Warn({away_since ? "the daemon is away; waiting for it to return" : MessageOf(error)});
+    output.Warn({away_since ? "the daemon is away; waiting for it to return" : MessageOf(error)});
     std::this_thread::sleep_for(std::min<Duration>(500ms, left));
   }
 }
@@ -78,8 +78,7 @@ ExitCode WaitForOne(Client client, const std::string& id, const Arguments& argum
 
 ExitCode Wait(Client& client, const Arguments& arguments) {
   const Tick deadline = arguments.timeout ? Now() + *arguments.timeout : Tick::max();
-  // A daemon that was never there is a mistake, not a restart. One that is only just coming back
-  // gets two seconds.
+  // If no daemon answers at the start, the address is probably wrong. A restart gets two seconds.
   for (const Tick give_up = std::min(Now() + std::min<Duration>(2s, arguments.reconnect), deadline);
        ;) {
     const absl::Status status =
@@ -91,12 +90,12 @@ ExitCode Wait(Client& client, const Arguments& arguments) {
     }
     std::this_thread::sleep_for(100ms);
   }
-  Voice voice;
+  Output output;
   std::vector<std::future<ExitCode>> waits;
   waits.reserve(arguments.ids.size());
   for (const std::string& id : arguments.ids) {
     waits.push_back(std::async(std::launch::async, WaitForOne, client, id, std::cref(arguments),
-                               deadline, std::ref(voice)));
+                               deadline, std::ref(output)));
   }
   std::vector<ExitCode> codes(waits.size());
   std::ranges::transform(waits, codes.begin(), &std::future<ExitCode>::get);

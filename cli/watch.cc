@@ -91,7 +91,7 @@ Lines FrameOf(const absl::StatusOr<Screen>& screen, const std::vector<std::strin
   return lines;
 }
 
-bool MayPass(const absl::Status& status) {
+bool IsTransient(const absl::Status& status) {
   return status.ok() || absl::IsUnavailable(status) || absl::IsResourceExhausted(status);
 }
 
@@ -103,7 +103,7 @@ ExitCode Watch(View view, Client& client, const Arguments& arguments) {
   for (bool first = true;; first = false) {
     const Style style = CurrentStyle();
     const absl::StatusOr<Screen> screen = view(client, arguments, style);
-    if (!MayPass(screen.status()) || (first && IsUnreachable(screen.status()))) {
+    if (!IsTransient(screen.status()) || (first && IsUnreachable(screen.status()))) {
       full.reset();
       Complain(MessageOf(screen.status()));
       return ExitCodeOf(screen.status());

@@ -46,7 +46,7 @@ class Daemon {
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;
   net::Loop loop_;
-  collect::RationedLookups lookups_;
+  collect::RateLimitedLookups lookups_;
   collect::Groups groups_;
   serve::Dispatcher dispatcher_;
   http::Server http_;

@@ -73,7 +73,7 @@ int Serve(const CommandLine& line, const Options& options) {
   uint64_t watchdog_micros = 0;
   const bool watched = sd_watchdog_enabled(0, &watchdog_micros) > 0;
   const timespec tick{.tv_nsec = std::chrono::nanoseconds(50ms).count()};
-  for (Tick next_sign;;) {
+  for (Tick next_heartbeat;;) {
     const int signal = sigtimedwait(&signals, nullptr, &tick);
     if (signal == SIGTERM || signal == SIGINT) break;
     if (signal == SIGHUP) {
@@ -82,8 +82,8 @@ int Serve(const CommandLine& line, const Options& options) {
       sd_notify(0, "READY=1");
     }
     daemon.Tick();
-    if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_sign) {
-      next_sign = now + std::chrono::microseconds(watchdog_micros / 4);
+    if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_heartbeat) {
+      next_heartbeat = now + std::chrono::microseconds(watchdog_micros / 4);
       daemon.WhenResponsive([] { sd_notify(0, "WATCHDOG=1"); });
     }
   }

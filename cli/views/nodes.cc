@@ -7,8 +7,8 @@
 namespace slurmlens::cli {
 namespace {
 
-Text Share(uint64_t idle, uint64_t total, const std::string& figures, bool bars,
-           const Style& style) {
+Text IdleCell(uint64_t idle, uint64_t total, const std::string& figures, bool bars,
+              const Style& style) {
   return (bars ? Bar(idle, total, style) + " " : Text()) +
          Text(figures, idle == 0 ? Color::kDim : Color::kPlain);
 }
@@ -99,11 +99,11 @@ absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, con
     const v1::MemoryCounts& memory = node.memory();
     std::vector<Text> row = {
         node.name(),
-        Share(cpus.idle(), cpus.total(), fmt::format("{}/{}", cpus.idle(), cpus.total()), bars,
-              style),
-        Share(memory.idle_bytes(), memory.total_bytes(),
-              FormatBytes(memory.idle_bytes()) + "/" + FormatBytes(memory.total_bytes()), bars,
-              style),
+        IdleCell(cpus.idle(), cpus.total(), fmt::format("{}/{}", cpus.idle(), cpus.total()), bars,
+                 style),
+        IdleCell(memory.idle_bytes(), memory.total_bytes(),
+                 FormatBytes(memory.idle_bytes()) + "/" + FormatBytes(memory.total_bytes()), bars,
+                 style),
         IdleGpus(node, bars, style),
         node.partitions().empty() ? Text("-", Color::kDim)
                                   : Text(Join(node.partitions(), ","), Color::kCyan)};

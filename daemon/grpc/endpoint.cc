@@ -16,7 +16,7 @@
 #include "grpc/open_calls.h"
 #include "grpc/peers.h"
 #include "grpc/tunnel.h"
-#include "serve/door.h"
+#include "serve/connection_limiter.h"
 
 namespace slurmlens::rpc {
 namespace {
@@ -82,7 +82,7 @@ class Service final : public grpc::Service {
     serve::Credentials credentials = peers_.Find(context.peer());
     if (const auto header = context.client_metadata().find("authorization");
         header != context.client_metadata().end()) {
-      credentials.Present({header->second.data(), header->second.size()});
+      credentials.ReadAuthorization({header->second.data(), header->second.size()});
     }
     const std::shared_ptr<api::Message> request(method.request->New());
     if (!calls_.Add(reactor.get(), context.c_call())) {
@@ -92,8 +92,8 @@ class Service final : public grpc::Service {
                          .request = request,
                          .credentials = credentials,
                          .transport = api::Transport::kGrpc,
-                         .outlet = reactor,
-                         .progress = {.deadline = DeadlineOf(context)}});
+                         .writer = reactor,
+                         .call_state = {.deadline = DeadlineOf(context)}});
     } else {
       reactor->Finish(
           Invalid("the request is not a valid {}Request, or its text is not UTF-8", method.name));
@@ -133,29 +133,29 @@ struct Endpoint::State {
   State(net::Loop& loop, serve::Dispatcher& dispatcher)
       : loop(loop),
         service(dispatcher, peers),
-        door(loop, dispatcher, serve::Door::Kind::kGrpc,
-             {[this](serve::Guest guest) { Admit(std::move(guest)); }, GoAway,
-              [this] { peers.Sweep(); }}) {}
+        limiter(loop, dispatcher, serve::ConnectionLimiter::Kind::kGrpc,
+                {[this](serve::AcceptedConnection accepted) { Admit(std::move(accepted)); }, GoAway,
+                 [this] { peers.Sweep(); }}) {}
 
-  void Admit(serve::Guest guest) {
-    auto hand_over = [this, credentials = guest.credentials, seat = guest.seat](
+  void Admit(serve::AcceptedConnection accepted) {
+    auto hand_over = [this, credentials = accepted.credentials, permit = accepted.permit](
                          Descriptor socket, std::optional<net::Authority> authority) mutable {
       credentials.authority = authority;
-      peers.Add(socket.get(), credentials, seat);
+      peers.Add(socket.get(), credentials, permit);
       grpc::AddInsecureChannelFromFd(server.get(), socket.Release());
     };
-    if (!guest.tls && !kAlwaysTunnel) return hand_over(std::move(guest.socket), std::nullopt);
+    if (!accepted.tls && !kAlwaysTunnel) return hand_over(std::move(accepted.socket), std::nullopt);
     const auto protocol = net::TlsSettings::Protocol::kHttp2;
     Tunnel::Open(loop,
-                 guest.tls ? guest.tls->Adopt(loop, std::move(guest.socket), protocol)
-                           : loop.Adopt(std::move(guest.socket)),
+                 accepted.tls ? accepted.tls->Adopt(loop, std::move(accepted.socket), protocol)
+                              : loop.Adopt(std::move(accepted.socket)),
                  hand_over);
   }
 
   net::Loop& loop;
   Peers peers;
   Service service;
-  serve::Door door;
+  serve::ConnectionLimiter limiter;
   std::unique_ptr<grpc::Server> server = BuildServer(service);
 };
 
@@ -171,7 +171,7 @@ Endpoint::Endpoint(net::Loop& loop, serve::Dispatcher& dispatcher)
 Endpoint::~Endpoint() { state_->server->Shutdown(std::chrono::system_clock::now()); }
 
 void Endpoint::Serve(std::unique_ptr<net::Listener> listener) {
-  state_->door.Serve(std::move(listener));
+  state_->limiter.Serve(std::move(listener));
 }
 
 void Endpoint::SetReady(bool ready) {

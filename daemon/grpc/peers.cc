@@ -30,9 +30,9 @@ bool Peers::NameFarEnd(int far_end, int fd) {
               offsetof(sockaddr_un, sun_path) + 1 + name.size()) == 0;
 }
 
-void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> seat) {
+void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> permit) {
   const std::lock_guard lock(mutex_);
-  peers_[fd] = {InodeOf(fd), credentials, std::move(seat)};
+  peers_[fd] = {InodeOf(fd), credentials, std::move(permit)};
 }
 
 serve::Credentials Peers::Find(std::string_view peer) const {

@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "serve/gate.h"
+#include "serve/authenticator.h"
 
 namespace slurmlens::rpc {
 
@@ -20,8 +20,8 @@ class Peers {
   // of `fd`'s socket pair is given one that holds `fd`.
   static bool NameFarEnd(int far_end, int fd);
 
-  void Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> seat);
-  // For gRPC's name of a peer, "fd:7". A stranger from afar if there is none.
+  void Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> permit);
+  // For gRPC's name of a peer, "fd:7". An unknown peer is treated as remote and anonymous.
   serve::Credentials Find(std::string_view peer) const;
   // Forgets the connections that gRPC has closed, which it does not tell. Returns how many remain.
   size_t Sweep();
@@ -30,7 +30,7 @@ class Peers {
   struct Peer {
     ino_t inode = 0;
     serve::Credentials credentials;
-    std::shared_ptr<void> seat;
+    std::shared_ptr<void> permit;
   };
 
   mutable std::mutex mutex_;

@@ -7,13 +7,14 @@
 #include <grpcpp/support/server_callback.h>
 
 #include "base/units.h"
-#include "serve/outlet.h"
+#include "serve/response_writer.h"
 
 namespace slurmlens::rpc {
 
 // One call, which holds no thread while it waits. A unary reply is on the wire what a stream of
 // one message is, so this serves both. It owns itself until gRPC is done with it.
-class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>, public serve::Outlet {
+class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
+                      public serve::ResponseWriter {
  public:
   static std::shared_ptr<Reactor> Make(std::function<void(const Reactor*)> on_done) {
     auto reactor = std::make_shared<Reactor>();

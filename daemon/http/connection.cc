@@ -63,9 +63,9 @@ void Connection::Start() {
   });
 }
 
-void Connection::Enter(State state, Duration patience) {
+void Connection::Enter(State state, Duration timeout) {
   state_ = state;
-  deadline_ = std::chrono::steady_clock::now() + patience;
+  deadline_ = std::chrono::steady_clock::now() + timeout;
 }
 
 void Connection::CheckDeadline(Tick now) {

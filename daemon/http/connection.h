@@ -8,7 +8,7 @@
 
 #include "http/response.h"
 #include "net/loop.h"
-#include "serve/gate.h"
+#include "serve/authenticator.h"
 
 namespace slurmlens::http {
 
@@ -63,7 +63,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Send(const std::vector<serve::Bytes>& bytes, State state);
   void Write();
   void OnWritten(size_t size);
-  void Enter(State state, Duration patience);
+  void Enter(State state, Duration timeout);
 
   net::Loop& loop_;
   const std::unique_ptr<net::Stream> stream_;

@@ -3,7 +3,7 @@
 #include <google/protobuf/message.h>
 
 #include "base/utf8.h"
-#include "http/outlet.h"
+#include "http/response_writer.h"
 #include "web/assets.h"
 
 namespace slurmlens::http {
@@ -33,8 +33,9 @@ std::optional<wire::Parameters> Match(std::string_view route, const Request& req
 void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
            const serve::Credentials& caller, Responder responder) {
   if (request.path == "/metrics") {
-    return dispatcher.Scrape(caller, request.accepts_gzip,
-                             std::make_shared<HttpOutlet>(std::move(responder), kPrometheusText));
+    return dispatcher.Scrape(
+        caller, request.accepts_gzip,
+        std::make_shared<HttpResponseWriter>(std::move(responder), kPrometheusText));
   }
   if (request.path == "/healthz") return responder.Respond(HealthResponse(absl::OkStatus()));
   if (request.path == "/readyz")
@@ -53,7 +54,7 @@ void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
       return responder.Respond(ErrorResponse(read));
     }
     return dispatcher.Start({&method, message, caller, api::Transport::kHttp,
-                             std::make_shared<HttpOutlet>(std::move(responder), kJson),
+                             std::make_shared<HttpResponseWriter>(std::move(responder), kJson),
                              request.accepts_gzip && !method.is_stream});
   }
   if (const web::Asset* asset = web::FindAsset(request.path)) {

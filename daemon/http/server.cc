@@ -7,17 +7,20 @@ namespace slurmlens::http {
 Server::Server(net::Loop& loop, serve::Dispatcher& dispatcher)
     : loop_(loop),
       dispatcher_(dispatcher),
-      api_door_(loop, dispatcher, serve::Door::Kind::kHttp, HooksFor(Scope::kEverything)),
-      metrics_door_(loop, dispatcher, serve::Door::Kind::kMetrics, HooksFor(Scope::kMetricsOnly)) {
+      api_limiter_(loop, dispatcher, serve::ConnectionLimiter::Kind::kHttp,
+                   HooksFor(Scope::kEverything)),
+      metrics_limiter_(loop, dispatcher, serve::ConnectionLimiter::Kind::kMetrics,
+                       HooksFor(Scope::kMetricsOnly)) {
   loop_.Every(std::chrono::milliseconds(500), [this] { Sweep(); });
 }
 
 void Server::Serve(std::unique_ptr<net::Listener> listener, Scope scope) {
-  (scope == Scope::kEverything ? api_door_ : metrics_door_).Serve(std::move(listener));
+  (scope == Scope::kEverything ? api_limiter_ : metrics_limiter_).Serve(std::move(listener));
 }
 
-serve::Door::Hooks Server::HooksFor(Scope scope) {
-  return {.admit = [this, scope](serve::Guest guest) { Admit(std::move(guest), scope); },
+serve::ConnectionLimiter::Hooks Server::HooksFor(Scope scope) {
+  return {.admit = [this, scope](
+                       serve::AcceptedConnection accepted) { Admit(std::move(accepted), scope); },
           .refusal =
               [](const absl::Status& why) {
                 std::string bytes;
@@ -26,19 +29,19 @@ serve::Door::Hooks Server::HooksFor(Scope scope) {
               }};
 }
 
-void Server::Admit(serve::Guest guest, Scope scope) {
+void Server::Admit(serve::AcceptedConnection accepted, Scope scope) {
   std::unique_ptr<net::Stream> stream =
-      guest.tls
-          ? guest.tls->Adopt(loop_, std::move(guest.socket), net::TlsSettings::Protocol::kHttp1)
-          : loop_.Adopt(std::move(guest.socket));
+      accepted.tls ? accepted.tls->Adopt(loop_, std::move(accepted.socket),
+                                         net::TlsSettings::Protocol::kHttp1)
+                   : loop_.Adopt(std::move(accepted.socket));
   if (!stream) return;
   const auto connection = std::make_shared<Connection>(
-      loop_, std::move(stream), guest.credentials,
+      loop_, std::move(stream), accepted.credentials,
       [this, scope](const Request& request, serve::Credentials credentials, Responder responder) {
-        credentials.Present(request.authorization);
+        credentials.ReadAuthorization(request.authorization);
         Route(dispatcher_, scope, request, credentials, std::move(responder));
       },
-      [this, seat = guest.seat](Connection& closed) { connections_.erase(&closed); });
+      [this, permit = accepted.permit](Connection& closed) { connections_.erase(&closed); });
   connections_[connection.get()] = connection;
   connection->Start();
 }

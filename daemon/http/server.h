@@ -5,7 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "http/connection.h"
-#include "serve/door.h"
+#include "serve/connection_limiter.h"
 
 namespace slurmlens::http {
 
@@ -20,14 +20,14 @@ class Server {
   void Serve(std::unique_ptr<net::Listener> listener, Scope scope);
 
  private:
-  serve::Door::Hooks HooksFor(Scope scope);
-  void Admit(serve::Guest guest, Scope scope);
+  serve::ConnectionLimiter::Hooks HooksFor(Scope scope);
+  void Admit(serve::AcceptedConnection accepted, Scope scope);
   void Sweep();
 
   net::Loop& loop_;
   serve::Dispatcher& dispatcher_;
-  serve::Door api_door_;
-  serve::Door metrics_door_;
+  serve::ConnectionLimiter api_limiter_;
+  serve::ConnectionLimiter metrics_limiter_;
   absl::flat_hash_map<Connection*, std::shared_ptr<Connection>> connections_;
 };
 

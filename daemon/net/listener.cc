@@ -20,7 +20,7 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(const Address& address)
   auto listener = std::make_unique<Listener>();
   const std::string what = "cannot listen on " + address.ToString();
   listener->address_ = address;
-  if (address.is_unix()) RETURN_IF_ERROR(Within(what, listener->ClaimPath()));
+  if (address.is_unix()) RETURN_IF_ERROR(Annotate(what, listener->ClaimPath()));
   listener->socket_ =
       Descriptor(socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (!listener->socket_) return SystemError(what);

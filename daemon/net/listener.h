@@ -11,7 +11,7 @@ namespace slurmlens::net {
 // An accepted connection: non-blocking, and not inherited by commands.
 struct Accepted {
   Descriptor socket;
-  std::optional<uint32_t> uid;  // The kernel's word, on a unix socket.
+  std::optional<uint32_t> uid;  // From the kernel, on a unix socket.
 };
 
 // A listening socket that no other process shares. Destroying it removes a unix socket's file.

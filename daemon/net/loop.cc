@@ -65,11 +65,11 @@ class Acceptor {
       if (accepted.socket) {
         on_accept_(std::move(accepted));
       } else if (errno == EAGAIN) {
-        if (std::exchange(starved_, false)) LogInfo("accepting again on " + name());
+        if (std::exchange(out_of_descriptors_, false)) LogInfo("accepting again on " + name());
         readable_.async_wait(readable_.wait_read, Resume{this});
         return;
       } else if (const int error = errno; error != ECONNABORTED && error != EINTR) {
-        if (!std::exchange(starved_, true))
+        if (!std::exchange(out_of_descriptors_, true))
           LogWarning(MessageOf(SystemError("cannot accept on " + name(), error)));
         return ResumeAfter(100ms);
       }
@@ -95,7 +95,7 @@ class Acceptor {
   std::function<void(Accepted)> on_accept_;
   asio::posix::stream_descriptor readable_;
   asio::steady_timer pause_;
-  bool starved_ = false;
+  bool out_of_descriptors_ = false;
 };
 
 void Repeat(asio::steady_timer& timer, Duration period, std::function<void()> task) {

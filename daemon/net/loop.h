@@ -30,9 +30,9 @@ class Loop {
   // These are for the loop's thread, or for before Start.
   void Every(Duration period, std::function<void()> task);
   void After(Duration delay, std::function<void()> task);
-  // Outlasts a lack of descriptors: clients wait in the backlog meanwhile.
+  // While descriptors have run out, clients wait in the backlog.
   void Accept(std::unique_ptr<Listener> listener, std::function<void(Accepted)> on_accept);
-  // Null if the system has no room for it.
+  // Null if the system is out of resources.
   std::unique_ptr<Stream> Adopt(Descriptor socket);
   asio::io_context& context();
 

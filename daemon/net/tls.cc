@@ -78,7 +78,7 @@ absl::Status Configure(Context& context, const TlsFiles& files, std::string_view
   std::error_code error;
   const auto use = [&](std::string_view key, const std::string& path, std::string_view expected,
                        auto load) {
-    RETURN_IF_ERROR(Within(key, OpenFile(path).status()));
+    RETURN_IF_ERROR(Annotate(key, OpenFile(path).status()));
     ERR_clear_error();
     load(path);
     return error ? Invalid("{}: {} is not {}: {}", key, path, expected, error.message())

@@ -147,7 +147,7 @@ constexpr Key kKeys[] = {
      "PrivateData of slurmdbd.conf, or none; Slurm 26.05 and later do not tell it",
      [](Value v, Options& o) { return AddPrivateData(v, o.serving.policy.slurmdbd_private_data); }},
     {"admins", Kind::kList, "LIST", "", "Users who, like root, see everything on a unix socket",
-     [](Value v, Options& o) { return AddUsers(v, o.serving.gate.admins); }},
+     [](Value v, Options& o) { return AddUsers(v, o.serving.authenticator.admins); }},
     {"token-file", Kind::kValue, "FILE", "",
      "Bearer tokens, one on each line, whose holders see everything",
      [](Value v, Options& o) { return SetText(v, o.token_file); }},
@@ -161,7 +161,9 @@ constexpr Key kKeys[] = {
      [](Value v, Options& o) { return SetText(v, o.tls.client_ca); }},
     {"allow-unauthenticated", Kind::kSwitch, "", "",
      "Serve anonymous callers on addresses beyond loopback",
-     [](Value v, Options& o) { return SetSwitch(v, o.serving.gate.allow_unauthenticated); }},
+     [](Value v, Options& o) {
+       return SetSwitch(v, o.serving.authenticator.allow_unauthenticated);
+     }},
     {"max-connections", Kind::kValue, "N", "8192",
      "The most connections to each of HTTP, gRPC and --metrics",
      [](Value v, Options& o) { return SetCount(v, o.serving.max_connections); }},
@@ -186,7 +188,8 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
     }
     const auto& [where, values] = given->second;
     if (key.kind != Kind::kList && values.size() != 1) return Invalid("{}: takes one value", where);
-    for (const std::string& value : values) RETURN_IF_ERROR(Within(where, key.set(value, options)));
+    for (const std::string& value : values)
+      RETURN_IF_ERROR(Annotate(where, key.set(value, options)));
   }
   RETURN_IF_ERROR(LoadSecrets(options));
   if (options.serving.legacy_metrics)

@@ -19,8 +19,8 @@ absl::Status LoadTokens(Options& options) {
   if (options.token_file.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string text, ReadFile(options.token_file));
   auto tokens = serve::ParseTokens(text);
-  RETURN_IF_ERROR(Within(options.token_file, tokens.status()));
-  options.serving.gate.tokens = *std::move(tokens);
+  RETURN_IF_ERROR(Annotate(options.token_file, tokens.status()));
+  options.serving.authenticator.tokens = *std::move(tokens);
   WarnIfWorldReadable(options.token_file, options);
   return absl::OkStatus();
 }
@@ -32,23 +32,24 @@ absl::Status LoadTls(Options& options) {
   if (files.certificate.empty() || files.key.empty())
     return Invalid("TLS needs both tls-cert and tls-key");
   ASSIGN_OR_RETURN(options.serving.tls, net::TlsSettings::Load(files));
-  options.serving.gate.authorities = options.serving.tls->authorities();
+  options.serving.authenticator.authorities = options.serving.tls->authorities();
   WarnIfWorldReadable(files.key, options);
   return absl::OkStatus();
 }
 
 absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>& addresses,
                            Options& options) {
-  const serve::Gate& gate = options.serving.gate;
+  const serve::Authenticator& authenticator = options.serving.authenticator;
   for (const net::Address& address : addresses) {
     if (address.is_local()) continue;
-    if (gate.tokens.empty() && options.tls.client_ca.empty() && !gate.allow_unauthenticated) {
+    if (authenticator.tokens.empty() && options.tls.client_ca.empty() &&
+        !authenticator.allow_unauthenticated) {
       return Invalid(
           "{}: {} is not a loopback address, so it needs --token-file or --tls-client-ca, or else "
           "--allow-unauthenticated; a Prometheus on another host can use --metrics",
           key, address.ToString());
     }
-    if (!gate.tokens.empty() && !options.serving.tls) {
+    if (!authenticator.tokens.empty() && !options.serving.tls) {
       options.warnings.push_back(fmt::format(
           "tokens cross the network in the clear to {}; see --tls-cert", address.ToString()));
     }
@@ -59,7 +60,7 @@ absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>
 }  // namespace
 
 absl::Status LoadSecrets(Options& options) {
-  RETURN_IF_ERROR(Within("token-file", LoadTokens(options)));
+  RETURN_IF_ERROR(Annotate("token-file", LoadTokens(options)));
   RETURN_IF_ERROR(LoadTls(options));
   RETURN_IF_ERROR(CheckExposure("http", options.http, options));
   return CheckExposure("grpc", options.grpc, options);

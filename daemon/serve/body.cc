@@ -45,7 +45,7 @@ std::string GzipTrailer(uint32_t crc, uint32_t size) {
   return trailer;
 }
 
-Bytes Share(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
+Bytes MakeBytes(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
 
 }  // namespace
 
@@ -66,10 +66,10 @@ BodyPtr MakeBody(std::string content, bool gzip) {
 size_t LiveBodyBytes() { return live_bytes; }
 
 Section::Section(std::string text)
-    : text_(Share(std::move(text))), fingerprint_(std::hash<std::string>()(*text_)) {}
+    : text_(MakeBytes(std::move(text))), fingerprint_(std::hash<std::string>()(*text_)) {}
 
 BodyPtr Section::Join(std::span<Section* const> sections, bool gzip) {
-  static const Bytes kGzipHeader = Share("\x1f\x8b\x08\0\0\0\0\0\0\x03"s);
+  static const Bytes kGzipHeader = MakeBytes("\x1f\x8b\x08\0\0\0\0\0\0\x03"s);
   Body body{.gzipped = gzip};
   if (gzip) body.parts.push_back(kGzipHeader);
   uint32_t crc = 0;
@@ -78,14 +78,14 @@ BodyPtr Section::Join(std::span<Section* const> sections, bool gzip) {
     const std::string& text = *section->text_;
     body.fingerprint = body.fingerprint * 31 + section->fingerprint_;
     if (gzip && !section->deflated_) {
-      section->deflated_ = Share(Deflate(text));
+      section->deflated_ = MakeBytes(Deflate(text));
       section->crc_ = crc32_z(0, Unsigned(text), text.size());
     }
     body.parts.push_back(gzip ? section->deflated_ : section->text_);
     if (gzip) crc = crc32_combine(crc, section->crc_, static_cast<z_off_t>(text.size()));
     size += text.size();
   }
-  if (gzip) body.parts.push_back(Share(GzipTrailer(crc, size)));
+  if (gzip) body.parts.push_back(MakeBytes(GzipTrailer(crc, size)));
   return std::make_shared<const Body>(std::move(body));
 }
 

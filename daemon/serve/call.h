@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "api/methods.h"
-#include "serve/gate.h"
-#include "serve/outlet.h"
+#include "serve/authenticator.h"
+#include "serve/response_writer.h"
 
 namespace slurmlens::serve {
 
@@ -14,9 +14,9 @@ struct Call {
   std::shared_ptr<const api::Message> request;
   Credentials credentials;
   api::Transport transport = api::Transport::kHttp;
-  OutletPtr outlet;
+  ResponseWriterPtr writer;
   bool gzip = false;
-  api::Progress progress;
+  api::CallState call_state;
 };
 
 }  // namespace slurmlens::serve

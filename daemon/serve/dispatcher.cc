@@ -15,26 +15,26 @@ constexpr size_t kSmallReplyBytes = 16 << 10;
 constexpr size_t kMaxUnsentBytes = kMiB;  // Of one stream.
 
 // Counts a call when it ends.
-class CountedOutlet final : public Outlet {
+class CountingWriter final : public ResponseWriter {
  public:
-  CountedOutlet(OwnMetrics& metrics, std::string_view method, api::Transport transport,
-                OutletPtr outlet)
-      : metrics_(metrics), method_(method), transport_(transport), outlet_(std::move(outlet)) {}
+  CountingWriter(OwnMetrics& metrics, std::string_view method, api::Transport transport,
+                 ResponseWriterPtr writer)
+      : metrics_(metrics), method_(method), transport_(transport), writer_(std::move(writer)) {}
 
   void Finish(absl::StatusOr<BodyPtr> reply) override {
     metrics_.CountRequest(method_, transport_, reply.status().code(),
                           std::chrono::steady_clock::now() - started_);
-    outlet_->Finish(std::move(reply));
+    writer_->Finish(std::move(reply));
   }
-  void Send(BodyPtr message) override { outlet_->Send(std::move(message)); }
-  size_t unsent_bytes() const override { return outlet_->unsent_bytes(); }
-  bool abandoned() const override { return outlet_->abandoned(); }
+  void Send(BodyPtr message) override { writer_->Send(std::move(message)); }
+  size_t unsent_bytes() const override { return writer_->unsent_bytes(); }
+  bool abandoned() const override { return writer_->abandoned(); }
 
  private:
   OwnMetrics& metrics_;
   const std::string_view method_;
   const api::Transport transport_;
-  const OutletPtr outlet_;
+  const ResponseWriterPtr writer_;
   const Tick started_ = std::chrono::steady_clock::now();
 };
 
@@ -49,13 +49,13 @@ absl::StatusOr<BodyPtr> Answer(const api::Context& context, const Call& call) {
 }
 
 bool SendIfKeepingUp(const api::Message& message, const Call& call) {
-  const size_t most = LiveBodyBytes() <= kMaxLiveBytes ? kMaxUnsentBytes : 0;
-  if (call.outlet->unsent_bytes() > most) return false;
-  call.outlet->Send(Encode(message, call));
+  const size_t max = LiveBodyBytes() <= kMaxLiveBytes ? kMaxUnsentBytes : 0;
+  if (call.writer->unsent_bytes() > max) return false;
+  call.writer->Send(Encode(message, call));
   return true;
 }
 
-absl::StatusOr<BodyPtr> WithinBudget(absl::StatusOr<BodyPtr> reply) {
+absl::StatusOr<BodyPtr> CheckUnreadBytes(absl::StatusOr<BodyPtr> reply) {
   if (!reply.ok() || (*reply)->size() <= kSmallReplyBytes || LiveBodyBytes() <= kMaxLiveBytes)
     return reply;
   return absl::ResourceExhaustedError(
@@ -73,97 +73,100 @@ std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call&
 Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
                        collect::GroupLookups& groups)
     : services_{rankings_, jobs, groups},
-      edition_(
+      state_(
           {std::make_shared<const usage::Analysis>(), std::make_shared<const Settings>(settings)}),
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U), kMaxWaitingCalls) {}
 
 void Dispatcher::Publish(std::shared_ptr<const usage::Analysis> data) {
-  const std::lock_guard lock(editor_);
-  edition_.Set({std::move(data), settings()});
+  const std::lock_guard lock(update_mutex_);
+  state_.Set({std::move(data), settings()});
   Wake();
 }
 
 void Dispatcher::Configure(const Settings& settings) {
-  const std::lock_guard lock(editor_);
-  edition_.Set({edition_.Get()->data, std::make_shared<const Settings>(settings)});
+  const std::lock_guard lock(update_mutex_);
+  state_.Set({state_.Get()->data, std::make_shared<const Settings>(settings)});
   Wake();
 }
 
-absl::StatusOr<api::Context> Dispatcher::ContextOf(const Edition& edition, Call& call) {
-  ASSIGN_OR_RETURN(const api::Caller caller, edition.settings->gate.Identify(call.credentials));
-  return api::Context(edition.data, edition.settings->policy, caller, call.transport, services_,
-                      call.progress);
+absl::StatusOr<api::Context> Dispatcher::ContextOf(const ServingState& state, Call& call) {
+  ASSIGN_OR_RETURN(const api::Caller caller,
+                   state.settings->authenticator.Identify(call.credentials));
+  return api::Context(state.data, state.settings->policy, caller, call.transport, services_,
+                      call.call_state);
 }
 
 void Dispatcher::Start(Call call) {
-  call.outlet = std::make_shared<CountedOutlet>(own_metrics_, call.method->name, call.transport,
-                                                std::move(call.outlet));
-  call.progress.began = std::chrono::steady_clock::now();
-  const auto edition = edition_.Get();
-  const absl::StatusOr<api::Context> context = ContextOf(*edition, call);
-  if (!context.ok()) return call.outlet->Finish(context.status());
-  if (call.method->is_stream) return waiting_room_.Add(std::move(call));
+  call.writer = std::make_shared<CountingWriter>(own_metrics_, call.method->name, call.transport,
+                                                 std::move(call.writer));
+  call.call_state.began = std::chrono::steady_clock::now();
+  const auto state = state_.Get();
+  const absl::StatusOr<api::Context> context = ContextOf(*state, call);
+  if (!context.ok()) return call.writer->Finish(context.status());
+  if (call.method->is_stream) return pending_calls_.Add(std::move(call));
   if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request)) {
-    if (!Attempt(call)) waiting_room_.Add(std::move(call));
+    if (!Attempt(call)) pending_calls_.Add(std::move(call));
     return;
   }
   if (const auto key = CacheKey(*context, call)) {
-    if (BodyPtr body = edition->cache->Find(*key)) return call.outlet->Finish(std::move(body));
+    if (BodyPtr body = state->cache->Find(*key)) return call.writer->Finish(std::move(body));
   }
   const bool added = workers_.Add(call.credentials.client, [this, call]() mutable {
-    if (!Attempt(call)) waiting_room_.Add(std::move(call));
+    if (!Attempt(call)) pending_calls_.Add(std::move(call));
   });
   if (!added)
-    call.outlet->Finish(absl::ResourceExhaustedError("too many calls are waiting; try again"));
+    call.writer->Finish(absl::ResourceExhaustedError("too many calls are waiting; try again"));
 }
 
 bool Dispatcher::Attempt(Call& call) {
-  const auto edition = edition_.Get();
+  const auto state = state_.Get();
   const absl::StatusOr<api::Context> admitted =
-      call.outlet->abandoned() ? absl::CancelledError() : ContextOf(*edition, call);
+      call.writer->abandoned() ? absl::CancelledError() : ContextOf(*state, call);
   if (!admitted.ok()) {
-    call.outlet->Finish(admitted.status());
+    call.writer->Finish(admitted.status());
     return true;
   }
   const api::Context& context = *admitted;
-  api::Progress& progress = call.progress;
-  progress.now = collect::Clock().Now();
-  progress.retry_at = Tick::max();
-  const bool opens_stream = call.method->is_stream && !progress.send;
+  api::CallState& call_state = call.call_state;
+  call_state.now = collect::Clock().Now();
+  call_state.retry_at = Tick::max();
+  const bool opens_stream = call.method->is_stream && !call_state.send;
   if (call.method->is_stream)
-    progress.send = [&call](const api::Message& message) { return SendIfKeepingUp(message, call); };
+    call_state.send = [&call](const api::Message& message) {
+      return SendIfKeepingUp(message, call);
+    };
   const auto key = call.method->is_quick == nullptr ? CacheKey(context, call) : std::nullopt;
   absl::StatusOr<BodyPtr> reply =
-      key ? edition->cache->FindOrMake(*key, [&] { return Answer(context, call); })
-          : WithinBudget(Answer(context, call));
-  if (api::Progress::IsNotYet(reply.status())) {
-    if (opens_stream) call.outlet->Send(nullptr);
+      key ? state->cache->FindOrMake(*key, [&] { return Answer(context, call); })
+          : CheckUnreadBytes(Answer(context, call));
+  if (api::CallState::IsNotYet(reply.status())) {
+    if (opens_stream) call.writer->Send(nullptr);
     return false;
   }
-  call.outlet->Finish(std::move(reply));
+  call.writer->Finish(std::move(reply));
   return true;
 }
 
-void Dispatcher::Scrape(const Credentials& credentials, bool gzip, OutletPtr outlet) {
-  outlet = std::make_shared<CountedOutlet>(own_metrics_, "metrics", api::Transport::kHttp,
-                                           std::move(outlet));
-  const auto edition = edition_.Get();
+void Dispatcher::Scrape(const Credentials& credentials, bool gzip, ResponseWriterPtr writer) {
+  writer = std::make_shared<CountingWriter>(own_metrics_, "metrics", api::Transport::kHttp,
+                                            std::move(writer));
+  const auto state = state_.Get();
   Call call{.credentials = credentials};
-  const absl::StatusOr<api::Context> context = ContextOf(*edition, call);
-  if (!context.ok()) return outlet->Finish(context.status());
-  metrics_page_.Serve(*context, *edition->settings, gzip, outlet);
+  const absl::StatusOr<api::Context> context = ContextOf(*state, call);
+  if (!context.ok()) return writer->Finish(context.status());
+  metrics_page_.Serve(*context, *state->settings, gzip, writer);
 }
 
 absl::Status Dispatcher::Readiness(const Credentials& credentials,
                                    const std::shared_ptr<const usage::Analysis>& data) {
-  const auto latest = edition_.Get();
-  const Edition edition{data ? data : latest->data, latest->settings};
+  const auto latest = state_.Get();
+  const ServingState state{data ? data : latest->data, latest->settings};
   Call call{.credentials = credentials};
-  if (const auto context = ContextOf(edition, call); context.ok()) return api::Readiness(*context);
+  if (const auto context = ContextOf(state, call); context.ok()) return api::Readiness(*context);
   // A load balancer needs no token, but is not told the cause.
   Call local;
-  return api::Readiness(*ContextOf(edition, local)).ok() ? absl::OkStatus()
-                                                         : Unavailable("not ready");
+  return api::Readiness(*ContextOf(state, local)).ok() ? absl::OkStatus()
+                                                       : Unavailable("not ready");
 }
 
 }  // namespace slurmlens::serve

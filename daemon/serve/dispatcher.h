@@ -5,11 +5,11 @@
 
 #include "api/methods.h"
 #include "api/paging.h"
-#include "collect/live.h"
+#include "collect/shared_value.h"
 #include "serve/metrics_page.h"
+#include "serve/pending_calls.h"
 #include "serve/reply_cache.h"
 #include "serve/settings.h"
-#include "serve/waiting_room.h"
 
 namespace slurmlens::serve {
 
@@ -23,12 +23,12 @@ class Dispatcher {
 
   // Calls that are waiting are judged by the new settings too.
   void Configure(const Settings& settings);
-  std::shared_ptr<const Settings> settings() const { return edition_.Get()->settings; }
+  std::shared_ptr<const Settings> settings() const { return state_.Get()->settings; }
   // A lookup has ended.
-  void Wake() { waiting_room_.Wake(); }
+  void Wake() { pending_calls_.Wake(); }
 
   void Start(Call call);
-  void Scrape(const Credentials& credentials, bool gzip, OutletPtr outlet);
+  void Scrape(const Credentials& credentials, bool gzip, ResponseWriterPtr writer);
   // Whether the daemon is ready with this data, or with the latest if that is null.
   absl::Status Readiness(const Credentials& credentials,
                          const std::shared_ptr<const usage::Analysis>& data = nullptr);
@@ -36,23 +36,23 @@ class Dispatcher {
   OwnMetrics& own_metrics() { return own_metrics_; }
 
  private:
-  struct Edition {
+  struct ServingState {
     std::shared_ptr<const usage::Analysis> data;
     std::shared_ptr<const Settings> settings;
     std::unique_ptr<ReplyCache> cache = std::make_unique<ReplyCache>();
   };
 
-  absl::StatusOr<api::Context> ContextOf(const Edition& edition, Call& call);
+  absl::StatusOr<api::Context> ContextOf(const ServingState& state, Call& call);
   // Runs the method once. False if the call has not ended.
   bool Attempt(Call& call);
 
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
   const api::Services services_;
-  std::mutex editor_;  // Orders changes of edition_.
-  Live<Edition> edition_;
+  std::mutex update_mutex_;  // Orders changes of edition_.
+  SharedValue<ServingState> state_;
   MetricsPage metrics_page_{own_metrics_};
-  WaitingRoom waiting_room_{[this](Call& call) { return Attempt(call); }};
+  PendingCalls pending_calls_{[this](Call& call) { return Attempt(call); }};
   Workers workers_;
 };
 

@@ -10,18 +10,18 @@ bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b
 }  // namespace
 
 void MetricsPage::Serve(const api::Context& context, const Settings& settings, bool gzip,
-                        const OutletPtr& outlet) {
-  const api::Visibility& sight = context.visibility;
-  const Key key = {
-      {sight.hidden(), sight.knows_rules() && sight.has_all_jobs(), !settings.no_node_metrics,
-       settings.legacy_metrics, sight.knows_rules(), sight.daemon_is_privileged()},
-      gzip};
-  if (BodyPtr body = Find(context.data, key)) return outlet->Finish(std::move(body));
-  const bool added = worker_.Add(0, [this, data = context.data, key, outlet] {
+                        const ResponseWriterPtr& writer) {
+  const api::Visibility& visibility = context.visibility;
+  const Key key = {{visibility.hidden(), visibility.knows_rules() && visibility.has_all_jobs(),
+                    !settings.no_node_metrics, settings.legacy_metrics, visibility.knows_rules(),
+                    visibility.daemon_is_privileged()},
+                   gzip};
+  if (BodyPtr body = Find(context.data, key)) return writer->Finish(std::move(body));
+  const bool added = worker_.Add(0, [this, data = context.data, key, writer] {
     BodyPtr body = Find(data, key);
-    outlet->Finish(body ? body : Render(data, key));
+    writer->Finish(body ? body : Render(data, key));
   });
-  if (!added) outlet->Finish(absl::ResourceExhaustedError("too many scrapes are waiting"));
+  if (!added) writer->Finish(absl::ResourceExhaustedError("too many scrapes are waiting"));
 }
 
 BodyPtr MetricsPage::Find(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {

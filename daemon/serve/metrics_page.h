@@ -7,8 +7,8 @@
 
 #include "api/context.h"
 #include "metrics/render.h"
-#include "serve/outlet.h"
 #include "serve/own_metrics.h"
+#include "serve/response_writer.h"
 #include "serve/settings.h"
 #include "serve/workers.h"
 
@@ -21,7 +21,7 @@ class MetricsPage {
   explicit MetricsPage(const OwnMetrics& own) : own_(own) {}
 
   void Serve(const api::Context& context, const Settings& settings, bool gzip,
-             const OutletPtr& outlet);
+             const ResponseWriterPtr& writer);
 
  private:
   using Input = std::weak_ptr<const void>;  // An identity that keeps no old data alive.

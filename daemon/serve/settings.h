@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "serve/gate.h"
+#include "serve/authenticator.h"
 
 namespace slurmlens::net {
 class TlsSettings;
@@ -13,7 +13,7 @@ namespace slurmlens::serve {
 // What a reload can change about serving.
 struct Settings {
   api::Policy policy;
-  Gate gate;
+  Authenticator authenticator;
   std::shared_ptr<const net::TlsSettings> tls;  // Null for none.
   size_t max_connections = 0;
   size_t max_connections_per_user = 0;

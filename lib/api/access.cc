@@ -7,7 +7,7 @@
 namespace slurmlens::api {
 namespace {
 
-constexpr Duration kGroupsPatience = std::chrono::seconds(2);
+constexpr Duration kGroupsTimeout = std::chrono::seconds(2);
 
 void WarnOfAccess(std::string_view rules, std::string_view why, v1::Snapshot& out) {
   AddWarning(
@@ -17,7 +17,7 @@ void WarnOfAccess(std::string_view rules, std::string_view why, v1::Snapshot& ou
 }
 
 // Empty if they may be relied on.
-std::string DoubtOfAssociations(const Context& context) {
+std::string WhyAssociationsAreUnusable(const Context& context) {
   const Accounting& accounting = context.snapshot().accounting;
   const SourceHealth& health = context.snapshot().health(SourceId::kAssociations);
   if (!accounting.associations || !health.served()) {
@@ -38,36 +38,36 @@ std::string DoubtOfAssociations(const Context& context) {
   return "";
 }
 
-void LearnAccounts(const Context& context, usage::Applicant& applicant, v1::Snapshot& out) {
+void AddAccounts(const Context& context, usage::Submitter& submitter, v1::Snapshot& out) {
   const Snapshot& snapshot = context.snapshot();
-  applicant.config = snapshot.layout.config.get();
-  if (applicant.config != nullptr && !applicant.config->has_accounting) return;
-  const std::string doubt = applicant.config == nullptr
-                                ? "the controller's configuration has not been read"
-                                : DoubtOfAssociations(context);
-  if (!doubt.empty()) return WarnOfAccess("accounts and QOS", doubt, out);
-  applicant.associations = snapshot.accounting.associations.get();
+  submitter.config = snapshot.layout.config.get();
+  if (submitter.config != nullptr && !submitter.config->has_accounting) return;
+  const std::string problem = submitter.config == nullptr
+                                  ? "the controller's configuration has not been read"
+                                  : WhyAssociationsAreUnusable(context);
+  if (!problem.empty()) return WarnOfAccess("accounts and QOS", problem, out);
+  submitter.associations = snapshot.accounting.associations.get();
   if (const auto& users = snapshot.accounting.users) {
-    const auto found = users->find(ToLower(applicant.user));
-    if (found != users->end()) applicant.default_account = found->second.default_account;
+    const auto found = users->find(ToLower(submitter.user));
+    if (found != users->end()) submitter.default_account = found->second.default_account;
   }
 }
 
-absl::Status LearnGroups(const Context& context, bool needed, usage::Applicant& applicant,
-                         v1::Snapshot& out) {
+absl::Status AddGroups(const Context& context, bool needed, usage::Submitter& submitter,
+                       v1::Snapshot& out) {
   // The system is also asked about someone whom Slurm does not know, to catch a misspelt name.
-  const bool known = applicant.associations != nullptr &&
-                     applicant.associations->of_users.contains(ToLower(applicant.user));
+  const bool known = submitter.associations != nullptr &&
+                     submitter.associations->of_users.contains(ToLower(submitter.user));
   if (known && !needed) return absl::OkStatus();
-  auto groups = context.services.groups.Find(applicant.user);
+  auto groups = context.services.groups.Find(submitter.user);
   if (!groups) {
-    Progress& progress = context.progress;
-    const Tick limit = std::min(progress.began + kGroupsPatience, progress.deadline);
-    if (progress.now.tick < limit) return progress.NotYet(limit);
+    CallState& call_state = context.call_state;
+    const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
+    if (call_state.now.tick < limit) return call_state.NotYet(limit);
     groups = Unavailable("the system has not named the user's groups yet");
   }
   if (groups->ok()) {
-    applicant.groups = std::move(groups->value());
+    submitter.groups = std::move(groups->value());
   } else if (!known && absl::IsNotFound(groups->status())) {
     return groups->status();
   } else if (needed) {
@@ -83,15 +83,16 @@ absl::Status CheckMayAskAbout(const Context& context, const std::string& user) {
   if (refusal.ok() || !context.caller.uid) return refusal;
   const auto name = context.services.groups.FindName(*context.caller.uid);
   if (name) return name->ok() && Join(name->value(), " ") == user ? absl::OkStatus() : refusal;
-  Progress& progress = context.progress;
-  const Tick limit = std::min(progress.began + kGroupsPatience, progress.deadline);
-  return progress.now.tick < limit ? progress.NotYet(limit) : refusal;
+  CallState& call_state = context.call_state;
+  const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
+  return call_state.now.tick < limit ? call_state.NotYet(limit) : refusal;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<usage::Venue>> VenuesOf(const Context& context, const std::string& user,
-                                                   v1::Snapshot& snapshot) {
+absl::StatusOr<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const Context& context,
+                                                                           const std::string& user,
+                                                                           v1::Snapshot& snapshot) {
   if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
   RETURN_IF_ERROR(context.visibility.Check(&PrivateData::partitions));
   RETURN_IF_ERROR(CheckMayAskAbout(context, user));
@@ -105,20 +106,22 @@ absl::StatusOr<std::vector<usage::Venue>> VenuesOf(const Context& context, const
     lacks_rules |= !rules;
     needs_groups |= rules && !rules->groups.allow.empty();
   }
-  std::vector<usage::Venue> venues;
+  std::vector<usage::EligiblePartition> eligible_partitions;
   if (withdrawn) {
     WarnOfAccess("partitions' rules", "they are older than --max-age", snapshot);
-    for (const usage::PartitionUsage& usage : cluster->partitions()) venues.push_back({&usage});
-    return venues;
+    for (const usage::PartitionUsage& usage : cluster->partitions())
+      eligible_partitions.push_back({&usage});
+    return eligible_partitions;
   }
   if (lacks_rules) WarnOfAccess("some partitions' rules", "they have not been read", snapshot);
-  usage::Applicant applicant{.user = user};
-  LearnAccounts(context, applicant, snapshot);
-  RETURN_IF_ERROR(LearnGroups(context, needs_groups, applicant, snapshot));
+  usage::Submitter submitter{.user = user};
+  AddAccounts(context, submitter, snapshot);
+  RETURN_IF_ERROR(AddGroups(context, needs_groups, submitter, snapshot));
   for (const usage::PartitionUsage& usage : cluster->partitions()) {
-    if (auto ticket = Admit(applicant, usage)) venues.push_back({&usage, std::move(*ticket)});
+    if (auto options = Admit(submitter, usage))
+      eligible_partitions.push_back({&usage, std::move(*options)});
   }
-  return venues;
+  return eligible_partitions;
 }
 
 }  // namespace slurmlens::api

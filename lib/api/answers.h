@@ -1,6 +1,6 @@
 #pragma once
 
-// The methods. The schema documents them. Any of them may return Progress::NotYet.
+// The methods. The schema documents them. Any of them may return CallState::NotYet.
 
 #include "api/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
@@ -21,7 +21,7 @@ absl::StatusOr<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobReques
 absl::StatusOr<v1::BatchGetJobsResponse> BatchGetJobs(const Context&,
                                                       const v1::BatchGetJobsRequest&);
 absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
-// Gives its messages to Progress::send, and returns only NotYet or an error.
+// Gives its messages to CallState::send, and returns only NotYet or an error.
 absl::StatusOr<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
 absl::StatusOr<v1::FindCapacityResponse> FindCapacity(const Context&,
                                                       const v1::FindCapacityRequest&);

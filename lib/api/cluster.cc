@@ -31,9 +31,11 @@ class UserFilter {
                                         v1::Snapshot& snapshot) {
     UserFilter filter;
     if (user.empty()) return filter;
-    ASSIGN_OR_RETURN(const std::vector<usage::Venue> venues, VenuesOf(context, user, snapshot));
+    ASSIGN_OR_RETURN(const std::vector<usage::EligiblePartition> eligible_partitions,
+                     EligiblePartitionsOf(context, user, snapshot));
     filter.kept_.emplace();
-    for (const usage::Venue& venue : venues) filter.kept_->emplace(venue.usage->partition.name);
+    for (const usage::EligiblePartition& eligible : eligible_partitions)
+      filter.kept_->emplace(eligible.usage->partition.name);
     return filter;
   }
 

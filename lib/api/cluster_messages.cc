@@ -1,6 +1,6 @@
 #include "api/cluster_messages.h"
 
-#include "usage/node_trouble.h"
+#include "usage/node_outage.h"
 
 namespace slurmlens::api {
 namespace {
@@ -55,8 +55,8 @@ void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out) 
   out.mutable_flags()->Add(node.flags.begin(), node.flags.end());
   out.set_available(usage.available());
   if (!node.reason.empty()) out.set_reason(node.reason);
-  if (!usage::TroubleOf(node).empty())
-    out.mutable_reason_class()->assign(usage::ClassOfTrouble(node.reason));
+  if (!usage::OutageOf(node).empty())
+    out.mutable_reason_class()->assign(usage::OutageClassOf(node.reason));
   if (node.reason_time) out.mutable_reason_time()->set_seconds(*node.reason_time);
   if (!context.visibility.hidden().partitions) {
     out.mutable_partitions()->Add(node.partitions.begin(), node.partitions.end());

@@ -18,13 +18,13 @@ absl::Status UnknownPartition(const usage::Cluster& cluster, std::string_view na
 
 Context::Context(std::shared_ptr<const usage::Analysis> data, const Policy& policy,
                  const Caller& caller, Transport transport, const Services& services,
-                 Progress& progress)
+                 CallState& call_state)
     : data(std::move(data)),
       caller(caller),
       visibility(snapshot(), policy, caller),
       transport(transport),
       services(services),
-      progress(progress) {}
+      call_state(call_state) {}
 
 absl::StatusOr<const usage::Cluster*> Context::Nodes() const {
   RETURN_IF_ERROR(visibility.Check(&PrivateData::nodes));

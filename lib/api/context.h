@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "api/progress.h"
+#include "api/call_state.h"
 #include "api/visibility.h"
 #include "collect/lookups.h"
 #include "usage/analysis.h"
@@ -24,7 +24,7 @@ struct Services {
 // All that a method may use to answer one call.
 struct Context {
   Context(std::shared_ptr<const usage::Analysis> data, const Policy& policy, const Caller& caller,
-          Transport transport, const Services& services, Progress& progress);
+          Transport transport, const Services& services, CallState& call_state);
 
   // Each fails if the data is not being served, or this caller may not ask for it.
   absl::StatusOr<const usage::Cluster*> Nodes() const;
@@ -42,7 +42,7 @@ struct Context {
   Visibility visibility;
   Transport transport;
   Services services;
-  Progress& progress;
+  CallState& call_state;
 };
 
 // A source's last error, without any of Slurm's output that the caller may not see.

@@ -7,26 +7,26 @@
 namespace slurmlens::api {
 namespace {
 
-constexpr Duration kLookupPatience = std::chrono::seconds(15);
+constexpr Duration kLookupTimeout = std::chrono::seconds(15);
 
 template <typename Request>
-absl::StatusOr<Demand> DemandOf(const Context& context, const Request& request) {
-  Demand demand{.since = context.progress.began};
+absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& request) {
+  JobQuery query{.since = context.call_state.began};
   if (request.has_max_age_seconds()) {
     ASSIGN_OR_RETURN(const Duration age, ReadSeconds("max_age_seconds", request.max_age_seconds()));
-    demand.not_before = context.progress.began - age;
+    query.not_before = context.call_state.began - age;
   }
-  return demand;
+  return query;
 }
 
 absl::StatusOr<Resolved> ResolveInTime(const Context& context, std::string_view text,
-                                       const Demand& demand) {
+                                       const JobQuery& query) {
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
-  absl::StatusOr<Resolved> resolved = Resolve(context, id, demand);
-  if (!Progress::IsNotYet(resolved.status())) return resolved;
-  Progress& progress = context.progress;
-  const Tick deadline = std::min(progress.deadline, progress.began + kLookupPatience);
-  return progress.now.tick < deadline ? progress.NotYet(deadline) : OverBudget();
+  absl::StatusOr<Resolved> resolved = Resolve(context, id, query);
+  if (!CallState::IsNotYet(resolved.status())) return resolved;
+  CallState& call_state = context.call_state;
+  const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
+  return call_state.now.tick < deadline ? call_state.NotYet(deadline) : LookupTimedOut();
 }
 
 // Leaves out what grows with a job's size, for a reply that would not fit otherwise.
@@ -41,9 +41,9 @@ void Shorten(v1::Job& job) {
 
 absl::StatusOr<v1::GetJobResponse> GetJob(const Context& context,
                                           const v1::GetJobRequest& request) {
-  ASSIGN_OR_RETURN(Demand demand, DemandOf(context, request));
-  demand.detail = request.detail();
-  ASSIGN_OR_RETURN(const Resolved resolved, ResolveInTime(context, request.id(), demand));
+  ASSIGN_OR_RETURN(JobQuery query, JobQueryOf(context, request));
+  query.detail = request.detail();
+  ASSIGN_OR_RETURN(const Resolved resolved, ResolveInTime(context, request.id(), query));
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
@@ -63,21 +63,21 @@ absl::StatusOr<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
                                                       const v1::BatchGetJobsRequest& request) {
   if (request.ids().empty()) return Invalid("ids is required");
   RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
-  ASSIGN_OR_RETURN(const Demand demand, DemandOf(context, request));
+  ASSIGN_OR_RETURN(const JobQuery query, JobQueryOf(context, request));
   RETURN_IF_ERROR(context.Jobs().status());
   // All ids are tried before any is waited for, so that one command can look them all up.
   absl::Status waiting;
   for (const std::string& id : request.ids()) {
-    const absl::Status status = ResolveInTime(context, id, demand).status();
-    if (Progress::IsNotYet(status)) waiting = status;
+    const absl::Status status = ResolveInTime(context, id, query).status();
+    if (CallState::IsNotYet(status)) waiting = status;
   }
   RETURN_IF_ERROR(waiting);
   v1::BatchGetJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   size_t bytes = 0;
   for (const std::string& id : request.ids()) {
-    const absl::StatusOr<Resolved> resolved = ResolveInTime(context, id, demand);
-    if (Progress::IsNotYet(resolved.status())) return resolved.status();
+    const absl::StatusOr<Resolved> resolved = ResolveInTime(context, id, query);
+    if (CallState::IsNotYet(resolved.status())) return resolved.status();
     v1::JobResult& result = *response.add_results();
     result.set_id(id);
     if (!resolved.ok()) {

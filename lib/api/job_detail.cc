@@ -5,19 +5,19 @@
 namespace slurmlens::api {
 namespace {
 
-using Kind = collect::Question::Kind;
+using Kind = collect::LookupKey::Kind;
 
 constexpr size_t kMaxSteps = 10000;
 
 // `squeue --steps` names a component's step "17.batch" where `sacct` has "17+0.batch".
-void AddSteps(const collect::Finding& finding, Resolved& resolved) {
+void AddSteps(const collect::LookupResult& result, Resolved& resolved) {
   absl::flat_hash_set<uint64_t> ids;
   for (const Job& job : resolved.records) {
     if (IsRemainder(job)) continue;
     ids.insert(OrderOf(job));
     ids.insert(OrderOf({.id = {job.raw_id}}));
   }
-  for (const Step& step : finding.steps) {
+  for (const Step& step : result.steps) {
     if (ids.contains(OrderOf({.id = step.job}))) resolved.steps.push_back(&step);
   }
   const auto order = [](const Step* step) {
@@ -49,15 +49,14 @@ bool AddPlacements(const PlacementTable& table, Job& job) {
   return true;
 }
 
-bool Usable(const std::shared_ptr<const collect::Finding>& finding, std::string_view what,
+bool Usable(const std::shared_ptr<const collect::LookupResult>& result, std::string_view what,
             Resolved& resolved) {
-  resolved.findings.push_back(finding);
-  if (!finding->status.ok()) {
-    resolved.warnings.push_back(
-        {"detail_unknown",
-         fmt::format("{} not known: {}", what, MessageOf(LookupFailure(*finding)))});
+  resolved.results.push_back(result);
+  if (!result->status.ok()) {
+    resolved.warnings.push_back({"detail_unknown", fmt::format("{} not known: {}", what,
+                                                               MessageOf(LookupFailure(*result)))});
   }
-  return finding->status.ok();
+  return result->status.ok();
 }
 
 absl::Status AddEndedSteps(const Context& context, uint32_t number, Tick since,
@@ -68,21 +67,21 @@ absl::Status AddEndedSteps(const Context& context, uint32_t number, Tick since,
         {"detail_unknown", "steps are not shown until it is known whether accounting is private"});
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const auto finding, Observe(context, {Kind::kAccounting, number}, since));
-  if (Usable(finding, "steps are", resolved)) AddSteps(*finding, resolved);
+  ASSIGN_OR_RETURN(const auto result, LookUp(context, {Kind::kAccounting, number}, since));
+  if (Usable(result, "steps are", resolved)) AddSteps(*result, resolved);
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status AddDetail(const Context& context, const JobId& id, const Demand& demand,
+absl::Status AddDetail(const Context& context, const JobId& id, const JobQuery& query,
                        Resolved& resolved) {
   if (!context.visibility.SeesLookedUp(resolved.records[0])) {
     resolved.warnings.push_back(
         {"detail_unknown", "the cache file has no steps, and Slurm's own may be private"});
     return absl::OkStatus();
   }
-  const Tick since = std::max(demand.not_before, demand.since - std::chrono::seconds(2));
+  const Tick since = std::max(query.not_before, query.since - std::chrono::seconds(2));
   if (std::ranges::none_of(resolved.records, HoldsResources)) {
     const bool ran =
         std::ranges::any_of(resolved.records, [](const Job& job) { return !job.nodes.empty(); });
@@ -90,8 +89,8 @@ absl::Status AddDetail(const Context& context, const JobId& id, const Demand& de
   }
   // Of one task or component, only that one is asked for.
   const uint32_t number = resolved.records.size() == 1 ? resolved.records[0].raw_id : id.number;
-  const auto steps = Observe(context, {Kind::kSteps, resolved.records[0].id.number}, since);
-  const auto placements = Observe(context, {Kind::kPlacements, number}, since);
+  const auto steps = LookUp(context, {Kind::kSteps, resolved.records[0].id.number}, since);
+  const auto placements = LookUp(context, {Kind::kPlacements, number}, since);
   RETURN_IF_ERROR(steps.status());
   RETURN_IF_ERROR(placements.status());
   if (Usable(*steps, "steps are", resolved)) AddSteps(**steps, resolved);

@@ -10,7 +10,7 @@ namespace slurmlens::api {
 
 inline absl::StatusOr<JobId> ReadJobId(std::string_view text) {
   const absl::StatusOr<JobId> id = slurm::ParseJobId(text);
-  return id.ok() ? id : Within("id", id.status());
+  return id.ok() ? id : Annotate("id", id.status());
 }
 
 inline absl::Status CheckIdCount(int count) {

@@ -8,15 +8,15 @@
 namespace slurmlens::api {
 namespace {
 
-using collect::Finding;
-using collect::Question;
-using FindingPtr = std::shared_ptr<const Finding>;
+using collect::LookupKey;
+using collect::LookupResult;
+using LookupResultPtr = std::shared_ptr<const LookupResult>;
 
-// Callers who poll a job that the snapshot lacks share a finding for this long.
-constexpr Duration kFindingLife = std::chrono::seconds(2);
+// Callers who poll a job that the snapshot lacks share a lookup's result for this long.
+constexpr Duration kResultLifetime = std::chrono::seconds(2);
 
-std::span<const Job> RecordsIn(const FindingPtr& finding, const JobId& id) {
-  return finding && finding->jobs ? finding->jobs->Find(id) : std::span<const Job>();
+std::span<const Job> RecordsIn(const LookupResultPtr& result, const JobId& id) {
+  return result && result->jobs ? result->jobs->Find(id) : std::span<const Job>();
 }
 
 bool AllFinal(std::span<const Job> records) {
@@ -25,11 +25,11 @@ bool AllFinal(std::span<const Job> records) {
 
 class Resolver {
  public:
-  Resolver(const Context& context, const JobId& id, const Demand& demand)
+  Resolver(const Context& context, const JobId& id, const JobQuery& query)
       : context_(context),
         id_(id),
-        demand_(demand),
-        since_(std::max(demand.since, demand.not_before)) {}
+        query_(query),
+        since_(std::max(query.since, query.not_before)) {}
 
   absl::StatusOr<Resolved> Run() && {
     RETURN_IF_ERROR(FindRecords());
@@ -37,10 +37,10 @@ class Resolver {
     resolved_.description = usage::Describe(id_, resolved_.records);
     const usage::Description& whole = resolved_.description;
     if (!from_accounting_ && whole.is_array && !whole.members.empty() &&
-        (demand_.detail || IsFinal(whole.job.phase))) {
+        (query_.detail || IsFinal(whole.job.phase))) {
       RETURN_IF_ERROR(AddDepartedTasks());
     }
-    if (demand_.detail) RETURN_IF_ERROR(AddDetail(context_, id_, demand_, resolved_));
+    if (query_.detail) RETURN_IF_ERROR(AddDetail(context_, id_, query_, resolved_));
     if (!resolved_.own_records.empty())
       resolved_.description = usage::Describe(id_, resolved_.records);
     return std::move(resolved_);
@@ -51,60 +51,61 @@ class Resolver {
     ASSIGN_OR_RETURN(const usage::Queue* queue, context_.Jobs());
     const Moment& collected = *context_.snapshot().health(SourceId::kJobs).collected;
     const std::span<const Job> listed = queue->index.Find(id_);
-    FindingPtr found = context_.services.jobs.Find({Question::Kind::kQueue, id_.number});
-    const Tick useful = std::max({demand_.not_before, collected.tick,
-                                  listed.empty() ? demand_.since - kFindingLife : Tick::min()});
+    LookupResultPtr found = context_.services.jobs.Find({LookupKey::Kind::kQueue, id_.number});
+    const Tick useful = std::max({query_.not_before, collected.tick,
+                                  listed.empty() ? query_.since - kResultLifetime : Tick::min()});
     if (found && found->observed.tick >= useful && Take(found)) return absl::OkStatus();
-    if (!listed.empty() && collected.tick >= demand_.not_before) {
+    if (!listed.empty() && collected.tick >= query_.not_before) {
       resolved_.records = listed;
       resolved_.observed = collected.wall;
       return absl::OkStatus();
     }
-    if (const FindingPtr ended = EndedInAccounting(); listed.empty() && ended)
+    if (const LookupResultPtr ended = EndedInAccounting(); listed.empty() && ended)
       return TakeAccounted(ended);
-    ASSIGN_OR_RETURN(found, Observe(context_, {Question::Kind::kQueue, id_.number}, since_));
+    ASSIGN_OR_RETURN(found, LookUp(context_, {LookupKey::Kind::kQueue, id_.number}, since_));
     if (Take(found)) return absl::OkStatus();
     if (!found->status.ok()) return LookupFailure(*found);
     ASSIGN_OR_RETURN(found, Accounting());
     return TakeAccounted(found);
   }
 
-  bool Take(const FindingPtr& finding) {
-    resolved_.records = RecordsIn(finding, id_);
+  bool Take(const LookupResultPtr& result) {
+    resolved_.records = RecordsIn(result, id_);
     if (resolved_.records.empty() || !context_.visibility.SeesLookedUp(resolved_.records[0]))
       return false;
-    resolved_.observed = finding->observed.wall;
-    resolved_.findings.push_back(finding);
+    resolved_.observed = result->observed.wall;
+    resolved_.results.push_back(result);
     return true;
   }
 
-  absl::Status TakeAccounted(const FindingPtr& finding) {
+  absl::Status TakeAccounted(const LookupResultPtr& result) {
     from_accounting_ = true;
     // Accounting lags, and a controller that hides the job has not said that it is over.
-    if (!context_.visibility.has_all_jobs() && !AllFinal(RecordsIn(finding, id_))) return Missing();
-    if (finding && Take(finding)) return CheckAccountingIsOpen(resolved_.records[0]);
-    if (finding && !finding->status.ok()) return LookupFailure(*finding);
-    return Missing(finding != nullptr);
+    if (!context_.visibility.has_all_jobs() && !AllFinal(RecordsIn(result, id_))) return Missing();
+    if (result && Take(result)) return CheckAccountingIsOpen(resolved_.records[0]);
+    if (result && !result->status.ok()) return LookupFailure(*result);
+    return Missing(result != nullptr);
   }
 
-  // What has ended and left the controller stays as it is, so such a finding does not age.
-  FindingPtr EndedInAccounting() const {
-    FindingPtr finding = context_.services.jobs.Find({Question::Kind::kAccounting, id_.number});
-    const std::span<const Job> records = RecordsIn(finding, id_);
-    if (!AllFinal(records) || finding->observed.tick < demand_.not_before) return nullptr;
+  // A job that has ended and left the controller no longer changes, so this result does not age.
+  LookupResultPtr EndedInAccounting() const {
+    LookupResultPtr result =
+        context_.services.jobs.Find({LookupKey::Kind::kAccounting, id_.number});
+    const std::span<const Job> records = RecordsIn(result, id_);
+    if (!AllFinal(records) || result->observed.tick < query_.not_before) return nullptr;
     // Accounting has no row for tasks that are not eligible yet. The last to start takes the
     // array's id.
     const bool whole_array = IsInArray(records[0]) && id_ == JobId{records[0].id.number};
-    return !whole_array || std::ranges::count(records, id_.number, &Job::raw_id) > 0 ? finding
+    return !whole_array || std::ranges::count(records, id_.number, &Job::raw_id) > 0 ? result
                                                                                      : nullptr;
   }
 
   // Null where the site has none.
-  absl::StatusOr<FindingPtr> Accounting() const {
+  absl::StatusOr<LookupResultPtr> Accounting() const {
     if (!HasAccounting()) return nullptr;
-    ASSIGN_OR_RETURN(FindingPtr finding,
-                     Observe(context_, {Question::Kind::kAccounting, id_.number}, since_));
-    return absl::IsNotFound(finding->status) ? nullptr : finding;
+    ASSIGN_OR_RETURN(LookupResultPtr result,
+                     LookUp(context_, {LookupKey::Kind::kAccounting, id_.number}, since_));
+    return absl::IsNotFound(result->status) ? nullptr : result;
   }
 
   bool HasAccounting() const {
@@ -144,17 +145,17 @@ class Resolver {
   // The controller forgets an array's tasks one by one, and one of those may have failed.
   absl::Status AddDepartedTasks() {
     const bool ended = IsFinal(resolved_.description.job.phase);
-    FindingPtr finding = ended ? EndedInAccounting() : nullptr;
+    LookupResultPtr result = ended ? EndedInAccounting() : nullptr;
     const auto end = std::chrono::system_clock::from_time_t(
         resolved_.description.job.end_time.value_or(UINT32_MAX));
-    if (!finding || finding->observed.wall <= end + std::chrono::seconds(1)) {
-      ASSIGN_OR_RETURN(finding, Accounting());
+    if (!result || result->observed.wall <= end + std::chrono::seconds(1)) {
+      ASSIGN_OR_RETURN(result, Accounting());
     }
     const absl::Status failure =
-        finding && !finding->status.ok() ? LookupFailure(*finding) : absl::OkStatus();
+        result && !result->status.ok() ? LookupFailure(*result) : absl::OkStatus();
     if (ended && !failure.ok())
-      return Within("the array has ended, but its outcome is not known", failure);
-    if (!finding || !failure.ok() || !context_.visibility.has_all_accounting() ||
+      return Annotate("the array has ended, but its outcome is not known", failure);
+    if (!result || !failure.ok() || !context_.visibility.has_all_accounting() ||
         !context_.visibility.SeesLookedUp(resolved_.records[0])) {
       resolved_.warnings.push_back(
           {"tasks_unknown", fmt::format("tasks that have left the queue are not counted: {}",
@@ -165,7 +166,7 @@ class Resolver {
     absl::flat_hash_set<uint32_t> raw_ids;
     for (const Job& job : resolved_.records) raw_ids.insert(job.raw_id);
     std::vector<Job> merged(resolved_.records.begin(), resolved_.records.end());
-    for (const Job& job : RecordsIn(finding, id_)) {
+    for (const Job& job : RecordsIn(result, id_)) {
       // Accounting lags: of the tasks that wait, the controller knows best.
       if (raw_ids.contains(job.raw_id) || (IsRemainder(job) && !IsFinal(job.phase))) continue;
       RETURN_IF_ERROR(CheckAccountingIsOpen(job));
@@ -173,13 +174,13 @@ class Resolver {
     }
     std::ranges::sort(merged, {}, OrderOf);
     resolved_.records = resolved_.own_records = std::move(merged);
-    resolved_.findings.push_back(finding);
+    resolved_.results.push_back(result);
     return absl::OkStatus();
   }
 
   const Context& context_;
   const JobId id_;
-  const Demand demand_;
+  const JobQuery query_;
   const Tick since_;
   Resolved resolved_;
   bool from_accounting_ = false;
@@ -187,24 +188,24 @@ class Resolver {
 
 }  // namespace
 
-absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const Demand& demand) {
-  return Resolver(context, id, demand).Run();
+absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query) {
+  return Resolver(context, id, query).Run();
 }
 
-absl::StatusOr<FindingPtr> Observe(const Context& context, const Question& question, Tick since) {
-  FindingPtr finding = context.services.jobs.Find(question);
-  if (finding && finding->observed.tick >= since) return finding;
-  RETURN_IF_ERROR(context.services.jobs.Ask(context.caller.client, question));
-  return context.progress.NotYet(context.progress.now.tick + std::chrono::seconds(1));
+absl::StatusOr<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
+  LookupResultPtr result = context.services.jobs.Find(key);
+  if (result && result->observed.tick >= since) return result;
+  RETURN_IF_ERROR(context.services.jobs.Ask(context.caller.client, key));
+  return context.call_state.NotYet(context.call_state.now.tick + std::chrono::seconds(1));
 }
 
-absl::Status LookupFailure(const Finding& finding) {
-  return Unavailable("the lookup failed: {}", absl::IsDataLoss(finding.status)
+absl::Status LookupFailure(const LookupResult& result) {
+  return Unavailable("the lookup failed: {}", absl::IsDataLoss(result.status)
                                                   ? "Slurm's output is unreadable"
-                                                  : RepairUtf8(MessageOf(finding.status)));
+                                                  : RepairUtf8(MessageOf(result.status)));
 }
 
-absl::Status OverBudget() {
+absl::Status LookupTimedOut() {
   return absl::ResourceExhaustedError(
       "Slurm could not be asked in time: it is slow, or lookups are over their budget of one "
       "command a second; try again");

@@ -10,7 +10,7 @@
 
 namespace slurmlens::api {
 
-struct Demand {
+struct JobQuery {
   // A miss or a failure counts only if it was observed from then on.
   Tick since;
   // Nothing observed before then will do.
@@ -27,22 +27,22 @@ struct Resolved {
 
   std::span<const Job> records;
   std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
-  std::vector<std::shared_ptr<const collect::Finding>> findings;  // Storage for the rest.
+  std::vector<std::shared_ptr<const collect::LookupResult>> results;  // Storage for the rest.
 };
 
 // Returns NotYet after asking for a lookup. NOT_FOUND means that Slurm said so, or that the job is
 // not the caller's to see.
-absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const Demand& demand);
+absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query);
 
-// A finding from `since` or later, which may be a failure, or NotYet.
-absl::StatusOr<std::shared_ptr<const collect::Finding>> Observe(const Context& context,
-                                                                const collect::Question& question,
-                                                                Tick since);
+// A result from `since` or later, which may be a failure, or NotYet.
+absl::StatusOr<std::shared_ptr<const collect::LookupResult>> LookUp(const Context& context,
+                                                                    const collect::LookupKey& key,
+                                                                    Tick since);
 
 // Why a lookup failed, without any of Slurm's output.
-absl::Status LookupFailure(const collect::Finding& finding);
+absl::Status LookupFailure(const collect::LookupResult& result);
 
 // For a caller who has waited for lookups as long as is reasonable.
-absl::Status OverBudget();
+absl::Status LookupTimedOut();
 
 }  // namespace slurmlens::api

@@ -20,7 +20,7 @@ Visibility::Visibility(const Snapshot& snapshot, const Policy& policy, const Cal
   if (policy.open) return;
   knows_rules_ = config != nullptr || jobs_from_cache;
   accounting_rules_untold_ =
-      snapshot.accounting.private_data_untold && privileged && !stated && !caller.admin;
+      snapshot.accounting.private_data_unreported && privileged && !stated && !caller.admin;
   knows_accounting_rules_ = (reported && !accounting_rules_untold_) || caller.admin;
   restricted_ = config != nullptr ? config->private_data | accounting : accounting;
   sees_lookups_ = caller.admin || (config != nullptr && !restricted_.jobs);

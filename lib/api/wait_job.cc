@@ -29,7 +29,7 @@ v1::WaitJobResponse WaitReply(const Context& context, const Resolved& resolved, 
 
 absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context& context,
                                             const v1::WaitJobRequest& request) {
-  Progress& progress = context.progress;
+  CallState& call_state = context.call_state;
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(request.id()));
   ASSIGN_OR_RETURN(const Duration timeout,
                    ReadSeconds("timeout_seconds", request.timeout_seconds()));
@@ -39,21 +39,21 @@ absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context& context,
     return Invalid("until: {} is neither started nor finished", Quoted(request.until()));
   }
   RETURN_IF_ERROR(context.Jobs().status());
-  if (!progress.memory.has_value())
-    progress.memory = Follower(id, {.since = progress.began, .not_before = progress.began});
+  if (!call_state.memory.has_value())
+    call_state.memory = Follower(id, {.since = call_state.began, .not_before = call_state.began});
 
-  const absl::StatusOr<Resolved> fresh = std::any_cast<Follower&>(progress.memory).Look(context);
-  if (!fresh.ok() && !Follower::MayPass(fresh.status())) return fresh.status();
+  const absl::StatusOr<Resolved> fresh = std::any_cast<Follower&>(call_state.memory).Look(context);
+  if (!fresh.ok() && !Follower::IsTransient(fresh.status())) return fresh.status();
   if (fresh.ok() && (until_started ? HasStarted(*fresh) : IsFinal(fresh->description.job.phase))) {
     return WaitReply(context, *fresh, true);
   }
   const Tick deadline =
-      progress.began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout);
-  if (progress.now.tick < deadline) return progress.NotYet(deadline);
+      call_state.began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout);
+  if (call_state.now.tick < deadline) return call_state.NotYet(deadline);
   if (fresh.ok()) return WaitReply(context, *fresh, false);
-  const absl::StatusOr<Resolved> older = Resolve(context, id, {.since = progress.began});
+  const absl::StatusOr<Resolved> older = Resolve(context, id, {.since = call_state.began});
   if (older.ok()) return WaitReply(context, *older, false);
-  return Progress::IsNotYet(older.status()) ? OverBudget() : older.status();
+  return CallState::IsNotYet(older.status()) ? LookupTimedOut() : older.status();
 }
 
 }  // namespace slurmlens::api

@@ -11,7 +11,7 @@
 namespace slurmlens::api {
 namespace {
 
-constexpr Duration kReaderPatience = std::chrono::seconds(10);
+constexpr Duration kReaderTimeout = std::chrono::seconds(10);
 
 // Of what counts as a change. Priorities and estimates move all the time, and do not.
 size_t SignatureOf(const usage::Description& description) {
@@ -26,7 +26,7 @@ size_t SignatureOf(const usage::Description& description) {
 struct Watched {
   Follower follower;
   size_t signature = 0;  // Of what the reader was last told.
-  bool settled = false;  // It is final or unknown, so only the queue can bring news of it.
+  bool settled = false;  // It is final or unknown, so it is checked again only if queued.
   bool is_remainder = false;
 };
 
@@ -55,15 +55,15 @@ class Watch {
         Follow(context, watched);
     }
     if (named_.empty()) FollowUser(context, queue);
-    Progress& progress = context.progress;
+    CallState& call_state = context.call_state;
     if (!behind_) {
-      last_sent_ = progress.now.tick;
+      last_sent_ = call_state.now.tick;
       was_behind_ = false;
-      return progress.NotYet(Tick::max());
+      return call_state.NotYet(Tick::max());
     }
-    if (!std::exchange(was_behind_, true)) last_sent_ = progress.now.tick;
-    if (progress.now.tick - last_sent_ < kReaderPatience)
-      return progress.NotYet(progress.now.tick + std::chrono::milliseconds(100));
+    if (!std::exchange(was_behind_, true)) last_sent_ = call_state.now.tick;
+    if (call_state.now.tick - last_sent_ < kReaderTimeout)
+      return call_state.NotYet(call_state.now.tick + std::chrono::milliseconds(100));
     return absl::ResourceExhaustedError(
         "the reader is too slow; watch again to get the present state");
   }
@@ -79,7 +79,7 @@ class Watch {
         if (!known) known = departed_.extract(OrderOf(*job));
         Watched watched{{job->id, {.since = collected}}, known ? known.mapped().signature : 0};
         watched.is_remainder = IsRemainder(*job);
-        Tell(context, RecordAlone(context, *job), watched);
+        SendIfChanged(context, RecordAlone(context, *job), watched);
         listed.emplace(OrderOf(*job), watched);
       }
       // A job that was last seen unfinished has ended unseen. A remainder has merely started.
@@ -106,12 +106,13 @@ class Watch {
     const absl::StatusOr<Resolved> resolved = watched.follower.Look(context);
     if (resolved.ok() && !user_.empty() && resolved->description.job.user != user_) {
       watched.settled = true;
-    } else if (resolved.ok() || !Follower::MayPass(resolved.status())) {
-      Tell(context, resolved, watched);
+    } else if (resolved.ok() || !Follower::IsTransient(resolved.status())) {
+      SendIfChanged(context, resolved, watched);
     }
   }
 
-  void Tell(const Context& context, const absl::StatusOr<Resolved>& resolved, Watched& watched) {
+  void SendIfChanged(const Context& context, const absl::StatusOr<Resolved>& resolved,
+                     Watched& watched) {
     const size_t signature = resolved.ok() ? SignatureOf(resolved->description) : 1;
     if (signature != watched.signature) {
       v1::WatchJobsResponse response;
@@ -120,9 +121,9 @@ class Watch {
       resolved.ok()
           ? api::Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
           : api::Fill(resolved.status(), *response.mutable_error());
-      behind_ = !context.progress.send(response);
+      behind_ = !context.call_state.send(response);
       if (behind_) return;
-      last_sent_ = context.progress.now.tick;
+      last_sent_ = context.call_state.now.tick;
     }
     watched.signature = signature;
     watched.settled = !resolved.ok() || IsFinal(resolved->description.job.phase);
@@ -142,9 +143,9 @@ class Watch {
 
 absl::StatusOr<v1::WatchJobsResponse> WatchJobs(const Context& context,
                                                 const v1::WatchJobsRequest& request) {
-  std::any& memory = context.progress.memory;
+  std::any& memory = context.call_state.memory;
   if (!memory.has_value()) {
-    ASSIGN_OR_RETURN(memory, Watch::Of(request, context.progress.began));
+    ASSIGN_OR_RETURN(memory, Watch::Of(request, context.call_state.began));
   }
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   return std::any_cast<Watch&>(memory).Run(context, *queue);

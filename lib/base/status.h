@@ -37,7 +37,7 @@ absl::Status Unavailable(fmt::format_string<Args...> format, Args&&... args) {
 inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
 
 // Puts "`where`: " before an error's message. OK stays OK.
-inline absl::Status Within(std::string_view where, const absl::Status& status) {
+inline absl::Status Annotate(std::string_view where, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), fmt::format("{}: {}", where, MessageOf(status))};
 }

@@ -17,7 +17,7 @@ absl::StatusOr<T> AskSacctmgr(CommandRunner& runner, std::vector<std::string> ar
   arguments.insert(arguments.begin(), {"--parsable2", "show"});
   const absl::StatusOr<std::string> output = runner.Capture({"sacctmgr", arguments, recording});
   absl::StatusOr<T> parsed = output.ok() ? parse(*output) : output.status();
-  if (!parsed.ok()) return Within(what, parsed.status());
+  if (!parsed.ok()) return Annotate(what, parsed.status());
   return parsed;
 }
 
@@ -69,14 +69,14 @@ Source AssociationsSource(CommandRunner& runner) {
     Reading reading{.status = table.status()};
     Accounting accounting = table.ok() ? Accounting() : current.accounting;
     accounting.private_data = config->private_data;
-    accounting.private_data_untold = config->private_data_untold;
+    accounting.private_data_unreported = config->private_data_unreported;
     if (table.ok()) {
       reading.skipped = table->skipped;
       accounting.associations = std::make_shared<const Associations>(std::move(table.value()));
       ReadAccountingUsers(runner, accounting);
     }
     // Every cluster has the account root. PrivateData=users leaves it out of the list.
-    if (config->private_data_untold && accounting.associations &&
+    if (config->private_data_unreported && accounting.associations &&
         !accounting.associations->of_accounts.contains("root")) {
       accounting.private_data->users = true;
     }

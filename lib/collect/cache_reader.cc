@@ -47,7 +47,7 @@ class CacheFileSource {
     version_.reset();
     reading_ = {};
     Reading reading = command_(current);
-    reading.status = Within("there is no " + paths_[0], reading.status);
+    reading.status = Annotate("there is no " + paths_[0], reading.status);
     return reading;
   }
 

@@ -34,7 +34,7 @@ absl::Status FillDraft(const Descriptor& draft, CommandRunner& runner, const Com
     if (written.ok()) written = WriteWhole(draft, bytes, path);
   }));
   RETURN_IF_ERROR(written);
-  RETURN_IF_ERROR(Within("sinfo's output for " + path, std::move(reader).Finish().status()));
+  RETURN_IF_ERROR(Annotate("sinfo's output for " + path, std::move(reader).Finish().status()));
   if (fchmod(draft.get(), 0644) != 0 || futimens(draft.get(), times) != 0 ||
       fsync(draft.get()) != 0) {
     return SystemError("cannot write " + path);

@@ -39,7 +39,7 @@ class CommandRunner {
     Reader reader;
     RETURN_IF_ERROR(Run(command, [&](std::string_view bytes) { reader.Feed(bytes); }));
     auto result = std::move(reader).Finish();
-    if (!result.ok()) return Within(command.program, result.status());
+    if (!result.ok()) return Annotate(command.program, result.status());
     return result;
   }
 };

@@ -112,10 +112,11 @@ void Groups::Store(const std::string& user, absl::StatusOr<std::vector<std::stri
   if (known == by_user_.end()) return;
   Entry& entry = *known->second;
   entry.renew_at = now + (groups.ok() ? kGroupsFreshFor : kGroupsRetryAfter);
-  const bool has_good = entry.groups && entry.groups->ok() && now - entry.learnt < kGroupsKeptFor;
+  const bool has_good =
+      entry.groups && entry.groups->ok() && now - entry.fetched_at < kGroupsKeptFor;
   if (has_good && absl::IsUnavailable(groups.status())) return;
   entry.groups = std::move(groups);
-  entry.learnt = now;
+  entry.fetched_at = now;
 }
 
 }  // namespace slurmlens::collect

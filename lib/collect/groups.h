@@ -38,7 +38,7 @@ class Groups : public GroupLookups {
   struct Entry {
     std::string user;
     std::optional<absl::StatusOr<std::vector<std::string>>> groups;
-    Tick learnt;
+    Tick fetched_at;
     Tick renew_at = Tick::min();  // Tick::max() while it is being looked up.
   };
 

@@ -6,33 +6,33 @@
 namespace slurmlens::collect {
 namespace {
 
-constexpr Duration kKeptFor = std::chrono::minutes(2);
+constexpr Duration kCacheLifetime = std::chrono::minutes(2);
 
-size_t BytesOf(const Finding& finding, size_t questions) {
-  size_t bytes = 1024 + questions * 96;
+size_t BytesOf(const LookupResult& result, size_t keys) {
+  size_t bytes = 1024 + keys * 96;
   for (const Job& job :
-       finding.jobs ? std::span(finding.jobs->table().jobs) : std::span<const Job>()) {
+       result.jobs ? std::span(result.jobs->table().jobs) : std::span<const Job>()) {
     bytes += sizeof(Job) + job.name.size() + job.command.size() + job.work_dir.size() +
              job.stdout_path.size() + job.stderr_path.size() + job.dependency.size() +
              job.task_list.size() + job.nodes.size() * 32;
   }
-  for (const Step& step : finding.steps)
+  for (const Step& step : result.steps)
     bytes += sizeof(Step) + step.name.size() + step.nodes.size() * 32;
-  for (const auto& job : finding.placements.jobs)
+  for (const auto& job : result.placements.jobs)
     bytes += 64 + job.second.size() * 2 * sizeof(Placement);
   return bytes;
 }
 
 }  // namespace
 
-RationedLookups::RationedLookups(const Clock& clock, CommandRunner& runner,
-                                 std::function<void()> on_found, size_t cache_bytes)
+RateLimitedLookups::RateLimitedLookups(const Clock& clock, CommandRunner& runner,
+                                       std::function<void()> on_found, size_t cache_bytes)
     : clock_(clock), runner_(runner), on_found_(std::move(on_found)), cache_bytes_(cache_bytes) {
   for (size_t i = 0; i < threads_.size(); ++i)
     threads_[i] = std::thread([this, i] { Work(queues_[i]); });
 }
 
-RationedLookups::~RationedLookups() {
+RateLimitedLookups::~RateLimitedLookups() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -41,59 +41,59 @@ RationedLookups::~RationedLookups() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-std::shared_ptr<const Finding> RationedLookups::Find(const Question& question) {
+std::shared_ptr<const LookupResult> RateLimitedLookups::Find(const LookupKey& key) {
   const std::lock_guard lock(mutex_);
-  const auto found = findings_.find(question);
-  return found == findings_.end() ? nullptr : found->second;
+  const auto found = results_.find(key);
+  return found == results_.end() ? nullptr : found->second;
 }
 
-absl::Status RationedLookups::Ask(uint64_t client, const Question& question) {
+absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key) {
   const std::lock_guard lock(mutex_);
   asked_.notify_all();
-  return queues_[question.kind == Question::Kind::kAccounting ? 1 : 0].Ask(client, question,
-                                                                           clock_.Now().tick);
+  return queues_[key.kind == LookupKey::Kind::kAccounting ? 1 : 0].Ask(client, key,
+                                                                       clock_.Now().tick);
 }
 
-void RationedLookups::Work(QuestionQueue& queue) {
+void RateLimitedLookups::Work(LookupQueue& queue) {
   LowerThreadPriority();
   std::unique_lock lock(mutex_);
   for (;;) {
     asked_.wait(lock, [&] { return stopping_ || queue.HasOpen(clock_.Now().tick); });
     const Tick now = clock_.Now().tick;
-    if (asked_.wait_for(lock, budget_.Book(now) - now, [&] { return stopping_; })) return;
+    if (asked_.wait_for(lock, rate_limit_.Reserve(now) - now, [&] { return stopping_; })) return;
     const Moment started = clock_.Now();
-    std::vector<Question> batch = queue.NextBatch(started.tick);
+    std::vector<LookupKey> batch = queue.NextBatch(started.tick);
     if (batch.empty()) continue;
     lock.unlock();
-    auto finding = std::make_shared<Finding>(RunLookup(runner_, batch));
-    finding->observed = started;
+    auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch));
+    result->observed = started;
     lock.lock();
-    budget_.Charge(clock_.Now().tick - started.tick);
+    rate_limit_.Charge(clock_.Now().tick - started.tick);
     // A caller who asked while the command ran, and needs a later one, asks again.
     queue.Close(batch);
-    Keep(std::move(batch), finding);
+    Cache(std::move(batch), result);
     lock.unlock();
     on_found_();
     lock.lock();
   }
 }
 
-void RationedLookups::Keep(std::vector<Question> batch,
-                           const std::shared_ptr<const Finding>& finding) {
-  for (const Question& question : batch) findings_[question] = finding;
-  const size_t bytes = BytesOf(*finding, batch.size());
-  kept_.push_back({std::move(batch), finding, bytes});
-  // One answer can need a finding of each kind, however large they are.
-  for (kept_bytes_ += bytes; kept_.size() > 4; kept_.pop_front()) {
-    const std::shared_ptr<const Finding> oldest = kept_.front().finding.lock();
-    if (oldest && kept_bytes_ <= cache_bytes_ &&
-        finding->observed.tick - oldest->observed.tick < kKeptFor)
+void RateLimitedLookups::Cache(std::vector<LookupKey> batch,
+                               const std::shared_ptr<const LookupResult>& result) {
+  for (const LookupKey& key : batch) results_[key] = result;
+  const size_t bytes = BytesOf(*result, batch.size());
+  cache_.push_back({std::move(batch), result, bytes});
+  // One answer can need a result of each kind, however large they are.
+  for (cached_bytes_ += bytes; cache_.size() > 4; cache_.pop_front()) {
+    const std::shared_ptr<const LookupResult> oldest = cache_.front().result.lock();
+    if (oldest && cached_bytes_ <= cache_bytes_ &&
+        result->observed.tick - oldest->observed.tick < kCacheLifetime)
       break;
-    for (const Question& question : kept_.front().batch) {
-      const auto found = findings_.find(question);
-      if (found != findings_.end() && found->second == oldest) findings_.erase(found);
+    for (const LookupKey& key : cache_.front().batch) {
+      const auto found = results_.find(key);
+      if (found != results_.end() && found->second == oldest) results_.erase(found);
     }
-    kept_bytes_ -= kept_.front().bytes;
+    cached_bytes_ -= cache_.front().bytes;
   }
 }
 

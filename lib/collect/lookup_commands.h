@@ -7,8 +7,8 @@
 
 namespace slurmlens::collect {
 
-// Runs the one command that answers a batch of questions of one kind. A job that Slurm does not
+// Runs the one command that looks up a batch of keys of one kind. A job that Slurm does not
 // know is no failure. For kAccounting, NOT_FOUND means that the site has none.
-Finding RunLookup(CommandRunner& runner, const std::vector<Question>& batch);
+LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch);
 
 }  // namespace slurmlens::collect

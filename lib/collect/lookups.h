@@ -1,7 +1,7 @@
 #pragma once
 
-// Questions that are put to Slurm or the system on demand. Nothing here blocks: ask, and look
-// again when told that something has been found. Thread-safe.
+// Lookups in Slurm or the system, run on demand. Nothing here blocks: request one, and call Find
+// again when a lookup has ended. Thread-safe.
 
 #include <memory>
 #include <optional>
@@ -14,17 +14,17 @@
 
 namespace slurmlens::collect {
 
-struct Question {
+struct LookupKey {
   enum class Kind : uint8_t { kQueue, kAccounting, kSteps, kPlacements };
 
   Kind kind = Kind::kQueue;
   uint32_t number = 0;  // An array's or heterogeneous job's own number asks for all its members.
 
-  auto operator<=>(const Question&) const = default;
+  auto operator<=>(const LookupKey&) const = default;
 };
 
 // What one command said. It may be about other jobs too.
-struct Finding {
+struct LookupResult {
   Moment observed;  // When the command began.
   absl::Status status;
   std::optional<usage::JobIndex> jobs;  // For kQueue and kAccounting.
@@ -36,11 +36,11 @@ class JobLookups {
  public:
   virtual ~JobLookups() = default;
 
-  // The latest finding, however old, or null.
-  virtual std::shared_ptr<const Finding> Find(const Question& question) = 0;
-  // Asks for a new finding. The question lapses unless it is repeated every second or so. Fails
+  // The latest result, however old, or null.
+  virtual std::shared_ptr<const LookupResult> Find(const LookupKey& key) = 0;
+  // Requests a new lookup. The request expires unless it is repeated every second or so. Fails
   // with RESOURCE_EXHAUSTED if this client has too many open.
-  virtual absl::Status Ask(uint64_t client, const Question& question) = 0;
+  virtual absl::Status Ask(uint64_t client, const LookupKey& key) = 0;
 };
 
 class GroupLookups {

@@ -13,7 +13,7 @@ Source OneCommandSource(CommandRunner& runner, const Command& command,
     const absl::StatusOr<std::string> output = runner.Capture(command);
     if (!output.ok()) return {.status = output.status()};
     Reading reading = ReadingOf(parse(*output), member);
-    reading.status = Within(command.program, reading.status);
+    reading.status = Annotate(command.program, reading.status);
     return reading;
   };
 }

@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "collect/command.h"
-#include "collect/live.h"
+#include "collect/shared_value.h"
 
 namespace slurmlens::collect {
 
@@ -26,7 +26,7 @@ class ProcessRunner : public CommandRunner {
   void Configure(ProcessSettings settings) { settings_.Set(std::move(settings)); }
 
  private:
-  Live<ProcessSettings> settings_;
+  SharedValue<ProcessSettings> settings_;
   std::atomic<bool> stopping_ = false;
 };
 

@@ -31,7 +31,7 @@ class LayoutReader {
     const absl::StatusOr<std::string> output =
         runner_.Capture({"scontrol", {"--all", "show", entity}, "scontrol-" + entity + ".txt"});
     absl::StatusOr<slurm::Parsed<T>> parsed = output.ok() ? parse(*output) : output.status();
-    reading_.status.Update(Within("scontrol show " + entity, parsed.status()));
+    reading_.status.Update(Annotate("scontrol show " + entity, parsed.status()));
     if (!parsed.ok()) return;
     if (reading_.skipped.count == 0) reading_.skipped.first_error = parsed->skipped.first_error;
     reading_.skipped.count += parsed->skipped.count;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "collect/clock.h"
-#include "collect/live.h"
 #include "collect/schedule.h"
+#include "collect/shared_value.h"
 #include "collect/source.h"
 #include "usage/analysis.h"
 
@@ -39,8 +39,8 @@ class SnapshotStore {
   void Publish(Snapshot snapshot, const usage::Analysis& previous);
 
   const Clock& clock_;
-  Live<Timing> timing_;
-  Live<usage::Analysis> current_;
+  SharedValue<Timing> timing_;
+  SharedValue<usage::Analysis> current_;
   std::mutex writer_;  // Guards what follows, and orders snapshots.
   usage::CountingRules rules_;
   std::vector<Listener> listeners_;

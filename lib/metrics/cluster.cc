@@ -1,7 +1,7 @@
 #include <map>
 
 #include "metrics/parts.h"
-#include "usage/node_trouble.h"
+#include "usage/node_outage.h"
 
 namespace slurmlens::metrics {
 namespace {
@@ -46,20 +46,20 @@ void AddPartitions(const usage::Cluster& cluster, Exposition& out) {
   }
 }
 
-void AddTrouble(const usage::Cluster& cluster, const View& view, Exposition& out) {
+void AddOutages(const usage::Cluster& cluster, const View& view, Exposition& out) {
   std::map<std::string_view, uint64_t> counts;
-  for (const std::string_view name : usage::kTroubleClasses) counts[name] = 0;
+  for (const std::string_view name : usage::kOutageClasses) counts[name] = 0;
   out.Gauge("slurmlens_node_down_since_timestamp_seconds",
             "When the reason of a node that is down or drained was set.",
             {"node", "state", "reason_class"});
   for (const usage::NodeUsage& usage : cluster.nodes()) {
     const Node& node = *usage.node;
-    const std::string_view trouble = usage::TroubleOf(node);
-    if (trouble.empty()) continue;
-    const std::string_view reason_class = usage::ClassOfTrouble(node.reason);
+    const std::string_view outage = usage::OutageOf(node);
+    if (outage.empty()) continue;
+    const std::string_view reason_class = usage::OutageClassOf(node.reason);
     ++counts[reason_class];
     if (view.node_series && node.reason_time)
-      out.Add({node.name, trouble, reason_class}, *node.reason_time);
+      out.Add({node.name, outage, reason_class}, *node.reason_time);
   }
   out.Gauge("slurmlens_down_nodes", "Nodes that are down or drained.", {"reason_class"});
   for (const auto& [reason_class, count] : counts) out.Add({reason_class}, count);
@@ -83,7 +83,7 @@ std::string RenderCluster(const usage::Analysis& data, const View& view) {
     out.Gauge("slurmlens_node_gpus", "GPUs of a node by state.", {"node", "gpu_model", "state"});
     for (const usage::NodeUsage& usage : cluster.nodes()) AddGpus(usage.node->name, usage, out);
   }
-  AddTrouble(cluster, view, out);
+  AddOutages(cluster, view, out);
   if (view.legacy) AddLegacyNodes(cluster, view, out);
   return std::move(out).Finish();
 }

@@ -22,7 +22,7 @@ void AddOwners(const JobTable& table, std::string_view label, std::string_view J
     const size_t state = std::ranges::find(kLegacyStates, job.state) - std::begin(kLegacyStates);
     if (state >= 3 || (job.*owner).empty()) continue;
     auto& figures =
-        owners[owners.size() < kMaxUsers || owners.contains(job.*owner) ? job.*owner : kTheRest];
+        owners[owners.size() < kMaxUsers || owners.contains(job.*owner) ? job.*owner : kOtherLabel];
     figures[state] += job.tasks;
     if (job.state == "RUNNING") figures[3] += job.cpus.value_or(0);
   }

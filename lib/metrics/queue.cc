@@ -54,14 +54,14 @@ void AddPartitions(const usage::QueueTotals& totals, const usage::Cluster* clust
 
 void AddUsers(const usage::QueueTotals& totals, Exposition& out) {
   out.Gauge("slurmlens_user_gpus", "GPUs that a user's jobs hold or ask for.", {"user", "state"});
-  const std::vector<usage::Share>& users = totals.cluster.users;
+  const std::vector<usage::UsageTotals>& users = totals.cluster.users;
   for (const auto& [state, member] : kPhases) {
     uint64_t rest = 0;
     for (size_t i = 0; i < users.size(); ++i) {
       i < kMaxUsers ? out.Add({users[i].name, state}, users[i].gpus.*member)
                     : void(rest += users[i].gpus.*member);
     }
-    if (users.size() > kMaxUsers) out.Add({kTheRest, state}, rest);
+    if (users.size() > kMaxUsers) out.Add({kOtherLabel, state}, rest);
   }
 }
 
@@ -80,7 +80,8 @@ void AddAccounts(const usage::QueueTotals& totals, Exposition& out) {
       const uint64_t gpus = rows[i]->second.*member;
       i < kMaxAccountRows ? out.Add({account, partition, model, state}, gpus) : void(rest += gpus);
     }
-    if (rows.size() > kMaxAccountRows) out.Add({kTheRest, kTheRest, kTheRest, state}, rest);
+    if (rows.size() > kMaxAccountRows)
+      out.Add({kOtherLabel, kOtherLabel, kOtherLabel, state}, rest);
   }
 }
 

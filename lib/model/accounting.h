@@ -41,7 +41,7 @@ using AccountingUsers = absl::flat_hash_map<std::string, AccountingUser>;  // As
 // The slowly changing facts from slurmdbd. A part that was never read is null.
 struct Accounting {
   std::optional<PrivateData> private_data;  // slurmdbd's own.
-  bool private_data_untold = false;         // slurmdbd may hide more than `private_data` says.
+  bool private_data_unreported = false;     // slurmdbd may hide more than `private_data` says.
   bool daemon_is_operator = false;          // Its account has that AdminLevel or a higher one.
   std::shared_ptr<const Associations> associations;
   std::shared_ptr<const AccountingUsers> users;

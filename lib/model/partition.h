@@ -23,7 +23,7 @@ struct MemoryAmount {
 struct MemorySettings {
   std::optional<MemoryAmount> by_default;
   std::optional<uint64_t> default_per_gpu;
-  std::optional<MemoryAmount> most;
+  std::optional<MemoryAmount> max;
 };
 
 struct PartitionRules {

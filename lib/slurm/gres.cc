@@ -51,11 +51,11 @@ void Allocate(std::vector<NodeGpus>& gpus, std::string_view type, uint32_t count
 absl::StatusOr<uint32_t> GpusShared(const Gres& used, const std::vector<Gres>& totals) {
   std::string_view detail = used.detail;
   if (used.count == 0) return 0;
-  if (ConsumePrefix(detail, "IDX:") && !Present(detail).empty()) {  // Up to 23.02.
+  if (ConsumePrefix(detail, "IDX:") && !ValueOrEmpty(detail).empty()) {  // Up to 23.02.
     ASSIGN_OR_RETURN(const std::vector<uint32_t> indices, ExpandIndices(detail));
     return static_cast<uint32_t>(indices.size());
   }
-  if (!Present(detail).empty()) {  // "3/4,0/4", where "-/4" is a GPU held whole.
+  if (!ValueOrEmpty(detail).empty()) {  // "3/4,0/4", where "-/4" is a GPU held whole.
     return static_cast<uint32_t>(std::ranges::count_if(Split(detail, ","), [](auto share) {
       return ParseScaled(Cut(share, '/').first).value_or(0) > 0;
     }));
@@ -75,13 +75,13 @@ absl::StatusOr<uint32_t> GpusShared(const Gres& used, const std::vector<Gres>& t
 
 absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list) {
   std::vector<Gres> items;
-  for (const std::string_view item : SplitTopLevel(Present(list))) {
+  for (const std::string_view item : SplitTopLevel(ValueOrEmpty(list))) {
     std::string_view text = Trim(item);
     if (!ConsumePrefix(text, "gres/")) ConsumePrefix(text, "gres:");
     const std::string_view name = text.substr(0, text.find_first_of(":=("));
     if (name != "gpu" && name != "shard" && name != "mps") continue;
     const absl::StatusOr<Gres> gres = ParseItem(name, text.substr(name.size()));
-    if (!gres.ok()) return Within("GRES " + Quoted(item), gres.status());
+    if (!gres.ok()) return Annotate("GRES " + Quoted(item), gres.status());
     items.push_back(*gres);
   }
   return items;

@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<std::string>> ExpandHostlist(std::string_view hostlis
   std::vector<std::string> hosts;
   for (const std::string_view item : SplitTopLevel(hostlist)) {
     if (const absl::Status status = ExpandItem(item, hosts); !status.ok()) {
-      return Within("host list " + Quoted(hostlist), status);
+      return Annotate("host list " + Quoted(hostlist), status);
     }
   }
   return hosts;
@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<std::string>> ExpandHostlist(std::string_view hostlis
 
 absl::StatusOr<std::vector<uint32_t>> ExpandIndices(std::string_view list) {
   std::vector<uint32_t> indices;
-  if (Present(list).empty()) return indices;
+  if (ValueOrEmpty(list).empty()) return indices;
   RETURN_IF_ERROR(ForEachNumber(
       list, kMaxHosts, [&](uint64_t n, size_t) { indices.push_back(static_cast<uint32_t>(n)); }));
   return indices;

@@ -20,17 +20,17 @@ constexpr std::string_view Job::*kOptionalText[] = {
 
 }  // namespace
 
-std::string_view JobTableBuilder::Keep(std::string_view text) {
+std::string_view JobTableBuilder::Intern(std::string_view text) {
   if (text.empty()) return {};
   if (const auto known = texts_.find(text); known != texts_.end()) return *known;
-  if (!IsValidUtf8(text)) return Keep(RepairUtf8(text));
+  if (!IsValidUtf8(text)) return Intern(RepairUtf8(text));
   return *texts_.insert(table_.arena.Copy(text)).first;
 }
 
 // Reads "research,misc", and the names in a constraint such as "[a100*2&ib]|v100".
-Names JobTableBuilder::KeepWords(std::string_view text) {
+Names JobTableBuilder::InternWords(std::string_view text) {
   if (text.empty()) return {};
-  text = Keep(text);
+  text = Intern(text);
   const auto [list, is_new] = word_lists_.try_emplace(text);
   if (is_new) {
     std::vector<std::string_view> words;
@@ -43,18 +43,18 @@ Names JobTableBuilder::KeepWords(std::string_view text) {
   return list->second;
 }
 
-absl::StatusOr<Names> JobTableBuilder::KeepHosts(std::string_view hostlist) {
+absl::StatusOr<Names> JobTableBuilder::InternHosts(std::string_view hostlist) {
   if (hostlist.empty()) return Names();
   if (const auto known = host_lists_.find(hostlist); known != host_lists_.end()) {
     return known->second;
   }
-  if (hosts_kept_ > kMaxHostsInTable) return Invalid("the queue names too many nodes");
+  if (host_count_ > kMaxHostsInTable) return Invalid("the queue names too many nodes");
   ASSIGN_OR_RETURN(const std::vector<std::string> hosts, ExpandHostlist(hostlist));
-  hosts_kept_ += hosts.size();
+  host_count_ += hosts.size();
   std::vector<std::string_view> names;
   names.reserve(hosts.size());
-  for (const std::string& host : hosts) names.push_back(Keep(host));
-  return host_lists_[Keep(hostlist)] = table_.arena.Copy(names);
+  for (const std::string& host : hosts) names.push_back(Intern(host));
+  return host_lists_[Intern(hostlist)] = table_.arena.Copy(names);
 }
 
 absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& fields) {
@@ -68,32 +68,32 @@ absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& field
     const uint32_t each = ParseResources({.per_node = fields.per_node}).value_or(Resources{}).gpus;
     if (uint64_t{each} * *job.node_count == job.gpus) job.gpus_per_node = each;
   }
-  for (TypedGpus& typed : resources.gpu_types) typed.type = Keep(typed.type);
+  for (TypedGpus& typed : resources.gpu_types) typed.type = Intern(typed.type);
   job.gpu_types = table_.arena.Copy(resources.gpu_types);
   return absl::OkStatus();
 }
 
 absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
-  job.state = Keep(StateWord(fields.state));
+  job.state = Intern(StateWord(fields.state));
   if (job.state.empty()) return Invalid("it has no state");
   job.phase = PhaseOf(job.state);
-  job.reason = Keep(Present(fields.reason));
+  job.reason = Intern(ValueOrEmpty(fields.reason));
   job.reason_class = ClassOfReason(job.reason);
   if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
-  job.name = Keep(job.name);
-  job.user = job.user.empty() && job.uid ? Keep(std::to_string(*job.uid)) : Keep(job.user);
+  job.name = Intern(job.name);
+  job.user = job.user.empty() && job.uid ? Intern(std::to_string(*job.uid)) : Intern(job.user);
   for (const auto member : kOptionalText) {
     // "none" is a possible name for an account or a QOS, so only these two mean "no value".
-    job.*member = job.*member == "(null)" || job.*member == "N/A" ? "" : Keep(job.*member);
+    job.*member = job.*member == "(null)" || job.*member == "N/A" ? "" : Intern(job.*member);
   }
-  job.partitions = KeepWords(fields.partitions == "(null)" ? "" : fields.partitions);
-  job.features = KeepWords(Present(fields.constraint));
-  ASSIGN_OR_RETURN(job.nodes, KeepHosts(Present(fields.nodes)));
-  ASSIGN_OR_RETURN(job.scheduled_nodes, KeepHosts(Present(fields.scheduled_nodes)));
+  job.partitions = InternWords(fields.partitions == "(null)" ? "" : fields.partitions);
+  job.features = InternWords(ValueOrEmpty(fields.constraint));
+  ASSIGN_OR_RETURN(job.nodes, InternHosts(ValueOrEmpty(fields.nodes)));
+  ASSIGN_OR_RETURN(job.scheduled_nodes, InternHosts(ValueOrEmpty(fields.scheduled_nodes)));
   RETURN_IF_ERROR(SetResources(job, fields.resources));
   if (!fields.task_list.empty()) {
     ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
-    job.task_list = Keep(fields.task_list);
+    job.task_list = Intern(fields.task_list);
     job.task_limit = Cut(job.task_list, '%').second;
     job.task_ranges = table_.arena.Copy(list.ranges);
     job.tasks = list.count;
@@ -113,7 +113,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
 
 absl::Status JobTableBuilder::Add(Job job, const JobFields& fields) {
   if (const absl::Status status = Complete(job, fields); !status.ok()) {
-    return Within("job " + ToString(job.id), status);
+    return Annotate("job " + ToString(job.id), status);
   }
   table_.jobs.push_back(job);
   return absl::OkStatus();

@@ -35,20 +35,20 @@ class JobTableBuilder {
   absl::Status Add(Job job, const JobFields& fields);
   JobTable Build(Skipped skipped) &&;
 
-  std::string_view Keep(std::string_view text);
+  std::string_view Intern(std::string_view text);
   Arena& arena() { return table_.arena; }
 
  private:
   absl::Status Complete(Job& job, const JobFields& fields);
   absl::Status SetResources(Job& job, const ResourceFields& fields);
-  Names KeepWords(std::string_view text);
-  absl::StatusOr<Names> KeepHosts(std::string_view hostlist);
+  Names InternWords(std::string_view text);
+  absl::StatusOr<Names> InternHosts(std::string_view hostlist);
 
   JobTable table_;
   absl::flat_hash_set<std::string_view> texts_;
   absl::flat_hash_map<std::string_view, Names> word_lists_;
   absl::flat_hash_map<std::string_view, Names> host_lists_;
-  size_t hosts_kept_ = 0;
+  size_t host_count_ = 0;
 };
 
 }  // namespace slurmlens::slurm

@@ -28,8 +28,8 @@ absl::Status FillNode(const JsonNodeFields& fields, Node& node) {
   node.allocated_memory_bytes = *allocated_memory;
   ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(fields.gres.Text(), fields.gres_used.Text()));
   if (!node.gpus.empty() && !fields.gres_used) return Invalid("its used GPUs are not given");
-  node.features = SplitCopy(Present(Join(fields.features.Words(), ",")), ",");
-  node.reason = Present(fields.reason.Text());
+  node.features = SplitCopy(ValueOrEmpty(Join(fields.features.Words(), ",")), ",");
+  node.reason = ValueOrEmpty(fields.reason.Text());
   if (const auto time = fields.reason_time.Number(); time > 0U) node.reason_time = time;
   return SetNodeState(fields.state, node);
 }
@@ -58,7 +58,7 @@ Partition PartitionOfRow(JsonValue record) {
           .max_nodes = maximums["nodes"].Number(),
           .max_cpus_per_node = maximums["cpus_per_node"].Number()}};
   if (const auto memory = maximums["partition_memory_per_node"].Mebibytes(); memory > 0U) {
-    partition.rules->memory.most = MemoryAmount{*memory};
+    partition.rules->memory.max = MemoryAmount{*memory};
   }
   if (record["flags"]) {
     partition.hidden = Contains(flags, "HIDDEN");
@@ -78,7 +78,7 @@ absl::Status JsonNodesReader::ReadNode(JsonValue record) {
   Node node{
       .name = std::string(record["name"].Text()),
       .details = {.address = std::string(record["address"].Text()),
-                  .owner = std::string(Present(record["owner"].Text())),
+                  .owner = std::string(ValueOrEmpty(record["owner"].Text())),
                   .effective_cpus = record["effective_cpus"].Number(),
                   .system_memory_bytes = record["specialized_memory"].Mebibytes().value_or(0)}};
   if (node.name.empty()) return Invalid("a record names no node");
@@ -95,7 +95,7 @@ absl::Status JsonNodesReader::ReadNode(JsonValue record) {
   if (!fields.state.empty()) {
     for (const std::string_view flag : record["state_flags"].Words()) fields.state.push_back(flag);
   }
-  RETURN_IF_ERROR(Within("node " + Quoted(node.name), FillNode(fields, node)));
+  RETURN_IF_ERROR(Annotate("node " + Quoted(node.name), FillNode(fields, node)));
   for (const std::string_view name : record["partitions"].Words()) {
     node.partitions.emplace_back(name);
     builder_.AddPartition({.name = std::string(name)});
@@ -123,17 +123,17 @@ absl::Status JsonNodesReader::ReadRow(JsonValue row) {
   const JsonValue cpus = row["cpus"];
   const JsonValue memory = row["memory"];
   RETURN_IF_ERROR(
-      Within("node " + Quoted(names[0]), FillNode({.state = row["node"]["state"].Words(),
-                                                   .cpus = cpus["minimum"],
-                                                   .allocated_cpus = cpus["allocated"],
-                                                   .memory = memory["minimum"],
-                                                   .allocated_memory = memory["allocated"],
-                                                   .gres = row["gres"]["total"],
-                                                   .gres_used = row["gres"]["used"],
-                                                   .features = row["features"]["total"],
-                                                   .reason = row["reason"]["description"],
-                                                   .reason_time = row["reason"]["time"]},
-                                                  node)));
+      Annotate("node " + Quoted(names[0]), FillNode({.state = row["node"]["state"].Words(),
+                                                     .cpus = cpus["minimum"],
+                                                     .allocated_cpus = cpus["allocated"],
+                                                     .memory = memory["minimum"],
+                                                     .allocated_memory = memory["allocated"],
+                                                     .gres = row["gres"]["total"],
+                                                     .gres_used = row["gres"]["used"],
+                                                     .features = row["features"]["total"],
+                                                     .reason = row["reason"]["description"],
+                                                     .reason_time = row["reason"]["time"]},
+                                                    node)));
   const bool shared_use =
       names.size() > 1 && (node.allocated_cpus > 0 || node.allocated_memory_bytes > 0);
   if (shared_use) node.allocated_memory_bytes = node.memory_bytes;

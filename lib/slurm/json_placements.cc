@@ -37,8 +37,8 @@ absl::Status SetHeldGpus(std::string_view detail, JobTableBuilder& builder, Plac
   std::vector<uint32_t> indices;
   for (Gres gres : items) {
     if (gres.name != "gpu" || gres.count == 0) continue;
-    gpus.push_back({builder.Keep(gres.type), gres.count});
-    if (!ConsumePrefix(gres.detail, "IDX:") || Present(gres.detail).empty()) continue;
+    gpus.push_back({builder.Intern(gres.type), gres.count});
+    if (!ConsumePrefix(gres.detail, "IDX:") || ValueOrEmpty(gres.detail).empty()) continue;
     ASSIGN_OR_RETURN(const std::vector<uint32_t> more, ExpandIndices(gres.detail));
     if (more.size() == gres.count) indices.insert(indices.end(), more.begin(), more.end());
   }
@@ -84,7 +84,7 @@ absl::StatusOr<std::span<const Placement>> JsonPlacements(JsonValue job, const J
     const JsonValue node = nodes[i];
     Placement& placement = placements[i];
     const std::string_view name = node["name"].Or(node["nodename"]).Text();  // 21.08 has neither.
-    placement.node = builder.Keep(name.empty() ? hosts[i] : name);
+    placement.node = builder.Intern(name.empty() ? hosts[i] : name);
     placement.cpus = node["cpus"]["count"].Or(node["cpus"]).Number();
     const auto memory =
         node["memory"]["allocated"].Or(node["memory_allocated"]).Or(node["memory"]).Mebibytes();

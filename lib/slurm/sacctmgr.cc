@@ -47,7 +47,7 @@ absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) 
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
   for (const std::string_view text : ConfigValues(output, "SLURMDBD_VERSION")) {
     const std::optional<Version> version = ParseVersion(text);
-    config.private_data_untold = !version || version->release >= 2605;
+    config.private_data_unreported = !version || version->release >= 2605;
   }
   return config;
 }

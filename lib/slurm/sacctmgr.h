@@ -16,7 +16,7 @@ inline constexpr char kAccountingUsersFormat[] = "format=User,DefaultAccount,Adm
 struct AccountingConfig {
   PrivateData private_data;
   // From 26.05, `sacctmgr show config` prints slurm.conf's PrivateData in place of slurmdbd's.
-  bool private_data_untold = false;
+  bool private_data_unreported = false;
 };
 
 absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output);

@@ -11,7 +11,7 @@ namespace {
 
 std::string_view ConfigValue(std::string_view output, std::string_view key) {
   const std::vector<std::string_view> values = ConfigValues(output, key);
-  return values.empty() ? std::string_view() : Present(values[0]);
+  return values.empty() ? std::string_view() : ValueOrEmpty(values[0]);
 }
 
 // `value_of` gives the value of a key, in a partition's record or in the configuration.
@@ -23,7 +23,7 @@ MemorySettings ReadMemorySettings(const auto& value_of) {
     }
     return std::nullopt;
   };
-  MemorySettings settings{.by_default = amount("DefMemPer"), .most = amount("MaxMemPer")};
+  MemorySettings settings{.by_default = amount("DefMemPer"), .max = amount("MaxMemPer")};
   for (std::string_view item : Split(value_of("JobDefaults"), ",")) {
     if (ConsumePrefix(item, "DefMemPerGPU=")) settings.default_per_gpu = ParseScaled(item, kMiB);
   }
@@ -67,7 +67,7 @@ absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
   if (!start) return Invalid("reservation {} has no start time", Quoted(reservation.name));
   reservation.start_time = *start;
   reservation.end_time = ParseTime(record["EndTime"]).value_or(UINT32_MAX);
-  ASSIGN_OR_RETURN(reservation.nodes, ExpandHostlist(RepairUtf8(Present(record["Nodes"]))));
+  ASSIGN_OR_RETURN(reservation.nodes, ExpandHostlist(RepairUtf8(ValueOrEmpty(record["Nodes"]))));
   return reservation;
 }
 
@@ -137,8 +137,8 @@ absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view outp
     if (record["State"].empty()) return Invalid("node {} has no state", Quoted(record["NodeName"]));
     parsed.value.try_emplace(
         RepairUtf8(record["NodeName"]),
-        NodeDetails{.address = RepairUtf8(Present(record["NodeAddr"])),
-                    .owner = RepairUtf8(Cut(Present(record["Owner"]), '(').first),
+        NodeDetails{.address = RepairUtf8(ValueOrEmpty(record["NodeAddr"])),
+                    .owner = RepairUtf8(Cut(ValueOrEmpty(record["Owner"]), '(').first),
                     .effective_cpus = ParseNumber<uint32_t>(record["CPUEfctv"]),
                     .system_memory_bytes = ParseScaled(record["MemSpecLimit"], kMiB).value_or(0)});
     return absl::OkStatus();

@@ -49,7 +49,7 @@ std::optional<RpcCount> ReadRpcCount(std::string_view line) {
 }
 
 // Several uids that the system has no name for all read "nobody".
-void MergeNamesakes(std::vector<RpcCount>& rpcs) {
+void MergeSameNames(std::vector<RpcCount>& rpcs) {
   std::ranges::sort(rpcs, {}, &RpcCount::name);
   std::vector<RpcCount> merged;
   for (const RpcCount& rpc : rpcs) {
@@ -89,8 +89,8 @@ absl::StatusOr<SchedulerStatistics> ParseSdiag(std::string_view output) {
   if (!read.threads) return absl::DataLossError("there are no statistics in " + Quoted(output));
   if (!output.ends_with('\n') || output.find("statistics by user") == output.npos)
     return absl::DataLossError("the output is cut off");
-  MergeNamesakes(read.rpcs_by_type);
-  MergeNamesakes(read.rpcs_by_user);
+  MergeSameNames(read.rpcs_by_type);
+  MergeSameNames(read.rpcs_by_user);
   return read;
 }
 

@@ -61,8 +61,9 @@ SinfoReader::SinfoReader()
     : table_(std::size(kSinfoFields), [this](Fields row) { return ReadRow(row); }) {}
 
 absl::Status SinfoReader::ReadRow(Fields row) {
-  Partition partition{.name = RepairUtf8(row[SinfoColumn::kPartition]),
-                      .state = ToUpper(RepairUtf8(Present(row[SinfoColumn::kPartitionState])))};
+  Partition partition{
+      .name = RepairUtf8(row[SinfoColumn::kPartition]),
+      .state = ToUpper(RepairUtf8(ValueOrEmpty(row[SinfoColumn::kPartitionState])))};
   if (partition.name.ends_with('*')) {
     partition.name.pop_back();
     partition.is_default = true;
@@ -71,12 +72,12 @@ absl::Status SinfoReader::ReadRow(Fields row) {
   // A partition without nodes has a row of its own, with no name or state.
   if (!row[SinfoColumn::kName].empty()) {
     Node node{.name = RepairUtf8(row[SinfoColumn::kName]),
-              .reason = RepairUtf8(Present(row[SinfoColumn::kReason])),
+              .reason = RepairUtf8(ValueOrEmpty(row[SinfoColumn::kReason])),
               .reason_time = ParseTime(row[SinfoColumn::kReasonTime]),
-              .features = SplitCopy(RepairUtf8(Present(row[SinfoColumn::kFeatures])), ",")};
+              .features = SplitCopy(RepairUtf8(ValueOrEmpty(row[SinfoColumn::kFeatures])), ",")};
     if (!partition.name.empty()) node.partitions = {partition.name};
     if (const absl::Status status = ReadResources(row, node); !status.ok()) {
-      return Within("node " + Quoted(node.name), status);
+      return Annotate("node " + Quoted(node.name), status);
     }
     RETURN_IF_ERROR(SetNodeState(Split(row[SinfoColumn::kState], "+"), node));
     builder_.AddNode(std::move(node));

@@ -79,7 +79,7 @@ absl::Status ReadId(Fields row, Job& job, JobFields& fields) {
   const auto het_offset = ParseNumber<uint32_t>(row[kHetOffset]);
   if (het_id && het_offset && *het_id != 0) {
     job.id = {*het_id, JobId::Kind::kComponent, *het_offset};
-  } else if (!Present(row[kArrayTask]).empty()) {
+  } else if (!ValueOrEmpty(row[kArrayTask]).empty()) {
     const auto array_id = ParseNumber<uint32_t>(row[kArrayId]);
     if (!array_id) return Invalid("bad array id {}", Quoted(row[kArrayId]));
     // A remainder of one task prints as a plain number. Only the brackets in "14_[9]" tell.

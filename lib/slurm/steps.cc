@@ -24,7 +24,7 @@ absl::StatusOr<Step> ReadStep(std::string_view id, std::string_view name, std::s
             .name = RepairUtf8(name),
             .state = RepairUtf8(StateWord(state)),
             .start_time = ParseTime(start_time)};
-  ASSIGN_OR_RETURN(step.nodes, ExpandHostlist(RepairUtf8(Present(nodes))));
+  ASSIGN_OR_RETURN(step.nodes, ExpandHostlist(RepairUtf8(ValueOrEmpty(nodes))));
   return step;
 }
 

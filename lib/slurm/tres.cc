@@ -59,7 +59,7 @@ absl::StatusOr<Tally> Requested(const ResourceFields& fields, std::string_view n
 
 absl::StatusOr<Resources> ParseResources(const ResourceFields& fields) {
   Resources resources;
-  for (const std::string_view item : Split(Present(fields.tres), ",")) {
+  for (const std::string_view item : Split(ValueOrEmpty(fields.tres), ",")) {
     const auto [key, text] = Cut(item, '=');
     if (key != "mem" && key != "cpu" && key != "node") continue;
     const std::optional<uint64_t> value = ParseScaled(text, key == "mem" ? kMiB : 1);

@@ -5,7 +5,7 @@
 
 namespace slurmlens::slurm {
 
-std::string_view Present(std::string_view text) {
+std::string_view ValueOrEmpty(std::string_view text) {
   constexpr std::string_view kAbsent[] = {"(null)", "N/A", "None",    "none",         "NONE",
                                           "*",      "n/a", "Unknown", "None assigned"};
   return Contains(kAbsent, text) ? std::string_view() : text;

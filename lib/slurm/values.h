@@ -15,7 +15,7 @@ namespace slurmlens::slurm {
 
 // `text`, or nothing if it is one of Slurm's many words for "no value". Not for a job's name,
 // which may be "None".
-std::string_view Present(std::string_view text);
+std::string_view ValueOrEmpty(std::string_view text);
 
 // A time printed under SLURM_TIME_FORMAT=%s. Words such as "Unknown", and 0, are no time.
 std::optional<UnixTime> ParseTime(std::string_view text);

@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kMaxAccountDepth = 64;  // Ends a loop of parents.
 
-// Whether a list admits something that goes by all these names.
+// Whether the list allows something that has these names, such as an account and its parents.
 bool Passes(const AccessList& list, std::span<const std::string_view> names) {
   const auto named = [&](const std::string& entry) {
     return std::ranges::any_of(names, [&](auto name) { return EqualsIgnoringCase(name, entry); });
@@ -16,37 +16,38 @@ bool Passes(const AccessList& list, std::span<const std::string_view> names) {
                             : std::ranges::any_of(list.allow, named);
 }
 
-bool IsOpenToGroups(const Applicant& applicant, const AccessList& list) {
-  if (list.allow.empty() || !applicant.groups || applicant.user == "root") return true;
-  return std::ranges::any_of(*applicant.groups,
+bool IsOpenToGroups(const Submitter& submitter, const AccessList& list) {
+  if (list.allow.empty() || !submitter.groups || submitter.user == "root") return true;
+  return std::ranges::any_of(*submitter.groups,
                              [&](const std::string& group) { return Contains(list.allow, group); });
 }
 
 // One user's part of this cluster's associations.
 class Memberships {
  public:
-  explicit Memberships(const Applicant& applicant)
-      : applicant_(applicant), config_(*applicant.config) {
-    if (applicant.associations == nullptr) return;
-    own_ = Here(applicant.associations->of_users, ToLower(applicant.user));
+  explicit Memberships(const Submitter& submitter)
+      : applicant_(submitter), config_(*submitter.config) {
+    if (submitter.associations == nullptr) return;
+    own_ = Here(submitter.associations->of_users, ToLower(submitter.user));
   }
 
-  std::optional<Ticket> Best(const std::string& partition, const PartitionRules& rules) const {
-    std::optional<Ticket> best;
-    const auto cost = [](const Ticket& ticket) {
-      return std::pair(ticket.name_account, ticket.name_qos);
+  std::optional<SubmitOptions> Best(const std::string& partition,
+                                    const PartitionRules& rules) const {
+    std::optional<SubmitOptions> best;
+    const auto cost = [](const SubmitOptions& options) {
+      return std::pair(options.name_account, options.name_qos);
     };
     for (const Association* association : own_) {
       if (!HoldsIn(*association, partition) || !PassesAccounts(*association, rules)) continue;
-      const std::optional<Ticket> ticket = TicketOf(*association, rules.qos);
-      if (ticket && (!best || cost(*ticket) < cost(*best))) best = ticket;
+      const std::optional<SubmitOptions> options = TicketOf(*association, rules.qos);
+      if (options && (!best || cost(*options) < cost(*best))) best = options;
     }
     if (config_.enforces_associations || !own_.empty()) return best;
-    // Slurm takes the word of a user without an association.
-    Ticket ticket = TicketForAnyone({.rules = rules}, &config_);
-    ticket.name_account = config_.account_lists_apply && !rules.accounts.allow.empty();
-    if (ticket.name_account) ticket.account = rules.accounts.allow[0];
-    return ticket;
+    // Without enforcement, a user who has no association may name any account.
+    SubmitOptions options = OptionsForAnyone({.rules = rules}, &config_);
+    options.name_account = config_.account_lists_apply && !rules.accounts.allow.empty();
+    if (options.name_account) options.account = rules.accounts.allow[0];
+    return options;
   }
 
  private:
@@ -63,7 +64,7 @@ class Memberships {
     return here;
   }
 
-  // One for a partition takes the place there of the same account's general one.
+  // In its partition, an association for one partition replaces the account's general one.
   bool HoldsIn(const Association& association, const std::string& partition) const {
     if (!association.partition.empty()) return EqualsIgnoringCase(association.partition, partition);
     return std::ranges::none_of(own_, [&](const Association* other) {
@@ -95,7 +96,8 @@ class Memberships {
     return std::ranges::all_of(own_, [&](auto* other) { return other->account == account; });
   }
 
-  std::optional<Ticket> TicketOf(const Association& association, const AccessList& list) const {
+  std::optional<SubmitOptions> TicketOf(const Association& association,
+                                        const AccessList& list) const {
     std::vector<std::string_view> choices(association.qos.begin(), association.qos.end());
     const std::string usual = DefaultQos(association);
     if (!config_.enforces_associations) {  // Then QOS is not enforced either: any may be named.
@@ -105,38 +107,38 @@ class Memberships {
     std::erase_if(choices, [&](std::string_view qos) { return !Passes(list, {&qos, 1}); });
     if (choices.empty()) return std::nullopt;
     const bool usual_will_do = Contains(choices, usual);
-    return Ticket{.account = association.account,
-                  .qos = usual_will_do ? usual : std::string(choices[0]),
-                  .name_account = !IsDefaultAccount(association.account),
-                  .name_qos = !usual_will_do};
+    return SubmitOptions{.account = association.account,
+                         .qos = usual_will_do ? usual : std::string(choices[0]),
+                         .name_account = !IsDefaultAccount(association.account),
+                         .name_qos = !usual_will_do};
   }
 
-  const Applicant& applicant_;
+  const Submitter& applicant_;
   const ControllerConfig& config_;
   std::vector<const Association*> own_;
 };
 
 }  // namespace
 
-std::optional<Ticket> Admit(const Applicant& applicant, const PartitionUsage& usage) {
+std::optional<SubmitOptions> Admit(const Submitter& submitter, const PartitionUsage& usage) {
   const Partition& partition = usage.partition;
   if ((usage.nodes.empty() && !(partition.rules && partition.rules->has_nodes)) ||
       partition.state == "DRAIN" || partition.state.starts_with("INACT")) {
     return std::nullopt;
   }
-  if (!partition.rules) return Ticket();
+  if (!partition.rules) return SubmitOptions();
   const PartitionRules& rules = *partition.rules;
-  if (rules.root_only || rules.requires_reservation || !IsOpenToGroups(applicant, rules.groups)) {
+  if (rules.root_only || rules.requires_reservation || !IsOpenToGroups(submitter, rules.groups)) {
     return std::nullopt;
   }
-  const ControllerConfig* config = applicant.config;
-  if (config == nullptr || (config->has_accounting && applicant.associations == nullptr)) {
-    return TicketForAnyone(partition, config);
+  const ControllerConfig* config = submitter.config;
+  if (config == nullptr || (config->has_accounting && submitter.associations == nullptr)) {
+    return OptionsForAnyone(partition, config);
   }
-  return Memberships(applicant).Best(partition.name, rules);
+  return Memberships(submitter).Best(partition.name, rules);
 }
 
-Ticket TicketForAnyone(const Partition& partition, const ControllerConfig* config) {
+SubmitOptions OptionsForAnyone(const Partition& partition, const ControllerConfig* config) {
   const bool has_qos = config != nullptr && config->has_accounting;
   if (!has_qos || !partition.rules || partition.rules->qos.allow.size() != 1) return {};
   return {.qos = partition.rules->qos.allow[0], .name_qos = true};

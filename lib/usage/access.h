@@ -11,8 +11,8 @@
 
 namespace slurmlens::usage {
 
-// What is known of one user. What is null is unknown, and bars nothing.
-struct Applicant {
+// What is known about one user. A null member is unknown, and then excludes no partition.
+struct Submitter {
   std::string user;
   const ControllerConfig* config = nullptr;
   const Associations* associations = nullptr;  // Ignored without `config`.
@@ -21,20 +21,20 @@ struct Applicant {
 };
 
 // How to submit to a partition. A name is empty if it is unknown or none is needed.
-struct Ticket {
+struct SubmitOptions {
   std::string account;
   std::string qos;
-  // The user's default would not do, or is not known to.
+  // Whether sbatch needs the flag: the user's default is not allowed there, or is unknown.
   bool name_account = false;
   bool name_qos = false;
 
-  bool operator==(const Ticket&) const = default;
+  bool operator==(const SubmitOptions&) const = default;
 };
 
 // Nothing if the user may not submit to it. Prefers the user's defaults.
-std::optional<Ticket> Admit(const Applicant& applicant, const PartitionUsage& partition);
+std::optional<SubmitOptions> Admit(const Submitter& submitter, const PartitionUsage& partition);
 
-// What anyone must name who submits to it: its QOS, if it allows only one.
-Ticket TicketForAnyone(const Partition& partition, const ControllerConfig* config);
+// The options that every user needs for this partition: its QOS, if it allows only one.
+SubmitOptions OptionsForAnyone(const Partition& partition, const ControllerConfig* config);
 
 }  // namespace slurmlens::usage

@@ -42,7 +42,7 @@ Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const Co
     }
   }
   for (PartitionUsage& partition : partitions_) {
-    if (!partition.closed()) partition.openings = ListOpenings(partition.nodes);
+    if (!partition.closed()) partition.idle_nodes = ListIdleNodes(partition.nodes);
   }
 }
 

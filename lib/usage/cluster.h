@@ -8,8 +8,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "model/layout.h"
+#include "usage/idle_nodes.h"
 #include "usage/node_usage.h"
-#include "usage/openings.h"
 
 namespace slurmlens::usage {
 
@@ -20,7 +20,7 @@ struct PartitionUsage : Resources {
   Partition partition;
   std::vector<const NodeUsage*> nodes;  // In natural order.
   std::array<uint32_t, kNodeStateNames.size()> node_states{};
-  std::vector<OpeningsOfKind> openings;  // None if it is closed.
+  std::vector<IdleNodesOfKind> idle_nodes;  // None if it is closed.
 
   // A partition whose state is unknown counts as UP.
   bool closed() const { return !partition.state.empty() && partition.state != "UP"; }

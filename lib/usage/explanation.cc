@@ -150,8 +150,8 @@ std::string ExplainDependency(std::string_view dependency) {
 std::string ExplainTurn(const Job& job, const QueueTotals& totals) {
   std::vector<std::string> counts;
   for (const std::string_view partition : job.partitions) {
-    const std::vector<uint64_t>& turns = totals.In(partition).eligible_turns;
-    const size_t ahead = std::ranges::lower_bound(turns, TurnOf(job)) - turns.begin();
+    const std::vector<uint64_t>& turns = totals.In(partition).eligible_orders;
+    const size_t ahead = std::ranges::lower_bound(turns, QueueOrderOf(job)) - turns.begin();
     counts.push_back(fmt::format("{} {} ahead of it in {}",
                                  ahead == 0 ? "no eligible job" : Plural(ahead, "eligible job"),
                                  ahead > 1 ? "are" : "is", partition));

@@ -5,58 +5,61 @@
 namespace slurmlens::usage {
 namespace {
 
-// What is left of a wish after a change that is not one of size. A size keeps its ratio.
+// FindNearest scores a changed request from 0 to 1. These are the factors for changes that are not
+// of size. A smaller size scores its ratio to the requested one.
 constexpr double kKeptInOtherPartition = 0.95;
 constexpr double kKeptWithTimeLimit = 0.9;  // Where it named none.
 constexpr double kKeptWithOtherModel = 0.45;
 
 using Slack = std::array<uint64_t, 3>;
 
-// The nearest number of nodes that a job in this pool's partition may have.
-uint64_t AllowedNodes(const Pool& pool, uint64_t nodes) {
-  const std::optional<PartitionRules>& rules = pool.venue->usage->partition.rules;
+// The nearest number of nodes that a job in this group's partition may have.
+uint64_t AllowedNodes(const CandidateGroup& group, uint64_t nodes) {
+  const std::optional<PartitionRules>& rules = group.eligible->usage->partition.rules;
   if (!rules) return nodes;
   return std::min<uint64_t>(std::max<uint64_t>(nodes, rules->min_nodes),
                             rules->max_nodes.value_or(UINT32_MAX));
 }
 
-std::optional<std::pair<Slack, Fit>> FitIn(const Pool& pool, const Wish& wish) {
-  if (!wish.AcceptsModel(pool) || !wish.AcceptsPartition(pool) ||
-      AllowedNodes(pool, wish.nodes) != wish.nodes) {
+std::optional<std::pair<Slack, Fit>> FitIn(const CandidateGroup& group, const JobRequest& request) {
+  if (!request.AcceptsModel(group) || !request.AcceptsPartition(group) ||
+      AllowedNodes(group, request.nodes) != request.nodes) {
     return std::nullopt;
   }
-  const Size need = pool.Need(wish.size);
-  std::vector<std::pair<Slack, const Room*>> ranked;  // Rooms lie in natural order.
-  ranked.reserve(pool.rooms.size());
-  for (const Room& room : pool.rooms) {
-    if (!room.size.Holds(need)) continue;
-    const Opening& opening = *room.opening;
-    ranked.emplace_back(Slack{opening.gpus, opening.cpus, opening.memory_bytes}, &room);
+  const Size need = group.Need(request.size);
+  std::vector<std::pair<Slack, const Candidate*>> ranked;  // Ties keep the nodes' order.
+  ranked.reserve(group.candidates.size());
+  for (const Candidate& candidate : group.candidates) {
+    if (!candidate.size.Holds(need)) continue;
+    const IdleNode& idle = *candidate.idle;
+    ranked.emplace_back(Slack{idle.gpus, idle.cpus, idle.memory_bytes}, &candidate);
   }
-  if (ranked.size() < wish.nodes) return std::nullopt;
-  Fit fit{.pool = &pool, .matching_nodes = ranked.size(), .memory_bytes = wish.size.memory_bytes};
-  std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(wish.nodes));
-  ranked.resize(wish.nodes);
+  if (ranked.size() < request.nodes) return std::nullopt;
+  Fit fit{
+      .group = &group, .matching_nodes = ranked.size(), .memory_bytes = request.size.memory_bytes};
+  std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(request.nodes));
+  ranked.resize(request.nodes);
   Slack sum{};
   uint64_t least_memory = UINT64_MAX;
-  for (const auto& [slack, room] : ranked) {
+  for (const auto& [slack, candidate] : ranked) {
     for (size_t i = 0; i < sum.size(); ++i) sum[i] += slack[i];
-    fit.nodes.push_back(room->opening->node);
-    least_memory = std::min(least_memory, room->size.memory_bytes);
+    fit.nodes.push_back(candidate->idle->node);
+    least_memory = std::min(least_memory, candidate->size.memory_bytes);
   }
-  if (fit.memory_bytes == 0 && pool.memory.kind() == MemoryPolicy::Default::kWholeNode) {
+  if (fit.memory_bytes == 0 && group.memory.kind() == MemoryPolicy::Default::kWholeNode) {
     fit.memory_bytes = least_memory;
   }
   return std::pair(sum, std::move(fit));
 }
 
-Size ShrunkTo(const Pool& pool, const Room& room, const Size& size) {
+Size ShrunkTo(const CandidateGroup& group, const Candidate& candidate, const Size& size) {
   Size shrunk = size;
-  shrunk.gpus = std::min(size.gpus, room.size.gpus);
-  shrunk.cpus = std::min(size.cpus, room.size.cpus);
-  const Size need = pool.Need(shrunk);
-  if (need.memory_bytes > room.size.memory_bytes) shrunk.memory_bytes = room.size.memory_bytes;
-  if (need.seconds > room.size.seconds) shrunk.seconds = room.size.seconds;
+  shrunk.gpus = std::min(size.gpus, candidate.size.gpus);
+  shrunk.cpus = std::min(size.cpus, candidate.size.cpus);
+  const Size need = group.Need(shrunk);
+  if (need.memory_bytes > candidate.size.memory_bytes)
+    shrunk.memory_bytes = candidate.size.memory_bytes;
+  if (need.seconds > candidate.size.seconds) shrunk.seconds = candidate.size.seconds;
   return shrunk;
 }
 
@@ -64,80 +67,86 @@ double KeptRatio(uint64_t a, uint64_t b) {
   return a == b ? 1 : static_cast<double>(std::min(a, b)) / static_cast<double>(std::max(a, b));
 }
 
-double KeptOf(const Pool& pool, Size wished, const Size& got) {
-  if (wished.memory_bytes == 0 && got.memory_bytes != 0) {
-    wished.memory_bytes = pool.memory.DefaultBytes(wished.gpus, wished.cpus);
+double KeptOf(const CandidateGroup& group, Size requested, const Size& got) {
+  if (requested.memory_bytes == 0 && got.memory_bytes != 0) {
+    requested.memory_bytes = group.memory.DefaultBytes(requested.gpus, requested.cpus);
   }
-  const bool gained_limit = wished.seconds == 0 && got.seconds != 0;
-  return KeptRatio(wished.gpus, got.gpus) * KeptRatio(wished.cpus, got.cpus) *
-         KeptRatio(wished.memory_bytes, got.memory_bytes) *
-         (gained_limit ? kKeptWithTimeLimit : KeptRatio(wished.seconds, got.seconds));
+  const bool gained_limit = requested.seconds == 0 && got.seconds != 0;
+  return KeptRatio(requested.gpus, got.gpus) * KeptRatio(requested.cpus, got.cpus) *
+         KeptRatio(requested.memory_bytes, got.memory_bytes) *
+         (gained_limit ? kKeptWithTimeLimit : KeptRatio(requested.seconds, got.seconds));
 }
 
 }  // namespace
 
-bool Wish::AcceptsModel(const Pool& pool) const {
-  return gpu_model.empty() || EqualsIgnoringCase(gpu_model, pool.kind.model);
+bool JobRequest::AcceptsModel(const CandidateGroup& group) const {
+  return gpu_model.empty() || EqualsIgnoringCase(gpu_model, group.kind.model);
 }
 
-bool Wish::AcceptsPartition(const Pool& pool) const {
-  return partition.empty() || partition == pool.venue->usage->partition.name;
+bool JobRequest::AcceptsPartition(const CandidateGroup& group) const {
+  return partition.empty() || partition == group.eligible->usage->partition.name;
 }
 
-size_t CountRooms(const Pool& pool, const Size& size) {
-  const Size need = pool.Need(size);
-  return std::ranges::count_if(pool.rooms, [&](const Room& room) { return room.size.Holds(need); });
+size_t CountMatching(const CandidateGroup& group, const Size& size) {
+  const Size need = group.Need(size);
+  return std::ranges::count_if(
+      group.candidates, [&](const Candidate& candidate) { return candidate.size.Holds(need); });
 }
 
-std::vector<Fit> FindFits(std::span<const Pool> pools, const Wish& wish) {
+std::vector<Fit> FindFits(std::span<const CandidateGroup> groups, const JobRequest& request) {
   std::vector<std::pair<Slack, Fit>> ranked;
-  for (const Pool& pool : pools) {
-    if (auto fit = FitIn(pool, wish)) ranked.push_back(std::move(*fit));
+  for (const CandidateGroup& group : groups) {
+    if (auto fit = FitIn(group, request)) ranked.push_back(std::move(*fit));
   }
   std::ranges::stable_sort(ranked, {}, [](const std::pair<Slack, Fit>& entry) {
-    return std::pair(entry.first, entry.second.pool->venue->usage->partition.is_default != true);
+    return std::pair(entry.first,
+                     entry.second.group->eligible->usage->partition.is_default != true);
   });
   std::vector<Fit> fits;
   for (auto& entry : ranked) {
-    const auto same = [&](const Fit& fit) { return fit.pool->venue == entry.second.pool->venue; };
+    const auto same = [&](const Fit& fit) {
+      return fit.group->eligible == entry.second.group->eligible;
+    };
     if (std::ranges::none_of(fits, same)) fits.push_back(std::move(entry.second));
   }
   return fits;
 }
 
-std::optional<std::pair<Wish, Fit>> FindNearest(std::span<const Pool> pools, const Wish& wish) {
-  std::optional<Wish> best;
+std::optional<std::pair<JobRequest, Fit>> FindNearest(std::span<const CandidateGroup> groups,
+                                                      const JobRequest& request) {
+  std::optional<JobRequest> best;
   double best_kept = 0;
-  std::vector<std::pair<double, const Room*>> ranked;
-  for (const Pool& pool : pools) {
-    Wish near = wish;
+  std::vector<std::pair<double, const Candidate*>> ranked;
+  for (const CandidateGroup& group : groups) {
+    JobRequest near = request;
     double kept = 1;
-    if (!wish.AcceptsModel(pool)) {
-      near.gpu_model = pool.kind.model;
+    if (!request.AcceptsModel(group)) {
+      near.gpu_model = group.kind.model;
       kept *= kKeptWithOtherModel;
     }
-    if (!wish.AcceptsPartition(pool)) {
-      near.partition = pool.venue->usage->partition.name;
+    if (!request.AcceptsPartition(group)) {
+      near.partition = group.eligible->usage->partition.name;
       kept *= kKeptInOtherPartition;
     }
     ranked.clear();
-    for (const Room& room : pool.rooms) {
-      ranked.emplace_back(-KeptOf(pool, wish.size, ShrunkTo(pool, room, wish.size)), &room);
+    for (const Candidate& candidate : group.candidates) {
+      ranked.emplace_back(-KeptOf(group, request.size, ShrunkTo(group, candidate, request.size)),
+                          &candidate);
     }
-    const uint64_t most = std::min<uint64_t>(AllowedNodes(pool, wish.nodes), ranked.size());
-    std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(most));
+    const uint64_t max = std::min<uint64_t>(AllowedNodes(group, request.nodes), ranked.size());
+    std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(max));
     // Each further node may cost some of the size.
-    for (near.nodes = 1; near.nodes <= most; ++near.nodes) {
-      near.size = ShrunkTo(pool, *ranked[near.nodes - 1].second, near.size);
+    for (near.nodes = 1; near.nodes <= max; ++near.nodes) {
+      near.size = ShrunkTo(group, *ranked[near.nodes - 1].second, near.size);
       const double score =
-          kept * KeptOf(pool, wish.size, near.size) * KeptRatio(wish.nodes, near.nodes);
-      if (score <= best_kept || AllowedNodes(pool, near.nodes) != near.nodes) continue;
+          kept * KeptOf(group, request.size, near.size) * KeptRatio(request.nodes, near.nodes);
+      if (score <= best_kept || AllowedNodes(group, near.nodes) != near.nodes) continue;
       best = near;
       best_kept = score;
     }
   }
   if (!best) return std::nullopt;
-  return std::pair(*best, FindFits(pools, *best).at(0));
+  return std::pair(*best, FindFits(groups, *best).at(0));
 }
 
 }  // namespace slurmlens::usage

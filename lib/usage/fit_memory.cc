@@ -21,12 +21,12 @@ MemoryPolicy::MemoryPolicy(const Partition& partition, const ControllerConfig* c
     const MemorySettings& cluster = *config->memory;
     if (!settings_.by_default) settings_.by_default = cluster.by_default;
     if (!settings_.default_per_gpu) settings_.default_per_gpu = cluster.default_per_gpu;
-    if (!settings_.most) settings_.most = cluster.most;
+    if (!settings_.max) settings_.max = cluster.max;
     if (partition.rules) kind_ = Default::kWholeNode;
   }
   if (!has_gpus) settings_.default_per_gpu.reset();
   if (config != nullptr && !config->tracks_memory) {
-    settings_ = {.by_default = MemoryAmount{}, .most = settings_.most};
+    settings_ = {.by_default = MemoryAmount{}, .max = settings_.max};
   }
   if (settings_.by_default || settings_.default_per_gpu) kind_ = Default::kAmount;
 }
@@ -37,8 +37,8 @@ uint64_t MemoryPolicy::DefaultBytes(uint64_t gpus, uint64_t cpus) const {
   return settings_.by_default ? BytesOnNode(*settings_.by_default, cpus) : 0;
 }
 
-uint64_t MemoryPolicy::MostBytes(uint64_t cpus) const {
-  return settings_.most ? BytesOnNode(*settings_.most, cpus) : UINT64_MAX;
+uint64_t MemoryPolicy::MaxBytes(uint64_t cpus) const {
+  return settings_.max ? BytesOnNode(*settings_.max, cpus) : UINT64_MAX;
 }
 
 }  // namespace slurmlens::usage

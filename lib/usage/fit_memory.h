@@ -16,8 +16,8 @@ class MemoryPolicy {
   Default kind() const { return kind_; }
   // The default on each node. 0 unless an amount is set.
   uint64_t DefaultBytes(uint64_t gpus, uint64_t cpus) const;
-  // The most on a node with `cpus` idle. Slurm adds CPUs to a job that is above MaxMemPerCPU.
-  uint64_t MostBytes(uint64_t cpus) const;
+  // The maximum on a node with `cpus` idle. Slurm adds CPUs to a job that is above MaxMemPerCPU.
+  uint64_t MaxBytes(uint64_t cpus) const;
 
  private:
   MemorySettings settings_;

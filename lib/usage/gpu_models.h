@@ -9,7 +9,7 @@
 
 namespace slurmlens::usage {
 
-// What can be had of one GPU model.
+// How many GPUs of one model are free, and in what groups.
 struct ModelOffer {
   std::string_view model;
   Counts gpus;

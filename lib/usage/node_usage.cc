@@ -25,7 +25,7 @@ State FreeState(const Node& node) {
   return Contains(node.flags, "PLANNED") ? State::kPlanned : State::kIdle;
 }
 
-// What is beyond `usable` and not allocated, no job can have.
+// Anything above `usable` that is not allocated is unavailable to jobs.
 Counts Divide(uint64_t total, uint64_t usable, uint64_t allocated, State free_state) {
   allocated = std::min(allocated, total);
   usable = std::clamp(usable, allocated, total);

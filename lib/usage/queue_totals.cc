@@ -21,7 +21,7 @@ class ScopeSum {
           uint64_t{gpus.count} * job.tasks;
     }
     if (!IsEligible(job)) return;
-    totals_.eligible_turns.push_back(TurnOf(job));
+    totals_.eligible_orders.push_back(QueueOrderOf(job));
     if (const std::optional<UnixTime> since =
             job.eligible_time ? job.eligible_time : job.submit_time) {
       totals_.oldest_eligible_time =
@@ -32,18 +32,18 @@ class ScopeSum {
   ScopeTotals Finish() && {
     totals_.users = Rank(users_);
     totals_.accounts = Rank(accounts_);
-    std::ranges::sort(totals_.eligible_turns);
+    std::ranges::sort(totals_.eligible_orders);
     return std::move(totals_);
   }
 
  private:
-  using Shares = absl::flat_hash_map<std::string_view, Share>;
+  using TotalsByName = absl::flat_hash_map<std::string_view, UsageTotals>;
 
-  static std::vector<Share> Rank(const Shares& shares) {
-    std::vector<Share> ranked;
-    ranked.reserve(shares.size());
-    for (const auto& [name, share] : shares) ranked.emplace_back(share).name = name;
-    std::ranges::sort(ranked, [](const Share& a, const Share& b) {
+  static std::vector<UsageTotals> Rank(const TotalsByName& all_totals) {
+    std::vector<UsageTotals> ranked;
+    ranked.reserve(all_totals.size());
+    for (const auto& [name, totals] : all_totals) ranked.emplace_back(totals).name = name;
+    std::ranges::sort(ranked, [](const UsageTotals& a, const UsageTotals& b) {
       return std::tie(b.gpus.running, b.gpus.pending, a.name) <
              std::tie(a.gpus.running, a.gpus.pending, b.name);
     });
@@ -51,8 +51,8 @@ class ScopeSum {
   }
 
   ScopeTotals totals_;
-  Shares users_;
-  Shares accounts_;
+  TotalsByName users_;
+  TotalsByName accounts_;
 };
 
 }  // namespace
@@ -63,7 +63,7 @@ void ByPhase::Add(Phase phase, uint64_t amount) {
   if (phase == Phase::kPending) pending += amount;
 }
 
-void Share::Add(const Job& job) {
+void UsageTotals::Add(const Job& job) {
   jobs.Add(job.phase, job.tasks);
   if (HasReleased(job.state)) return;
   const uint64_t job_gpus = uint64_t{job.gpus} * job.tasks;

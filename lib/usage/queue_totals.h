@@ -26,7 +26,7 @@ struct ByPhase {
 };
 
 // What the unfinished jobs of a user, account or partition hold and ask for.
-struct Share {
+struct UsageTotals {
   std::string_view name;
   ByPhase gpus;
   uint64_t eligible_gpus = 0;  // The part of gpus.pending whose reason class is eligible.
@@ -38,19 +38,19 @@ struct Share {
 };
 
 // Orders waiting jobs as the scheduler does: by priority, then the older first.
-inline uint64_t TurnOf(const Job& job) {
+inline uint64_t QueueOrderOf(const Job& job) {
   return uint64_t{UINT32_MAX - job.priority.value_or(0)} << 32 | job.id.number;
 }
 
 // The sums over all jobs, or over the jobs of one partition.
 struct ScopeTotals {
-  Share all;
-  std::vector<Share> users;  // Most running GPUs first, then most pending, then by name.
-  std::vector<Share> accounts;
+  UsageTotals all;
+  std::vector<UsageTotals> users;  // Most running GPUs first, then most pending, then by name.
+  std::vector<UsageTotals> accounts;
   // By model, then ReasonClass.
   std::map<std::string, std::array<uint64_t, kReasonClassNames.size()>, std::less<>> pending_gpus;
   std::optional<UnixTime> oldest_eligible_time;
-  std::vector<uint64_t> eligible_turns;  // The TurnOf each eligible record, ascending.
+  std::vector<uint64_t> eligible_orders;  // The QueueOrderOf each eligible record, ascending.
 };
 
 // Names point into the JobTable that was summed.

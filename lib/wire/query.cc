@@ -55,7 +55,7 @@ absl::Status ReadParameters(const Parameters& parameters, Message& request) {
     if (field == nullptr || field->name() != name) return Unknown(name, *request.GetDescriptor());
     if (!field->is_repeated() && Contains(given, field)) return Invalid("{} is given twice", name);
     given.push_back(field);
-    RETURN_IF_ERROR(Within(name, Set(request, field, value)));
+    RETURN_IF_ERROR(Annotate(name, Set(request, field, value)));
   }
   return absl::OkStatus();
 }

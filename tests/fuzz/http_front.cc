@@ -23,7 +23,7 @@ const net::Address& AddressOfDaemon() {
 }
 
 // Reads until the daemon closes the connection, or is silent for that long, as it is in a wait.
-std::string Exchange(std::string_view bytes, int patience_millis) {
+std::string Exchange(std::string_view bytes, int timeout_millis) {
   const net::Address& address = AddressOfDaemon();
   const Descriptor client(socket(AF_UNIX, SOCK_STREAM, 0));
   if (connect(client.get(), address.get(), address.size) != 0) std::abort();
@@ -31,7 +31,7 @@ std::string Exchange(std::string_view bytes, int patience_millis) {
   shutdown(client.get(), SHUT_WR);
   std::string reply;
   char buffer[65536];
-  for (pollfd readable{client.get(), POLLIN}; poll(&readable, 1, patience_millis) != 0;) {
+  for (pollfd readable{client.get(), POLLIN}; poll(&readable, 1, timeout_millis) != 0;) {
     const ssize_t size = recv(client.get(), buffer, sizeof(buffer), MSG_DONTWAIT);
     if (size == 0 || (size < 0 && errno != EAGAIN)) break;
     if (size > 0) reply.append(buffer, size);

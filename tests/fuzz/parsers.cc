@@ -5,7 +5,7 @@
 #include "api/paging.h"
 #include "base/utf8.h"
 #include "metrics/render.h"
-#include "serve/gate.h"
+#include "serve/authenticator.h"
 #include "slurm/gres.h"
 #include "slurm/hostlist.h"
 #include "slurm/job_id.h"

@@ -18,9 +18,9 @@ using Cases = std::initializer_list<std::pair<std::string_view, Output>>;
 TEST(Values, SlurmsWordsForNoValueAreAbsent) {
   for (const std::string_view text :
        {"None assigned", "(null)", "N/A", "Unknown", "None", "NONE", "none", "*"}) {
-    EXPECT_EQ(Present(text), "") << text;
+    EXPECT_EQ(ValueOrEmpty(text), "") << text;
   }
-  EXPECT_EQ(Present("nonesuch"), "nonesuch");
+  EXPECT_EQ(ValueOrEmpty("nonesuch"), "nonesuch");
 }
 
 TEST(Values, WordsAndMarkersAreNoTime) {

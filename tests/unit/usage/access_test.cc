@@ -42,11 +42,11 @@ std::string Verdict(const AccessCase& test) {
                                                          test.rules, test.state)))
           ->at(0);
   usage.nodes.resize(test.has_nodes ? 1 : 0);
-  const auto ticket = Admit(
+  const auto options = Admit(
       {"ana", &config, test.readable ? &table : nullptr, test.default_account, test.groups}, usage);
-  if (!ticket) return "refused";
-  return fmt::format("{}{}/{}{}", ticket->name_account ? "-A " : "", ticket->account,
-                     ticket->name_qos ? "-q " : "", ticket->qos);
+  if (!options) return "refused";
+  return fmt::format("{}{}/{}{}", options->name_account ? "-A " : "", options->account,
+                     options->name_qos ? "-q " : "", options->qos);
 }
 
 TEST(Access, AccountsAreAllowedOrDenied) {

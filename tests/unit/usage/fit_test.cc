@@ -17,7 +17,7 @@ test::SinfoRow GpuNode(const std::string& name, int used) {
 }
 
 struct FitCase {
-  Wish wish = {{.gpus = 1}};
+  JobRequest request = {{.gpus = 1}};
   std::string rules;
   std::vector<test::SinfoRow> nodes = {GpuNode("n1", 0), GpuNode("n2", 6), GpuNode("n3", 4)};
   std::vector<test::SqueueRow> jobs;
@@ -36,20 +36,20 @@ std::string Offer(const FitCase& test) {
                                 .partitions = test::WholePart(slurm::ParsePartitions(
                                     "PartitionName=main\n   State=UP " + test.rules + "\n\n"))}),
               {.gpu_model_features = {"v100"}});
-  const Venue venues[] = {{data.cluster->FindPartition("main")}};
+  const EligiblePartition eligible_partitions[] = {{data.cluster->FindPartition("main")}};
   const auto config = test::WholePart(slurm::ParseConfig("PrivateData = none\n" + test.config));
-  const auto pools = FindRooms({data.cluster.get(), data.queue.get(), true, config.get(),
-                                test.reservations, test.hide_reservations, 1000, test.user},
-                               venues, test.wish.size);
-  const std::vector<Fit> fits = FindFits(pools, test.wish);
+  const auto groups = FindCandidates({data.cluster.get(), data.queue.get(), true, config.get(),
+                                      test.reservations, test.hide_reservations, 1000, test.user},
+                                     eligible_partitions, test.request.size);
+  const std::vector<Fit> fits = FindFits(groups, test.request);
   if (fits.empty()) {
-    const auto near = FindNearest(pools, test.wish);
-    return DescribeShortage(venues, pools, test.wish) + "; " +
+    const auto near = FindNearest(groups, test.request);
+    return DescribeShortage(eligible_partitions, groups, test.request) + "; " +
            (near ? DescribeFit(near->first, near->second) : "nothing");
   }
   std::string names;
   for (const NodeUsage* node : fits[0].nodes) names += node->node->name + " ";
-  return names + Join(SbatchFlags(test.wish, fits[0]), " ");
+  return names + Join(SbatchFlags(test.request, fits[0]), " ");
 }
 
 std::string OfferedNodes(const FitCase& test) {
@@ -69,7 +69,7 @@ TEST(Fit, OnlyIdleResourcesAreOffered) {
     EXPECT_EQ(Offer({.nodes = {{.state = state, .gres = "gpu:8"}}}),
               "no node that this job may use has an idle GPU; nothing");
   }
-  EXPECT_EQ(Offer({.wish = {.partition = "main"}, .nodes = {{.partition_state = "down"}}}),
+  EXPECT_EQ(Offer({.request = {.partition = "main"}, .nodes = {{.partition_state = "down"}}}),
             "partition main is DOWN; nothing");
 }
 
@@ -79,7 +79,7 @@ TEST(Fit, AFeatureThatNamesTheModelBecomesAConstraint) {
 }
 
 TEST(Fit, AllNodesHaveOneModel) {
-  EXPECT_EQ(Offer({.wish = {{.gpus = 1}, 2}, .nodes = {GpuNode("n1", 0), {.gres = "gpu:t4:1"}}}),
+  EXPECT_EQ(Offer({.request = {{.gpus = 1}, 2}, .nodes = {GpuNode("n1", 0), {.gres = "gpu:t4:1"}}}),
             "there is room on only 1 node of one partition, not 2; "
             "1 node with 1 t4 GPU and 1 CPU, in partition main, on node1");
 }
@@ -87,7 +87,8 @@ TEST(Fit, AllNodesHaveOneModel) {
 TEST(Fit, AnOwnedNodeIsOnlyItsOwners) {
   const NodeDetailsByName details = {{"n2", {.owner = "ana"}}, {"n1", {.owner = "gone"}}};
   EXPECT_EQ(OfferedNodes({.user = "ana", .details = details}), "n2");
-  EXPECT_EQ(OfferedNodes({.wish = {{.gpus = 1}, 2}, .user = "ben", .details = details}), "n3 n1");
+  EXPECT_EQ(OfferedNodes({.request = {{.gpus = 1}, 2}, .user = "ben", .details = details}),
+            "n3 n1");
   const std::vector<test::SqueueRow> jobs = {{.nodes = "n2", .oversubscribe = "USER"}};
   EXPECT_EQ(OfferedNodes({.jobs = jobs, .user = "ana"}), "n2");
   EXPECT_EQ(OfferedNodes({.jobs = jobs}), "n3");
@@ -112,7 +113,7 @@ TEST(Fit, APartitionsLimitsHold) {
       Offer({{{.cpus = 9, .memory_bytes = 600 * kMiB}}, "MaxCPUsPerNode=8 MaxMemPerNode=500"}),
       "the most that one node offers is 8 CPUs and 500M of memory; "
       "1 node with 8 CPUs and 500M of memory, in partition main, on n2");
-  EXPECT_EQ(OfferedNodes({.wish = {{.cpus = 3}},
+  EXPECT_EQ(OfferedNodes({.request = {{.cpus = 3}},
                           .rules = "MaxCPUsPerNode=8",
                           .jobs = {{.nodes = "n2", .cpus = "6", .tres = "cpu=6,node=1"}}}),
             "n3");
@@ -130,7 +131,8 @@ FitCase WithMemoryInUse(FitCase test) {
 
 TEST(Fit, AJobThatNamesNoMemoryNeedsSlurmsDefault) {
   const auto offered = [](const std::string& rules, const std::string& config, uint64_t gpus = 2) {
-    return OfferedNodes(WithMemoryInUse({.wish = {{gpus, 4}}, .rules = rules, .config = config}));
+    return OfferedNodes(
+        WithMemoryInUse({.request = {{gpus, 4}}, .rules = rules, .config = config}));
   };
   const std::string per_gpu =
       "DefMemPerNode = UNLIMITED\nJobDefaults = DefCpuPerGPU=1,DefMemPerGPU=313\n";
@@ -151,25 +153,25 @@ TEST(Fit, TheNearestNamesItsMemoryWhereTheDefaultIsTooMuch) {
 
 TEST(Fit, WhereTheDefaultIsAWholeNodeTheFlagsAskForWhatIsIdle) {
   FitCase test =
-      WithMemoryInUse({.wish = {{.gpus = 3}, 2}, .config = "DefMemPerNode = UNLIMITED\n"});
+      WithMemoryInUse({.request = {{.gpus = 3}, 2}, .config = "DefMemPerNode = UNLIMITED\n"});
   EXPECT_EQ(Offer(test),
             "n3 n1 --partition=main --nodes=2 --gres=gpu:a100:3 --cpus-per-task=1 --mem=624M");
-  test.wish.size.memory_bytes = 5 * kMiB;
+  test.request.size.memory_bytes = 5 * kMiB;
   EXPECT_TRUE(Offer(test).ends_with("--mem=5M")) << Offer(test);
 }
 
 TEST(Fit, MemoryAboveMaxMemPerCpuNeedsIdleCpus) {
-  const Wish wish = {{.gpus = 1, .memory_bytes = 590 * kMiB}};  // n2 has 58 CPUs idle.
+  const JobRequest request = {{.gpus = 1, .memory_bytes = 590 * kMiB}};  // n2 has 58 CPUs idle.
   const std::string config = "DefMemPerCPU = 1\nMaxMemPerCPU = 10\n";
-  EXPECT_EQ(OfferedNodes({.wish = wish, .config = config}), "n3");
-  EXPECT_EQ(OfferedNodes({.wish = wish, .rules = "MaxMemPerCPU=11", .config = config}), "n2");
+  EXPECT_EQ(OfferedNodes({.request = request, .config = config}), "n3");
+  EXPECT_EQ(OfferedNodes({.request = request, .rules = "MaxMemPerCPU=11", .config = config}), "n2");
 }
 
 TEST(Fit, AReservationBarsJobsThatWouldRunIntoIt) {
   const std::vector<Reservation> soon = {{.start_time = 4630, .end_time = 9000, .nodes = {"n2"}},
                                          {.start_time = 10, .end_time = 900, .nodes = {"n3"}}};
-  EXPECT_EQ(OfferedNodes({.wish = {{.seconds = 3600}}, .reservations = soon}), "n2");
-  EXPECT_EQ(OfferedNodes({.wish = {{.seconds = 3660}}, .reservations = soon}), "n3");
+  EXPECT_EQ(OfferedNodes({.request = {{.seconds = 3600}}, .reservations = soon}), "n2");
+  EXPECT_EQ(OfferedNodes({.request = {{.seconds = 3660}}, .reservations = soon}), "n3");
   EXPECT_EQ(OfferedNodes({.reservations = soon}), "n3");
   EXPECT_EQ(OfferedNodes({.rules = "DefaultTime=00:10:00", .reservations = soon}), "n2");
   FitCase test{.nodes = {GpuNode("n2", 0)}, .reservations = soon};

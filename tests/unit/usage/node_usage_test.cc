@@ -6,7 +6,7 @@
 #include "support/spelling.h"
 #include "usage/cluster.h"
 #include "usage/gpu_models.h"
-#include "usage/node_trouble.h"
+#include "usage/node_outage.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -172,8 +172,8 @@ TEST(NodeTrouble, OnlyADownDrainedOrFailingNodeHasAny) {
   const std::pair<const char*, std::string_view> cases[] = {
       {"down+drain", "down"},   {"idle+drain", "drained"},   {"idle+completing+drain", "draining"},
       {"idle+fail", "failing"}, {"idle+not_responding", ""}, {"idle+maintenance", ""}};
-  for (const auto& [state, trouble] : cases) {
-    EXPECT_EQ(TroubleOf(NodeWith({.state = state})), trouble) << state;
+  for (const auto& [state, outage] : cases) {
+    EXPECT_EQ(OutageOf(NodeWith({.state = state})), outage) << state;
   }
 }
 
@@ -192,13 +192,12 @@ TEST(NodeTrouble, TheWordsOfAReasonGiveItsClass) {
       {"kernel update", "maintenance"},
       {"ask ana", "other"},
       {"", "other"}};
-  for (const auto& [reason, expected] : cases)
-    EXPECT_EQ(ClassOfTrouble(reason), expected) << reason;
+  for (const auto& [reason, expected] : cases) EXPECT_EQ(OutageClassOf(reason), expected) << reason;
 }
 
 TEST(NodeTrouble, TheFirstClassDecidesAndAWordMatchesOnlyAtItsStart) {
-  EXPECT_EQ(ClassOfTrouble("reboot after Xid 79"), "gpu");
-  EXPECT_EQ(ClassOfTrouble("in progress, possible, normal"), "other");
+  EXPECT_EQ(OutageClassOf("reboot after Xid 79"), "gpu");
+  EXPECT_EQ(OutageClassOf("in progress, possible, normal"), "other");
 }
 
 }  // namespace

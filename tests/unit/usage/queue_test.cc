@@ -17,12 +17,12 @@ using test::Spell;
 using test::SqueueRow;
 
 // "ana 9/2/24/8": running, suspended, pending and eligible GPUs.
-std::string Gpus(const std::vector<Share>& shares) {
+std::string Gpus(const std::vector<UsageTotals>& all_totals) {
   std::vector<std::string> words;
-  words.reserve(shares.size());
-  for (const Share& share : shares) {
-    words.push_back(fmt::format("{} {}/{}/{}/{}", share.name, share.gpus.running,
-                                share.gpus.suspended, share.gpus.pending, share.eligible_gpus));
+  words.reserve(all_totals.size());
+  for (const UsageTotals& totals : all_totals) {
+    words.push_back(fmt::format("{} {}/{}/{}/{}", totals.name, totals.gpus.running,
+                                totals.gpus.suspended, totals.gpus.pending, totals.eligible_gpus));
   }
   return Join(words, ", ");
 }
@@ -32,7 +32,7 @@ std::string UserGpus(const std::vector<SqueueRow>& rows) {
   return Gpus(QueueWith(rows).totals.cluster.users);
 }
 
-TEST(Shares, GpusCountByTheJobsPhase) {
+TEST(UsageTotals, GpusCountByTheJobsPhase) {
   constexpr std::pair<const char*, std::string_view> kCases[] = {{"RUNNING", "ana 4/0/0/0"},
                                                                  {"CONFIGURING", "ana 4/0/0/0"},
                                                                  {"SUSPENDED", "ana 0/4/0/0"},
@@ -48,7 +48,7 @@ TEST(Shares, GpusCountByTheJobsPhase) {
   }
 }
 
-TEST(Shares, OnlyJobsThatWaitForNodesAreEligible) {
+TEST(UsageTotals, OnlyJobsThatWaitForNodesAreEligible) {
   const Queue queue =
       QueueWith({{.id = "1",
                   .state = "PENDING",
@@ -68,7 +68,7 @@ TEST(Shares, OnlyJobsThatWaitForNodesAreEligible) {
   EXPECT_EQ(totals.pending_gpus.at("any")[static_cast<size_t>(ReasonClass::kHeld)], 4U);
 }
 
-TEST(Shares, EveryTaskOfAnArrayCounts) {
+TEST(UsageTotals, EveryTaskOfAnArrayCounts) {
   const Queue queue = QueueWith({{.id = "14_0", .raw_id = "15", .tres = "gres/gpu=2"},
                                  {.id = "14_[1-100:3]", .state = "PENDING", .tres = "gres/gpu=2"}});
   EXPECT_EQ(Gpus(queue.totals.cluster.users), "ana 2/0/68/68");
@@ -76,14 +76,14 @@ TEST(Shares, EveryTaskOfAnArrayCounts) {
   EXPECT_EQ(queue.totals.cut_task_lists, 0U);
 }
 
-TEST(Shares, ACutTaskListIsALowerBoundAndIsReported) {
+TEST(UsageTotals, ACutTaskListIsALowerBoundAndIsReported) {
   const Queue queue =
       QueueWith({{.id = "14_[1,4,9,16,...]", .state = "PENDING", .tres = "gres/gpu=1"}});
   EXPECT_EQ(queue.totals.cluster.all.gpus.pending, 4U);
   EXPECT_EQ(queue.totals.cut_task_lists, 1U);
 }
 
-TEST(Shares, AJobWaitingInSeveralPartitionsCountsOnceAndInEach) {
+TEST(UsageTotals, AJobWaitingInSeveralPartitionsCountsOnceAndInEach) {
   const Queue queue = QueueWith({{.partition = "a,b", .state = "PENDING", .tres = "gres/gpu=2"}});
   for (const std::string_view scope : {"", "a", "b"}) {
     EXPECT_EQ(Gpus(queue.totals.In(scope).users), "ana 0/0/2/2") << scope;
@@ -93,7 +93,7 @@ TEST(Shares, AJobWaitingInSeveralPartitionsCountsOnceAndInEach) {
   EXPECT_EQ(queue.totals.account_gpus.at({"vision", "a,b", "any"}).pending, 2U);
 }
 
-TEST(Shares, EachComponentOfAHeterogeneousJobCountsInItsOwnPartition) {
+TEST(UsageTotals, EachComponentOfAHeterogeneousJobCountsInItsOwnPartition) {
   const Queue queue =
       QueueWith({{.id = "17+0", .partition = "a", .tres = "gres/gpu=1"},
                  {.id = "17+1", .raw_id = "18", .partition = "b", .tres = "gres/gpu=2"}});
@@ -101,18 +101,18 @@ TEST(Shares, EachComponentOfAHeterogeneousJobCountsInItsOwnPartition) {
   EXPECT_EQ(Gpus(queue.totals.In("b").users), "ana 2/0/0/0");
 }
 
-TEST(Shares, ShardsAreNotGpus) {
+TEST(UsageTotals, ShardsAreNotGpus) {
   const Queue queue = QueueWith({{.tres = "gres/shard=3"}});
   EXPECT_EQ(Gpus(queue.totals.cluster.users), "ana 0/0/0/0");
   EXPECT_EQ(queue.totals.cluster.users.at(0).shards, 3U);
 }
 
-TEST(Shares, ASuspendedJobKeepsItsGpusAndGivesUpItsCpus) {
+TEST(UsageTotals, ASuspendedJobKeepsItsGpusAndGivesUpItsCpus) {
   const Queue queue = QueueWith({{.state = "SUSPENDED", .tres = "cpu=8,gres/gpu=2"}});
   EXPECT_EQ(queue.totals.cluster.all.gpus.suspended, 2U);
 }
 
-TEST(Shares, MostRunningGpusComeFirst) {
+TEST(UsageTotals, MostRunningGpusComeFirst) {
   const Queue queue = QueueWith({{.id = "1", .user = "ana", .account = "x", .tres = "gres/gpu=2"},
                                  {.id = "2", .user = "ben", .account = "y", .tres = "gres/gpu=3"},
                                  {.id = "3", .user = "cai", .account = "x", .tres = "gres/gpu=2"}});

@@ -120,8 +120,8 @@ RC_GTEST_PROP(Sums, UsersAccountsAndModelsEachSumToThePendingGpus, ()) {
   }
   const Queue queue(test::JobsWith(rows), nullptr, kRules);
   std::vector<uint64_t> sums(4);
-  for (const Share& user : queue.totals.cluster.users) sums[0] += user.gpus.pending;
-  for (const Share& account : queue.totals.cluster.accounts) sums[1] += account.gpus.pending;
+  for (const UsageTotals& user : queue.totals.cluster.users) sums[0] += user.gpus.pending;
+  for (const UsageTotals& account : queue.totals.cluster.accounts) sums[1] += account.gpus.pending;
   for (const auto& [key, gpus] : queue.totals.account_gpus) sums[2] += gpus.pending;
   for (const auto& [model, by_class] : queue.totals.cluster.pending_gpus) {
     for (const uint64_t gpus : by_class) sums[3] += gpus;

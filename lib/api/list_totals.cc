@@ -5,45 +5,45 @@
 namespace slurmlens::api {
 namespace {
 
-using usage::Share;
+using usage::UsageTotals;
 
 // One of the two lists that are ranked by GPUs.
-struct ShareList {
+struct TotalsList {
   char token;
-  std::vector<Share> usage::ScopeTotals::*shares;
+  std::vector<UsageTotals> usage::ScopeTotals::*all_totals;
 };
 
 template <typename Message>
-void Fill(const Share& share, Message& out) {
-  out.set_name(std::string(share.name));
-  out.mutable_gpus()->set_running(share.gpus.running);
-  out.mutable_gpus()->set_suspended(share.gpus.suspended);
-  out.mutable_gpus()->set_pending(share.gpus.pending);
-  out.mutable_gpus()->set_pending_eligible(share.eligible_gpus);
-  out.set_shards(share.shards);
-  out.mutable_jobs()->set_running(share.jobs.running);
-  out.mutable_jobs()->set_pending(share.jobs.pending);
-  out.mutable_jobs()->set_suspended(share.jobs.suspended);
+void Fill(const UsageTotals& totals, Message& out) {
+  out.set_name(std::string(totals.name));
+  out.mutable_gpus()->set_running(totals.gpus.running);
+  out.mutable_gpus()->set_suspended(totals.gpus.suspended);
+  out.mutable_gpus()->set_pending(totals.gpus.pending);
+  out.mutable_gpus()->set_pending_eligible(totals.eligible_gpus);
+  out.set_shards(totals.shards);
+  out.mutable_jobs()->set_running(totals.jobs.running);
+  out.mutable_jobs()->set_pending(totals.jobs.pending);
+  out.mutable_jobs()->set_suspended(totals.jobs.suspended);
 }
 
 // Where a later page goes on: the first page's order, with today's figures.
 struct Continuation {
   uint64_t ranking = 0;
   size_t position = 0;
-  std::vector<const Share*> shares;  // Null for one that has left.
+  std::vector<const UsageTotals*> all_totals;  // Null for one that has left.
 };
 
 absl::StatusOr<Continuation> Continue(const Context& context, std::string_view key,
-                                      const std::vector<Share>& shares) {
+                                      const std::vector<UsageTotals>& all_totals) {
   const auto ranking = ParseNumber<uint64_t>(Cut(key, '.').first);
   const auto position = ParseNumber<size_t>(Cut(key, '.').second);
   if (!ranking || !position) return BadToken();
   const auto order = context.services.rankings.Recall(*ranking);
   if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
-  absl::flat_hash_map<std::string_view, const Share*> by_name;
-  for (const Share& share : shares) by_name[share.name] = &share;
+  absl::flat_hash_map<std::string_view, const UsageTotals*> by_name;
+  for (const UsageTotals& totals : all_totals) by_name[totals.name] = &totals;
   Continuation continuation{*ranking, *position};
-  for (const std::string& name : *order) continuation.shares.push_back(by_name[name]);
+  for (const std::string& name : *order) continuation.all_totals.push_back(by_name[name]);
   return continuation;
 }
 
@@ -56,36 +56,36 @@ JobTable OwnJobs(const Context& context, const usage::Queue& queue) {
 }
 
 template <typename Response, typename Request, typename Items>
-absl::StatusOr<Response> ListShares(const Context& context, const Request& request,
-                                    const ShareList& list, Items* (Response::*items)()) {
+absl::StatusOr<Response> ListTotals(const Context& context, const Request& request,
+                                    const TotalsList& list, Items* (Response::*items)()) {
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   RETURN_IF_ERROR(context.CheckJobPartition(request.partition()));
   ASSIGN_OR_RETURN(const auto key, DecodeToken(list.token, request.page_token()));
   std::optional<usage::QueueTotals> own;
   if (!context.visibility.sees_all_jobs())
     own = SumQueue(OwnJobs(context, *queue), nullptr, context.data->rules);
-  const std::vector<Share>& shares =
-      (own ? *own : queue->totals).In(request.partition()).*list.shares;
+  const std::vector<UsageTotals>& all_totals =
+      (own ? *own : queue->totals).In(request.partition()).*list.all_totals;
   Continuation rest;
   if (key) {
-    ASSIGN_OR_RETURN(rest, Continue(context, *key, shares));
+    ASSIGN_OR_RETURN(rest, Continue(context, *key, all_totals));
   } else {
-    for (const Share& share : shares) rest.shares.push_back(&share);
+    for (const UsageTotals& totals : all_totals) rest.all_totals.push_back(&totals);
   }
   Response response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  response.set_total_size(shares.size());
+  response.set_total_size(all_totals.size());
   Page page(request.page_size(), context.transport == Transport::kGrpc);
-  for (; rest.position < rest.shares.size() && !page.full(); ++rest.position) {
-    if (rest.shares[rest.position] == nullptr) continue;
+  for (; rest.position < rest.all_totals.size() && !page.full(); ++rest.position) {
+    if (rest.all_totals[rest.position] == nullptr) continue;
     auto& item = *(response.*items)()->Add();
-    Fill(*rest.shares[rest.position], item);
+    Fill(*rest.all_totals[rest.position], item);
     page.Count(item);
   }
-  if (rest.position >= rest.shares.size()) return response;
+  if (rest.position >= rest.all_totals.size()) return response;
   if (!key) {
     Rankings::Order order;
-    for (const Share& share : shares) order.emplace_back(share.name);
+    for (const UsageTotals& totals : all_totals) order.emplace_back(totals.name);
     rest.ranking = context.services.rankings.Remember(std::move(order));
   }
   response.set_next_page_token(
@@ -97,13 +97,13 @@ absl::StatusOr<Response> ListShares(const Context& context, const Request& reque
 
 absl::StatusOr<v1::ListUsersResponse> ListUsers(const Context& context,
                                                 const v1::ListUsersRequest& request) {
-  return ListShares(context, request, {'u', &usage::ScopeTotals::users},
+  return ListTotals(context, request, {'u', &usage::ScopeTotals::users},
                     &v1::ListUsersResponse::mutable_users);
 }
 
 absl::StatusOr<v1::ListAccountsResponse> ListAccounts(const Context& context,
                                                       const v1::ListAccountsRequest& request) {
-  return ListShares(context, request, {'a', &usage::ScopeTotals::accounts},
+  return ListTotals(context, request, {'a', &usage::ScopeTotals::accounts},
                     &v1::ListAccountsResponse::mutable_accounts);
 }
 

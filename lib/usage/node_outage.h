@@ -9,14 +9,14 @@
 
 namespace slurmlens::usage {
 
-inline constexpr std::array<std::string_view, 10> kTroubleClasses = {
+inline constexpr std::array<std::string_view, 10> kOutageClasses = {
     "not_responding", "gpu",     "configuration", "job_cleanup", "health_check",
     "hardware",       "network", "reboot",        "maintenance", "other"};
 
 // "down", "draining", "drained" or "failing". Empty for any other node.
-std::string_view TroubleOf(const Node& node);
+std::string_view OutageOf(const Node& node);
 
-// One of kTroubleClasses, told by the words in a reason, which is free text.
-std::string_view ClassOfTrouble(std::string_view reason);
+// One of kOutageClasses, told by the words in a reason, which is free text.
+std::string_view OutageClassOf(std::string_view reason);
 
 }  // namespace slurmlens::usage

@@ -28,33 +28,33 @@ struct Size {
   }
 };
 
-struct Room {
-  const Opening* opening;
+struct Candidate {
+  const IdleNode* idle;
   Size size;
 };
 
 // A partition that a job may be sent to.
-struct Venue {
+struct EligiblePartition {
   const PartitionUsage* usage;
-  Ticket ticket;
+  SubmitOptions options;
 
   // The time limit of a job that asks for `seconds`.
   uint64_t TimeLimit(uint64_t seconds) const;
 };
 
-// The nodes of a venue that have idle GPUs of one kind, in natural order.
-struct Pool {
-  const Venue* venue;
+// The nodes of one partition that have idle GPUs of one kind, in natural order.
+struct CandidateGroup {
+  const EligiblePartition* eligible;
   GpuKind kind;
   MemoryPolicy memory;
-  std::vector<Room> rooms;
+  std::vector<Candidate> candidates;
 
-  // What a room must have for a job that asks for `size`, with the partition's defaults.
+  // What a candidate must have for a job that asks for `size`, with the partition's defaults.
   Size Need(const Size& size) const;
 };
 
 // The cluster as one user finds it at one time.
-struct Scene {
+struct FitContext {
   const Cluster* cluster = nullptr;
   const Queue* queue = nullptr;  // May be null.
   bool has_all_jobs = true;
@@ -65,7 +65,9 @@ struct Scene {
   std::string_view user;  // If empty, someone who has no job.
 };
 
-// Looks at each opening of each venue once. The result points into the arguments' data.
-std::vector<Pool> FindRooms(const Scene& scene, std::span<const Venue> venues, const Size& wanted);
+// Looks at each idle node of each partition once. The result points into the arguments' data.
+std::vector<CandidateGroup> FindCandidates(const FitContext& fit_context,
+                                           std::span<const EligiblePartition> eligible_partitions,
+                                           const Size& wanted);
 
 }  // namespace slurmlens::usage

@@ -13,10 +13,10 @@ namespace slurmlens::serve {
 // Tokens are kept only as SHA-256, so they have one length and cannot reach a log.
 using TokenDigest = std::array<unsigned char, 32>;
 
-// What a caller has shown.
+// What a caller has presented.
 struct Credentials {
   // Takes the token of an Authorization header. Other schemes, as from a proxy, are ignored.
-  void Present(std::string_view authorization);
+  void ReadAuthorization(std::string_view authorization);
 
   uint64_t client = 0;          // A user's connections are one client; any other is its own.
   std::optional<uint32_t> uid;  // Known on a unix socket.
@@ -26,8 +26,8 @@ struct Credentials {
 };
 
 // Decides who a caller is.
-struct Gate {
-  // Fails with UNAUTHENTICATED for a wrong token, or a remote caller who has shown nothing.
+struct Authenticator {
+  // Fails with UNAUTHENTICATED for a wrong token, or a remote caller without credentials.
   absl::StatusOr<api::Caller> Identify(const Credentials& credentials) const;
   bool IsAdmin(std::optional<uint32_t> uid) const;
 

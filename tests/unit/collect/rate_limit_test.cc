@@ -1,4 +1,4 @@
-#include "collect/rationing.h"
+#include "collect/rate_limit.h"
 
 #include <future>
 
@@ -14,45 +14,45 @@ using namespace std::chrono_literals;
 
 const Tick kNoon = Tick() + 12h;
 
-TEST(Budget, AllowsABurstOfTenAndThenOneASecond) {
-  Budget budget;
-  for (int i = 0; i < 10; ++i) EXPECT_EQ(budget.Book(kNoon), kNoon);
-  EXPECT_EQ(budget.Book(kNoon), kNoon + 1s);
-  EXPECT_EQ(budget.Book(kNoon), kNoon + 2s);
-  EXPECT_EQ(budget.Book(kNoon + 1h), kNoon + 1h);
+TEST(TokenBucket, AllowsABurstOfTenAndThenOneASecond) {
+  TokenBucket bucket;
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(bucket.Reserve(kNoon), kNoon);
+  EXPECT_EQ(bucket.Reserve(kNoon), kNoon + 1s);
+  EXPECT_EQ(bucket.Reserve(kNoon), kNoon + 2s);
+  EXPECT_EQ(bucket.Reserve(kNoon + 1h), kNoon + 1h);
 }
 
-TEST(Budget, ASlowCommandCostsUpToTheWholeBurst) {
-  Budget budget;
-  budget.Book(kNoon);
-  budget.Charge(1min);
-  EXPECT_EQ(budget.Book(kNoon), kNoon + 1s);
+TEST(TokenBucket, ASlowCommandCostsUpToTheWholeBurst) {
+  TokenBucket bucket;
+  bucket.Reserve(kNoon);
+  bucket.Charge(1min);
+  EXPECT_EQ(bucket.Reserve(kNoon), kNoon + 1s);
 }
 
-TEST(QuestionQueue, AClientWithThousandsOfIdsDoesNotKeepAnotherOutOfTheBatch) {
-  QuestionQueue queue;
-  for (uint32_t id = 1; id <= QuestionQueue::kMaxPerClient; ++id)
+TEST(LookupQueue, AClientWithThousandsOfIdsDoesNotKeepAnotherOutOfTheBatch) {
+  LookupQueue queue;
+  for (uint32_t id = 1; id <= LookupQueue::kMaxPerClient; ++id)
     ASSERT_TRUE(queue.Ask(1, {.number = id}, kNoon).ok());
   EXPECT_TRUE(absl::IsResourceExhausted(queue.Ask(1, {.number = 9000}, kNoon)));
   ASSERT_TRUE(queue.Ask(2, {.number = 9001}, kNoon).ok());
-  const std::vector<Question> batch = queue.NextBatch(kNoon);
-  EXPECT_EQ(batch.size(), QuestionQueue::kMaxBatch);
+  const std::vector<LookupKey> batch = queue.NextBatch(kNoon);
+  EXPECT_EQ(batch.size(), LookupQueue::kMaxBatch);
   EXPECT_EQ(batch.back().number, 9001U);
 }
 
-TEST(QuestionQueue, AQuestionThatIsNotRepeatedLapses) {
-  QuestionQueue queue;
+TEST(LookupQueue, ARequestThatIsNotRepeatedExpires) {
+  LookupQueue queue;
   ASSERT_TRUE(queue.Ask(1, {.number = 7}, kNoon).ok());
   EXPECT_TRUE(queue.HasOpen(kNoon + 2s));
   EXPECT_FALSE(queue.HasOpen(kNoon + 4s));
 }
 
-TEST(RationedLookups, TheOldestFindingsMakeRoom) {
+TEST(RateLimitedLookups, TheOldestResultsAreEvicted) {
   const Clock clock;
   ReplayRunner runner(FIXTURES_DIR "/25.11");
   std::array<std::promise<void>, 5> found;
   size_t count = 0;
-  RationedLookups lookups(
+  RateLimitedLookups lookups(
       clock, runner, [&] { found.at(count++).set_value(); }, /*cache_bytes=*/1);
   for (uint32_t id = 1; id <= found.size(); ++id) {
     ASSERT_TRUE(lookups.Ask(1, {.number = id}).ok());

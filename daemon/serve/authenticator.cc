@@ -1,4 +1,4 @@
-#include "serve/gate.h"
+#include "serve/authenticator.h"
 
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
@@ -16,12 +16,12 @@ TokenDigest DigestOf(std::string_view token) {
 
 }  // namespace
 
-void Credentials::Present(std::string_view authorization) {
+void Credentials::ReadAuthorization(std::string_view authorization) {
   const auto [scheme, value] = Cut(authorization, ' ');
   if (EqualsIgnoringCase(scheme, "Bearer")) token = DigestOf(Trim(value));
 }
 
-absl::StatusOr<api::Caller> Gate::Identify(const Credentials& credentials) const {
+absl::StatusOr<api::Caller> Authenticator::Identify(const Credentials& credentials) const {
   bool has_token = false;
   if (credentials.token && !tokens.empty()) {
     for (const TokenDigest& token : tokens) {
@@ -38,7 +38,7 @@ absl::StatusOr<api::Caller> Gate::Identify(const Credentials& credentials) const
   return api::Caller{.uid = credentials.uid, .admin = admin, .client = credentials.client};
 }
 
-bool Gate::IsAdmin(std::optional<uint32_t> uid) const {
+bool Authenticator::IsAdmin(std::optional<uint32_t> uid) const {
   return uid && (*uid == 0 || Contains(admins, *uid));
 }
 

@@ -8,9 +8,9 @@
 namespace slurmlens::serve {
 
 // A transport's end of one call. Thread-safe, and never blocks.
-class Outlet {
+class ResponseWriter {
  public:
-  virtual ~Outlet() = default;
+  virtual ~ResponseWriter() = default;
 
   // Ends the call with its reply or an error. Called once. A stream ends with an error.
   virtual void Finish(absl::StatusOr<BodyPtr> reply) = 0;
@@ -21,6 +21,6 @@ class Outlet {
   // The caller has gone, so nothing more need be done.
   virtual bool abandoned() const = 0;
 };
-using OutletPtr = std::shared_ptr<Outlet>;
+using ResponseWriterPtr = std::shared_ptr<ResponseWriter>;
 
 }  // namespace slurmlens::serve

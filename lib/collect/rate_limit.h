@@ -1,6 +1,6 @@
 #pragma once
 
-// Whose question is asked next, and when. Pure, and not thread-safe.
+// Which lookup runs next, and when. Pure, and not thread-safe.
 
 #include <map>
 #include <vector>
@@ -10,29 +10,29 @@
 namespace slurmlens::collect {
 
 // One command a second, with a burst of ten.
-class Budget {
+class TokenBucket {
  public:
-  // Books a command, and returns when it may start.
-  Tick Book(Tick now);
+  // Takes a token for one command, and returns when it may start.
+  Tick Reserve(Tick now);
   // A slow command costs more, so that lookups run about a tenth of the time.
   void Charge(Duration duration);
 
  private:
-  Tick paid_until_;
+  Tick refilled_at_;
 };
 
-// Open questions. Clients take turns, so one with many delays another by at most one command.
-class QuestionQueue {
+// Requested lookups. Clients take turns, so one with many delays another by at most one command.
+class LookupQueue {
  public:
   static constexpr size_t kMaxPerClient = 4096;
   static constexpr size_t kMaxOpen = 65536;
   static constexpr size_t kMaxBatch = 1000;
 
-  absl::Status Ask(uint64_t client, const Question& question, Tick now);
-  // The question whose turn it is, with those that the same command can answer. In order.
-  std::vector<Question> NextBatch(Tick now);
-  void Close(const std::vector<Question>& batch);
-  // Drops the questions that nobody has repeated.
+  absl::Status Ask(uint64_t client, const LookupKey& key, Tick now);
+  // The key whose turn it is, with the others that the same command can look up. Sorted.
+  std::vector<LookupKey> NextBatch(Tick now);
+  void Close(const std::vector<LookupKey>& batch);
+  // Drops the requests that nobody has repeated, and says whether any remain.
   bool HasOpen(Tick now);
 
  private:
@@ -48,7 +48,7 @@ class QuestionQueue {
   template <typename Predicate>
   void DropIf(Predicate predicate);
 
-  std::map<std::pair<uint64_t, Question>, Open> open_;
+  std::map<std::pair<uint64_t, LookupKey>, Open> open_;
   std::map<uint64_t, Client> clients_;
   uint64_t turn_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "http/outlet.h"
+#include "http/response_writer.h"
 
 namespace slurmlens::http {
 namespace {
@@ -7,14 +7,14 @@ serve::Bytes Text(const char* text) { return std::make_shared<const std::string>
 
 }  // namespace
 
-void HttpOutlet::Finish(absl::StatusOr<serve::BodyPtr> reply) {
+void HttpResponseWriter::Finish(absl::StatusOr<serve::BodyPtr> reply) {
   Response response =
       reply.ok() ? Response{200, content_type_, *std::move(reply)} : ErrorResponse(reply.status());
   if (!unsent_) return responder_.Respond(std::move(response));
   responder_.EndStream({Text("event: error\ndata: "), response.body->parts[0], Text("\n")});
 }
 
-void HttpOutlet::Send(serve::BodyPtr message) {
+void HttpResponseWriter::Send(serve::BodyPtr message) {
   static const serve::Bytes kHead = Text(
       "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-store\r\n"
       "X-Accel-Buffering: no\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n");

@@ -1,4 +1,4 @@
-#include "usage/node_trouble.h"
+#include "usage/node_outage.h"
 
 #include <cctype>
 
@@ -7,7 +7,7 @@
 namespace slurmlens::usage {
 namespace {
 
-// For each of kTroubleClasses in turn, the starts of the words that mean it. The first decides.
+// For each of kOutageClasses in turn, the starts of the words that mean it. The first decides.
 constexpr std::string_view kTroubleWords[] = {
     "not responding,resumetimeout",
     "xid,gpu,gres,nvlink,nvswitch,nvidia,dcgm,rocm",
@@ -28,21 +28,21 @@ bool HasWordStarting(std::string_view text, std::string_view start) {
 
 }  // namespace
 
-std::string_view TroubleOf(const Node& node) {
+std::string_view OutageOf(const Node& node) {
   if (node.state == "DOWN") return "down";
   if (Contains(node.flags, "FAIL")) return "failing";
   if (!Contains(node.flags, "DRAIN")) return "";
   return node.allocated_cpus > 0 || Contains(node.flags, "COMPLETING") ? "draining" : "drained";
 }
 
-std::string_view ClassOfTrouble(std::string_view reason) {
+std::string_view OutageClassOf(std::string_view reason) {
   const std::string text = ToLower(reason);
   for (size_t i = 0; i < std::size(kTroubleWords); ++i) {
     for (const std::string_view start : Split(kTroubleWords[i], ",")) {
-      if (HasWordStarting(text, start)) return kTroubleClasses[i];
+      if (HasWordStarting(text, start)) return kOutageClasses[i];
     }
   }
-  return kTroubleClasses.back();
+  return kOutageClasses.back();
 }
 
 }  // namespace slurmlens::usage

@@ -21,7 +21,7 @@ struct GpuKind {
 };
 
 // What is idle on one node.
-struct Opening {
+struct IdleNode {
   const NodeUsage* node;
   uint64_t memory_bytes;
   uint32_t cpus;
@@ -31,13 +31,13 @@ struct Opening {
   bool has_owner;
 };
 
-struct OpeningsOfKind {
+struct IdleNodesOfKind {
   GpuKind kind;
-  std::vector<Opening> openings;
+  std::vector<IdleNode> idle_nodes;
 };
 
 // First those for a job without GPUs, then those for each kind of idle GPU. Each keeps the order of
 // `nodes`, and points into them.
-std::vector<OpeningsOfKind> ListOpenings(std::span<const NodeUsage* const> nodes);
+std::vector<IdleNodesOfKind> ListIdleNodes(std::span<const NodeUsage* const> nodes);
 
 }  // namespace slurmlens::usage

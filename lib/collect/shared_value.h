@@ -8,9 +8,9 @@ namespace slurmlens {
 
 // The current version of an immutable value. Thread-safe; readers work outside the lock.
 template <typename T>
-class Live {
+class SharedValue {
  public:
-  explicit Live(T value = {}) : value_(std::make_shared<const T>(std::move(value))) {}
+  explicit SharedValue(T value = {}) : value_(std::make_shared<const T>(std::move(value))) {}
 
   std::shared_ptr<const T> Get() const {
     const std::lock_guard lock(mutex_);

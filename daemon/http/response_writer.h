@@ -3,14 +3,14 @@
 #include <atomic>
 
 #include "http/connection.h"
-#include "serve/outlet.h"
+#include "serve/response_writer.h"
 
 namespace slurmlens::http {
 
 // Turns a call's outcome into a response, and a stream's messages into server-sent events.
-class HttpOutlet final : public serve::Outlet {
+class HttpResponseWriter final : public serve::ResponseWriter {
  public:
-  HttpOutlet(Responder responder, std::string_view content_type)
+  HttpResponseWriter(Responder responder, std::string_view content_type)
       : responder_(std::move(responder)), content_type_(content_type) {}
 
   void Finish(absl::StatusOr<serve::BodyPtr> reply) override;

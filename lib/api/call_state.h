@@ -15,7 +15,7 @@ namespace slurmlens::api {
 
 // The life of one call. A method that cannot answer yet returns NotYet, and is run again from its
 // start after each new snapshot or finding. So a waiting call holds no thread.
-struct Progress {
+struct CallState {
   // Also asks to be run again by `retry`, if nothing happens before.
   absl::Status NotYet(Tick retry) {
     retry_at = std::min(retry_at, retry);
