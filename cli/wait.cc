@@ -1,8 +1,8 @@
 #include "wait.h"
 
 #include <future>
-#include <mutex>
 
+#include "base/mutex.h"
 #include "base/text.h"
 #include "terminal.h"
 #include "wire/json.h"
@@ -24,19 +24,19 @@ Tick Now() { return std::chrono::steady_clock::now(); }
 class Output {
  public:
   void Say(const std::string& text) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     Print(text);
   }
   void Warn(const std::vector<std::string>& notices) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     for (const std::string& notice : notices) {
       if (!Contains(said_, notice)) cli::Warn({said_.emplace_back(notice)});
     }
   }
 
  private:
-  std::mutex mutex_;
-  std::vector<std::string> said_;
+  Mutex mutex_;
+  std::vector<std::string> said_ ABSL_GUARDED_BY(mutex_);
 };
 
 ExitCode Report(const v1::WaitJobResponse& reply, const Arguments& arguments, Output& output) {

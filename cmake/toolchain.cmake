@@ -26,6 +26,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
   # In a unity build it takes each source file for a header.
   add_compile_options(-Wno-subobject-linkage)
+else()
+  add_compile_options(-Wthread-safety)
 endif()
 if(SLURMLENS_WERROR)
   add_compile_options(-Werror)

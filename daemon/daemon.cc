@@ -53,7 +53,7 @@ Daemon::~Daemon() {
   stop_reading_ = true;
   runner_->Stop();
   loop_.Stop();
-  const std::lock_guard lock(wake_mutex_);
+  const MutexLock lock(wake_mutex_);
   stopping_ = true;
 }
 
@@ -77,7 +77,7 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
 }
 
 void Daemon::Wake() {
-  const std::lock_guard lock(wake_mutex_);
+  const MutexLock lock(wake_mutex_);
   if (!stopping_) dispatcher_.Wake();
 }
 

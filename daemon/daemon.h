@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/mutex.h"
 #include "collect/collector.h"
 #include "collect/groups.h"
 #include "collect/job_lookups.h"
@@ -39,8 +40,8 @@ class Daemon {
   void Wake();
 
   const Options options_;
-  std::mutex wake_mutex_;
-  bool stopping_ = false;
+  Mutex wake_mutex_;
+  bool stopping_ ABSL_GUARDED_BY(wake_mutex_) = false;
   const collect::Clock clock_;
   std::atomic<bool> stop_reading_ = false;  // Ends the parsing of a long cache file.
   collect::SnapshotStore store_;

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <mutex>
-
 #include <absl/container/flat_hash_map.h>
 #include <grpc/grpc.h>
 
+#include "base/mutex.h"
 #include "grpc/reactor.h"
 
 namespace slurmlens::rpc {
@@ -18,23 +17,23 @@ class OpenCalls {
 
   // False if there are too many. Remove it in either case.
   bool Add(const Reactor* reactor, grpc_call* call) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     calls_[reactor] = call;
     return calls_.size() <= kMaxCalls;
   }
 
   void Remove(const Reactor* reactor) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     calls_.erase(reactor);
   }
 
   void CancelStalled(Tick now) {
     std::vector<grpc_call*> stalled;
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     for (const auto& [reactor, call] : calls_) {
       if (reactor->writing_since() < now - kStallTime) grpc_call_ref(stalled.emplace_back(call));
     }
-    lock.unlock();  // Cancelling can end a call at once, which removes it.
+    lock.Unlock();  // Cancelling can end a call at once, which removes it.
     for (grpc_call* call : stalled) {
       grpc_call_cancel_with_status(call, GRPC_STATUS_RESOURCE_EXHAUSTED, "the reader is too slow",
                                    nullptr);
@@ -43,8 +42,8 @@ class OpenCalls {
   }
 
  private:
-  std::mutex mutex_;
-  absl::flat_hash_map<const Reactor*, grpc_call*> calls_;
+  Mutex mutex_;
+  absl::flat_hash_map<const Reactor*, grpc_call*> calls_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens::rpc

@@ -31,7 +31,7 @@ bool Peers::NameFarEnd(int far_end, int fd) {
 }
 
 void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> permit) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   peers_[fd] = {InodeOf(fd), credentials, std::move(permit)};
 }
 
@@ -39,13 +39,13 @@ serve::Credentials Peers::Find(std::string_view peer) const {
   const bool named = ConsumePrefix(peer, "fd:") ||
                      (ConsumePrefix(peer, "unix-abstract:") && ConsumePrefix(peer, kNamePrefix));
   const int fd = named ? ParseNumber<int>(Cut(peer, '-').first).value_or(-1) : -1;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = peers_.find(fd);
   return found == peers_.end() ? serve::Credentials{.remote = true} : found->second.credentials;
 }
 
 size_t Peers::Sweep() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   absl::erase_if(peers_,
                  [](const auto& entry) { return InodeOf(entry.first) != entry.second.inode; });
   return peers_.size();

@@ -2,11 +2,11 @@
 
 #include <sys/types.h>
 
-#include <mutex>
 #include <string_view>
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/mutex.h"
 #include "serve/authenticator.h"
 
 namespace slurmlens::rpc {
@@ -33,8 +33,8 @@ class Peers {
     std::shared_ptr<void> permit;
   };
 
-  mutable std::mutex mutex_;
-  absl::flat_hash_map<int, Peer> peers_;
+  mutable Mutex mutex_;
+  absl::flat_hash_map<int, Peer> peers_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens::rpc

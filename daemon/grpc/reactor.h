@@ -1,11 +1,11 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/server_callback.h>
 
+#include "base/mutex.h"
 #include "base/units.h"
 #include "serve/response_writer.h"
 
@@ -23,31 +23,33 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   }
 
   void Finish(absl::StatusOr<serve::BodyPtr> reply) override {
-    std::unique_lock lock(mutex_);
-    if (finished_.exchange(true)) return;
+    mutex_.Lock();
+    if (finished_.exchange(true)) return mutex_.Unlock();
     if (!writing_) writing_since_ = std::chrono::steady_clock::now();
     if (reply.ok()) {
-      lock.unlock();
+      mutex_.Unlock();
       buffer_ = BufferOf(*reply);
       return StartWriteAndFinish(&buffer_, {}, grpc::Status::OK);
     }
     error_ = StatusOf(reply.status());
     unsent_.clear();
-    if (!writing_) Advance(lock);
+    if (writing_) return mutex_.Unlock();
+    AdvanceAndUnlock();
   }
 
   void Send(serve::BodyPtr message) override {
-    std::unique_lock lock(mutex_);
-    if (finished_ || (!message && started_)) return;
+    mutex_.Lock();
+    if (finished_ || (!message && started_)) return mutex_.Unlock();
     started_ = true;
     if (!message) {
       writing_ = true;
-      lock.unlock();
+      mutex_.Unlock();
       return StartSendInitialMetadata();
     }
     unsent_bytes_ += message->size();
     unsent_.push_back(std::move(message));
-    if (!writing_) Advance(lock);
+    if (writing_) return mutex_.Unlock();
+    AdvanceAndUnlock();
   }
 
   size_t unsent_bytes() const override { return unsent_bytes_; }
@@ -57,26 +59,27 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 
  private:
   // Starts the next operation. gRPC allows one at a time, and none after the end.
-  void Advance(std::unique_lock<std::mutex>& lock) {
+  void AdvanceAndUnlock() ABSL_UNLOCK_FUNCTION(mutex_) {
     writing_ = finished_ || !unsent_.empty();
     writing_since_ = writing_ ? std::chrono::steady_clock::now() : Tick::max();
     if (finished_) {
-      lock.unlock();
-      return ServerWriteReactor::Finish(error_);
+      const grpc::Status error = error_;
+      mutex_.Unlock();
+      return ServerWriteReactor::Finish(error);
     }
-    if (unsent_.empty()) return;
+    if (unsent_.empty()) return mutex_.Unlock();
     buffer_ = BufferOf(unsent_.front());
     unsent_bytes_ -= unsent_.front()->size();
     unsent_.pop_front();
-    lock.unlock();
+    mutex_.Unlock();
     StartWrite(&buffer_);
   }
 
   void OnSendInitialMetadataDone(bool ok) override { OnWriteDone(ok); }
   void OnWriteDone(bool ok) override {
     if (!ok) OnCancel();
-    std::unique_lock lock(mutex_);
-    Advance(lock);
+    mutex_.Lock();
+    AdvanceAndUnlock();
   }
   void OnCancel() override { Finish(absl::CancelledError()); }
   void OnDone() override {
@@ -102,12 +105,12 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   std::shared_ptr<Reactor> self_;
   std::function<void(const Reactor*)> on_done_;
   std::atomic<Tick> writing_since_ = Tick::max();
-  std::mutex mutex_;
+  Mutex mutex_;
   std::atomic<bool> finished_ = false;
-  grpc::Status error_;
-  bool started_ = false;
-  bool writing_ = false;
-  std::deque<serve::BodyPtr> unsent_;
+  grpc::Status error_ ABSL_GUARDED_BY(mutex_);
+  bool started_ ABSL_GUARDED_BY(mutex_) = false;
+  bool writing_ ABSL_GUARDED_BY(mutex_) = false;
+  std::deque<serve::BodyPtr> unsent_ ABSL_GUARDED_BY(mutex_);
   std::atomic<size_t> unsent_bytes_ = 0;
   grpc::ByteBuffer buffer_;
 };

@@ -78,13 +78,13 @@ Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U), kMaxWaitingCalls) {}
 
 void Dispatcher::Publish(std::shared_ptr<const usage::Analysis> data) {
-  const std::lock_guard lock(update_mutex_);
+  const MutexLock lock(update_mutex_);
   state_.Set({std::move(data), settings()});
   Wake();
 }
 
 void Dispatcher::Configure(const Settings& settings) {
-  const std::lock_guard lock(update_mutex_);
+  const MutexLock lock(update_mutex_);
   state_.Set({state_.Get()->data, std::make_shared<const Settings>(settings)});
   Wake();
 }

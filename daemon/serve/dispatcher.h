@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "api/methods.h"
 #include "api/paging.h"
+#include "base/mutex.h"
 #include "collect/shared_value.h"
 #include "serve/metrics_page.h"
 #include "serve/pending_calls.h"
@@ -49,7 +49,7 @@ class Dispatcher {
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
   const api::Services services_;
-  std::mutex update_mutex_;  // Orders changes of edition_.
+  Mutex update_mutex_;  // Orders changes of edition_.
   SharedValue<ServingState> state_;
   MetricsPage metrics_page_{own_metrics_};
   PendingCalls pending_calls_{[this](Call& call) { return Attempt(call); }};

@@ -25,7 +25,7 @@ void MetricsPage::Serve(const api::Context& context, const Settings& settings, b
 }
 
 BodyPtr MetricsPage::Find(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const Page& page = pages_[key];
   return Same(page.data, data) && std::chrono::steady_clock::now() < page.expires ? page.body
                                                                                   : nullptr;
@@ -49,7 +49,7 @@ BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, 
   }
   BodyPtr body =
       Section::Join(std::array{&kept.cluster, &kept.queue, &kept.sources, &own_section_}, gzip);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   pages_[key] = {data, own_expires_, body};
   return body;
 }

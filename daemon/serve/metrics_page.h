@@ -2,10 +2,10 @@
 
 #include <array>
 #include <map>
-#include <mutex>
 #include <optional>
 
 #include "api/context.h"
+#include "base/mutex.h"
 #include "metrics/render.h"
 #include "serve/own_metrics.h"
 #include "serve/response_writer.h"
@@ -44,8 +44,9 @@ class MetricsPage {
   BodyPtr Render(const std::shared_ptr<const usage::Analysis>& data, const Key& key);
 
   const OwnMetrics& own_;
-  std::mutex mutex_;  // Guards pages_. The rest belongs to the worker.
-  std::map<Key, Page> pages_;
+  Mutex mutex_;
+  std::map<Key, Page> pages_ ABSL_GUARDED_BY(mutex_);
+  // Only the worker uses these three.
   std::map<metrics::View, Sections> sections_;
   Section own_section_;
   Tick own_expires_;

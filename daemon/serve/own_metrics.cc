@@ -40,7 +40,7 @@ void AddProcess(metrics::Exposition& out) {
 void OwnMetrics::CountRequest(std::string_view method, api::Transport transport,
                               absl::StatusCode code, Duration duration) {
   const auto bucket = std::ranges::lower_bound(kBounds, Seconds(duration)) - kBounds.begin();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ++requests_[{method, transport, code}];
   Latencies& latencies = latencies_[method];
   ++latencies.counts[bucket];
@@ -59,10 +59,10 @@ std::string OwnMetrics::Render() const {
   for (size_t i = 0; i < kTransports.size(); ++i) out.Add({kTransports[i]}, refusals_[i].load());
   out.Gauge("slurmlens_config_last_reload_successful", "0 if the last reload was refused.");
   out.Add({}, reloaded_.load());
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const auto requests = requests_;
   const auto latencies = latencies_;
-  lock.unlock();
+  lock.Unlock();
   out.Counter("slurmlens_requests_total", "Calls answered.", {"method", "transport", "code"});
   for (const auto& [key, count] : requests) {
     const auto& [method, transport, code] = key;

@@ -3,11 +3,11 @@
 #include <array>
 #include <atomic>
 #include <map>
-#include <mutex>
 #include <string>
 #include <tuple>
 
 #include "api/context.h"
+#include "base/mutex.h"
 
 namespace slurmlens::serve {
 
@@ -38,9 +38,10 @@ class OwnMetrics {
   std::array<std::atomic<size_t>, 2> connections_{};
   std::array<std::atomic<size_t>, 2> refusals_{};
   std::atomic<bool> reloaded_ = true;
-  mutable std::mutex mutex_;
-  std::map<std::tuple<std::string_view, api::Transport, absl::StatusCode>, uint64_t> requests_;
-  std::map<std::string_view, Latencies> latencies_;
+  mutable Mutex mutex_;
+  std::map<std::tuple<std::string_view, api::Transport, absl::StatusCode>, uint64_t> requests_
+      ABSL_GUARDED_BY(mutex_);
+  std::map<std::string_view, Latencies> latencies_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens::serve

@@ -7,17 +7,17 @@ PendingCalls::PendingCalls(std::function<bool(Call&)> attempt)
 
 PendingCalls::~PendingCalls() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
-  changed_.notify_one();
+  changed_.NotifyOne();
   thread_.join();
 }
 
 void PendingCalls::Add(Call call) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (calls_ >= kMaxCalls || calls_by_client_[call.credentials.client] >= kMaxCallsPerClient) {
-    lock.unlock();
+    lock.Unlock();
     return call.writer->Finish(
         absl::ResourceExhaustedError("too many waits, watches and lookups are open; try again"));
   }
@@ -25,17 +25,17 @@ void PendingCalls::Add(Call call) {
   ++calls_by_client_[call.credentials.client];
   call.call_state.retry_at = Tick::min();  // It may have missed a Wake.
   added_.push_back(std::move(call));
-  changed_.notify_one();
+  changed_.NotifyOne();
 }
 
 void PendingCalls::Wake() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   woken_ = true;
-  changed_.notify_one();
+  changed_.NotifyOne();
 }
 
 void PendingCalls::Release(uint64_t client) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   --calls_;
   if (--calls_by_client_[client] == 0) calls_by_client_.erase(client);
 }
@@ -43,12 +43,12 @@ void PendingCalls::Release(uint64_t client) {
 void PendingCalls::Work() {
   std::list<Call> calls;
   for (Tick next = std::chrono::steady_clock::now();;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, next, [this] { return stopping_ || woken_ || !added_.empty(); });
+    MutexLock lock(mutex_);
+    if (!stopping_ && !woken_ && added_.empty()) changed_.Wait(mutex_, next);
     if (stopping_) return;
     const bool woken = std::exchange(woken_, false);
     calls.splice(calls.end(), added_);
-    lock.unlock();
+    lock.Unlock();
     const Tick now = std::chrono::steady_clock::now();
     next = now + std::chrono::seconds(1);  // To notice callers who have gone.
     calls.remove_if([&](Call& call) {

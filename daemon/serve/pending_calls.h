@@ -1,13 +1,12 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/mutex.h"
 #include "serve/call.h"
 
 namespace slurmlens::serve {
@@ -33,13 +32,13 @@ class PendingCalls {
   void Release(uint64_t client);
 
   const std::function<bool(Call&)> attempt_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::list<Call> added_;
-  absl::flat_hash_map<uint64_t, size_t> calls_by_client_;
-  size_t calls_ = 0;
-  bool woken_ = false;
-  bool stopping_ = false;
+  Mutex mutex_;
+  CondVar changed_;
+  std::list<Call> added_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<uint64_t, size_t> calls_by_client_ ABSL_GUARDED_BY(mutex_);
+  size_t calls_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool woken_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };
 

@@ -2,10 +2,10 @@
 
 #include <functional>
 #include <map>
-#include <mutex>
 #include <tuple>
 
 #include "api/methods.h"
+#include "base/mutex.h"
 #include "serve/body.h"
 
 namespace slurmlens::serve {
@@ -19,31 +19,31 @@ class ReplyCache {
 
   // Null unless it is ready. Never waits for one that is being made.
   BodyPtr Find(const Key& key) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return entries_[key].body;
   }
 
   // Callers that come while it is being made wait for it. An error is not kept.
   absl::StatusOr<BodyPtr> FindOrMake(const Key& key,
                                      const std::function<absl::StatusOr<BodyPtr>()>& make) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     Entry& entry = entries_[key];
-    lock.unlock();
-    const std::lock_guard making(entry.making);
+    lock.Unlock();
+    const MutexLock making(entry.making);
     if (BodyPtr body = Find(key)) return body;
     ASSIGN_OR_RETURN(BodyPtr body, make());
-    lock.lock();
+    lock.Lock();
     return entry.body = std::move(body);
   }
 
  private:
   struct Entry {
-    std::mutex making;
+    Mutex making;
     BodyPtr body;
   };
 
-  std::mutex mutex_;
-  std::map<Key, Entry> entries_;
+  Mutex mutex_;
+  std::map<Key, Entry> entries_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens::serve

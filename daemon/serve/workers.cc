@@ -8,30 +8,30 @@ Workers::Workers(size_t threads, size_t capacity) : capacity_(capacity) {
 
 Workers::~Workers() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
-  added_.notify_all();
+  added_.NotifyAll();
   for (std::thread& thread : threads_) thread.join();
 }
 
 bool Workers::Add(uint64_t client, std::function<void()> task) {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (waiting_ >= capacity_) return false;
     auto& tasks = tasks_[client];
     if (tasks.empty()) turns_.push_back(client);
     tasks.push_back(std::move(task));
     ++waiting_;
   }
-  added_.notify_one();
+  added_.NotifyOne();
   return true;
 }
 
 void Workers::Work() {
   for (;;) {
-    std::unique_lock lock(mutex_);
-    added_.wait(lock, [this] { return stopping_ || waiting_ > 0; });
+    MutexLock lock(mutex_);
+    while (!stopping_ && waiting_ == 0) added_.Wait(mutex_);
     if (stopping_) return;
     const auto client = tasks_.find(turns_.front());
     turns_.pop_front();
@@ -43,7 +43,7 @@ void Workers::Work() {
     } else {
       turns_.push_back(client->first);
     }
-    lock.unlock();
+    lock.Unlock();
     task();
   }
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <thread>
 #include <vector>
+
+#include "base/mutex.h"
 
 namespace slurmlens::serve {
 
@@ -24,12 +24,12 @@ class Workers {
   void Work();
 
   const size_t capacity_;
-  std::mutex mutex_;
-  std::condition_variable added_;
-  std::map<uint64_t, std::deque<std::function<void()>>> tasks_;
-  std::deque<uint64_t> turns_;
-  size_t waiting_ = 0;
-  bool stopping_ = false;
+  Mutex mutex_;
+  CondVar added_;
+  std::map<uint64_t, std::deque<std::function<void()>>> tasks_ ABSL_GUARDED_BY(mutex_);
+  std::deque<uint64_t> turns_ ABSL_GUARDED_BY(mutex_);
+  size_t waiting_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 

@@ -24,7 +24,7 @@ absl::Status BadToken() { return Invalid("page_token is not a next_page_token of
 uint64_t Rankings::Remember(Order order) {
   const uint64_t id = absl::Hash<Order>()(order);  // Seeded anew in each process.
   auto shared = std::make_shared<const Order>(std::move(order));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::erase_if(orders_, [id](const auto& entry) { return entry.first == id; });
   if (orders_.size() == kCapacity) orders_.pop_front();
   orders_.emplace_back(id, std::move(shared));
@@ -32,7 +32,7 @@ uint64_t Rankings::Remember(Order order) {
 }
 
 std::shared_ptr<const Rankings::Order> Rankings::Recall(uint64_t id) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& [known, order] : orders_) {
     if (known == id) return order;
   }

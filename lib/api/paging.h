@@ -5,12 +5,12 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "api/context.h"
+#include "base/mutex.h"
 
 namespace slurmlens::api {
 
@@ -71,8 +71,8 @@ class Rankings {
   std::shared_ptr<const Order> Recall(uint64_t id) const;
 
  private:
-  mutable std::mutex mutex_;
-  std::deque<std::pair<uint64_t, std::shared_ptr<const Order>>> orders_;
+  mutable Mutex mutex_;
+  std::deque<std::pair<uint64_t, std::shared_ptr<const Order>>> orders_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens::api

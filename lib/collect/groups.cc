@@ -54,10 +54,10 @@ Groups::Groups(const Clock& clock, CommandRunner& runner, std::function<void()> 
 
 Groups::~Groups() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
-  wake_.notify_all();
+  wake_.NotifyAll();
   for (std::thread& thread : threads_) thread.join();
 }
 
@@ -71,7 +71,7 @@ std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindName(uint32_
 }
 
 std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindKey(const std::string& user) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const bool full = waiting_.size() >= kMaxWaiting;
   if (const auto known = by_user_.find(user); known != by_user_.end()) {
     entries_.splice(entries_.begin(), entries_, known->second);
@@ -87,19 +87,19 @@ std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindKey(const st
   if (!full && entry.renew_at <= clock_.Now().tick) {
     entry.renew_at = Tick::max();
     waiting_.push_back(user);
-    wake_.notify_one();
+    wake_.NotifyOne();
   }
   return entry.groups;
 }
 
 void Groups::Work() {
   while (true) {
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+    MutexLock lock(mutex_);
+    while (!stopping_ && waiting_.empty()) wake_.Wait(mutex_);
     if (stopping_) return;
     const std::string user = std::move(waiting_.front());
     waiting_.pop_front();
-    lock.unlock();
+    lock.Unlock();
     Store(user, AskId(runner_, user));
     on_found_();
   }
@@ -107,7 +107,7 @@ void Groups::Work() {
 
 void Groups::Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups) {
   const Tick now = clock_.Now().tick;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto known = by_user_.find(user);
   if (known == by_user_.end()) return;
   Entry& entry = *known->second;

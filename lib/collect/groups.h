@@ -1,14 +1,13 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/mutex.h"
 #include "collect/clock.h"
 #include "collect/command.h"
 #include "collect/lookups.h"
@@ -50,12 +49,12 @@ class Groups : public GroupLookups {
   const Clock& clock_;
   CommandRunner& runner_;
   const std::function<void()> on_found_;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  std::list<Entry> entries_;  // The one last asked for comes first.
-  absl::flat_hash_map<std::string, std::list<Entry>::iterator> by_user_;
-  std::deque<std::string> waiting_;
-  bool stopping_ = false;
+  Mutex mutex_;
+  CondVar wake_;
+  std::list<Entry> entries_ ABSL_GUARDED_BY(mutex_);  // The one last asked for comes first.
+  absl::flat_hash_map<std::string, std::list<Entry>::iterator> by_user_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::string> waiting_ ABSL_GUARDED_BY(mutex_);
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 

@@ -28,53 +28,61 @@ size_t BytesOf(const LookupResult& result, size_t keys) {
 RateLimitedLookups::RateLimitedLookups(const Clock& clock, CommandRunner& runner,
                                        std::function<void()> on_found, size_t cache_bytes)
     : clock_(clock), runner_(runner), on_found_(std::move(on_found)), cache_bytes_(cache_bytes) {
-  for (size_t i = 0; i < threads_.size(); ++i)
-    threads_[i] = std::thread([this, i] { Work(queues_[i]); });
+  for (size_t i = 0; i < threads_.size(); ++i) threads_[i] = std::thread([this, i] { Work(i); });
 }
 
 RateLimitedLookups::~RateLimitedLookups() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
-  asked_.notify_all();
+  asked_.NotifyAll();
   for (std::thread& thread : threads_) thread.join();
 }
 
 std::shared_ptr<const LookupResult> RateLimitedLookups::Find(const LookupKey& key) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = results_.find(key);
   return found == results_.end() ? nullptr : found->second;
 }
 
 absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key) {
-  const std::lock_guard lock(mutex_);
-  asked_.notify_all();
+  const MutexLock lock(mutex_);
+  asked_.NotifyAll();
   return queues_[key.kind == LookupKey::Kind::kAccounting ? 1 : 0].Ask(client, key,
                                                                        clock_.Now().tick);
 }
 
-void RateLimitedLookups::Work(LookupQueue& queue) {
+std::vector<LookupKey> RateLimitedLookups::WaitForBatch(size_t queue) {
+  std::vector<LookupKey> batch;
+  while (batch.empty()) {
+    while (!stopping_ && !queues_[queue].HasOpen(clock_.Now().tick)) asked_.Wait(mutex_);
+    const Tick start = rate_limit_.Reserve(clock_.Now().tick);
+    while (!stopping_ && clock_.Now().tick < start) asked_.Wait(mutex_, start);
+    if (stopping_) break;
+    batch = queues_[queue].NextBatch(clock_.Now().tick);
+  }
+  return batch;
+}
+
+void RateLimitedLookups::Work(size_t queue) {
   LowerThreadPriority();
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   for (;;) {
-    asked_.wait(lock, [&] { return stopping_ || queue.HasOpen(clock_.Now().tick); });
-    const Tick now = clock_.Now().tick;
-    if (asked_.wait_for(lock, rate_limit_.Reserve(now) - now, [&] { return stopping_; })) return;
+    std::vector<LookupKey> batch = WaitForBatch(queue);
+    if (batch.empty()) return;
     const Moment started = clock_.Now();
-    std::vector<LookupKey> batch = queue.NextBatch(started.tick);
-    if (batch.empty()) continue;
-    lock.unlock();
+    lock.Unlock();
     auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch));
     result->observed = started;
-    lock.lock();
+    lock.Lock();
     rate_limit_.Charge(clock_.Now().tick - started.tick);
     // A caller who asked while the command ran, and needs a later one, asks again.
-    queue.Close(batch);
+    queues_[queue].Close(batch);
     Cache(std::move(batch), result);
-    lock.unlock();
+    lock.Unlock();
     on_found_();
-    lock.lock();
+    lock.Lock();
   }
 }
 

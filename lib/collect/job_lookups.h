@@ -1,12 +1,11 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <thread>
 
+#include "base/mutex.h"
 #include "collect/clock.h"
 #include "collect/command.h"
 #include "collect/rate_limit.h"
@@ -35,21 +34,24 @@ class RateLimitedLookups final : public JobLookups {
     size_t bytes = 0;
   };
 
-  void Work(LookupQueue& queue);
-  void Cache(std::vector<LookupKey> batch, const std::shared_ptr<const LookupResult>& result);
+  void Work(size_t queue);
+  // Waits until a command may run, and returns its keys. Empty when it is time to stop.
+  std::vector<LookupKey> WaitForBatch(size_t queue) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Cache(std::vector<LookupKey> batch, const std::shared_ptr<const LookupResult>& result)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Clock& clock_;
   CommandRunner& runner_;
   const std::function<void()> on_found_;
   const size_t cache_bytes_;
-  std::mutex mutex_;
-  std::condition_variable asked_;
-  TokenBucket rate_limit_;
-  std::array<LookupQueue, 2> queues_;
-  std::map<LookupKey, std::shared_ptr<const LookupResult>> results_;
-  std::deque<CacheEntry> cache_;  // Oldest first.
-  size_t cached_bytes_ = 0;
-  bool stopping_ = false;
+  Mutex mutex_;
+  CondVar asked_;
+  TokenBucket rate_limit_ ABSL_GUARDED_BY(mutex_);
+  std::array<LookupQueue, 2> queues_ ABSL_GUARDED_BY(mutex_);
+  std::map<LookupKey, std::shared_ptr<const LookupResult>> results_ ABSL_GUARDED_BY(mutex_);
+  std::deque<CacheEntry> cache_ ABSL_GUARDED_BY(mutex_);  // Oldest first.
+  size_t cached_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::array<std::thread, 2> threads_;
 };
 

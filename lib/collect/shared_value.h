@@ -1,8 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <utility>
+
+#include "base/mutex.h"
 
 namespace slurmlens {
 
@@ -13,19 +14,19 @@ class SharedValue {
   explicit SharedValue(T value = {}) : value_(std::make_shared<const T>(std::move(value))) {}
 
   std::shared_ptr<const T> Get() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return value_;
   }
 
   void Set(T value) {
     auto other = std::make_shared<const T>(std::move(value));
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     value_.swap(other);  // The old value is destroyed after the lock is released.
   }
 
  private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<const T> value_;
+  mutable Mutex mutex_;
+  std::shared_ptr<const T> value_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens

@@ -38,12 +38,12 @@ SnapshotStore::SnapshotStore(const Clock& clock, Timing timing, usage::CountingR
     : clock_(clock), timing_(timing), rules_(std::move(rules)) {}
 
 void SnapshotStore::Subscribe(Listener listener) {
-  const std::lock_guard lock(writer_);
+  const MutexLock lock(writer_);
   listeners_.emplace_back(std::move(listener))(Current());
 }
 
 void SnapshotStore::Enable(SourceId id) {
-  const std::lock_guard lock(writer_);
+  const MutexLock lock(writer_);
   const auto previous = Current();
   Snapshot snapshot = previous->snapshot;
   snapshot.health(id).enabled = true;
@@ -53,7 +53,7 @@ void SnapshotStore::Enable(SourceId id) {
 
 void SnapshotStore::Record(SourceId id, const Reading& reading, Moment started) {
   const Duration duration = clock_.Now().tick - started.tick;
-  const std::lock_guard lock(writer_);
+  const MutexLock lock(writer_);
   const auto previous = Current();
   Snapshot snapshot = previous->snapshot;
   if (reading.apply) reading.apply(snapshot);
@@ -78,15 +78,15 @@ void SnapshotStore::Record(SourceId id, const Reading& reading, Moment started) 
 
 void SnapshotStore::Age() {
   // A refresh that is being published updates freshness itself.
-  const std::unique_lock lock(writer_, std::try_to_lock);
-  if (!lock) return;
+  if (!writer_.TryLock()) return;
+  const MutexLock lock(writer_, std::adopt_lock);
   const auto previous = Current();
   Snapshot snapshot = previous->snapshot;
   if (UpdateFreshness(snapshot)) Publish(std::move(snapshot), *previous);
 }
 
 void SnapshotStore::Configure(Timing timing, usage::CountingRules rules) {
-  const std::lock_guard lock(writer_);
+  const MutexLock lock(writer_);
   timing_.Set(timing);
   rules_ = std::move(rules);
   Publish(Current()->snapshot, {});

@@ -2,9 +2,9 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/mutex.h"
 #include "collect/clock.h"
 #include "collect/schedule.h"
 #include "collect/shared_value.h"
@@ -36,14 +36,15 @@ class SnapshotStore {
 
  private:
   bool UpdateFreshness(Snapshot& snapshot) const;
-  void Publish(Snapshot snapshot, const usage::Analysis& previous);
+  void Publish(Snapshot snapshot, const usage::Analysis& previous)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_);
 
   const Clock& clock_;
   SharedValue<Timing> timing_;
   SharedValue<usage::Analysis> current_;
-  std::mutex writer_;  // Guards what follows, and orders snapshots.
-  usage::CountingRules rules_;
-  std::vector<Listener> listeners_;
+  Mutex writer_;  // Also orders the snapshots.
+  usage::CountingRules rules_ ABSL_GUARDED_BY(writer_);
+  std::vector<Listener> listeners_ ABSL_GUARDED_BY(writer_);
 };
 
 }  // namespace slurmlens::collect
