@@ -6,6 +6,8 @@
 #include <grpcpp/security/credentials.h>
 
 #include "base/text.h"
+#include "base/token_file.h"
+#include "base/utf8.h"
 
 namespace slurmlens::cli {
 namespace {
@@ -20,27 +22,22 @@ absl::StatusOr<std::string> ReadSecret(std::string_view flag, const std::string&
   text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
   if (text.find(mark) == text.npos)
     return Invalid("{}: {} holds no {} in PEM", flag, path, ToLower(mark));
-  return text;
+  return ToText(text);
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> TokenOf(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(std::string text, ReadSecret("--token-file", arguments.token_file, ""));
-  if (const char* variable = std::getenv("SLURMLENS_TOKEN");
-      variable != nullptr && arguments.token_file.empty())
-    text = variable;
-  std::string_view rest = text;
-  ConsumePrefix(rest, "\xef\xbb\xbf");
-  for (const std::string_view line : Split(rest, "\n")) {
-    const std::string_view token = Trim(line);
-    if (token.empty() || token.starts_with('#')) continue;
-    if (std::ranges::all_of(token, [](char c) { return c > ' ' && c < 0x7f; }))
-      return std::string(token);
-    return Invalid("the token is not printable ASCII without spaces");
-  }
-  if (arguments.token_file.empty()) return "";
-  return Invalid("--token-file: {} holds no token", arguments.token_file);
+  const std::string& path = arguments.token_file;
+  ASSIGN_OR_RETURN(std::string text, ReadSecret("--token-file", path, ""));
+  if (const char* variable = std::getenv("SLURMLENS_TOKEN"); variable != nullptr && path.empty())
+    text = ToText(variable);
+  const std::vector<TokenLine> lines = TokenLines(text);
+  if (lines.empty() && path.empty()) return "";
+  if (lines.empty()) return Invalid("--token-file: {} holds no token", path);
+  RETURN_IF_ERROR(
+      Annotate(path.empty() ? "SLURMLENS_TOKEN" : "--token-file: " + path, lines[0].Check()));
+  return std::string(lines[0].token);
 }
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentialsOf(

@@ -11,14 +11,12 @@
 namespace slurmlens::cli {
 namespace {
 
-// Of one well-formed character. The user's own locale may not know UTF-8.
-size_t CellsOf(std::string_view character) {
+// The user's own locale may not know UTF-8.
+size_t CellsOf(char32_t character) {
   static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  if (character.size() == 1) return 1;
-  wchar_t code = character[0] & (0x7f >> character.size());
-  for (const char c : character.substr(1)) code = code << 6 | (c & 0x3f);
+  if (character < 0x80) return 1;
   const locale_t before = uselocale(kUtf8);
-  const int cells = wcwidth(code);
+  const int cells = wcwidth(static_cast<wchar_t>(character));
   uselocale(before);
   return cells < 0 ? 1 : cells;
 }
@@ -26,15 +24,13 @@ size_t CellsOf(std::string_view character) {
 // Removes from `text` and returns its longest start that fits, and takes its cells off
 // `cells_left`.
 std::string_view TakeFitting(std::string_view& text, size_t& cells_left) {
-  size_t size = 0;
-  while (size < text.size()) {
-    const std::string_view character =
-        text.substr(size, std::max<size_t>(Utf8Length(text.substr(size)), 1));
-    if (CellsOf(character) > cells_left) break;
-    cells_left -= CellsOf(character);
-    size += character.size();
+  const std::string_view whole = text;
+  for (std::string_view rest = text; !rest.empty(); text = rest) {
+    const size_t cells = CellsOf(TakeCharacter(rest));
+    if (cells > cells_left) break;
+    cells_left -= cells;
   }
-  return std::exchange(text, text.substr(size)).substr(0, size);
+  return whole.substr(0, whole.size() - text.size());
 }
 
 }  // namespace

@@ -28,6 +28,9 @@ else()
   target_include_directories(httplib::httplib INTERFACE ${HTTPLIB_INCLUDE_DIR})
 endif()
 
+# Its CMake target has had three names, and it is only headers.
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(asio INTERFACE)
 target_include_directories(asio SYSTEM INTERFACE ${ASIO_INCLUDE_DIR})

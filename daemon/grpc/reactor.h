@@ -7,6 +7,7 @@
 
 #include "base/mutex.h"
 #include "base/units.h"
+#include "base/utf8.h"
 #include "serve/response_writer.h"
 
 namespace slurmlens::rpc {
@@ -90,7 +91,8 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 
   static grpc::Status StatusOf(const absl::Status& status) {
     // A client refuses trailers of more than 8 KB, and the message is percent-encoded in them.
-    return {static_cast<grpc::StatusCode>(status.code()), MessageOf(status).substr(0, 2000)};
+    return {static_cast<grpc::StatusCode>(status.code()),
+            std::string(Truncate(MessageOf(status), 2000))};
   }
 
   // Shares the body's bytes.

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "api/http_status.h"
-#include "base/utf8.h"
 #include "wire/json.h"
 
 namespace slurmlens::http {
@@ -52,7 +51,7 @@ Response ErrorResponse(const absl::Status& error, int status) {
   if (status == 0) status = api::HttpStatusOf(error.code());
   std::string json = fmt::format(R"({{"error":{{"code":{},"status":"{}","message":)", status,
                                  absl::StatusCodeToString(error.code()));
-  wire::AppendJsonString(RepairUtf8(MessageOf(error)), json);
+  wire::AppendJsonString(MessageOf(error), json);
   return {.status = status, .body = serve::MakeBody(json + "}}\n")};
 }
 

@@ -22,12 +22,11 @@ absl::Status AddScalar(const toml::node& node, Written& written) {
 }
 
 absl::StatusOr<toml::table> Parse(const std::string& path) try {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    return Invalid("{} is UTF-16; save it as UTF-8", path);
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
   return toml::parse(text);
 } catch (const toml::parse_error& error) {
-  return Invalid("{} line {}: {}", path, error.source().begin.line, error.description());
+  const toml::source_position at = error.source().begin;
+  return Invalid("{} line {}, column {}: {}", path, at.line, at.column, error.description());
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ void WarnIfWorldReadable(const std::string& path, Options& options) {
 
 absl::Status LoadTokens(Options& options) {
   if (options.token_file.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(options.token_file));
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(options.token_file));
   auto tokens = serve::ParseTokens(text);
   RETURN_IF_ERROR(Annotate(options.token_file, tokens.status()));
   options.serving.authenticator.tokens = *std::move(tokens);

@@ -4,6 +4,7 @@
 #include <openssl/sha.h>
 
 #include "base/text.h"
+#include "base/token_file.h"
 
 namespace slurmlens::serve {
 namespace {
@@ -43,17 +44,10 @@ bool Authenticator::IsAdmin(std::optional<uint32_t> uid) const {
 }
 
 absl::StatusOr<std::vector<TokenDigest>> ParseTokens(std::string_view text) {
-  ConsumePrefix(text, "\xef\xbb\xbf");
   std::vector<TokenDigest> tokens;
-  for (int number = 1; !text.empty(); ++number) {
-    const char end = Contains(text, '\n') ? '\n' : '\r';
-    const std::string_view line = Trim(Cut(text, end).first);
-    text = Cut(text, end).second;
-    if (line.empty() || line.starts_with('#')) continue;
-    if (!std::ranges::all_of(line, [](char c) { return c > ' ' && c < 0x7f; })) {
-      return Invalid("line {} is not one token of printable ASCII without spaces", number);
-    }
-    tokens.push_back(DigestOf(line));
+  for (const TokenLine& line : TokenLines(text)) {
+    RETURN_IF_ERROR(line.Check());
+    tokens.push_back(DigestOf(line.token));
   }
   if (tokens.empty()) return Invalid("it holds no token");
   return tokens;

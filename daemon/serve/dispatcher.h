@@ -49,7 +49,7 @@ class Dispatcher {
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
   const api::Services services_;
-  Mutex update_mutex_;  // Orders changes of edition_.
+  Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;
   MetricsPage metrics_page_{own_metrics_};
   PendingCalls pending_calls_{[this](Call& call) { return Attempt(call); }};

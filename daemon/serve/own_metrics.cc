@@ -20,7 +20,7 @@ void AddProcess(metrics::Exposition& out) {
   out.Counter("process_cpu_seconds_total", "CPU time of the daemon, without its commands.");
   out.Add({}, Seconds(std::chrono::seconds(cpu.tv_sec) + std::chrono::nanoseconds(cpu.tv_nsec)));
   out.Gauge("process_resident_memory_bytes", "Memory that the daemon holds.");
-  const std::string statm = ReadFile("/proc/self/statm").value_or("");
+  const std::string statm = ReadTextFile("/proc/self/statm").value_or("");
   if (const auto pages = ParseNumber<int64_t>(Cut(Cut(statm, ' ').second, ' ').first)) {
     out.Add({}, *pages * sysconf(_SC_PAGESIZE));
   }

@@ -202,7 +202,7 @@ absl::StatusOr<LookupResultPtr> LookUp(const Context& context, const LookupKey& 
 absl::Status LookupFailure(const LookupResult& result) {
   return Unavailable("the lookup failed: {}", absl::IsDataLoss(result.status)
                                                   ? "Slurm's output is unreadable"
-                                                  : RepairUtf8(MessageOf(result.status)));
+                                                  : Printable(MessageOf(result.status)));
 }
 
 absl::Status LookupTimedOut() {

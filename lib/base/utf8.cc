@@ -1,20 +1,18 @@
 #include "base/utf8.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
+#include <utility>
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 namespace slurmlens {
 namespace {
 
-constexpr std::string_view kReplacement = "\xef\xbf\xbd";
-
-uint32_t Decode(std::string_view character) {
-  uint32_t code = static_cast<unsigned char>(character[0]);
-  if (character.size() > 1) code &= 0x7fU >> character.size();
-  for (const char c : character.substr(1)) code = code << 6 | (c & 0x3f);
-  return code;
-}
+constexpr size_t kMaxCharacterBytes = 4;
+constexpr size_t kReplacementBytes = 3;
 
 bool MovesText(uint32_t code) {
   return (code >= 0x80 && code < 0xa0) || code == 0x61c || code == 0x200e || code == 0x200f ||
@@ -23,49 +21,54 @@ bool MovesText(uint32_t code) {
 
 }  // namespace
 
-size_t Utf8Length(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  for (size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-  }
-  constexpr uint32_t kSmallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  const uint32_t code = Decode(text.substr(0, length));
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code < kSmallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+std::string ToText(std::string_view bytes) {
+  std::string text;
+  TextDecoder decoder([&](std::string_view piece) { text += piece; });
+  decoder.Feed(bytes);
+  decoder.Finish();
+  return text;
 }
 
-bool IsValidUtf8(std::string_view text) {
-  while (!text.empty()) {
-    const size_t length = (text[0] & 0x80) == 0 ? 1 : Utf8Length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
+void TextDecoder::Feed(std::string_view bytes) {
+  pending_ += bytes;
+  // The last character waits for the next piece, which may hold the rest of it.
+  if (!pending_.empty()) Decode(Truncate(pending_, pending_.size() - 1).size());
 }
 
-std::string RepairUtf8(std::string_view text) {
-  if (IsValidUtf8(text)) return std::string(text);
-  std::string repaired;
-  while (!text.empty()) {
-    const size_t length = Utf8Length(text);
-    repaired += length == 0 ? kReplacement : text.substr(0, length);
-    text.remove_prefix(length == 0 ? 1 : length);
-  }
-  return repaired;
+void TextDecoder::Decode(size_t size) {
+  if (size == 0) return;
+  const char* begin = pending_.data();
+  const char* const end = begin + size;
+  if (std::exchange(at_start_, false) && utf8::starts_with_bom(begin, end))
+    begin += sizeof(utf8::bom);
+  text_.resize(std::max(text_.size(), size * kReplacementBytes));
+  sink_({text_.data(), utf8::replace_invalid(begin, end, text_.data())});
+  pending_.erase(0, size);
 }
 
-std::string Printable(std::string_view text) {
-  const std::string valid = RepairUtf8(text);
+bool IsValidUtf8(std::string_view bytes) { return utf8::is_valid(bytes.begin(), bytes.end()); }
+
+char32_t TakeCharacter(std::string_view& text) {
+  auto next = text.begin();
+  const char32_t code = utf8::next(next, text.end());
+  text = {next, text.end()};
+  return code;
+}
+
+std::string_view Truncate(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  const auto continues = [&](size_t at) { return (text[at] & 0xc0) == 0x80; };
+  for (size_t back = 0; back < kMaxCharacterBytes && back <= max_bytes; ++back) {
+    if (!continues(max_bytes - back)) return text.substr(0, max_bytes - back);
+  }
+  return text.substr(0, max_bytes);
+}
+
+std::string Printable(std::string_view bytes) {
+  const std::string text = ToText(bytes);
   std::string shown;
-  for (std::string_view rest = valid; !rest.empty();) {
-    const std::string_view character = rest.substr(0, Utf8Length(rest));
-    rest.remove_prefix(character.size());
-    const uint32_t code = Decode(character);
+  for (std::string_view rest = text; !rest.empty();) {
+    const uint32_t code = TakeCharacter(rest);
     if (code == '\n' || code == '\t') {
       shown += code == '\n' ? "\\n" : "\\t";
     } else if (code < 0x20 || code == 0x7f) {
@@ -73,16 +76,16 @@ std::string Printable(std::string_view text) {
     } else if (MovesText(code)) {
       shown += fmt::format("\\u{:04x}", code);
     } else {
-      shown += character;
+      utf8::append(code, std::back_inserter(shown));
     }
   }
   return shown;
 }
 
-std::string Quoted(std::string_view text) {
-  constexpr size_t kLongest = 120;
-  return fmt::format("'{}{}'", Printable(text.substr(0, kLongest)),
-                     text.size() > kLongest ? "..." : "");
+std::string Quoted(std::string_view bytes) {
+  constexpr size_t kMaxBytes = 120;
+  return fmt::format("'{}{}'", Printable(Truncate(bytes, kMaxBytes)),
+                     bytes.size() > kMaxBytes ? "..." : "");
 }
 
 }  // namespace slurmlens

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
 #include "collect/files.h"
 #include "slurm/json_jobs.h"
 #include "slurm/json_nodes.h"
@@ -57,12 +58,14 @@ class CacheFileSource {
     ASSIGN_OR_RETURN(const FileVersion version, VersionOfFile(file, path));
     if (version == version_) return absl::OkStatus();
     Reader reader;
+    TextDecoder decoder([&](std::string_view text) { reader.Feed(text); });
     std::string buffer(64 << 10, '\0');
     while (const ssize_t size = read(file.get(), buffer.data(), buffer.size())) {
       if (size < 0) return SystemError(path);
       if (stopping_) return absl::CancelledError("the daemon is stopping");
-      reader.Feed({buffer.data(), static_cast<size_t>(size)});
+      decoder.Feed({buffer.data(), static_cast<size_t>(size)});
     }
+    decoder.Finish();
     ASSIGN_OR_RETURN(const FileVersion after, VersionOfFile(file, path));
     if (after != version) return Unavailable("{}: it changed while it was read", path);
     reading_ = ReadingOf(std::move(reader).Finish(), kTable);

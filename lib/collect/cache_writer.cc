@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/utf8.h"
 #include "collect/files.h"
 #include "slurm/json_nodes.h"
 
@@ -28,12 +29,14 @@ absl::Status FillDraft(const Descriptor& draft, CommandRunner& runner, const Com
   timespec times[2] = {{0, UTIME_OMIT}, {}};
   clock_gettime(CLOCK_REALTIME, &times[1]);
   slurm::JsonNodesReader reader;
+  TextDecoder decoder([&](std::string_view text) { reader.Feed(text); });
   absl::Status written;
   RETURN_IF_ERROR(runner.Run(command, [&](std::string_view bytes) {
-    reader.Feed(bytes);
+    decoder.Feed(bytes);
     if (written.ok()) written = WriteWhole(draft, bytes, path);
   }));
   RETURN_IF_ERROR(written);
+  decoder.Finish();
   RETURN_IF_ERROR(Annotate("sinfo's output for " + path, std::move(reader).Finish().status()));
   if (fchmod(draft.get(), 0644) != 0 || futimens(draft.get(), times) != 0 ||
       fsync(draft.get()) != 0) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/units.h"
+#include "base/utf8.h"
 #include "slurm/table.h"
 
 namespace slurmlens::collect {
@@ -12,12 +13,19 @@ constexpr size_t kMaxCapturedBytes = 128 * kMiB;
 
 }  // namespace
 
+absl::Status CommandRunner::RunForText(const Command& command, const OutputSink& sink) {
+  TextDecoder decoder(sink);
+  absl::Status status = Run(command, [&](std::string_view bytes) { decoder.Feed(bytes); });
+  decoder.Finish();
+  return status;
+}
+
 absl::StatusOr<std::string> CommandRunner::Capture(const Command& command) {
   std::string output;
   bool too_long = false;
-  RETURN_IF_ERROR(Run(command, [&](std::string_view bytes) {
-    too_long = too_long || output.size() + bytes.size() > kMaxCapturedBytes;
-    if (!too_long) output += bytes;
+  RETURN_IF_ERROR(RunForText(command, [&](std::string_view text) {
+    too_long = too_long || output.size() + text.size() > kMaxCapturedBytes;
+    if (!too_long) output += text;
   }));
   if (!too_long) return output;
   return absl::ResourceExhaustedError(

@@ -31,15 +31,30 @@ class CommandRunner {
   // Ends all running commands, and makes later ones fail.
   virtual void Stop() {}
 
+  // What to call the command's output in an error.
+  virtual std::string NameOutput(const Command& command) const { return command.program; }
+
+  // As Run, but `sink` gets text.
+  absl::Status RunForText(const Command& command, const OutputSink& sink);
+  // The whole output, as text.
   absl::StatusOr<std::string> Capture(const Command& command);
 
-  // Feeds the output to a new Reader, and returns what that makes of it.
+  // Feeds the output to a new Reader as it arrives, and returns what that makes of it.
   template <typename Reader>
   auto Read(const Command& command) -> decltype(std::declval<Reader>().Finish()) {
     Reader reader;
-    RETURN_IF_ERROR(Run(command, [&](std::string_view bytes) { reader.Feed(bytes); }));
+    RETURN_IF_ERROR(RunForText(command, [&](std::string_view text) { reader.Feed(text); }));
     auto result = std::move(reader).Finish();
-    if (!result.ok()) return Annotate(command.program, result.status());
+    if (!result.ok()) return Annotate(NameOutput(command), result.status());
+    return result;
+  }
+
+  // The same for a function that parses the whole output.
+  template <typename T>
+  absl::StatusOr<T> Read(const Command& command, absl::StatusOr<T> (*parse)(std::string_view)) {
+    ASSIGN_OR_RETURN(const std::string output, Capture(command));
+    absl::StatusOr<T> result = parse(output);
+    if (!result.ok()) return Annotate(NameOutput(command), result.status());
     return result;
   }
 };

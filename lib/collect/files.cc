@@ -6,6 +6,8 @@
 
 #include <system_error>
 
+#include "base/utf8.h"
+
 namespace slurmlens {
 
 Descriptor::~Descriptor() {
@@ -35,10 +37,10 @@ absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
+absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   std::string content;
   RETURN_IF_ERROR(StreamFile(path, [&](std::string_view bytes) { content += bytes; }));
-  return content;
+  return ToText(content);
 }
 
 }  // namespace slurmlens

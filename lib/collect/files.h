@@ -34,6 +34,6 @@ absl::Status SystemError(std::string_view what, int error = errno);
 absl::StatusOr<Descriptor> OpenFile(const std::string& path);
 
 absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink);
-absl::StatusOr<std::string> ReadFile(const std::string& path);
+absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
 }  // namespace slurmlens

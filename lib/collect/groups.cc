@@ -15,9 +15,9 @@ constexpr Duration kGroupsKeptFor = std::chrono::hours(1);
 
 absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std::string& user) {
   std::string output;
-  const absl::Status status = runner.Run(
+  const absl::Status status = runner.RunForText(
       {"id", {user.starts_with('+') ? "-un" : "-Gn", "--", user}, "groups.txt"},
-      [&](std::string_view bytes) { output += bytes.substr(0, kMaxGroupBytes - output.size()); });
+      [&](std::string_view text) { output += Truncate(text, kMaxGroupBytes - output.size()); });
   const auto says = [&](std::string_view words) {
     return MessageOf(status).find(words) != std::string::npos;
   };

@@ -29,35 +29,31 @@ absl::Status AskQueue(CommandRunner& runner, const std::string& ids, LookupResul
 }
 
 absl::Status AskAccounting(CommandRunner& runner, const std::string& ids, LookupResult& result) {
-  const absl::StatusOr<std::string> output =
-      runner.Capture({"sacct",
-                      {"--local", "--parsable2", "--delimiter=" + FreshSeparator(),
-                       fmt::format("--format={}", slurm::kSacctFormat), "--jobs=" + ids},
-                      "sacct.txt"});
-  if (Says(output.status(), "storage is disabled"))
+  absl::StatusOr<slurm::AccountedJobs> accounted =
+      runner.Read({"sacct",
+                   {"--local", "--parsable2", "--delimiter=" + FreshSeparator(),
+                    fmt::format("--format={}", slurm::kSacctFormat), "--jobs=" + ids},
+                   "sacct.txt"},
+                  slurm::ParseSacct);
+  if (Says(accounted.status(), "storage is disabled"))
     return absl::NotFoundError("there is no accounting");
-  RETURN_IF_ERROR(output.status());
-  ASSIGN_OR_RETURN(slurm::AccountedJobs accounted, slurm::ParseSacct(*output));
-  result.steps = std::move(accounted.steps);
-  return SetJobs(std::move(accounted.jobs), result);
+  RETURN_IF_ERROR(accounted.status());
+  result.steps = std::move(accounted->steps);
+  return SetJobs(std::move(accounted->jobs), result);
 }
 
 absl::Status AskSteps(CommandRunner& runner, const std::string& id, LookupResult& result) {
-  ASSIGN_OR_RETURN(
-      const std::string output,
-      runner.Capture({"squeue",
-                      {"--all", "--local", "--steps",
-                       "--Format=" + slurm::StepsFormat(FreshSeparator()), "--jobs=" + id},
-                      "squeue-steps.txt"}));
-  ASSIGN_OR_RETURN(result.steps, slurm::ParseSteps(output));
+  const Command command{"squeue",
+                        {"--all", "--local", "--steps",
+                         "--Format=" + slurm::StepsFormat(FreshSeparator()), "--jobs=" + id},
+                        "squeue-steps.txt"};
+  ASSIGN_OR_RETURN(result.steps, runner.Read(command, slurm::ParseSteps));
   return absl::OkStatus();
 }
 
 absl::Status AskPlacements(CommandRunner& runner, const std::string& id, LookupResult& result) {
-  ASSIGN_OR_RETURN(
-      const std::string output,
-      runner.Capture({"scontrol", {"--all", "--details", "show", "job", id}, "scontrol-jobs.txt"}));
-  ASSIGN_OR_RETURN(result.placements, slurm::ParsePlacements(output));
+  const Command command{"scontrol", {"--all", "--details", "show", "job", id}, "scontrol-jobs.txt"};
+  ASSIGN_OR_RETURN(result.placements, runner.Read(command, slurm::ParsePlacements));
   return absl::OkStatus();
 }
 

@@ -46,7 +46,7 @@ class Pipe {
 };
 
 absl::Status Outcome(const Command& command, int status, bool printed, const std::string& errors) {
-  const std::string said = RepairUtf8(Join(Split(Trim(errors), "\r\n"), "; "));
+  const std::string said = ToText(Join(Split(Trim(errors), "\r\n"), "; "));
   if (WIFSIGNALED(status)) {
     return Unavailable("{} was killed by signal {}", command.program, WTERMSIG(status));
   }

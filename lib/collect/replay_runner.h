@@ -14,7 +14,11 @@ class ReplayRunner : public CommandRunner {
   explicit ReplayRunner(std::string folder) : folder_(std::move(folder)) {}
 
   absl::Status Run(const Command& command, const OutputSink& sink) override {
-    return StreamFile(folder_ + "/" + command.recording, sink);
+    return StreamFile(NameOutput(command), sink);
+  }
+
+  std::string NameOutput(const Command& command) const override {
+    return folder_ + "/" + command.recording;
   }
 
  private:

@@ -62,7 +62,7 @@ void SnapshotStore::Record(SourceId id, const Reading& reading, Moment started) 
   health.last_attempt = started.wall;
   health.duration = duration;
   health.absent = reading.absent;
-  health.error = RepairUtf8(MessageOf(reading.status));
+  health.error = ToText(MessageOf(reading.status));  // It may hold a path, which is bytes.
   health.error_quotes_data = absl::IsDataLoss(reading.status);
   if (reading.status.ok()) {
     health.from_cache = reading.file_time.has_value();

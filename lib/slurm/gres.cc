@@ -96,7 +96,7 @@ absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std:
     if (gres.name != "gpu" || gres.count == 0) continue;
     if (sum += gres.count; sum > kMaxGresCount)
       return Invalid("too many GPUs in {}", Quoted(total));
-    const std::string type = RepairUtf8(gres.type);
+    const std::string type(gres.type);
     auto entry = std::ranges::find(gpus, type, &NodeGpus::type);
     if (entry == gpus.end()) entry = gpus.insert(entry, {.type = type});
     entry->total += gres.count;
@@ -112,7 +112,7 @@ absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std:
     if (gres.name != "gpu") {
       ASSIGN_OR_RETURN(count, GpusShared(gres, totals));
     }
-    Allocate(gpus, RepairUtf8(gres.type), count, gres.name != "gpu");
+    Allocate(gpus, gres.type, count, gres.name != "gpu");
   }
   return gpus;
 }

@@ -23,7 +23,6 @@ constexpr std::string_view Job::*kOptionalText[] = {
 std::string_view JobTableBuilder::Intern(std::string_view text) {
   if (text.empty()) return {};
   if (const auto known = texts_.find(text); known != texts_.end()) return *known;
-  if (!IsValidUtf8(text)) return Intern(RepairUtf8(text));
   return *texts_.insert(table_.arena.Copy(text)).first;
 }
 

@@ -27,7 +27,7 @@ struct JobFields {
   std::optional<ExitStatus> exit_status;
 };
 
-// Gathers jobs into a JobTable. Text is repaired once and stored once, however many jobs have it.
+// Gathers jobs into a JobTable. Text is stored once, however many jobs have it.
 class JobTableBuilder {
  public:
   // Adds `job` with the rest of its values taken from `fields`. The text already in `job` may

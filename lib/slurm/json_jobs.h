@@ -13,7 +13,7 @@ class JsonJobsReader {
   JsonJobsReader();
   JsonJobsReader(const JsonJobsReader&) = delete;
 
-  void Feed(std::string_view bytes) { stream_.Feed(bytes); }
+  void Feed(std::string_view text) { stream_.Feed(text); }
   absl::StatusOr<JobTable> Finish() &&;
 
  private:

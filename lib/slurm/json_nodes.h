@@ -17,7 +17,7 @@ class JsonNodesReader {
   JsonNodesReader();
   JsonNodesReader(const JsonNodesReader&) = delete;
 
-  void Feed(std::string_view bytes) { stream_.Feed(bytes); }
+  void Feed(std::string_view text) { stream_.Feed(text); }
   absl::StatusOr<NodeTable> Finish() &&;
 
  private:

@@ -12,8 +12,8 @@
 
 namespace slurmlens::slurm {
 
-// Splits a document of Slurm's --json into records as it arrives, and holds one at a time. Passes
-// over a BOM and log lines around the document, and repairs invalid UTF-8 and bare Infinity.
+// Splits a document of Slurm's --json into records as it arrives, and holds one at a time. Skips
+// log lines around the document, and reads a bare Infinity as null.
 class JsonStream {
  public:
   // A record that gets an error is skipped.
@@ -27,14 +27,32 @@ class JsonStream {
   // The records are the items of the top-level list that has one of `keys`.
   JsonStream(std::vector<std::string_view> keys, OnRecord on_record);
 
-  void Feed(std::string_view bytes);
+  void Feed(std::string_view text);
   // Fails if the document is cut off, is not JSON, has no such list, is mostly unreadable or
   // carries errors, which Slurm reports with exit code 0.
   absl::StatusOr<Summary> Finish();
 
  private:
-  size_t ReadOutside(std::string_view bytes);
-  size_t ReadString(std::string_view bytes);
+  struct Position {
+    uint64_t line = 1;
+    uint64_t column = 1;  // In text.
+
+    bool operator==(const Position&) const = default;
+    std::string ToString() const { return fmt::format("line {}, column {}", line, column); }
+  };
+
+  // Part of the document, without its white space.
+  struct Excerpt {
+    void Append(std::string_view more, Position from);
+    // Calls `use` with its value, or fails with the position of the fault in the document.
+    absl::Status Parse(const std::function<void(JsonValue)>& use) const;
+
+    std::string text;
+    std::vector<std::pair<size_t, Position>> runs;  // Where each unbroken run of `text` came from.
+  };
+
+  void ReadOutside(char c);
+  size_t ReadString(std::string_view text);
   void ReadSymbol(char c);
   void Open(char c);
   void Close(char c);
@@ -44,9 +62,9 @@ class JsonStream {
 
   const std::vector<std::string_view> keys_;
   const OnRecord on_record_;
-  std::string outline_;  // The document without its records.
-  std::string record_;
-  uint64_t line_ = 1;
+  Excerpt outline_;  // The document without its records.
+  Excerpt record_;
+  Position position_;
   int depth_ = 0;
   int unused_depth_ = 0;  // Of the list whose content is being dropped, or 0.
   bool in_log_line_ = false;

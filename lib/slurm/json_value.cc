@@ -65,11 +65,17 @@ std::vector<JsonValue> JsonValue::Items() const {
   return items;
 }
 
-bool WithJson(std::string_view text, const std::function<void(JsonValue)>& use) {
-  const auto value = nlohmann::json::parse(text.begin(), text.end(), nullptr, false);
-  if (value.is_discarded()) return false;
+std::optional<size_t> WithJson(std::string_view text, const std::function<void(JsonValue)>& use) {
+  nlohmann::json value;
+  try {
+    value = nlohmann::json::parse(text.begin(), text.end());
+  } catch (const nlohmann::json::parse_error& error) {
+    return error.byte - 1;
+  } catch (const nlohmann::json::out_of_range&) {  // A number such as 1e999, at no known offset.
+    return 0;
+  }
   use(JsonValue(value));
-  return true;
+  return std::nullopt;
 }
 
 }  // namespace slurmlens::slurm

@@ -42,8 +42,8 @@ class JsonValue {
   const nlohmann::json* value_ = nullptr;
 };
 
-// Calls `use` with the value of `text`, which is valid only during the call. Returns false, without
-// the call, if `text` is not JSON.
-bool WithJson(std::string_view text, const std::function<void(JsonValue)>& use);
+// Calls `use` with the value of `text`, which is valid only during the call. If `text` is not
+// JSON, it makes no call and returns the offset of the byte at fault.
+std::optional<size_t> WithJson(std::string_view text, const std::function<void(JsonValue)>& use);
 
 }  // namespace slurmlens::slurm

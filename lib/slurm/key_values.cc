@@ -31,7 +31,6 @@ absl::StatusOr<Skipped> ReadRecords(
   RecordCount count;
   std::optional<KeyValues> record;
   bool in_free_text = false;
-  ConsumePrefix(output, "\xef\xbb\xbf");
   for (const std::string_view line : Split(output, "\n")) {
     const std::string_view key = Cut(line, '=').first;
     if (key == first_key) {
@@ -47,14 +46,13 @@ absl::StatusOr<Skipped> ReadRecords(
     if (Trim(output).starts_with("No ")) return Skipped{};
     return absl::DataLossError(fmt::format("there is no {} in {}", first_key, Quoted(output)));
   }
-  if (!output.ends_with('\n')) return absl::DataLossError("the output is cut off");
+  if (!output.ends_with('\n')) return CutOff(output);
   count.Add(on_record(*record));
   return count.Finish();
 }
 
 std::vector<std::string_view> ConfigValues(std::string_view output, std::string_view key) {
   std::vector<std::string_view> values;
-  ConsumePrefix(output, "\xef\xbb\xbf");
   for (const std::string_view line : Split(output, "\n")) {
     const auto [name, value] = Cut(line, '=');
     if (Trim(name) == key) values.push_back(Trim(value));

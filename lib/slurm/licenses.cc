@@ -9,7 +9,7 @@ absl::StatusOr<Licenses> ParseLicenses(std::string_view output) {
   Licenses read;
   const auto add = [&](const KeyValues& record) {
     const auto number = [&](std::string_view key) { return ParseNumber<uint64_t>(record[key]); };
-    const std::string name = RepairUtf8(record["LicenseName"]);
+    const std::string name(record["LicenseName"]);
     if (!number("Total") || !number("Used") || !number("Free"))
       return Invalid("licence {} has no counts", Quoted(name));
     // A hierarchical resource has one record for each set of nodes.

@@ -10,8 +10,8 @@ absl::Status SetNodeState(const std::vector<std::string_view>& words, Node& node
   if (words.empty() || Trim(words[0]).empty()) {
     return Invalid("node {} has no state, as happens before Slurm 21.08", Quoted(node.name));
   }
-  node.state = ToUpper(RepairUtf8(words[0]));
-  for (size_t i = 1; i < words.size(); ++i) node.flags.push_back(ToUpper(RepairUtf8(words[i])));
+  node.state = ToUpper(words[0]);
+  for (size_t i = 1; i < words.size(); ++i) node.flags.push_back(ToUpper(words[i]));
   // Up to 23.02 a draining node reads "allocated" however few of its CPUs are.
   if (node.state == "ALLOCATED" && Contains(node.flags, "DRAIN") && node.allocated_cpus > 0 &&
       node.allocated_cpus < node.cpus) {

@@ -16,7 +16,7 @@ absl::Status AddPlacements(std::string_view line, Arena& arena,
                            std::vector<Placement>& placements) {
   KeyValues values;
   values.AddLine(line);
-  ASSIGN_OR_RETURN(const auto nodes, ExpandHostlist(RepairUtf8(values["Nodes"])));
+  ASSIGN_OR_RETURN(const auto nodes, ExpandHostlist(values["Nodes"]));
   ASSIGN_OR_RETURN(const auto cpus, ExpandIndices(values["CPU_IDs"]));
   ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(values["GRES"]));
   if (placements.size() + nodes.size() > kMaxHosts) return Invalid("too many nodes");
@@ -24,7 +24,7 @@ absl::Status AddPlacements(std::string_view line, Arena& arena,
   std::vector<uint32_t> indices;
   for (Gres item : items) {
     if (item.name != "gpu") continue;
-    gpus.push_back({arena.Copy(RepairUtf8(item.type)), item.count});
+    gpus.push_back({arena.Copy(item.type), item.count});
     if (!ConsumePrefix(item.detail, "IDX:")) continue;
     const auto more = ExpandIndices(item.detail);
     if (more.ok() && more->size() == item.count)

@@ -59,11 +59,11 @@ absl::StatusOr<SacctRows> SplitRows(std::string_view output) {
     size_t end = rest.find(delimiter);
     const bool last = (rows.fields.size() + 1) % rows.columns == 0;
     if (last) end = rest.substr(0, end).rfind('\n');
-    if (end == rest.npos) return absl::DataLossError("the output is cut off");
+    if (end == rest.npos) return CutOff(output);
     rows.fields.push_back(rest.substr(0, last && end > 0 && rest[end - 1] == '\r' ? end - 1 : end));
     rest.remove_prefix(end + (last ? 1 : delimiter.size()));
   }
-  if (rows.fields.size() % rows.columns != 0) return absl::DataLossError("the output is cut off");
+  if (rows.fields.size() % rows.columns != 0) return CutOff(output);
   return rows;
 }
 

@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "slurm/key_values.h"
 #include "slurm/scontrol.h"
+#include "slurm/table.h"
 #include "slurm/values.h"
 
 namespace slurmlens::slurm {
@@ -13,7 +14,7 @@ namespace {
 template <typename OnRow>
 absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view header,
                                      OnRow on_row) {
-  if (!output.ends_with('\n')) return absl::DataLossError("the output is empty or cut off");
+  if (!output.ends_with('\n')) return CutOff(output);
   Skipped skipped;
   size_t columns = 0;
   size_t rows = 0;
@@ -28,7 +29,7 @@ absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view h
       fields.clear();
       while (fields.size() < columns) {
         const auto [field, rest] = Cut(line, '|');
-        fields.push_back(RepairUtf8(field));
+        fields.emplace_back(field);
         line = rest;
       }
       on_row(fields);

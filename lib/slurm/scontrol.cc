@@ -31,13 +31,13 @@ MemorySettings ReadMemorySettings(const auto& value_of) {
 }
 
 absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
-  const std::string name = RepairUtf8(record["PartitionName"]);
+  const std::string name(record["PartitionName"]);
   if (name.empty() || record["State"].empty()) {
     return Invalid("partition {} has no state", Quoted(name));
   }
   return Partition{
       .name = name,
-      .state = ToUpper(RepairUtf8(record["State"])),
+      .state = ToUpper(record["State"]),
       .hidden = record["Hidden"] == "YES",
       .is_default = record["Default"] == "YES",
       .max_time_seconds = ParseTimeLimit(record["MaxTime"]),
@@ -60,14 +60,14 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
 }
 
 absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
-  Reservation reservation{.name = RepairUtf8(record["ReservationName"]),
+  Reservation reservation{.name = std::string(record["ReservationName"]),
                           .active = record["State"] == "ACTIVE",
                           .maintenance = Contains(Split(record["Flags"], ","), "MAINT")};
   const auto start = ParseTime(record["StartTime"]);
   if (!start) return Invalid("reservation {} has no start time", Quoted(reservation.name));
   reservation.start_time = *start;
   reservation.end_time = ParseTime(record["EndTime"]).value_or(UINT32_MAX);
-  ASSIGN_OR_RETURN(reservation.nodes, ExpandHostlist(RepairUtf8(ValueOrEmpty(record["Nodes"]))));
+  ASSIGN_OR_RETURN(reservation.nodes, ExpandHostlist(ValueOrEmpty(record["Nodes"])));
   return reservation;
 }
 
@@ -88,7 +88,7 @@ absl::StatusOr<Parsed<std::vector<T>>> ReadList(std::string_view output, std::st
 
 std::vector<std::string> ParseAccessList(std::string_view text) {
   if (EqualsIgnoringCase(text, "ALL") || text == "(null)") return {};
-  return SplitCopy(RepairUtf8(text), ",");
+  return SplitCopy(text, ",");
 }
 
 absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output) {
@@ -111,7 +111,7 @@ absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output) {
 absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   ControllerConfig config;
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
-  config.cluster_name = RepairUtf8(ConfigValue(output, "ClusterName"));
+  config.cluster_name = ConfigValue(output, "ClusterName");
   const std::string_view slurm_user = ConfigValue(output, "SlurmUser");  // "slurm(64030)"
   config.slurm_uid = ParseNumber<uint32_t>(Cut(Cut(slurm_user, '(').second, ')').first);
   config.has_accounting = ConfigValue(output, "AccountingStorageType").ends_with("slurmdbd");
@@ -136,9 +136,9 @@ absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view outp
   const auto add = [&](const KeyValues& record) {
     if (record["State"].empty()) return Invalid("node {} has no state", Quoted(record["NodeName"]));
     parsed.value.try_emplace(
-        RepairUtf8(record["NodeName"]),
-        NodeDetails{.address = RepairUtf8(ValueOrEmpty(record["NodeAddr"])),
-                    .owner = RepairUtf8(Cut(ValueOrEmpty(record["Owner"]), '(').first),
+        std::string(record["NodeName"]),
+        NodeDetails{.address = std::string(ValueOrEmpty(record["NodeAddr"])),
+                    .owner = std::string(Cut(ValueOrEmpty(record["Owner"]), '(').first),
                     .effective_cpus = ParseNumber<uint32_t>(record["CPUEfctv"]),
                     .system_memory_bytes = ParseScaled(record["MemSpecLimit"], kMiB).value_or(0)});
     return absl::OkStatus();

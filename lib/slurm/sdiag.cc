@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/statistics.h"
+#include "slurm/table.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -45,7 +46,7 @@ std::optional<RpcCount> ReadRpcCount(std::string_view line) {
   const Figure micros = number("total_time:");
   if (!count || !micros) return std::nullopt;
   const std::string_view name = line.substr(0, line.rfind('(', line.find(" count:")));
-  return RpcCount{RepairUtf8(Trim(name)), *count, *micros};
+  return RpcCount{std::string(Trim(name)), *count, *micros};
 }
 
 // Several uids that the system has no name for all read "nobody".
@@ -88,7 +89,7 @@ absl::StatusOr<SchedulerStatistics> ParseSdiag(std::string_view output) {
   }
   if (!read.threads) return absl::DataLossError("there are no statistics in " + Quoted(output));
   if (!output.ends_with('\n') || output.find("statistics by user") == output.npos)
-    return absl::DataLossError("the output is cut off");
+    return CutOff(output);
   MergeSameNames(read.rpcs_by_type);
   MergeSameNames(read.rpcs_by_user);
   return read;

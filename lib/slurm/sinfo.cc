@@ -61,9 +61,8 @@ SinfoReader::SinfoReader()
     : table_(std::size(kSinfoFields), [this](Fields row) { return ReadRow(row); }) {}
 
 absl::Status SinfoReader::ReadRow(Fields row) {
-  Partition partition{
-      .name = RepairUtf8(row[SinfoColumn::kPartition]),
-      .state = ToUpper(RepairUtf8(ValueOrEmpty(row[SinfoColumn::kPartitionState])))};
+  Partition partition{.name = std::string(row[SinfoColumn::kPartition]),
+                      .state = ToUpper(ValueOrEmpty(row[SinfoColumn::kPartitionState]))};
   if (partition.name.ends_with('*')) {
     partition.name.pop_back();
     partition.is_default = true;
@@ -71,10 +70,10 @@ absl::Status SinfoReader::ReadRow(Fields row) {
   if (partition.state == "INACT") partition.state = "INACTIVE";
   // A partition without nodes has a row of its own, with no name or state.
   if (!row[SinfoColumn::kName].empty()) {
-    Node node{.name = RepairUtf8(row[SinfoColumn::kName]),
-              .reason = RepairUtf8(ValueOrEmpty(row[SinfoColumn::kReason])),
+    Node node{.name = std::string(row[SinfoColumn::kName]),
+              .reason = std::string(ValueOrEmpty(row[SinfoColumn::kReason])),
               .reason_time = ParseTime(row[SinfoColumn::kReasonTime]),
-              .features = SplitCopy(RepairUtf8(ValueOrEmpty(row[SinfoColumn::kFeatures])), ",")};
+              .features = SplitCopy(ValueOrEmpty(row[SinfoColumn::kFeatures]), ",")};
     if (!partition.name.empty()) node.partitions = {partition.name};
     if (const absl::Status status = ReadResources(row, node); !status.ok()) {
       return Annotate("node " + Quoted(node.name), status);

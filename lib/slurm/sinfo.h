@@ -18,7 +18,7 @@ class SinfoReader {
   SinfoReader();
   SinfoReader(const SinfoReader&) = delete;
 
-  void Feed(std::string_view bytes) { table_.Feed(bytes); }
+  void Feed(std::string_view text) { table_.Feed(text); }
   absl::StatusOr<NodeTable> Finish() &&;
 
  private:

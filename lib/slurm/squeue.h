@@ -18,7 +18,7 @@ class SqueueReader {
   SqueueReader();
   SqueueReader(const SqueueReader&) = delete;
 
-  void Feed(std::string_view bytes) { table_.Feed(bytes); }
+  void Feed(std::string_view text) { table_.Feed(text); }
   absl::StatusOr<JobTable> Finish() &&;
 
  private:

@@ -22,7 +22,7 @@ absl::StatusOr<FairShares> ParseSshare(std::string_view output) {
   const size_t start = output.find("Account|");
   if (start == output.npos)
     return absl::DataLossError("the output is not a table: " + Quoted(output));
-  if (!output.ends_with('\n')) return absl::DataLossError("the output is cut off");
+  if (!output.ends_with('\n')) return CutOff(output);
   const std::vector<std::string_view> lines = Split(output.substr(start), "\r\n");
   const std::vector<std::string_view> titles = ShareCells(lines[0]);
   FairShares read;
@@ -41,7 +41,7 @@ absl::StatusOr<FairShares> ParseSshare(std::string_view output) {
       const std::optional<double> value = ParseNumber<double>(cell(title));
       return value && std::isfinite(*value) ? value : std::nullopt;
     };
-    FairShare row{RepairUtf8(cell("Account")),     RepairUtf8(cell("User")),
+    FairShare row{std::string(cell("Account")),    std::string(cell("User")),
                   cells[0].find_first_not_of(' '), ratio("NormShares"),
                   ratio("EffectvUsage"),           ratio("FairShare")};
     // A user has one more row for each association that names a partition.

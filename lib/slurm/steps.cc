@@ -1,6 +1,5 @@
 #include "slurm/steps.h"
 
-#include "base/utf8.h"
 #include "slurm/hostlist.h"
 #include "slurm/job_id.h"
 #include "slurm/table.h"
@@ -20,11 +19,11 @@ absl::StatusOr<Step> ReadStep(std::string_view id, std::string_view name, std::s
                               std::string_view nodes, std::string_view start_time) {
   ASSIGN_OR_RETURN(const StepId step_id, ParseStepId(id));
   Step step{.job = step_id.job,
-            .number = RepairUtf8(step_id.step),
-            .name = RepairUtf8(name),
-            .state = RepairUtf8(StateWord(state)),
+            .number = std::string(step_id.step),
+            .name = std::string(name),
+            .state = std::string(StateWord(state)),
             .start_time = ParseTime(start_time)};
-  ASSIGN_OR_RETURN(step.nodes, ExpandHostlist(RepairUtf8(ValueOrEmpty(nodes))));
+  ASSIGN_OR_RETURN(step.nodes, ExpandHostlist(ValueOrEmpty(nodes)));
   return step;
 }
 

@@ -18,15 +18,20 @@ void RecordCount::Add(const absl::Status& outcome) {
   if (outcome.ok()) {
     ++read_;
   } else if (skipped_.count++ == 0) {
-    skipped_.first_error = MessageOf(outcome);
+    skipped_.first_error = fmt::format("{} (record {})", MessageOf(outcome), total());
   }
 }
 
 absl::StatusOr<Skipped> RecordCount::Finish() const {
   if (skipped_.count <= read_) return skipped_;
   return absl::DataLossError(fmt::format("{} of {} records are unreadable; the first: {}",
-                                         skipped_.count, skipped_.count + read_,
-                                         skipped_.first_error));
+                                         skipped_.count, total(), skipped_.first_error));
+}
+
+absl::Status CutOff(std::string_view output) {
+  if (output.empty()) return absl::DataLossError("there is no output");
+  return absl::DataLossError(
+      fmt::format("the output is cut off on line {}", std::ranges::count(output, '\n') + 1));
 }
 
 std::string Separator(uint64_t random) {
@@ -45,18 +50,19 @@ std::string TableFormat(std::span<const std::string_view> fields, std::string_vi
 TableReader::TableReader(size_t min_columns, OnRecord on_record)
     : min_columns_(min_columns), on_record_(std::move(on_record)) {}
 
-void TableReader::Feed(std::string_view bytes) {
+void TableReader::Feed(std::string_view text) {
   if (!failure_.ok()) return;
-  unread_ += bytes;
+  unread_ += text;
   // Without a record mark among the new bytes, or just before them, no record can have ended.
-  const size_t recent = unread_.size() - std::min(unread_.size(), bytes.size() + 2);
+  const size_t recent = unread_.size() - std::min(unread_.size(), text.size() + 2);
   std::string_view rest = unread_;
   if (rest.find(kRecordMark, recent) != rest.npos && (columns_ > 0 || ReadHeader(rest))) {
     while (ReadRecord(rest)) {
     }
   }
   unread_.erase(0, unread_.size() - rest.size());
-  if (unread_.size() > kMaxRecordBytes) failure_ = absl::DataLossError("a record has no end");
+  if (unread_.size() > kMaxRecordBytes)
+    failure_ = absl::DataLossError(fmt::format("record {} has no end", count_.total() + 1));
 }
 
 bool TableReader::ReadHeader(std::string_view& rest) {
@@ -105,7 +111,10 @@ absl::StatusOr<Skipped> TableReader::Finish() {
     return absl::DataLossError(unread_.empty() ? "there is no output"
                                                : "the output is not a table: " + Quoted(unread_));
   }
-  if (!Trim(unread_).empty()) return absl::DataLossError("the output is cut off");
+  if (!Trim(unread_).empty()) {
+    return absl::DataLossError(
+        fmt::format("the output is cut off in record {}", count_.total() + 1));
+  }
   return count_.Finish();
 }
 

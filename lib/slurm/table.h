@@ -16,13 +16,17 @@ namespace slurmlens::slurm {
 class RecordCount {
  public:
   void Add(const absl::Status& outcome);
-  // Fails if most records were unreadable.
+  // Fails if most records were unreadable. An error has the record's number.
   absl::StatusOr<Skipped> Finish() const;
+  uint64_t total() const { return read_ + skipped_.count; }
 
  private:
   uint64_t read_ = 0;
   Skipped skipped_;
 };
+
+// The error for output that lacks its final newline.
+absl::Status CutOff(std::string_view output);
 
 // The field separator for a run: byte 0x1f, then lower-case letters and digits drawn from
 // `random`. Users' text can hold any fixed separator, but not one that they cannot guess.
@@ -43,7 +47,7 @@ class TableReader {
 
   TableReader(size_t min_columns, OnRecord on_record);
 
-  void Feed(std::string_view bytes);
+  void Feed(std::string_view text);
   // Fails if there was no header, or the output was cut off or mostly unreadable.
   absl::StatusOr<Skipped> Finish();
 

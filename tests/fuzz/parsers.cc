@@ -1,5 +1,5 @@
-// Feeds any bytes to a parser, and what it makes of them to the code that comes next. An input's
-// first line names the parser.
+// Decodes any bytes and feeds them to a parser, and what it makes of them to the code that comes
+// next. An input's first line names the parser.
 #include <map>
 
 #include "api/paging.h"
@@ -60,24 +60,24 @@ void Use(JobTable table) {
 }
 
 template <typename Reader>
-void ReadInTwoPieces(std::string_view bytes) {
+void ReadInTwoPieces(std::string_view text) {
   Reader reader;
-  reader.Feed(bytes.substr(0, bytes.size() / 2));
-  reader.Feed(bytes.substr(bytes.size() / 2));
+  reader.Feed(text.substr(0, text.size() / 2));
+  reader.Feed(text.substr(text.size() / 2));
   if (auto table = std::move(reader).Finish(); table.ok()) Use(std::move(table.value()));
 }
 
 template <auto kParse>
-void Parse(std::string_view bytes) {
-  kParse(bytes).IgnoreError();
+void Parse(std::string_view text) {
+  kParse(text).IgnoreError();
 }
 
-void ReadAccounting(std::string_view bytes) {
-  if (auto read = slurm::ParseSacct(bytes); read.ok()) Use(std::move(read->jobs));
+void ReadAccounting(std::string_view text) {
+  if (auto read = slurm::ParseSacct(text); read.ok()) Use(std::move(read->jobs));
 }
 
-void ReadValues(std::string_view bytes) {
-  for (const std::string_view line : Split(bytes, "\n")) {
+void ReadValues(std::string_view text) {
+  for (const std::string_view line : Split(text, "\n")) {
     const auto [first, second] = Cut(line, ' ');
     slurm::ParseNodeGpus(first, second).IgnoreError();
     slurm::ParseResources({.tres = first, .per_node = second, .nodes = 7}).IgnoreError();
@@ -124,6 +124,6 @@ const std::map<std::string_view, void (*)(std::string_view)> kParsers = {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto [name, bytes] = slurmlens::Cut({reinterpret_cast<const char*>(data), size}, '\n');
   if (const auto parser = slurmlens::kParsers.find(name); parser != slurmlens::kParsers.end())
-    parser->second(bytes);
+    parser->second(slurmlens::ToText(bytes));
   return 0;
 }

@@ -99,18 +99,36 @@ TEST(Units, TimesAreRfc3339InUtc) { EXPECT_EQ(FormatUnixTime(1709210096), "2024-
 TEST(Utf8, WellFormedTextIsLeftAlone) {
   constexpr std::string_view kText = "café 日本 \U0010ffff";
   EXPECT_TRUE(IsValidUtf8(kText));
-  EXPECT_EQ(RepairUtf8(kText), kText);
+  EXPECT_EQ(ToText(kText), kText);
 }
 
-TEST(Utf8, EachByteOfAMalformedCharacterIsReplaced) {
+TEST(Utf8, AMalformedCharacterIsReplaced) {
   // Stray, overlong, a surrogate, beyond U+10FFFF, cut short.
   for (const std::string_view bytes : {"\x80", "\xff", "\xc0\xaf", "\xe0\x80\xaf", "\xed\xa0\x80",
                                        "\xf4\x90\x80\x80", "\xe6\x97"}) {
-    std::string expected = "<";
-    for (size_t i = 0; i < bytes.size(); ++i) expected += "\ufffd";
     EXPECT_FALSE(IsValidUtf8(bytes));
-    EXPECT_EQ(RepairUtf8("<" + std::string(bytes) + ">"), expected + ">");
+    EXPECT_EQ(ToText("<" + std::string(bytes) + ">"), "<\ufffd>");
+    EXPECT_EQ(ToText("<" + std::string(bytes)), "<\ufffd");
   }
+}
+
+TEST(Utf8, OnlyALeadingByteOrderMarkIsDropped) { EXPECT_EQ(ToText("\ufeffa\ufeffb"), "a\ufeffb"); }
+
+TEST(Utf8, PiecesMayEndWithinACharacter) {
+  constexpr std::string_view kBytes = "\ufeffé日\U0010ffff\xff!\xe6\x97";
+  for (size_t size = 1; size <= kBytes.size(); ++size) {
+    std::string text;
+    TextDecoder decoder([&](std::string_view piece) { text += piece; });
+    for (size_t at = 0; at < kBytes.size(); at += size) decoder.Feed(kBytes.substr(at, size));
+    decoder.Finish();
+    EXPECT_EQ(text, "é日\U0010ffff\ufffd!\ufffd") << size;
+  }
+}
+
+TEST(Utf8, TruncationSplitsNoCharacter) {
+  EXPECT_EQ(Truncate("a日b", 3), "a");
+  EXPECT_EQ(Truncate("a日b", 4), "a日");
+  EXPECT_EQ(Truncate("日", 2), "");
 }
 
 TEST(Utf8, PrintableTextCannotSteerATerminal) {

@@ -83,13 +83,14 @@ std::string TextOfJobs(std::string_view bytes, size_t piece) {
 
 std::string TextOfAllParsers(std::string_view bytes) {
   const auto nodes = ReadSinfo(bytes);
-  const auto config = slurm::ParseConfig(bytes);
+  const std::string text = ToText(bytes);
+  const auto config = slurm::ParseConfig(text);
   return Line({nodes.ok() ? TextOf(nodes->nodes, nodes->skipped) : ErrorOf(nodes),
                nodes.ok() ? TextOf(nodes->partitions, {}) : "",
                config.ok() ? Line({config->value.cluster_name, config->value.slurm_version})
                            : ErrorOf(config),
-               TextOfJobs(bytes, 4096), TextOf(slurm::ParseNodeDetails(bytes)),
-               TextOf(slurm::ParsePartitions(bytes)), TextOf(slurm::ParseReservations(bytes))});
+               TextOfJobs(bytes, 4096), TextOf(slurm::ParseNodeDetails(text)),
+               TextOf(slurm::ParsePartitions(text)), TextOf(slurm::ParseReservations(text))});
 }
 
 RC_GTEST_PROP(AnyBytes, OutputParsersGiveValidText, (const std::string& bytes)) {
@@ -106,7 +107,7 @@ RC_GTEST_PROP(AnyBytes, DamagedRecordingsGiveValidText, ()) {
 
 RC_GTEST_PROP(AnyBytes, ValueParsersGiveValidErrors, ()) {
   for (int i = 0; i < 20; ++i) {
-    const std::string text = Noise();
+    const std::string text = ToText(Noise());
     RC_ASSERT(IsValidUtf8(
         Line({ErrorOf(slurm::ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
               ErrorOf(slurm::ParseJobId(text)), ErrorOf(slurm::ParseStepId(text)),
@@ -138,7 +139,7 @@ RC_GTEST_PROP(AnyBytes, AJobsTextStaysInItsOwnRecord, (uint64_t random)) {
   const JobTable table =
       Must(ReadSqueue(SqueueOutput({row, {.id = "2"}}, slurm::Separator(random))));
   RC_ASSERT(table.jobs.size() == 2U);
-  RC_ASSERT(std::string(table.jobs[0].name) == RepairUtf8(text));
+  RC_ASSERT(std::string(table.jobs[0].name) == ToText(text));
   RC_ASSERT(table.jobs[1].raw_id == 2U);
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "slurm/json_jobs.h"
 #include "slurm/json_nodes.h"
+#include "support/slurm_output.h"
 
 namespace slurmlens::test {
 namespace {
@@ -10,9 +11,7 @@ namespace {
 // A byte at a time, so that every token is split.
 template <typename Reader>
 auto ReadJson(std::string_view text) {
-  Reader reader;
-  for (const char& c : text) reader.Feed({&c, 1});
-  return std::move(reader).Finish();
+  return ReadInPieces<Reader>(text, 1);
 }
 
 class JsonJobs : public testing::Test {
@@ -146,10 +145,12 @@ TEST_F(JsonJobs, AnEmptyQueueIsNoFailureButErrorsAre) {
 
 TEST_F(JsonJobs, WhatIsNotAQueueIsNamed) {
   EXPECT_EQ(ErrorOf(R"({"meta":{"jobs":[]},"sinfo":[]})"), "it has no list 'jobs'");
-  EXPECT_EQ(ErrorOf("{\"jobs\":[\n{\"a\"}]}"), "the record that ends on line 2 is not JSON");
-  EXPECT_EQ(ErrorOf("{\"jobs\":[]}\n{\"jobs\":[]}"), "a second document starts on line 2");
-  EXPECT_EQ(ErrorOf("\xff\xfe{"), "it is UTF-16; save it as UTF-8");
-  EXPECT_EQ(ErrorOf("{\"jobs\":" + std::string(100, '[')), "it is nested too deeply");
+  EXPECT_EQ(ErrorOf("{\"jobs\":[\n{\"a\"}]}"), "it is not JSON at line 2, column 5");
+  EXPECT_EQ(ErrorOf("{\"jobs\":[]}\n{\"jobs\":[]}"),
+            "a second document starts at line 2, column 1");
+  EXPECT_EQ(ErrorOf("\xff\xfe{"), "it holds no JSON object from its start to line 1, column 7");
+  EXPECT_EQ(ErrorOf("{\"jobs\":" + std::string(100, '[')),
+            "it is nested too deeply at line 1, column 72");
 }
 
 TEST_F(JsonJobs, OneUnreadableRecordIsSkipped) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "slurm/sinfo.h"
 #include "slurm/squeue.h"
 
@@ -126,10 +127,13 @@ inline std::string SqueueOutput(const std::vector<SqueueRow>& rows,
   return output;
 }
 
+// Decodes the bytes first, as a CommandRunner does.
 template <typename Reader>
 auto ReadInPieces(std::string_view output, size_t piece) {
   Reader reader;
-  for (size_t at = 0; at < output.size(); at += piece) reader.Feed(output.substr(at, piece));
+  TextDecoder decoder([&](std::string_view text) { reader.Feed(text); });
+  for (size_t at = 0; at < output.size(); at += piece) decoder.Feed(output.substr(at, piece));
+  decoder.Finish();
   return std::move(reader).Finish();
 }
 
