@@ -23,18 +23,23 @@ class Arena {
     return CopyItems(items.data(), items.size());
   }
 
+  // How much has been copied in.
+  size_t bytes() const { return bytes_; }
+
  private:
   template <typename T>
   std::span<const T> CopyItems(const T* items, size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
     if (count == 0) return {};
     T* copy = static_cast<T*>(memory_->allocate(count * sizeof(T), alignof(T)));
+    bytes_ += count * sizeof(T);
     std::uninitialized_copy_n(items, count, copy);
     return {copy, count};
   }
 
   std::unique_ptr<std::pmr::monotonic_buffer_resource> memory_ =
       std::make_unique<std::pmr::monotonic_buffer_resource>();
+  size_t bytes_ = 0;
 };
 
 }  // namespace slurmlens

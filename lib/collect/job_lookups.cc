@@ -10,11 +10,9 @@ constexpr Duration kCacheLifetime = std::chrono::minutes(2);
 
 size_t BytesOf(const LookupResult& result, size_t keys) {
   size_t bytes = 1024 + keys * 96;
-  for (const Job& job :
-       result.jobs ? std::span(result.jobs->table().jobs) : std::span<const Job>()) {
-    bytes += sizeof(Job) + job.name.size() + job.command.size() + job.work_dir.size() +
-             job.stdout_path.size() + job.stderr_path.size() + job.dependency.size() +
-             job.task_list.size() + job.nodes.size() * 32;
+  if (result.jobs) {
+    const JobTable& table = result.jobs->table();
+    bytes += table.jobs.size() * sizeof(Job) + table.arena.bytes();
   }
   for (const Step& step : result.steps)
     bytes += sizeof(Step) + step.name.size() + step.nodes.size() * 32;

@@ -32,7 +32,7 @@ absl::Status AskAccounting(CommandRunner& runner, const std::string& ids, Lookup
   absl::StatusOr<slurm::AccountedJobs> accounted =
       runner.Read({"sacct",
                    {"--local", "--parsable2", "--delimiter=" + FreshSeparator(),
-                    fmt::format("--format={}", slurm::kSacctFormat), "--jobs=" + ids},
+                    "--format=" + slurm::SacctFormat(), "--jobs=" + ids},
                    "sacct.txt"},
                   slurm::ParseSacct);
   if (Says(accounted.status(), "storage is disabled"))

@@ -74,7 +74,9 @@ Command SqueueCommand(std::string_view version) {
   return {"squeue",
           {"--all", "--local", "--states=all", "--sort=i"},
           "squeue.txt",
-          {"SQUEUE_FORMAT2=" + slurm::SqueueFormat(FreshSeparator(), version)}};
+          {"SQUEUE_FORMAT2=" +
+           slurm::SqueueFormat(FreshSeparator(),
+                               slurm::ParseVersion(version).value_or(slurm::Version()).release)}};
 }
 
 Source JobsSource(CommandRunner& runner) {

@@ -51,7 +51,6 @@ struct Job {
   bool task_list_cut = false;                      // `tasks` is a lower bound.
   uint32_t tasks = 1;                              // More only for a remainder.
   std::string_view task_list;                      // Of a remainder: "2-9%2".
-  std::string_view task_limit;                     // The "2" of that.
   std::span<const TaskRange> task_ranges;
   std::string_view name;
   std::string_view user;
@@ -59,6 +58,7 @@ struct Job {
   std::string_view account;
   std::string_view qos;
   Names partitions;
+  std::string_view reservation;
   std::string_view state;
   std::string_view reason;
   std::string_view dependency;
@@ -69,6 +69,8 @@ struct Job {
   std::optional<uint32_t> node_count;
   std::optional<uint32_t> cpus;
   std::optional<uint64_t> memory_bytes;
+  // As asked for: for each node, or for each CPU with --mem-per-cpu. `squeue` does not say which.
+  std::optional<uint64_t> min_memory_bytes;
   uint32_t gpus = 0;
   uint32_t shards = 0;
   std::optional<uint32_t> gpus_per_node;  // Where the request fixes it.
@@ -76,8 +78,9 @@ struct Job {
   std::span<const Placement> placements;  // One per node, or none if the input has none.
   std::optional<UnixTime> submit_time;
   std::optional<UnixTime> eligible_time;
-  std::optional<UnixTime> start_time;  // An estimate while pending.
-  std::optional<UnixTime> end_time;    // Only in a final phase, as are exit_code and signal.
+  std::optional<UnixTime> start_time;         // An estimate while pending.
+  std::optional<UnixTime> end_time;           // Only in a final phase, as are exit_code and signal.
+  std::optional<UnixTime> expected_end_time;  // Before that: when its time limit runs out.
   std::optional<uint32_t> time_limit_seconds;
   std::optional<uint32_t> priority;
   std::optional<uint32_t> restart_count;
@@ -87,6 +90,8 @@ struct Job {
   std::string_view work_dir;
   std::string_view stdout_path;  // May hold Slurm's patterns, such as %j.
   std::string_view stderr_path;
+  std::string_view comment;
+  std::string_view admin_comment;
 };
 
 // Whether the record stands for the tasks of an array that have not started.

@@ -14,10 +14,6 @@ constexpr size_t kMaxHostsInTable = 8 << 20;
 // The scheduler and accounting put this in the place of no limit.
 constexpr uint32_t kUnlimitedStandIn = 365 * 24 * 3600;
 
-constexpr std::string_view Job::*kOptionalText[] = {
-    &Job::account,  &Job::qos,         &Job::dependency, &Job::command,
-    &Job::work_dir, &Job::stdout_path, &Job::stderr_path};
-
 }  // namespace
 
 std::string_view JobTableBuilder::Intern(std::string_view text) {
@@ -79,12 +75,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.reason = Intern(ValueOrEmpty(fields.reason));
   job.reason_class = ClassOfReason(job.reason);
   if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
-  job.name = Intern(job.name);
-  job.user = job.user.empty() && job.uid ? Intern(std::to_string(*job.uid)) : Intern(job.user);
-  for (const auto member : kOptionalText) {
-    // "none" is a possible name for an account or a QOS, so only these two mean "no value".
-    job.*member = job.*member == "(null)" || job.*member == "N/A" ? "" : Intern(job.*member);
-  }
+  if (job.user.empty() && job.uid) job.user = Intern(std::to_string(*job.uid));
   job.partitions = InternWords(fields.partitions == "(null)" ? "" : fields.partitions);
   job.features = InternWords(ValueOrEmpty(fields.constraint));
   ASSIGN_OR_RETURN(job.nodes, InternHosts(ValueOrEmpty(fields.nodes)));
@@ -93,13 +84,14 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   if (!fields.task_list.empty()) {
     ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
     job.task_list = Intern(fields.task_list);
-    job.task_limit = Cut(job.task_list, '%').second;
     job.task_ranges = table_.arena.Copy(list.ranges);
     job.tasks = list.count;
     job.task_list_cut = list.cut;
   }
   // Before a final phase the end is a projection, and the exit code may be an earlier run's.
   if (!IsFinal(job.phase)) {
+    // Without a time limit Slurm projects a year.
+    if (job.time_limit_seconds) job.expected_end_time = job.end_time;
     job.end_time.reset();
   } else if (fields.exit_status) {
     job.exit_code = fields.exit_status->code;

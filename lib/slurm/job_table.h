@@ -30,8 +30,8 @@ struct JobFields {
 // Gathers jobs into a JobTable. Text is stored once, however many jobs have it.
 class JobTableBuilder {
  public:
-  // Adds `job` with the rest of its values taken from `fields`. The text already in `job` may
-  // point into the input: it is copied. Its placements must be in arena().
+  // Adds `job` with the rest of its values taken from `fields`. The text already in `job` must be
+  // interned, and its placements in arena().
   absl::Status Add(Job job, const JobFields& fields);
   JobTable Build(Skipped skipped) &&;
 

@@ -9,8 +9,8 @@
 
 namespace slurmlens::slurm {
 
-// The SQUEUE_FORMAT2 value for listing jobs. Without a `version`, one that every release takes.
-std::string SqueueFormat(std::string_view separator, std::string_view version = {});
+// The SQUEUE_FORMAT2 value for listing jobs. `release` is as 2605; 0 gives a format that all take.
+std::string SqueueFormat(std::string_view separator, int release = 0);
 
 // Reads that listing, in pieces of any size. A header with no jobs is an empty queue.
 class SqueueReader {

@@ -119,7 +119,7 @@ std::string ExplainReason(const Job& job) {
     if (!job.reason.starts_with(prefix)) continue;
     std::string_view detail;
     if (prefix.starts_with("ReqNode")) detail = Cut(job.reason, ':').second;
-    if (prefix == "JobArrayTaskLimit") detail = job.task_limit;
+    if (prefix == "JobArrayTaskLimit") detail = Cut(job.task_list, '%').second;
     return detail.empty() ? std::string(meaning) : fmt::format("{}: {}", meaning, detail);
   }
   if (job.reason_class == ReasonClass::kLimit) return ExplainLimit(job);

@@ -11,10 +11,14 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+constexpr std::string_view kSacctHeader =
+    "JobID|JobIDRaw|User|Account|Partition|State|ExitCode|Submit|Start|End|Timelimit|NodeList|"
+    "ReqTRES|AllocTRES|WorkDir|JobName|UID|QOS";
+
 // "|" stands for the run's random delimiter.
-std::string SacctOutput(std::string_view rows) {
+std::string SacctOutput(std::string_view rows, std::string_view header = kSacctHeader) {
   std::string output;
-  for (const char c : fmt::format("{}\n{}", Join(Split(slurm::kSacctFormat, ","), "|"), rows)) {
+  for (const char c : fmt::format("{}\n{}", header, rows)) {
     output += c == '|' ? "\x1fq7w2" : std::string(1, c);
   }
   return output;
@@ -32,6 +36,25 @@ TEST(Sacct, AKilledJobTakesTheSignalOfItsBatchStep) {
   EXPECT_EQ(job.uid, 6003U);
   EXPECT_EQ(job.time_limit_seconds, std::nullopt);
   EXPECT_EQ(read.steps.at(0).number, "batch");
+}
+
+TEST(Sacct, ColumnsAreFoundByTheirTitles) {
+  const auto read = Must(slurm::ParseSacct(SacctOutput(
+      "3|3|why|n1|FAILED|course|11|x|1:0|mine\r\n",
+      "JobID|JobIDRaw|AdminComment|NodeList|State|Reservation|Start|JobName|ExitCode|Comment\r")));
+  const Job& job = read.jobs.jobs.at(0);
+  EXPECT_EQ(job.admin_comment, "why");
+  EXPECT_EQ(job.reservation, "course");
+  EXPECT_EQ(job.comment, "mine");
+  EXPECT_EQ(job.exit_code, 1);
+  EXPECT_EQ(ErrorOf(slurm::ParseSacct(SacctOutput("", "JobID|JobIDRaw|JobName"))),
+            "the output has no column State");
+}
+
+TEST(Sacct, ItsOwnFormatIsOneThatItReads) {
+  const std::string header = Join(Split(slurm::SacctFormat(), ","), "|");
+  EXPECT_THAT(header, testing::StartsWith("JobID|JobIDRaw|"));
+  EXPECT_TRUE(Must(slurm::ParseSacct(SacctOutput("", header))).jobs.jobs.empty());
 }
 
 TEST(Sacct, ANameWithNewlinesForgesNoRecord) {

@@ -68,6 +68,9 @@ struct SqueueRow {
   std::string comment = "(null)";
   std::string constraint = "(null)";
   std::string oversubscribe = "OK";
+  std::string min_memory = "1G";
+  std::string reservation = "(null)";
+  std::string admin_comment = "(null)";
 };
 
 inline std::string Record(const std::vector<std::string>& fields, std::string_view separator) {
@@ -95,11 +98,15 @@ inline std::string Record(const SqueueRow& row, std::string_view separator) {
   add({raw_id, row.id, kind == '_' ? number : raw_id, kind == '_' ? index : "N/A"});
   add({kind == '+' ? number : "N/A", kind == '+' ? index : "N/A", row.name, row.user, row.uid});
   add({row.account, row.qos, row.partition, row.state, row.reason, row.nodes, row.scheduled_nodes});
-  add({row.node_count, row.cpus, row.tasks, row.sockets, "1G"});
+  add({row.node_count, row.cpus, row.tasks, row.sockets, row.min_memory});
   add({row.tres, row.per_job, row.per_node, row.per_socket, row.per_task});
   add({row.submit, row.eligible, row.start, row.end, row.time_limit, row.priority});
-  add({row.dependency, "(null)", row.restarts, row.exit_code, row.command, row.work_dir});
-  add({"/dev/null", "(null)", row.comment, row.constraint, row.oversubscribe});
+  add({row.dependency, row.reservation, row.restarts, row.exit_code, row.command, row.work_dir});
+  add({"/dev/null", "(null)", row.comment, row.constraint, row.oversubscribe, row.admin_comment});
+  // Columns that no test sets are empty.
+  constexpr size_t kColumnsAbove = 44;
+  static const size_t kColumns = Split(slurm::SqueueFormat(""), ",").size();
+  for (size_t i = kColumnsAbove; i < kColumns; ++i) record.append(separator);
   return record.append("\x1e\n");
 }
 
