@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "collect/files.h"
+#include "collect/log.h"
 #include "metrics/exposition.h"
 
 namespace slurmlens::serve {
@@ -59,6 +60,9 @@ std::string OwnMetrics::Render() const {
   for (size_t i = 0; i < kTransports.size(); ++i) out.Add({kTransports[i]}, refusals_[i].load());
   out.Gauge("slurmlens_config_last_reload_successful", "0 if the last reload was refused.");
   out.Add({}, reloaded_.load());
+  out.Counter("slurmlens_log_dropped_lines_total",
+              "Lines lost because the log was not read, or could not be written.");
+  out.Add({}, DroppedLogLines());
   MutexLock lock(mutex_);
   const auto requests = requests_;
   const auto latencies = latencies_;
