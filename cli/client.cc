@@ -1,5 +1,6 @@
 #include "client.h"
 
+#include <arpa/inet.h>
 #include <unistd.h>
 
 #include <grpcpp/create_channel.h>
@@ -10,6 +11,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "credentials.h"
+#include "terminal.h"
 #include "words.h"
 
 namespace slurmlens::cli {
@@ -26,6 +28,14 @@ grpc::ChannelArguments ChannelSettings() {
   settings.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   settings.SetMaxReceiveMessageSize(64 << 20);
   return settings;
+}
+
+// Of HOST:PORT. Any other name may lead to another host.
+bool IsLoopback(std::string_view address) {
+  const std::string host(address.substr(0, address.rfind(':')));
+  in_addr ip{};
+  return EqualsIgnoringCase(host, "localhost") || host == "[::1]" ||
+         (inet_pton(AF_INET, host.c_str(), &ip) == 1 && ntohl(ip.s_addr) >> 24 == IN_LOOPBACKNET);
 }
 
 }  // namespace
@@ -53,6 +63,9 @@ absl::StatusOr<Client> Client::For(const Arguments& arguments) {
   ASSIGN_OR_RETURN(client.token_, TokenOf(arguments));
   ASSIGN_OR_RETURN(const auto credentials, is_socket ? grpc::InsecureChannelCredentials()
                                                      : ChannelCredentialsOf(arguments));
+  if (!client.token_.empty() && !is_socket && !UsesTls(arguments) && !IsLoopback(address)) {
+    Warn({fmt::format("the token goes to {} in the clear; use --tls or --tls-ca", address)});
+  }
   client.channel_ = grpc::CreateCustomChannel(
       is_socket ? client.address_ : "dns:///" + client.address_, credentials, ChannelSettings());
   return client;

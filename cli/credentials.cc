@@ -40,12 +40,15 @@ absl::StatusOr<std::string> TokenOf(const Arguments& arguments) {
   return std::string(lines[0].token);
 }
 
+bool UsesTls(const Arguments& arguments) {
+  return arguments.tls || !arguments.tls_ca.empty() || !arguments.tls_cert.empty();
+}
+
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentialsOf(
     const Arguments& arguments) {
   if (arguments.tls_cert.empty() != arguments.tls_key.empty())
     return Invalid("--tls-cert and --tls-key go together");
-  if (!arguments.tls && arguments.tls_ca.empty() && arguments.tls_cert.empty())
-    return grpc::InsecureChannelCredentials();
+  if (!UsesTls(arguments)) return grpc::InsecureChannelCredentials();
   grpc::SslCredentialsOptions options;
   ASSIGN_OR_RETURN(options.pem_root_certs, ReadSecret("--tls-ca", arguments.tls_ca, "CERTIFICATE"));
   ASSIGN_OR_RETURN(options.pem_cert_chain,

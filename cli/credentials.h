@@ -18,4 +18,6 @@ absl::StatusOr<std::string> TokenOf(const Arguments& arguments);
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentialsOf(
     const Arguments& arguments);
 
+bool UsesTls(const Arguments& arguments);
+
 }  // namespace slurmlens::cli
