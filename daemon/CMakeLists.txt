@@ -24,9 +24,8 @@ target_include_directories(slurmlens_daemon PUBLIC .)
 target_link_libraries(slurmlens_daemon
   PUBLIC slurmlens_api slurmlens_metrics slurmlens_wire
   PRIVATE asio httplib::httplib gRPC::grpc++ CLI11::CLI11 tomlplusplus::tomlplusplus ZLIB::ZLIB OpenSSL::SSL
-          gRPC::grpc++_reflection absl::synchronization OpenSSL::Crypto)
+          gRPC::grpc++_reflection slurmlens_health_proto absl::synchronization OpenSSL::Crypto)
 target_compile_definitions(slurmlens_daemon PRIVATE ZLIB_CONST)
-
 
 add_executable(slurmlensd main.cc)
 target_link_libraries(slurmlensd PRIVATE slurmlens_daemon PkgConfig::systemd)

@@ -1,17 +1,15 @@
 #include "daemon.h"
 
-#include <unistd.h>
+#include <future>
 
-#include "collect/associations_source.h"
-#include "collect/cache_reader.h"
-#include "collect/cache_writer.h"
 #include "collect/log.h"
-#include "collect/optional_sources.h"
 #include "collect/replay_runner.h"
-#include "collect/slurm_sources.h"
+#include "options/secrets.h"
 
 namespace slurmlens {
 namespace {
+
+constexpr Duration kLastRepliesTime = std::chrono::milliseconds(500);
 
 std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options) {
   if (!options.replay.empty()) return std::make_unique<collect::ReplayRunner>(options.replay);
@@ -26,14 +24,15 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
     return text;
   };
   std::string sources;
-  for (const SourceId id : options.optional_sources) sources += NameOf(id);
+  for (const SourceId id : options.sources.requested)
+    sources += fmt::format("{} ", static_cast<int>(id));
   return {{"sources", sources},
           {"http", spell(options.http)},
           {"grpc", spell(options.grpc)},
           {"metrics", spell(options.metrics)},
           {"replay", options.replay},
-          {"read-cache", options.read_cache},
-          {"write-cache", options.write_cache},
+          {"read-cache", options.sources.read_cache},
+          {"write-cache", options.sources.write_cache},
           {"the use of TLS", options.serving.tls ? "on" : "off"}};
 }
 
@@ -41,7 +40,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
 
 Daemon::Daemon(const Options& options)
     : options_(options),
-      store_(clock_, options.timing, options.counting),
+      store_(clock_, EnabledSources(options.sources), options.timing, options.counting),
       runner_(RunnerFor(options)),
       lookups_(clock_, *runner_, [this] { Wake(); }),
       groups_(clock_, *runner_, [this] { Wake(); }),
@@ -50,8 +49,14 @@ Daemon::Daemon(const Options& options)
       grpc_(loop_, dispatcher_) {}
 
 Daemon::~Daemon() {
-  stop_reading_ = true;
-  runner_->Stop();
+  dispatcher_.Stop();
+  if (collector_) {
+    collector_->Stop();
+    // Open waits get their 503 before the sockets close.
+    const auto idle = std::make_shared<std::promise<void>>();
+    loop_.Post([this, idle] { http_.WhenIdle([idle] { idle->set_value(); }); });
+    idle->get_future().wait_for(kLastRepliesTime);
+  }
   loop_.Stop();
   const MutexLock lock(wake_mutex_);
   stopping_ = true;
@@ -67,31 +72,21 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   }
   serve::Settings& serving = options->serving;
   serving.policy.daemon_uid = options_.serving.policy.daemon_uid;
+  serving.policy.replay = options_.serving.policy.replay;
   if (!serving.tls || !options_.serving.tls) serving.tls = dispatcher_.settings()->tls;
   dispatcher_.Configure(serving);
   if (auto* processes = dynamic_cast<collect::ProcessRunner*>(runner_.get()))
     processes->Configure(options->commands);
   store_.Configure(options->timing, options->counting);
   collector_->RefreshAll();
+  if (!CheckHasTokens(*options).ok())
+    LogWarning(options->token_file + " holds no token, so every token is refused");
   LogInfo("reloaded the configuration");
 }
 
 void Daemon::Wake() {
   const MutexLock lock(wake_mutex_);
   if (!stopping_) dispatcher_.Wake();
-}
-
-void Daemon::UseCacheFiles(std::map<SourceId, collect::Source>& sources) {
-  if (const std::string& folder = options_.read_cache; !folder.empty()) {
-    sources[SourceId::kNodes] =
-        collect::CachedNodesSource(folder, sources[SourceId::kNodes], stop_reading_);
-    sources[SourceId::kJobs] =
-        collect::CachedJobsSource(folder, sources[SourceId::kJobs], stop_reading_);
-    sources[SourceId::kLayout] = collect::AbsentWithoutCommand(sources[SourceId::kLayout]);
-  }
-  if (!options_.write_cache.empty()) {
-    sources[SourceId::kCache] = collect::CacheWriterSource(options_.write_cache, *runner_);
-  }
 }
 
 absl::Status Daemon::Start() {
@@ -114,15 +109,7 @@ absl::Status Daemon::Start() {
     grpc_.SetReady(dispatcher_.Readiness({}, data).ok());
     dispatcher_.Publish(data);
   });
-  std::map<SourceId, collect::Source> sources{
-      {SourceId::kNodes, collect::NodesSource(*runner_)},
-      {SourceId::kJobs, collect::JobsSource(*runner_)},
-      {SourceId::kAssociations, collect::AssociationsSource(*runner_)},
-      {SourceId::kLayout, collect::LayoutSource(*runner_)}};
-  for (const SourceId id : options_.optional_sources)
-    sources[id] = collect::OptionalSource(id, *runner_);
-  UseCacheFiles(sources);
-  collector_.emplace(clock_, store_, sources);
+  collector_.emplace(clock_, *runner_, store_);
   loop_.Start();
   for (const std::string& line : lines) LogInfo(line);
   return absl::OkStatus();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <map>
 #include <memory>
 #include <optional>
 
@@ -19,7 +17,7 @@ namespace slurmlens {
 class Daemon {
  public:
   explicit Daemon(const Options& options);
-  // Kills running commands and closes all connections.
+  // Kills running commands, ends open calls with UNAVAILABLE, and closes all connections.
   ~Daemon();
 
   // Binds every address or fails, then serves and collects. It does not wait for Slurm.
@@ -34,8 +32,6 @@ class Daemon {
   void WhenResponsive(std::function<void()> task) { loop_.Post(std::move(task)); }
 
  private:
-  void UseCacheFiles(std::map<SourceId, collect::Source>& sources);
-
   // Lookups outlive the dispatcher, which they wake.
   void Wake();
 
@@ -43,7 +39,6 @@ class Daemon {
   Mutex wake_mutex_;
   bool stopping_ ABSL_GUARDED_BY(wake_mutex_) = false;
   const collect::Clock clock_;
-  std::atomic<bool> stop_reading_ = false;  // Ends the parsing of a long cache file.
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;
   net::Loop loop_;

@@ -4,22 +4,25 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
 #include <thread>
 
 #include <systemd/sd-daemon.h>
 
-#include "collect/log.h"
+#include "collect/exceptions.h"
 #include "daemon.h"
 #include "options/command_line.h"
+#include "options/secrets.h"
 
 namespace slurmlens {
 namespace {
 
 using namespace std::chrono_literals;
 
+constexpr Duration kLastLinesTime = 250ms;
+
 // Blocks the signals that the main thread waits for. Threads started later inherit that.
 sigset_t TakeSignals() {
-  std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // If a parent left it ignored, exit codes would be lost.
   sigset_t signals;
   sigemptyset(&signals);
@@ -43,13 +46,28 @@ void KeepHeapSmall() {
   mallopt(M_ARENA_MAX, 4);
 }
 
-// A command stuck in the kernel, as on a dead file system, cannot be reaped.
-void ExitSoonWhateverHangs() {
-  std::thread([] {
-    std::this_thread::sleep_for(1500ms);
-    _exit(EX_OK);
-  }).detach();
-}
+// A command stuck in the kernel, as on a dead file system, cannot be reaped. From Start, this ends
+// the process unless it is destroyed in time.
+class StopDeadline {
+ public:
+  ~StopDeadline() {
+    stopped_.set_value();
+    if (thread_.joinable()) thread_.join();
+  }
+
+  void Start() {
+    thread_ = std::thread([stopped = stopped_.get_future()] {
+      if (stopped.wait_for(1500ms) == std::future_status::ready) return;
+      LogError("forced exit: something did not stop within 1.5 s");
+      FlushLog(kLastLinesTime);
+      _exit(EX_OK);
+    });
+  }
+
+ private:
+  std::promise<void> stopped_;
+  std::thread thread_;
+};
 
 int Fail(const absl::Status& error, int code) {
   LogError(MessageOf(error));
@@ -66,6 +84,7 @@ int Serve(const CommandLine& line, const Options& options) {
   const sigset_t signals = TakeSignals();
   KeepHeapSmall();
   RaiseDescriptorLimit();
+  StopDeadline stop_deadline;  // It outlives the daemon.
   Daemon daemon(options);
   if (const absl::Status started = daemon.Start(); !started.ok())
     return Fail(started, EX_UNAVAILABLE);
@@ -76,12 +95,13 @@ int Serve(const CommandLine& line, const Options& options) {
   for (Tick next_heartbeat;;) {
     const int signal = sigtimedwait(&signals, nullptr, &tick);
     if (signal == SIGTERM || signal == SIGINT) break;
-    if (signal == SIGHUP) {
-      sd_notify(0, "RELOADING=1");
-      daemon.Reload(LoadOptions(line));
-      sd_notify(0, "READY=1");
-    }
-    daemon.Tick();
+    if (signal == SIGHUP) sd_notify(0, "RELOADING=1");
+    CatchExceptions("a task of the main thread", [&] {
+      if (signal == SIGHUP) daemon.Reload(LoadOptions(line));
+      daemon.Tick();
+      return absl::OkStatus();
+    }).IgnoreError();
+    if (signal == SIGHUP) sd_notify(0, "READY=1");
     if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_heartbeat) {
       next_heartbeat = now + std::chrono::microseconds(watchdog_micros / 4);
       daemon.WhenResponsive([] { sd_notify(0, "WATCHDOG=1"); });
@@ -89,7 +109,7 @@ int Serve(const CommandLine& line, const Options& options) {
   }
   sd_notify(0, "STOPPING=1");
   LogInfo("stopping");
-  ExitSoonWhateverHangs();
+  stop_deadline.Start();
   return EX_OK;
 }
 
@@ -102,6 +122,8 @@ int Main(int argc, char** argv) {
   }
   const absl::StatusOr<Options> options = LoadOptions(*line);
   if (!options.ok()) return Fail(options.status(), EX_CONFIG);
+  if (const absl::Status tokens = CheckHasTokens(*options); !tokens.ok())
+    return Fail(tokens, EX_CONFIG);
   if (!line->check_only) return Serve(*line, *options);
   fmt::print("the configuration is valid\n");
   return EX_OK;
@@ -110,4 +132,11 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace slurmlens
 
-int main(int argc, char** argv) { return slurmlens::Main(argc, argv); }
+int main(int argc, char** argv) {
+  // A closed pipe or a file that has reached its size limit then fails the write.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int code = slurmlens::Main(argc, argv);
+  slurmlens::FlushLog(slurmlens::kLastLinesTime);
+  return code;
+}

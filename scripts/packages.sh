@@ -4,13 +4,13 @@
 # CMake looks for the unit tests' libraries whatever the target, so they are listed here.
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
-  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc grpc-proto
   libcpp-httplib-dev libasio-dev prometheus-cpp-dev nlohmann-json3-dev libabsl-dev libcli11-dev
   libtomlplusplus-dev libspdlog-dev libfmt-dev libsystemd-dev zlib1g-dev libssl-dev libbrotli-dev
   libutfcpp-dev libgtest-dev libgmock-dev librapidcheck-dev
 )
-test_packages=(python3-pytest python3-grpcio python3-protobuf grpc-proto prometheus less groff-base
-  chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd)
+test_packages=(python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf prometheus less
+  groff-base chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd)
 lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2)
 deb_packages=(dpkg-dev)
 sanitizer_packages=(clang libclang-rt-14-dev llvm-14)

@@ -50,9 +50,16 @@ absl::StatusOr<Screen> StatusView(Client& client, const Arguments&, const Style&
   }
   table.AppendTo(screen.lines, style);
   for (const v1::Source& source : reply.sources()) {
-    if (source.has_error())
-      std::ranges::copy(Wrap({source.name() + ": ", Color::kBold}, source.error(), 2, style),
+    const auto say = [&](const std::string& error) {
+      std::ranges::copy(Wrap({source.name() + ": ", Color::kBold}, error, 2, style),
                         std::back_inserter(screen.lines));
+    };
+    if (source.has_error()) say(source.error());
+    // The source's own error is that of the first command to fail.
+    for (const v1::SourceCommand& command : source.commands()) {
+      if (command.has_error() && !command.absent() && !source.error().ends_with(command.error()))
+        say(command.name() + ": " + command.error());
+    }
   }
   return screen;
 }

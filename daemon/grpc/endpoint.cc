@@ -4,6 +4,7 @@
 
 #include <absl/synchronization/mutex.h>
 #include <google/protobuf/message.h>
+#include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/impl/codegen/server_callback_handlers.h>
@@ -13,6 +14,8 @@
 #include <grpcpp/server_posix.h>
 #include <grpcpp/version_info.h>
 
+#include "collect/exceptions.h"
+#include "grpc/health/v1/health.pb.h"
 #include "grpc/open_calls.h"
 #include "grpc/peers.h"
 #include "grpc/tunnel.h"
@@ -88,12 +91,16 @@ class Service final : public grpc::Service {
     if (!calls_.Add(reactor.get(), context.c_call())) {
       reactor->Finish(absl::ResourceExhaustedError("too many calls are open; try again"));
     } else if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {
-      dispatcher_.Start({.method = &method,
-                         .request = request,
-                         .credentials = credentials,
-                         .transport = api::Transport::kGrpc,
-                         .writer = reactor,
-                         .call_state = {.deadline = DeadlineOf(context)}});
+      const absl::Status started = CatchExceptions(method.name, [&] {
+        dispatcher_.Start({.method = &method,
+                           .request = request,
+                           .credentials = credentials,
+                           .transport = api::Transport::kGrpc,
+                           .writer = reactor,
+                           .call_state = {.deadline = DeadlineOf(context)}});
+        return absl::OkStatus();
+      });
+      if (!started.ok()) reactor->Finish(started);
     } else {
       reactor->Finish(
           Invalid("the request is not a valid {}Request, or its text is not UTF-8", method.name));
@@ -113,7 +120,14 @@ std::unique_ptr<grpc::Server> BuildServer(Service& service) {
 #endif
   // Debian's Abseil is built to search for deadlocks at every lock that gRPC takes.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+#if GRPC_CPP_VERSION_MAJOR == 1 && GRPC_CPP_VERSION_MINOR <= 51
+  // Its own log would block its threads while nobody reads standard error.
+  gpr_set_log_function(
+      [](gpr_log_func_args* line) { LogWarning(fmt::format("gRPC: {}", line->message)); });
+#endif
   grpc::EnableDefaultHealthCheckService(true);
+  // That service has no descriptor of its own. This links one in, for reflection to give out.
+  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.RegisterService(&service);
@@ -175,7 +189,10 @@ void Endpoint::Serve(std::unique_ptr<net::Listener> listener) {
 }
 
 void Endpoint::SetReady(bool ready) {
-  state_->server->GetHealthCheckService()->SetServingStatus(std::string(api::kServiceName), ready);
+  // The empty name is the server as a whole, which stock clients ask about.
+  for (const std::string_view name : {std::string_view(), api::kServiceName}) {
+    state_->server->GetHealthCheckService()->SetServingStatus(std::string(name), ready);
+  }
 }
 
 }  // namespace slurmlens::rpc

@@ -17,7 +17,7 @@ class Endpoint {
   ~Endpoint();
 
   void Serve(std::unique_ptr<net::Listener> listener);
-  // Sets the health of the API's service. That of the server as a whole is always SERVING.
+  // Sets the health of the API's service, and of the server as a whole.
   void SetReady(bool ready);
 
  private:

@@ -1,5 +1,7 @@
 #include "http/connection.h"
 
+#include "collect/exceptions.h"
+
 namespace slurmlens::http {
 namespace {
 
@@ -89,8 +91,7 @@ void Connection::Proceed() {
     if (std::optional<Request> request = TakeRequest(input_)) {
       request_ = *std::move(request);
       Enter(State::kAnswering, input_ended_ ? kHalfClosedTime : kForever);
-      request_.refusal != 0 ? Respond(RefusalOf(request_))
-                            : handler_(request_, credentials_, {loop_, weak_from_this()});
+      Answer();
     } else if (input_ended_) {
       return Close();
     }
@@ -100,6 +101,17 @@ void Connection::Proceed() {
     input_.clear();
   }
   Read();  // Also while answering, to notice a client that has gone.
+}
+
+void Connection::Answer() {
+  if (request_.refusal != 0) return Respond(RefusalOf(request_));
+  const absl::Status status = CatchExceptions("a request", [&] {
+    handler_(request_, credentials_, {loop_, weak_from_this()});
+    return absl::OkStatus();
+  });
+  if (status.ok() || state_ != State::kAnswering) return;
+  request_.keep_alive = false;
+  Respond(ErrorResponse(status));
 }
 
 void Connection::Read() {

@@ -50,6 +50,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Closes it if its client has been too slow. Call it often.
   void CheckDeadline(Tick now);
   void Close();
+  // Whether its client has yet to get a whole response.
+  bool busy() const {
+    return state_ == State::kAnswering || state_ == State::kStreaming || state_ == State::kWriting;
+  }
 
  private:
   friend Responder;
@@ -57,6 +61,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   enum class State : uint8_t { kReading, kAnswering, kStreaming, kWriting, kLingering, kClosed };
 
   void Proceed();
+  void Answer();
   void Read();
   void OnRead(size_t size);
   void Respond(const Response& response);

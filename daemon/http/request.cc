@@ -39,6 +39,7 @@ Request ReadHead(const std::vector<std::string_view>& lines) {
     }
     if (name == "accept-encoding") request.accepts_gzip = AcceptsGzip(value);
     if (name == "if-none-match") request.if_none_match += value;
+    if (name == "host") request.host = value;
     if (name == "authorization") request.authorization = value;
     if (name == "connection" && ToLower(value).find("close") != name.npos)
       request.keep_alive = false;

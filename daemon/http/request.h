@@ -24,6 +24,7 @@ struct Request {
   wire::Parameters parameters;
   std::string if_none_match;
   std::string authorization;
+  std::string host;
 };
 
 // Takes the first request off `input`. Nothing if its head has not all arrived, and may yet.

@@ -28,6 +28,7 @@ StatusLine LineOf(int status) {
       {414, {"URI Too Long"}},
       {429, {"Too Many Requests", "Retry-After: 1\r\n"}},
       {431, {"Request Header Fields Too Large"}},
+      {500, {"Internal Server Error"}},
       {503, {"Service Unavailable"}},
       {504, {"Gateway Timeout"}}};
   const auto line = kLines.find(status);

@@ -18,6 +18,8 @@ class Server {
   Server(net::Loop& loop, serve::Dispatcher& dispatcher);
 
   void Serve(std::unique_ptr<net::Listener> listener, Scope scope);
+  // Runs `task` once no request awaits its response or the rest of it.
+  void WhenIdle(const std::function<void()>& task);
 
  private:
   serve::ConnectionLimiter::Hooks HooksFor(Scope scope);

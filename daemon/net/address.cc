@@ -55,8 +55,22 @@ bool Address::is_local() const {
   if (storage.ss_family == AF_INET) {
     return ntohl(reinterpret_cast<const sockaddr_in&>(storage).sin_addr.s_addr) >> 24 == 127;
   }
-  return is_unix() ||
-         IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(storage).sin6_addr);
+  if (is_unix()) return true;
+  const in6_addr& ip = reinterpret_cast<const sockaddr_in6&>(storage).sin6_addr;
+  return IN6_IS_ADDR_LOOPBACK(&ip) || (IN6_IS_ADDR_V4MAPPED(&ip) && ip.s6_addr[12] == 127);
+}
+
+std::optional<Address> Address::OfSocket(int fd) {
+  Address address;
+  if (getsockname(fd, reinterpret_cast<sockaddr*>(&address.storage), &address.size) != 0)
+    return std::nullopt;
+  return address;
+}
+
+uint16_t Address::port() const {
+  return ntohs(storage.ss_family == AF_INET
+                   ? reinterpret_cast<const sockaddr_in&>(storage).sin_port
+                   : reinterpret_cast<const sockaddr_in6&>(storage).sin6_port);
 }
 
 std::string Address::path() const { return reinterpret_cast<const sockaddr_un&>(storage).sun_path; }

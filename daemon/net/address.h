@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,10 +16,14 @@ struct Address {
   // IPv4 if it has one.
   static absl::StatusOr<Address> Parse(std::string_view text);
 
+  // The address at which a connection arrived. Nothing if the system cannot say.
+  static std::optional<Address> OfSocket(int fd);
+
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
   bool is_unix() const { return storage.ss_family == AF_UNIX; }
   // Only this machine can connect to it.
   bool is_local() const;
+  uint16_t port() const;     // Of a TCP address.
   std::string path() const;  // Of a unix socket.
   std::string ToString() const;
 

@@ -11,7 +11,7 @@
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 
-#include "collect/log.h"
+#include "collect/exceptions.h"
 #include "net/asio_socket.h"
 
 namespace slurmlens::net {
@@ -63,7 +63,10 @@ class Acceptor {
     for (int i = 0; i < 64; ++i) {
       Accepted accepted = listener_->Accept();
       if (accepted.socket) {
-        on_accept_(std::move(accepted));
+        CatchExceptions("the accepting of a connection", [&] {
+          on_accept_(std::move(accepted));
+          return absl::OkStatus();
+        }).IgnoreError();
       } else if (errno == EAGAIN) {
         if (std::exchange(out_of_descriptors_, false)) LogInfo("accepting again on " + name());
         readable_.async_wait(readable_.wait_read, Resume{this});
@@ -100,10 +103,10 @@ class Acceptor {
 
 void Repeat(asio::steady_timer& timer, Duration period, std::function<void()> task) {
   timer.expires_after(period);
-  timer.async_wait([&timer, period, task = std::move(task)](std::error_code error) mutable {
+  timer.async_wait([&timer, period, task = std::move(task)](std::error_code error) {
     if (error) return;
+    Repeat(timer, period, task);  // First, so that an exception does not end the series.
     task();
-    Repeat(timer, period, std::move(task));
   });
 }
 
@@ -122,7 +125,13 @@ Loop::~Loop() { Stop(); }
 void Loop::Start() {
   state_->thread = std::thread([this] {
     const auto busy = asio::make_work_guard(context());
-    context().run();
+    const auto run = [this] {
+      context().run();
+      return absl::OkStatus();
+    };
+    // An exception loses one handler, and with it at most one connection.
+    while (!CatchExceptions("a task of the network loop", run).ok()) {
+    }
   });
 }
 

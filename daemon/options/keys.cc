@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "base/utf8.h"
-#include "collect/optional_sources.h"
 #include "options/secrets.h"
+#include "slurm/private_data.h"
 
 namespace slurmlens {
 namespace {
@@ -73,34 +73,51 @@ absl::Status AddUsers(Value value, std::vector<uint32_t>& uids) {
 }
 
 absl::Status AddPrivateData(Value value, std::optional<PrivateData>& hidden) {
-  for (const std::string& word : SplitCopy(ToLower(value), ", ")) {
-    const auto* row =
-        std::ranges::find_if(kPrivateDataWords, [&](auto& one) { return one.first == word; });
-    if (!hidden) hidden.emplace();
-    if (row != std::end(kPrivateDataWords)) {
-      (*hidden).*(row->second) = true;
-    } else if (word != "none" && word != "events") {
-      return Invalid("{} is neither none nor a word of PrivateData, such as jobs or users",
-                     Quoted(word));
+  const slurm::PrivateDataWords words = slurm::ReadPrivateDataWords(value);
+  if (!words.unknown.empty()) {
+    return Invalid("{} is neither none nor a word of PrivateData, such as jobs or users",
+                   Quoted(words.unknown[0]));
+  }
+  // An empty value states nothing.
+  if (!Split(value, ", ").empty()) hidden = hidden.value_or(PrivateData()) | words.hidden;
+  return absl::OkStatus();
+}
+
+std::string NameSourcesOnRequest() {
+  std::vector<std::string> names;
+  for (const collect::Source& source : collect::SourcesOnRequest()) names.emplace_back(source.name);
+  const std::string last = std::move(names.back());
+  names.pop_back();
+  return fmt::format("{} or {}", Join(names, ", "), last);
+}
+
+absl::Status AddSources(Value value, std::set<SourceId>& requested) {
+  const std::vector<collect::Source> sources = collect::SourcesOnRequest();
+  for (const std::string_view name : Split(value, ", ")) {
+    const auto source = std::ranges::find(sources, name, &collect::Source::name);
+    if (source == sources.end()) {
+      return Invalid("{} is not {}; the other sources always run", Quoted(name),
+                     NameSourcesOnRequest());
     }
+    requested.insert(source->id);
   }
   return absl::OkStatus();
 }
 
-absl::Status AddSources(Value value, std::set<SourceId>& sources) {
+absl::Status AddHostNames(Value value, std::vector<std::string>& names) {
   for (const std::string_view name : Split(value, ", ")) {
-    const auto* id = std::ranges::find(collect::kOptionalSources, name,
-                                       [](SourceId one) { return NameOf(one); });
-    if (id == std::end(collect::kOptionalSources)) {
-      return Invalid("{} is not scheduler, fairshare or licenses; the other sources always run",
+    if (name.find_first_of(":/*") != name.npos || !IsValidUtf8(name)) {
+      return Invalid("{} is not a host's name; give it without a scheme, a port or a wildcard",
                      Quoted(name));
     }
-    sources.insert(*id);
+    names.emplace_back(name);
   }
   return absl::OkStatus();
 }
 
-constexpr Key kKeys[] = {
+const std::string kSourcesHelp = "Also read these: " + NameSourcesOnRequest();
+
+const Key kKeys[] = {
     {"http", Kind::kList, "ADDR", "127.0.0.1:6840",
      "Serve HTTP on HOST:PORT or unix:PATH; repeatable",
      [](Value v, Options& o) { return AddAddress(v, o.http); }},
@@ -124,17 +141,16 @@ constexpr Key kKeys[] = {
      [](Value v, Options& o) { return SetFolder(v, o.replay); }},
     {"read-cache", Kind::kValue, "DIR", "",
      "Serve from sinfo-N.json, sinfo.json and squeue.json here",
-     [](Value v, Options& o) { return SetFolder(v, o.read_cache); }},
+     [](Value v, Options& o) { return SetFolder(v, o.sources.read_cache); }},
     {"write-cache", Kind::kValue, "DIR", "", "Keep sinfo-N.json and sinfo.json here up to date",
-     [](Value v, Options& o) { return SetFolder(v, o.write_cache); }},
+     [](Value v, Options& o) { return SetFolder(v, o.sources.write_cache); }},
     {"cache-period", Kind::kValue, "TIME", "5m", "How often the cache files are written",
      [](Value v, Options& o) { return SetPeriod(v, o.timing.cache_period); }},
     {"gpu-model-features", Kind::kList, "LIST", "",
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},
-    {"sources", Kind::kList, "LIST", "",
-     "Also read these: scheduler (sdiag), fairshare (sshare), licenses",
-     [](Value v, Options& o) { return AddSources(v, o.optional_sources); }},
+    {"sources", Kind::kList, "LIST", "", kSourcesHelp,
+     [](Value v, Options& o) { return AddSources(v, o.sources.requested); }},
     {"legacy-metrics", Kind::kSwitch, "", "",
      "Also export the slurm_* names of prometheus-slurm-exporter",
      [](Value v, Options& o) { return SetSwitch(v, o.serving.legacy_metrics); }},
@@ -164,6 +180,9 @@ constexpr Key kKeys[] = {
      [](Value v, Options& o) {
        return SetSwitch(v, o.serving.authenticator.allow_unauthenticated);
      }},
+    {"allowed-hosts", Kind::kList, "LIST", "",
+     "More names that anonymous HTTP callers may use for a loopback address",
+     [](Value v, Options& o) { return AddHostNames(v, o.serving.allowed_hosts); }},
     {"max-connections", Kind::kValue, "N", "8192",
      "The most connections to each of HTTP, gRPC and --metrics",
      [](Value v, Options& o) { return SetCount(v, o.serving.max_connections); }},
@@ -193,7 +212,8 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
   }
   RETURN_IF_ERROR(LoadSecrets(options));
   if (options.serving.legacy_metrics)
-    options.optional_sources.insert({SourceId::kScheduler, SourceId::kFairShare});
+    options.sources.requested.insert({SourceId::kScheduler, SourceId::kFairShare});
+  options.serving.policy.replay = !options.replay.empty();
   // A recording is taken to hold all jobs, whoever replays it.
   options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;
   // Recorded nodes and jobs are of one instant, so a gap between them is real.

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
 #include "collect/process_runner.h"
-#include "collect/schedule.h"
+#include "collect/source_table.h"
 #include "net/address.h"
 #include "net/tls.h"
 #include "serve/settings.h"
@@ -21,10 +20,8 @@ struct Options {
   collect::Timing timing;
   collect::ProcessSettings commands;
   std::string replay;
-  std::string read_cache;
-  std::string write_cache;
+  collect::SourceSettings sources;
   usage::CountingRules counting;
-  std::set<SourceId> optional_sources;
   net::TlsFiles tls;
   std::string token_file;
   serve::Settings serving;

@@ -20,7 +20,14 @@ absl::Status LoadTokens(Options& options) {
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(options.token_file));
   auto tokens = serve::ParseTokens(text);
   RETURN_IF_ERROR(Annotate(options.token_file, tokens.status()));
-  options.serving.authenticator.tokens = *std::move(tokens);
+  options.serving.authenticator.checks_tokens = true;
+  options.serving.authenticator.tokens = tokens->digests;
+  for (const int line : tokens->short_lines) {
+    options.warnings.push_back(
+        fmt::format("the token on line {} of {} is short: with fewer than {} characters it can be "
+                    "guessed; make one with `openssl rand -hex 32`",
+                    line, options.token_file, serve::kMinTokenLength));
+  }
   WarnIfWorldReadable(options.token_file, options);
   return absl::OkStatus();
 }
@@ -42,7 +49,7 @@ absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>
   const serve::Authenticator& authenticator = options.serving.authenticator;
   for (const net::Address& address : addresses) {
     if (address.is_local()) continue;
-    if (authenticator.tokens.empty() && options.tls.client_ca.empty() &&
+    if (!authenticator.checks_tokens && options.tls.client_ca.empty() &&
         !authenticator.allow_unauthenticated) {
       return Invalid(
           "{}: {} is not a loopback address, so it needs --token-file or --tls-client-ca, or else "
@@ -64,6 +71,12 @@ absl::Status LoadSecrets(Options& options) {
   RETURN_IF_ERROR(LoadTls(options));
   RETURN_IF_ERROR(CheckExposure("http", options.http, options));
   return CheckExposure("grpc", options.grpc, options);
+}
+
+absl::Status CheckHasTokens(const Options& options) {
+  if (options.token_file.empty() || !options.serving.authenticator.tokens.empty())
+    return absl::OkStatus();
+  return Invalid("token-file: {}: it holds no token", options.token_file);
 }
 
 absl::StatusOr<uint32_t> UidOf(const std::string& user) {

@@ -24,7 +24,7 @@ void Credentials::ReadAuthorization(std::string_view authorization) {
 
 absl::StatusOr<api::Caller> Authenticator::Identify(const Credentials& credentials) const {
   bool has_token = false;
-  if (credentials.token && !tokens.empty()) {
+  if (credentials.token && checks_tokens) {
     for (const TokenDigest& token : tokens) {
       has_token |= CRYPTO_memcmp(token.data(), credentials.token->data(), token.size()) == 0;
     }
@@ -43,13 +43,13 @@ bool Authenticator::IsAdmin(std::optional<uint32_t> uid) const {
   return uid && (*uid == 0 || Contains(admins, *uid));
 }
 
-absl::StatusOr<std::vector<TokenDigest>> ParseTokens(std::string_view text) {
-  std::vector<TokenDigest> tokens;
+absl::StatusOr<Tokens> ParseTokens(std::string_view text) {
+  Tokens tokens;
   for (const TokenLine& line : TokenLines(text)) {
     RETURN_IF_ERROR(line.Check());
-    tokens.push_back(DigestOf(line.token));
+    tokens.digests.push_back(DigestOf(line.token));
+    if (line.token.size() < kMinTokenLength) tokens.short_lines.push_back(line.number);
   }
-  if (tokens.empty()) return Invalid("it holds no token");
   return tokens;
 }
 

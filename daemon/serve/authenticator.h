@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "api/visibility.h"
+#include "api/context.h"
 #include "net/authority.h"
 
 namespace slurmlens::serve {
@@ -31,13 +31,22 @@ struct Authenticator {
   absl::StatusOr<api::Caller> Identify(const Credentials& credentials) const;
   bool IsAdmin(std::optional<uint32_t> uid) const;
 
+  bool checks_tokens = false;  // There is a token file, even if it is empty.
   std::vector<TokenDigest> tokens;
   std::vector<net::Authority> authorities;
   std::vector<uint32_t> admins;
   bool allow_unauthenticated = false;
 };
 
+// A shorter token can be guessed.
+inline constexpr size_t kMinTokenLength = 16;
+
+struct Tokens {
+  std::vector<TokenDigest> digests;
+  std::vector<int> short_lines;  // The numbers of the lines whose token is too short.
+};
+
 // Reads one token on each line, with blank lines and "#" comments. An error quotes none.
-absl::StatusOr<std::vector<TokenDigest>> ParseTokens(std::string_view text);
+absl::StatusOr<Tokens> ParseTokens(std::string_view text);
 
 }  // namespace slurmlens::serve

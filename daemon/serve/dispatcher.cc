@@ -3,6 +3,7 @@
 #include <google/protobuf/message.h>
 
 #include "collect/clock.h"
+#include "collect/exceptions.h"
 #include "wire/json.h"
 
 namespace slurmlens::serve {
@@ -43,7 +44,7 @@ BodyPtr Encode(const api::Message& message, const Call& call) {
   return MakeBody(wire::ToJson(message) + '\n', call.gzip);
 }
 
-absl::StatusOr<BodyPtr> Answer(const api::Context& context, const Call& call) {
+Outcome<BodyPtr> Answer(const api::Context& context, const Call& call) {
   ASSIGN_OR_RETURN(const auto response, call.method->answer(context, *call.request));
   return Encode(*response, call);
 }
@@ -55,7 +56,7 @@ bool SendIfKeepingUp(const api::Message& message, const Call& call) {
   return true;
 }
 
-absl::StatusOr<BodyPtr> CheckUnreadBytes(absl::StatusOr<BodyPtr> reply) {
+Outcome<BodyPtr> CheckUnreadBytes(Outcome<BodyPtr> reply) {
   if (!reply.ok() || (*reply)->size() <= kSmallReplyBytes || LiveBodyBytes() <= kMaxLiveBytes)
     return reply;
   return absl::ResourceExhaustedError(
@@ -63,9 +64,8 @@ absl::StatusOr<BodyPtr> CheckUnreadBytes(absl::StatusOr<BodyPtr> reply) {
 }
 
 std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call& call) {
-  const std::optional<int> view = context.visibility.shared_view();
-  if (!view || call.request->ByteSizeLong() != 0) return std::nullopt;
-  return ReplyCache::Key{call.method, *view, call.transport, call.gzip};
+  if (context.SeesOwnJobsOnly() || call.request->ByteSizeLong() != 0) return std::nullopt;
+  return ReplyCache::Key{call.method, context.visibility, call.transport, call.gzip};
 }
 
 }  // namespace
@@ -89,11 +89,17 @@ void Dispatcher::Configure(const Settings& settings) {
   Wake();
 }
 
+void Dispatcher::Stop() {
+  stopping_ = true;
+  Wake();
+}
+
 absl::StatusOr<api::Context> Dispatcher::ContextOf(const ServingState& state, Call& call) {
+  if (stopping_) return Unavailable("the daemon is stopping");
   ASSIGN_OR_RETURN(const api::Caller caller,
                    state.settings->authenticator.Identify(call.credentials));
-  return api::Context(state.data, state.settings->policy, caller, call.transport, services_,
-                      call.call_state);
+  return api::Context{state.data,     caller,    state.VisibilityFor(caller),
+                      call.transport, services_, call.call_state};
 }
 
 void Dispatcher::Start(Call call) {
@@ -105,28 +111,30 @@ void Dispatcher::Start(Call call) {
   if (!context.ok()) return call.writer->Finish(context.status());
   if (call.method->is_stream) return pending_calls_.Add(std::move(call));
   if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request)) {
-    if (!Attempt(call)) pending_calls_.Add(std::move(call));
+    if (Attempt(call).pending()) pending_calls_.Add(std::move(call));
     return;
   }
   if (const auto key = CacheKey(*context, call)) {
     if (BodyPtr body = state->cache->Find(*key)) return call.writer->Finish(std::move(body));
   }
   const bool added = workers_.Add(call.credentials.client, [this, call]() mutable {
-    if (!Attempt(call)) pending_calls_.Add(std::move(call));
+    if (Attempt(call).pending()) pending_calls_.Add(std::move(call));
   });
   if (!added)
     call.writer->Finish(absl::ResourceExhaustedError("too many calls are waiting; try again"));
 }
 
-bool Dispatcher::Attempt(Call& call) {
+Outcome<> Dispatcher::Attempt(Call& call) {
+  Outcome<BodyPtr> reply = CatchExceptions(call.method->name, [&] { return Reply(call); });
+  if (reply.ok()) call.writer->Finish(*reply);
+  if (reply.failed()) call.writer->Finish(reply.error());
+  return reply.status();
+}
+
+Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
+  if (call.writer->abandoned()) return absl::CancelledError();
   const auto state = state_.Get();
-  const absl::StatusOr<api::Context> admitted =
-      call.writer->abandoned() ? absl::CancelledError() : ContextOf(*state, call);
-  if (!admitted.ok()) {
-    call.writer->Finish(admitted.status());
-    return true;
-  }
-  const api::Context& context = *admitted;
+  ASSIGN_OR_RETURN(const api::Context context, ContextOf(*state, call));
   api::CallState& call_state = call.call_state;
   call_state.now = collect::Clock().Now();
   call_state.retry_at = Tick::max();
@@ -136,15 +144,11 @@ bool Dispatcher::Attempt(Call& call) {
       return SendIfKeepingUp(message, call);
     };
   const auto key = call.method->is_quick == nullptr ? CacheKey(context, call) : std::nullopt;
-  absl::StatusOr<BodyPtr> reply =
+  Outcome<BodyPtr> reply =
       key ? state->cache->FindOrMake(*key, [&] { return Answer(context, call); })
           : CheckUnreadBytes(Answer(context, call));
-  if (api::CallState::IsNotYet(reply.status())) {
-    if (opens_stream) call.writer->Send(nullptr);
-    return false;
-  }
-  call.writer->Finish(std::move(reply));
-  return true;
+  if (reply.pending() && opens_stream) call.writer->Send(nullptr);
+  return reply;
 }
 
 void Dispatcher::Scrape(const Credentials& credentials, bool gzip, ResponseWriterPtr writer) {
@@ -160,13 +164,14 @@ void Dispatcher::Scrape(const Credentials& credentials, bool gzip, ResponseWrite
 absl::Status Dispatcher::Readiness(const Credentials& credentials,
                                    const std::shared_ptr<const usage::Analysis>& data) {
   const auto latest = state_.Get();
-  const ServingState state{data ? data : latest->data, latest->settings};
+  const auto state =
+      data ? std::make_shared<const ServingState>(ServingState{data, latest->settings}) : latest;
   Call call{.credentials = credentials};
-  if (const auto context = ContextOf(state, call); context.ok()) return api::Readiness(*context);
+  if (const auto context = ContextOf(*state, call); context.ok()) return api::Readiness(*context);
   // A load balancer needs no token, but is not told the cause.
   Call local;
-  return api::Readiness(*ContextOf(state, local)).ok() ? absl::OkStatus()
-                                                       : Unavailable("not ready");
+  ASSIGN_OR_RETURN(const api::Context context, ContextOf(*state, local));
+  return api::Readiness(context).ok() ? absl::OkStatus() : Unavailable("not ready");
 }
 
 }  // namespace slurmlens::serve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "api/methods.h"
@@ -8,8 +9,7 @@
 #include "collect/shared_value.h"
 #include "serve/metrics_page.h"
 #include "serve/pending_calls.h"
-#include "serve/reply_cache.h"
-#include "serve/settings.h"
+#include "serve/serving_state.h"
 
 namespace slurmlens::serve {
 
@@ -27,6 +27,9 @@ class Dispatcher {
   // A lookup has ended.
   void Wake() { pending_calls_.Wake(); }
 
+  // Ends open calls with UNAVAILABLE, and so every later one.
+  void Stop();
+
   void Start(Call call);
   void Scrape(const Credentials& credentials, bool gzip, ResponseWriterPtr writer);
   // Whether the daemon is ready with this data, or with the latest if that is null.
@@ -36,21 +39,17 @@ class Dispatcher {
   OwnMetrics& own_metrics() { return own_metrics_; }
 
  private:
-  struct ServingState {
-    std::shared_ptr<const usage::Analysis> data;
-    std::shared_ptr<const Settings> settings;
-    std::unique_ptr<ReplyCache> cache = std::make_unique<ReplyCache>();
-  };
-
   absl::StatusOr<api::Context> ContextOf(const ServingState& state, Call& call);
-  // Runs the method once. False if the call has not ended.
-  bool Attempt(Call& call);
+  // Runs the method once, and ends the call unless it returns NotYet.
+  Outcome<> Attempt(Call& call);
+  Outcome<BodyPtr> Reply(Call& call);
 
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
   const api::Services services_;
   Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;
+  std::atomic<bool> stopping_ = false;
   MetricsPage metrics_page_{own_metrics_};
   PendingCalls pending_calls_{[this](Call& call) { return Attempt(call); }};
   Workers workers_;

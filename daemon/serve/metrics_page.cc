@@ -1,7 +1,11 @@
 #include "serve/metrics_page.h"
 
+#include "collect/exceptions.h"
+
 namespace slurmlens::serve {
 namespace {
+
+constexpr size_t kMaxViews = 2;  // Of admins, and of everyone else.
 
 bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b) {
   return !a.owner_before(b) && !b.owner_before(a);
@@ -11,15 +15,13 @@ bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b
 
 void MetricsPage::Serve(const api::Context& context, const Settings& settings, bool gzip,
                         const ResponseWriterPtr& writer) {
-  const api::Visibility& visibility = context.visibility;
-  const Key key = {{visibility.hidden(), visibility.knows_rules() && visibility.has_all_jobs(),
-                    !settings.no_node_metrics, settings.legacy_metrics, visibility.knows_rules(),
-                    visibility.daemon_is_privileged()},
-                   gzip};
+  const Key key = {{context.visibility, !settings.no_node_metrics, settings.legacy_metrics}, gzip};
   if (BodyPtr body = Find(context.data, key)) return writer->Finish(std::move(body));
   const bool added = worker_.Add(0, [this, data = context.data, key, writer] {
-    BodyPtr body = Find(data, key);
-    writer->Finish(body ? body : Render(data, key));
+    writer->Finish(CatchExceptions("a scrape", [&]() -> absl::StatusOr<BodyPtr> {
+      BodyPtr body = Find(data, key);
+      return body ? body : Render(data, key);
+    }));
   });
   if (!added) writer->Finish(absl::ResourceExhaustedError("too many scrapes are waiting"));
 }
@@ -33,6 +35,12 @@ BodyPtr MetricsPage::Find(const std::shared_ptr<const usage::Analysis>& data, co
 
 BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {
   const auto& [view, gzip] = key;
+  // A change of PrivateData or of the settings leaves views that nobody has any longer.
+  if (sections_.size() >= kMaxViews && !sections_.contains(view)) {
+    sections_.clear();
+    const MutexLock lock(mutex_);
+    pages_.clear();
+  }
   Sections& kept = sections_[view];
   const std::array<Input, 3> inputs = {data->cluster, data->queue, data};
   const auto changed = [&](size_t i) { return !Same(kept.inputs[i], inputs[i]); };

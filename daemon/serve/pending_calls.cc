@@ -2,7 +2,7 @@
 
 namespace slurmlens::serve {
 
-PendingCalls::PendingCalls(std::function<bool(Call&)> attempt)
+PendingCalls::PendingCalls(std::function<Outcome<>(Call&)> attempt)
     : attempt_(std::move(attempt)), thread_(&PendingCalls::Work, this) {}
 
 PendingCalls::~PendingCalls() {
@@ -53,7 +53,7 @@ void PendingCalls::Work() {
     next = now + std::chrono::seconds(1);  // To notice callers who have gone.
     calls.remove_if([&](Call& call) {
       if ((woken || call.call_state.retry_at <= now || call.writer->abandoned()) &&
-          attempt_(call)) {
+          !attempt_(call).pending()) {
         Release(call.credentials.client);
         return true;
       }

@@ -18,8 +18,8 @@ class PendingCalls {
   static constexpr size_t kMaxCalls = 20000;
   static constexpr size_t kMaxCallsPerClient = 4096;
 
-  // `attempt` returns true once it has ended the call.
-  explicit PendingCalls(std::function<bool(Call&)> attempt);
+  // `attempt` ends the call unless it returns NotYet.
+  explicit PendingCalls(std::function<Outcome<>(Call&)> attempt);
   ~PendingCalls();
 
   // Ends the call with RESOURCE_EXHAUSTED if a limit is reached.
@@ -31,7 +31,7 @@ class PendingCalls {
   void Work();
   void Release(uint64_t client);
 
-  const std::function<bool(Call&)> attempt_;
+  const std::function<Outcome<>(Call&)> attempt_;
   Mutex mutex_;
   CondVar changed_;
   std::list<Call> added_ ABSL_GUARDED_BY(mutex_);

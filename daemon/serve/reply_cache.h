@@ -14,8 +14,8 @@ namespace slurmlens::serve {
 // no caller can raise. Thread-safe.
 class ReplyCache {
  public:
-  // The method, the callers' shared view, the transport, and whether it is compressed.
-  using Key = std::tuple<const api::Method*, int, api::Transport, bool>;
+  // The method, the callers' visibility, the transport, and whether it is compressed.
+  using Key = std::tuple<const api::Method*, usage::Visibility, api::Transport, bool>;
 
   // Null unless it is ready. Never waits for one that is being made.
   BodyPtr Find(const Key& key) {
@@ -23,9 +23,8 @@ class ReplyCache {
     return entries_[key].body;
   }
 
-  // Callers that come while it is being made wait for it. An error is not kept.
-  absl::StatusOr<BodyPtr> FindOrMake(const Key& key,
-                                     const std::function<absl::StatusOr<BodyPtr>()>& make) {
+  // Callers that come while it is being made wait for it. Only a reply is kept.
+  Outcome<BodyPtr> FindOrMake(const Key& key, const std::function<Outcome<BodyPtr>()>& make) {
     MutexLock lock(mutex_);
     Entry& entry = entries_[key];
     lock.Unlock();

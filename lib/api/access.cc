@@ -20,17 +20,16 @@ void WarnOfAccess(std::string_view rules, std::string_view why, v1::Snapshot& ou
 std::string WhyAssociationsAreUnusable(const Context& context) {
   const Accounting& accounting = context.snapshot().accounting;
   const SourceHealth& health = context.snapshot().health(SourceId::kAssociations);
-  if (!accounting.associations || !health.served()) {
-    return health.absent ? ErrorOf(context, SourceId::kAssociations)
+  if (!accounting.config || !accounting.associations) {
+    return health.absent ? ErrorText(context, health.status)
                          : MessageOf(NotServed(context, SourceId::kAssociations));
   }
   const Visibility& visibility = context.visibility;
   // Where users are known to be private, a caller can have asked only about themselves.
-  if (visibility.accounting_rules_untold() && !visibility.hidden().users &&
-      !visibility.hidden().accounts) {
-    return std::string(kAccountingRulesUntold);
+  if (!IsOpen(visibility.associations) && visibility.associations != Access::kPrivate) {
+    return MessageOf(context.Check(visibility.associations, "users"));
   }
-  if (!visibility.has_all_associations()) {
+  if (!visibility.has_all_associations) {
     return "slurmdbd shows the daemon's account only its own associations (PrivateData); make "
            "that account an operator";
   }
@@ -48,57 +47,60 @@ void AddAccounts(const Context& context, usage::Submitter& submitter, v1::Snapsh
   if (!problem.empty()) return WarnOfAccess("accounts and QOS", problem, out);
   submitter.associations = snapshot.accounting.associations.get();
   if (const auto& users = snapshot.accounting.users) {
-    const auto found = users->find(ToLower(submitter.user));
-    if (found != users->end()) submitter.default_account = found->second.default_account;
+    const auto found = users->by_name.find(ToLower(submitter.user));
+    if (found != users->by_name.end()) submitter.default_account = found->second.default_account;
   }
 }
 
-absl::Status AddGroups(const Context& context, bool needed, usage::Submitter& submitter,
-                       v1::Snapshot& out) {
+// NotYet while the call may still wait for `id`.
+Outcome<> AwaitSystem(const Context& context) {
+  CallState& call_state = context.call_state;
+  const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
+  if (call_state.now.tick < limit) return call_state.RetryBy(limit);
+  return absl::OkStatus();
+}
+
+Outcome<> AddGroups(const Context& context, bool needed, usage::Submitter& submitter,
+                    v1::Snapshot& out) {
   // The system is also asked about someone whom Slurm does not know, to catch a misspelt name.
   const bool known = submitter.associations != nullptr &&
                      submitter.associations->of_users.contains(ToLower(submitter.user));
   if (known && !needed) return absl::OkStatus();
-  auto groups = context.services.groups.Find(submitter.user);
-  if (!groups) {
-    CallState& call_state = context.call_state;
-    const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
-    if (call_state.now.tick < limit) return call_state.NotYet(limit);
+  Outcome<std::vector<std::string>> groups = context.services.groups.Find(submitter.user);
+  if (groups.pending()) {
+    RETURN_IF_ERROR(AwaitSystem(context));
     groups = Unavailable("the system has not named the user's groups yet");
   }
-  if (groups->ok()) {
-    submitter.groups = std::move(groups->value());
-  } else if (!known && absl::IsNotFound(groups->status())) {
-    return groups->status();
+  if (groups.ok()) {
+    submitter.groups = *std::move(groups);
+  } else if (!known && absl::IsNotFound(groups.error())) {
+    return groups.error();
   } else if (needed) {
-    WarnOfAccess("groups", MessageOf(groups->status()), out);
+    WarnOfAccess("groups", MessageOf(groups.error()), out);
   }
   return absl::OkStatus();
 }
 
 // Where associations are private, Slurm still shows users their own.
-absl::Status CheckMayAskAbout(const Context& context, const std::string& user) {
-  absl::Status refusal = context.visibility.Check(&PrivateData::users);
-  refusal.Update(context.visibility.Check(&PrivateData::accounts));
-  if (refusal.ok() || !context.caller.uid) return refusal;
-  const auto name = context.services.groups.FindName(*context.caller.uid);
-  if (name) return name->ok() && Join(name->value(), " ") == user ? absl::OkStatus() : refusal;
-  CallState& call_state = context.call_state;
-  const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
-  return call_state.now.tick < limit ? call_state.NotYet(limit) : refusal;
+Outcome<> CheckMayAskAbout(const Context& context, const std::string& user) {
+  const Visibility& visibility = context.visibility;
+  if (visibility.associations != Access::kPrivate) return absl::OkStatus();
+  if (context.caller.uid) {
+    const auto name = context.services.groups.FindName(*context.caller.uid);
+    if (name.ok() && Join(*name, " ") == user) return absl::OkStatus();
+    if (name.pending()) RETURN_IF_ERROR(AwaitSystem(context));
+  }
+  return context.Check(visibility.associations, visibility.in_force.users ? "users" : "accounts");
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const Context& context,
-                                                                           const std::string& user,
-                                                                           v1::Snapshot& snapshot) {
+Outcome<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const Context& context,
+                                                                    const std::string& user,
+                                                                    v1::Snapshot& snapshot) {
   if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
-  RETURN_IF_ERROR(context.visibility.Check(&PrivateData::partitions));
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
   RETURN_IF_ERROR(CheckMayAskAbout(context, user));
-  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
-  const bool withdrawn =
-      context.snapshot().health(SourceId::kLayout).freshness == Freshness::kWithdrawn;
   bool lacks_rules = false;
   bool needs_groups = false;
   for (const usage::PartitionUsage& usage : cluster->partitions()) {
@@ -107,13 +109,9 @@ absl::StatusOr<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const
     needs_groups |= rules && !rules->groups.allow.empty();
   }
   std::vector<usage::EligiblePartition> eligible_partitions;
-  if (withdrawn) {
-    WarnOfAccess("partitions' rules", "they are older than --max-age", snapshot);
-    for (const usage::PartitionUsage& usage : cluster->partitions())
-      eligible_partitions.push_back({&usage});
-    return eligible_partitions;
-  }
-  if (lacks_rules) WarnOfAccess("some partitions' rules", "they have not been read", snapshot);
+  if (lacks_rules)
+    WarnOfAccess("some partitions' rules", "they have not been read, or are older than --max-age",
+                 snapshot);
   usage::Submitter submitter{.user = user};
   AddAccounts(context, submitter, snapshot);
   RETURN_IF_ERROR(AddGroups(context, needs_groups, submitter, snapshot));

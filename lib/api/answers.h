@@ -1,30 +1,28 @@
 #pragma once
 
-// The methods. The schema documents them. Any of them may return CallState::NotYet.
+// The methods. The schema documents them.
 
 #include "api/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {
 
-absl::StatusOr<v1::ListNodesResponse> ListNodes(const Context&, const v1::ListNodesRequest&);
+Outcome<v1::ListNodesResponse> ListNodes(const Context&, const v1::ListNodesRequest&);
 absl::StatusOr<v1::GetNodeResponse> GetNode(const Context&, const v1::GetNodeRequest&);
-absl::StatusOr<v1::ListPartitionsResponse> ListPartitions(const Context&,
-                                                          const v1::ListPartitionsRequest&);
+Outcome<v1::ListPartitionsResponse> ListPartitions(const Context&,
+                                                   const v1::ListPartitionsRequest&);
 absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context&,
                                                         const v1::ListGpuModelsRequest&);
 absl::StatusOr<v1::ListUsersResponse> ListUsers(const Context&, const v1::ListUsersRequest&);
 absl::StatusOr<v1::ListAccountsResponse> ListAccounts(const Context&,
                                                       const v1::ListAccountsRequest&);
 absl::StatusOr<v1::ListJobsResponse> ListJobs(const Context&, const v1::ListJobsRequest&);
-absl::StatusOr<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobRequest&);
-absl::StatusOr<v1::BatchGetJobsResponse> BatchGetJobs(const Context&,
-                                                      const v1::BatchGetJobsRequest&);
-absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
+Outcome<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobRequest&);
+Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context&, const v1::BatchGetJobsRequest&);
+Outcome<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
 // Gives its messages to CallState::send, and returns only NotYet or an error.
-absl::StatusOr<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
-absl::StatusOr<v1::FindCapacityResponse> FindCapacity(const Context&,
-                                                      const v1::FindCapacityRequest&);
+Outcome<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
+Outcome<v1::FindCapacityResponse> FindCapacity(const Context&, const v1::FindCapacityRequest&);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context&, const v1::GetStatusRequest&);
 
 // Whether GetJob has only one small record to describe.

@@ -4,7 +4,7 @@
 #include <any>
 #include <functional>
 
-#include "base/status.h"
+#include "base/outcome.h"
 #include "base/units.h"
 
 namespace google::protobuf {
@@ -14,14 +14,13 @@ class Message;
 namespace slurmlens::api {
 
 // The life of one call. A method that cannot answer yet returns NotYet, and is run again from its
-// start after each new snapshot or finding. So a waiting call holds no thread.
+// start after each new snapshot or lookup. So a waiting call holds no thread.
 struct CallState {
-  // Also asks to be run again by `retry`, if nothing happens before.
-  absl::Status NotYet(Tick retry) {
+  // Asks to be run again by `retry`, if nothing happens before.
+  NotYet RetryBy(Tick retry) {
     retry_at = std::min(retry_at, retry);
-    return absl::OutOfRangeError("");
+    return {};
   }
-  static bool IsNotYet(const absl::Status& status) { return absl::IsOutOfRange(status); }
 
   Tick began;
   Moment now;

@@ -27,8 +27,8 @@ bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request) {
 // The partitions that a `user` filter keeps.
 class UserFilter {
  public:
-  static absl::StatusOr<UserFilter> For(const Context& context, const std::string& user,
-                                        v1::Snapshot& snapshot) {
+  static Outcome<UserFilter> For(const Context& context, const std::string& user,
+                                 v1::Snapshot& snapshot) {
     UserFilter filter;
     if (user.empty()) return filter;
     ASSIGN_OR_RETURN(const std::vector<usage::EligiblePartition> eligible_partitions,
@@ -59,8 +59,8 @@ class UserFilter {
 
 }  // namespace
 
-absl::StatusOr<v1::ListNodesResponse> ListNodes(const Context& context,
-                                                const v1::ListNodesRequest& request) {
+Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
+                                         const v1::ListNodesRequest& request) {
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
   RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
   v1::ListNodesResponse response;
@@ -95,10 +95,9 @@ absl::StatusOr<v1::GetNodeResponse> GetNode(const Context& context,
   return response;
 }
 
-absl::StatusOr<v1::ListPartitionsResponse> ListPartitions(
-    const Context& context, const v1::ListPartitionsRequest& request) {
-  RETURN_IF_ERROR(context.visibility.Check(&PrivateData::partitions));
-  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
+Outcome<v1::ListPartitionsResponse> ListPartitions(const Context& context,
+                                                   const v1::ListPartitionsRequest& request) {
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
   v1::ListPartitionsResponse response;
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
   ASSIGN_OR_RETURN(const UserFilter filter,

@@ -14,46 +14,75 @@ absl::Status UnknownPartition(const usage::Cluster& cluster, std::string_view na
       fmt::format("unknown partition {}; the partitions are {}", Quoted(name), Join(known, ", ")));
 }
 
+// While Slurm is away the rules are unknown too, and the caller should hear the first cause.
+absl::Status CheckServed(const Context& context, SourceId id, bool served,
+                         const absl::Status& allowed) {
+  if (served || !(allowed.ok() || absl::IsUnavailable(allowed))) return allowed;
+  absl::Status cause = NotServed(context, id);
+  return allowed.ok() ? cause : Unavailable("{}; and {}", MessageOf(cause), MessageOf(allowed));
+}
+
 }  // namespace
 
-Context::Context(std::shared_ptr<const usage::Analysis> data, const Policy& policy,
-                 const Caller& caller, Transport transport, const Services& services,
-                 CallState& call_state)
-    : data(std::move(data)),
-      caller(caller),
-      visibility(snapshot(), policy, caller),
-      transport(transport),
-      services(services),
-      call_state(call_state) {}
+absl::Status Context::Check(Access access, std::string_view word) const {
+  switch (access) {
+    case Access::kAwaitsController:
+      return Unavailable(
+          "it is not known yet whether {} are private, because `scontrol show config` has not been "
+          "read; see the layout source in /v1/status, or start the daemon with --privacy open",
+          word);
+    case Access::kAwaitsSlurmdbd:
+      return Unavailable(
+          "it is not known yet whether slurmdbd keeps {} private, because `sacctmgr` has not "
+          "answered; see the associations source in /v1/status, or start the daemon with "
+          "{}--privacy open",
+          word, visibility.jobs == access ? "--slurmdbd-private-data or " : "");
+    case Access::kUnstated:
+      return Unavailable(
+          "this Slurm does not report slurmdbd's PrivateData, and the daemon's account may read "
+          "past it; start the daemon with --slurmdbd-private-data");
+    case Access::kPrivate:
+      break;
+    case Access::kOpen:
+      return absl::OkStatus();
+  }
+  const std::string reason = fmt::format("this cluster has PrivateData={}", word);
+  if (caller.uid) return absl::PermissionDeniedError(reason + ", so only admins may see that");
+  return absl::UnauthenticatedError(reason + ", and the caller is anonymous");
+}
+
+absl::Status Context::CheckAccounted(const Job& job) const {
+  return Owns(job) ? absl::OkStatus() : Check(visibility.accounted_jobs, "jobs");
+}
 
 absl::StatusOr<const usage::Cluster*> Context::Nodes() const {
-  RETURN_IF_ERROR(visibility.Check(&PrivateData::nodes));
-  if (!data->cluster) return NotServed(*this, SourceId::kNodes);
+  RETURN_IF_ERROR(CheckServed(*this, SourceId::kNodes, data->cluster != nullptr,
+                              Check(visibility.nodes, "nodes")));
   return data->cluster.get();
 }
 
+absl::StatusOr<const usage::Cluster*> Context::NodesAndPartitions() const {
+  RETURN_IF_ERROR(CheckServed(*this, SourceId::kNodes, data->cluster != nullptr,
+                              Check(visibility.partitions, "partitions")));
+  return Nodes();
+}
+
 absl::StatusOr<const usage::Queue*> Context::Jobs() const {
-  // While Slurm is away the rules are unknown too, and the caller should hear the first cause.
-  const absl::Status allowed = visibility.CheckJobs();
-  if (!data->queue && absl::IsUnavailable(allowed)) {
-    return Unavailable("{}; and {}", MessageOf(NotServed(*this, SourceId::kJobs)),
-                       MessageOf(allowed));
-  }
-  RETURN_IF_ERROR(allowed);
-  if (!data->queue) return NotServed(*this, SourceId::kJobs);
+  const absl::Status allowed =
+      SeesOwnJobsOnly() ? absl::OkStatus() : Check(visibility.jobs, "jobs");
+  RETURN_IF_ERROR(CheckServed(*this, SourceId::kJobs, data->queue != nullptr, allowed));
   return data->queue.get();
 }
 
 absl::StatusOr<const usage::PartitionUsage*> Context::NodePartition(std::string_view name) const {
   if (name.empty()) return nullptr;
-  RETURN_IF_ERROR(visibility.Check(&PrivateData::partitions));
-  ASSIGN_OR_RETURN(const usage::Cluster* cluster, Nodes());
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, NodesAndPartitions());
   if (const usage::PartitionUsage* partition = cluster->FindPartition(name)) return partition;
   return UnknownPartition(*cluster, name);
 }
 
 absl::Status Context::CheckJobPartition(std::string_view name) const {
-  if (name.empty() || !data->cluster || visibility.hidden().partitions ||
+  if (name.empty() || !data->cluster || !IsOpen(visibility.partitions) ||
       data->cluster->FindPartition(name) != nullptr ||
       (data->queue && !data->queue->by_partition[name].empty())) {
     return absl::OkStatus();
@@ -61,18 +90,16 @@ absl::Status Context::CheckJobPartition(std::string_view name) const {
   return UnknownPartition(*data->cluster, name);
 }
 
-std::string ErrorOf(const Context& context, SourceId id) {
-  const SourceHealth& health = context.snapshot().health(id);
-  const bool sees_all = context.visibility.knows_rules() && context.visibility.shared_view() == 0;
-  return health.error_quotes_data && !sees_all ? "its output is unreadable; see the daemon's log"
-                                               : health.error;
+std::string ErrorText(const Context& context, const absl::Status& error) {
+  if (!absl::IsDataLoss(error) || context.visibility.shows_everything()) return MessageOf(error);
+  return "its output is unreadable; see the daemon's log";
 }
 
 absl::Status NotServed(const Context& context, SourceId id) {
   const SourceHealth& health = context.snapshot().health(id);
-  const std::string cause = health.error.empty() ? "" : ": " + ErrorOf(context, id);
-  if (!health.collected) return Unavailable("{} have not been read yet{}", NameOf(id), cause);
-  return Unavailable("{} were last read at {}, longer ago than --max-age{}", NameOf(id),
+  const std::string cause = health.status.ok() ? "" : ": " + ErrorText(context, health.status);
+  if (!health.collected) return Unavailable("{} have not been read yet{}", health.name, cause);
+  return Unavailable("{} were last read at {}, longer ago than --max-age{}", health.name,
                      FormatUnixTime(std::chrono::system_clock::to_time_t(health.collected->wall)),
                      cause);
 }
@@ -86,14 +113,16 @@ absl::Status Readiness(const Context& context) {
     any_served = true;
   }
   if (!any_served) return NotServed(context, SourceId::kNodes);
-  // The optional sources come last. They feed only metrics, and fail alone.
-  for (size_t i = 0; i < static_cast<size_t>(SourceId::kScheduler); ++i) {
-    if (snapshot.sources[i].enabled && snapshot.sources[i].runs == 0) {
-      return Unavailable("source {} has not been tried yet", kSourceNames[i]);
-    }
+  for (const SourceHealth& source : snapshot.sources) {
+    if (source.gates_readiness && source.runs == 0)
+      return Unavailable("source {} has not been tried yet", source.name);
   }
-  const bool closed = !context.visibility.knows_rules() && !snapshot.health(SourceId::kJobs).absent;
-  return closed ? context.visibility.CheckJobs() : absl::OkStatus();
+  for (const auto& [id, access] : {std::pair(SourceId::kJobs, context.visibility.jobs),
+                                   std::pair(SourceId::kNodes, context.visibility.nodes)}) {
+    if (access == Access::kAwaitsController && !snapshot.health(id).absent)
+      return context.Check(access, snapshot.health(id).name);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace slurmlens::api

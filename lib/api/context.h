@@ -1,18 +1,28 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "api/call_state.h"
-#include "api/visibility.h"
 #include "collect/lookups.h"
 #include "usage/analysis.h"
+#include "usage/visibility.h"
 
 namespace slurmlens::api {
+
+using usage::Access;
+using usage::Visibility;
 
 class Rankings;
 
 enum class Transport : uint8_t { kHttp, kGrpc };
+
+struct Caller {
+  std::optional<uint32_t> uid;  // Known on a unix socket.
+  bool admin = false;           // Sees all that the daemon sees.
+  uint64_t client = 0;          // Calls with the same value share one turn at what is limited.
+};
 
 // What outlasts a snapshot.
 struct Services {
@@ -23,17 +33,31 @@ struct Services {
 
 // All that a method may use to answer one call.
 struct Context {
-  Context(std::shared_ptr<const usage::Analysis> data, const Policy& policy, const Caller& caller,
-          Transport transport, const Services& services, CallState& call_state);
-
   // Each fails if the data is not being served, or this caller may not ask for it.
   absl::StatusOr<const usage::Cluster*> Nodes() const;
+  absl::StatusOr<const usage::Cluster*> NodesAndPartitions() const;
   absl::StatusOr<const usage::Queue*> Jobs() const;
 
   // The partition of a filter on nodes: null for an empty name, NOT_FOUND for an unknown one.
   absl::StatusOr<const usage::PartitionUsage*> NodePartition(std::string_view name) const;
   // Checks the partition of a filter on jobs, as far as partitions are known and may be shown.
   absl::Status CheckJobPartition(std::string_view name) const;
+
+  // OK if `access` is open. Otherwise the cause and its cure; `word` is PrivateData's for the data.
+  absl::Status Check(Access access, std::string_view word) const;
+
+  bool Owns(const Job& job) const { return caller.uid && job.uid == caller.uid; }
+  // Of a job in the queue.
+  bool Sees(const Job& job) const {
+    return IsOpen(visibility.jobs) || (SeesOwnJobsOnly() && Owns(job));
+  }
+  bool SeesLookedUp(const Job& job) const { return IsOpen(visibility.looked_up_jobs) || Owns(job); }
+  // OK if the caller may see what accounting says of this job.
+  absl::Status CheckAccounted(const Job& job) const;
+  // If not, a request gets the same reply as from any caller with the same visibility.
+  bool SeesOwnJobsOnly() const {
+    return caller.uid && !IsOpen(visibility.jobs) && visibility.jobs != Access::kAwaitsController;
+  }
 
   const Snapshot& snapshot() const { return data->snapshot; }
 
@@ -45,8 +69,8 @@ struct Context {
   CallState& call_state;
 };
 
-// A source's last error, without any of Slurm's output that the caller may not see.
-std::string ErrorOf(const Context& context, SourceId id);
+// The text of a command's error, without any of Slurm's output that the caller may not see.
+std::string ErrorText(const Context& context, const absl::Status& error);
 
 // Why a source's data is not being served.
 absl::Status NotServed(const Context& context, SourceId id);

@@ -68,15 +68,14 @@ usage::FitContext FitContextOf(const Context& context, std::string_view user, v1
   usage::FitContext fit_context{
       .cluster = context.data->cluster.get(),
       .queue = context.data->queue.get(),
-      .has_all_jobs = visibility.has_all_jobs(),
+      .has_all_jobs = visibility.has_all_jobs,
       .config = layout.config.get(),
-      .hide_reservations = visibility.hidden().reservations || !visibility.knows_rules(),
+      .hide_reservations = !IsOpen(visibility.reservations),
       .now = std::chrono::system_clock::to_time_t(context.call_state.now.wall),
       .user = user};
   if (layout.reservations) fit_context.reservations = *layout.reservations;
-  const bool kept_from_daemon = layout.config && layout.config->private_data.reservations &&
-                                !visibility.daemon_is_privileged();
-  if (!layout.reservations || kept_from_daemon) {
+
+  if (!layout.reservations || !visibility.has_all_reservations) {
     AddWarning("reservations_unknown",
                "the daemon cannot read reservations, so one may begin within the time limit", out);
   }
@@ -85,18 +84,18 @@ usage::FitContext FitContextOf(const Context& context, std::string_view user, v1
 
 }  // namespace
 
-absl::StatusOr<v1::FindCapacityResponse> FindCapacity(const Context& context,
-                                                      const v1::FindCapacityRequest& request) {
+Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
+                                               const v1::FindCapacityRequest& request) {
   ASSIGN_OR_RETURN(const usage::JobRequest job, JobRequestOf(request));
-  RETURN_IF_ERROR(context.visibility.Check(&PrivateData::partitions));
-  RETURN_IF_ERROR(context.Nodes().status());
+  RETURN_IF_ERROR(context.NodesAndPartitions().status());
   RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
   v1::FindCapacityResponse response;
   v1::Snapshot& snapshot = *response.mutable_snapshot();
   DescribeSnapshot(context, Needs::kNodes, snapshot);
   ASSIGN_OR_RETURN(const std::vector<usage::EligiblePartition> eligible_partitions,
                    request.user().empty()
-                       ? PartitionsOpenToAnyone(context, request.partition())
+                       ? Outcome<std::vector<usage::EligiblePartition>>(
+                             PartitionsOpenToAnyone(context, request.partition()))
                        : EligiblePartitionsOf(context, request.user(), snapshot));
   const std::vector<usage::CandidateGroup> groups = FindCandidates(
       FitContextOf(context, request.user(), snapshot), eligible_partitions, job.size);

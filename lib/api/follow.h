@@ -9,21 +9,21 @@ class Follower {
  public:
   Follower(const JobId& id, const JobQuery& query) : id_(id), query_(query) {}
 
-  absl::StatusOr<Resolved> Look(const Context& context) {
+  Outcome<Resolved> Look(const Context& context) {
     // Moving on while a lookup is under way would void it, for ever if snapshots come faster.
     const auto& collected = context.snapshot().health(SourceId::kJobs).collected;
     if (!asking_ && collected) query_.since = std::max(query_.since, collected->tick);
-    absl::StatusOr<Resolved> resolved = Resolve(context, id_, query_);
-    asking_ = CallState::IsNotYet(resolved.status());
+    Outcome<Resolved> resolved = Resolve(context, id_, query_);
+    asking_ = resolved.pending();
     return resolved;
   }
 
   const JobId& id() const { return id_; }
 
-  // Whether a later snapshot may bring an answer in place of this error.
-  static bool IsTransient(const absl::Status& error) {
-    return CallState::IsNotYet(error) || absl::IsUnavailable(error) ||
-           absl::IsResourceExhausted(error);
+  // Whether it is an error that no later snapshot will mend.
+  static bool IsFinalError(const Outcome<Resolved>& resolved) {
+    return resolved.failed() && !absl::IsUnavailable(resolved.error()) &&
+           !absl::IsResourceExhausted(resolved.error());
   }
 
  private:

@@ -3,17 +3,26 @@
 namespace slurmlens::api {
 namespace {
 
+constexpr Duration kStretchWorthAWarning = std::chrono::seconds(2);
+
 void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snapshot& out) {
   const SourceHealth& health = context.snapshot().health(id);
   if (health.runs > 0 && !health.up()) {
-    AddWarning("source_down", fmt::format("cannot read {}: {}", NameOf(id), ErrorOf(context, id)),
+    AddWarning("source_down",
+               fmt::format("cannot read {}: {}", health.name, ErrorText(context, health.status)),
+               out);
+  }
+  if (id != SourceId::kLayout && health.period > health.configured_period + kStretchWorthAWarning) {
+    AddWarning("period_stretched",
+               fmt::format("Slurm is slow, so {} are read every {:.0f} s, not every {:g} s",
+                           health.name, Seconds(health.period), Seconds(health.configured_period)),
                out);
   }
   if (health.skipped.count > 0) {
     AddWarning(
         "skipped_records",
         fmt::format("{} of {} skipped{}{}", Plural(health.skipped.count, "unreadable record"),
-                    NameOf(id), may_quote ? "; the first: " : "",
+                    health.name, may_quote ? "; the first: " : "",
                     may_quote ? health.skipped.first_error : ""),
         out);
   }
@@ -22,7 +31,7 @@ void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snaps
 void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
   const Snapshot& snapshot = context.snapshot();
   const Visibility& visibility = context.visibility;
-  WarnOfSource(context, SourceId::kNodes, !visibility.hidden().nodes, out);
+  WarnOfSource(context, SourceId::kNodes, IsOpen(visibility.nodes), out);
   if (snapshot.nodes) {
     for (const Warning& warning : snapshot.nodes->warnings) {
       AddWarning(warning.code, warning.message, out);
@@ -31,10 +40,10 @@ void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
   if (snapshot.health(SourceId::kLayout).runs == 0) {
     AddWarning("source_down", "the layout has not been read yet", out);
   } else if (!snapshot.health(SourceId::kLayout).absent) {
-    WarnOfSource(context, SourceId::kLayout, visibility.shared_view() == 0, out);
+    WarnOfSource(context, SourceId::kLayout, visibility.shows_everything(), out);
   }
   if (!has_jobs_too && (snapshot.health(SourceId::kJobs).freshness != Freshness::kFresh ||
-                        !visibility.knows_rules())) {
+                        visibility.jobs == Access::kAwaitsController)) {
     AddWarning("jobs_unknown",
                "job ids and pending GPUs are old or missing: the queue is not current", out);
   }
@@ -42,12 +51,17 @@ void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
 
 void WarnOfJobs(const Context& context, v1::Snapshot& out) {
   const Visibility& visibility = context.visibility;
-  WarnOfSource(context, SourceId::kJobs, visibility.sees_all_jobs(), out);
-  if (visibility.hidden().jobs && context.caller.uid) {
-    AddWarning("own_jobs_only", "jobs are private on this cluster, so only your own are shown",
-               out);
+  WarnOfSource(context, SourceId::kJobs, IsOpen(visibility.jobs), out);
+  if (context.SeesOwnJobsOnly()) {
+    AddWarning(
+        "own_jobs_only",
+        visibility.jobs == Access::kPrivate
+            ? "jobs are private on this cluster, so only your own are shown"
+            : "only your own jobs are shown: " + MessageOf(context.Check(visibility.jobs, "jobs")),
+        out);
   }
-  if (const auto& queue = context.data->queue; queue && queue->totals.cut_task_lists > 0) {
+  if (const auto& queue = context.data->queue;
+      queue && visibility.jobs != Access::kAwaitsController && queue->totals.cut_task_lists > 0) {
     AddWarning(
         "task_list_cut",
         fmt::format("Slurm cut the task list of {} short, so pending figures are lower bounds",
@@ -70,13 +84,13 @@ void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
   if (oldest) SetTime(*oldest, *out.mutable_collected_at());
   if (needs != Needs::kJobs) WarnOfNodes(context, needs == Needs::kBoth, out);
   if (needs != Needs::kNodes) WarnOfJobs(context, out);
-  if (!context.visibility.has_all_jobs()) {
+  if (!context.visibility.has_all_jobs) {
     AddWarning("partial_jobs",
                "Slurm shows the daemon's account only its own jobs (PrivateData=jobs), so figures "
                "from jobs are incomplete; make that account an operator",
                out);
   } else if (const uint64_t gap = context.data->lasting_gap();
-             gap > 0 && !context.visibility.hidden().nodes) {
+             gap > 0 && context.visibility.shows_job_totals() && IsOpen(context.visibility.nodes)) {
     AddWarning("unaccounted_gpus",
                fmt::format("no job accounts for {}, so figures per user and account are too low; "
                            "add gres/gpu to AccountingStorageTRES",

@@ -19,14 +19,15 @@ absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& reque
   return query;
 }
 
-absl::StatusOr<Resolved> ResolveInTime(const Context& context, std::string_view text,
-                                       const JobQuery& query) {
+Outcome<Resolved> ResolveInTime(const Context& context, std::string_view text,
+                                const JobQuery& query) {
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
-  absl::StatusOr<Resolved> resolved = Resolve(context, id, query);
-  if (!CallState::IsNotYet(resolved.status())) return resolved;
+  Outcome<Resolved> resolved = Resolve(context, id, query);
+  if (!resolved.pending()) return resolved;
   CallState& call_state = context.call_state;
   const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
-  return call_state.now.tick < deadline ? call_state.NotYet(deadline) : LookupTimedOut();
+  if (call_state.now.tick < deadline) return call_state.RetryBy(deadline);
+  return LookupTimedOut();
 }
 
 // Leaves out what grows with a job's size, for a reply that would not fit otherwise.
@@ -39,8 +40,7 @@ void Shorten(v1::Job& job) {
 
 }  // namespace
 
-absl::StatusOr<v1::GetJobResponse> GetJob(const Context& context,
-                                          const v1::GetJobRequest& request) {
+Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
   ASSIGN_OR_RETURN(JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
   ASSIGN_OR_RETURN(const Resolved resolved, ResolveInTime(context, request.id(), query));
@@ -59,29 +59,27 @@ bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
          (records[0].id == *id || id->number != records[0].id.number);
 }
 
-absl::StatusOr<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
-                                                      const v1::BatchGetJobsRequest& request) {
+Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
+                                               const v1::BatchGetJobsRequest& request) {
   if (request.ids().empty()) return Invalid("ids is required");
   RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
   ASSIGN_OR_RETURN(const JobQuery query, JobQueryOf(context, request));
   RETURN_IF_ERROR(context.Jobs().status());
   // All ids are tried before any is waited for, so that one command can look them all up.
-  absl::Status waiting;
-  for (const std::string& id : request.ids()) {
-    const absl::Status status = ResolveInTime(context, id, query).status();
-    if (CallState::IsNotYet(status)) waiting = status;
-  }
-  RETURN_IF_ERROR(waiting);
+  bool pending = false;
+  for (const std::string& id : request.ids())
+    pending |= ResolveInTime(context, id, query).pending();
+  if (pending) return NotYet();
   v1::BatchGetJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   size_t bytes = 0;
   for (const std::string& id : request.ids()) {
-    const absl::StatusOr<Resolved> resolved = ResolveInTime(context, id, query);
-    if (CallState::IsNotYet(resolved.status())) return resolved.status();
+    const Outcome<Resolved> resolved = ResolveInTime(context, id, query);
+    if (resolved.pending()) return NotYet();
     v1::JobResult& result = *response.add_results();
     result.set_id(id);
     if (!resolved.ok()) {
-      Fill(resolved.status(), *result.mutable_error());
+      Fill(resolved.error(), *result.mutable_error());
       continue;
     }
     if (bytes < kMaxPageBytes) {

@@ -59,12 +59,9 @@ bool Usable(const std::shared_ptr<const collect::LookupResult>& result, std::str
   return result->status.ok();
 }
 
-absl::Status AddEndedSteps(const Context& context, uint32_t number, Tick since,
-                           Resolved& resolved) {
-  if (!context.visibility.knows_accounting_rules() &&
-      !context.visibility.Owns(resolved.records[0])) {
-    resolved.warnings.push_back(
-        {"detail_unknown", "steps are not shown until it is known whether accounting is private"});
+Outcome<> AddEndedSteps(const Context& context, uint32_t number, Tick since, Resolved& resolved) {
+  if (const absl::Status allowed = context.CheckAccounted(resolved.records[0]); !allowed.ok()) {
+    resolved.warnings.push_back({"detail_unknown", "steps are not shown: " + MessageOf(allowed)});
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto result, LookUp(context, {Kind::kAccounting, number}, since));
@@ -74,9 +71,9 @@ absl::Status AddEndedSteps(const Context& context, uint32_t number, Tick since,
 
 }  // namespace
 
-absl::Status AddDetail(const Context& context, const JobId& id, const JobQuery& query,
-                       Resolved& resolved) {
-  if (!context.visibility.SeesLookedUp(resolved.records[0])) {
+Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& query,
+                    Resolved& resolved) {
+  if (!context.SeesLookedUp(resolved.records[0])) {
     resolved.warnings.push_back(
         {"detail_unknown", "the cache file has no steps, and Slurm's own may be private"});
     return absl::OkStatus();

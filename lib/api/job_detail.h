@@ -6,7 +6,7 @@ namespace slurmlens::api {
 
 // Adds the steps of `resolved`, and what it holds on each node. Returns NotYet after asking for
 // lookups; one that fails becomes a warning.
-absl::Status AddDetail(const Context& context, const JobId& id, const JobQuery& query,
-                       Resolved& resolved);
+Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& query,
+                    Resolved& resolved);
 
 }  // namespace slurmlens::api

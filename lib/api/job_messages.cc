@@ -87,7 +87,7 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   if (!job.reason.empty()) out.mutable_reason()->assign(job.reason);
   if (job.phase == Phase::kPending) {
     out.mutable_reason_class()->assign(NameOf(job.reason_class));
-    const bool knows_queue = context.data->queue && context.visibility.has_all_jobs();
+    const bool knows_queue = context.data->queue && context.visibility.has_all_jobs;
     out.set_explanation(usage::Explain(job, knows_queue ? &context.data->queue->totals : nullptr));
   }
   if (job.priority) out.set_priority(*job.priority);

@@ -75,7 +75,7 @@ std::vector<const Job*> Select(const Context& context, const usage::Queue& queue
   narrow(queue.by_node, request.node());
   std::vector<const Job*> jobs;
   const auto consider = [&](const Job& job) {
-    if (context.visibility.Sees(job) && filter(job)) jobs.push_back(&job);
+    if (context.Sees(job) && filter(job)) jobs.push_back(&job);
   };
   if (smallest) {
     for (const Job* job : *smallest) consider(*job);

@@ -51,7 +51,7 @@ absl::StatusOr<Continuation> Continue(const Context& context, std::string_view k
 JobTable OwnJobs(const Context& context, const usage::Queue& queue) {
   JobTable own;
   std::ranges::copy_if(queue.index.table().jobs, std::back_inserter(own.jobs),
-                       [&](const Job& job) { return context.visibility.Owns(job); });
+                       [&](const Job& job) { return context.Owns(job); });
   return own;
 }
 
@@ -62,7 +62,7 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
   RETURN_IF_ERROR(context.CheckJobPartition(request.partition()));
   ASSIGN_OR_RETURN(const auto key, DecodeToken(list.token, request.page_token()));
   std::optional<usage::QueueTotals> own;
-  if (!context.visibility.sees_all_jobs())
+  if (context.SeesOwnJobsOnly())
     own = SumQueue(OwnJobs(context, *queue), nullptr, context.data->rules);
   const std::vector<UsageTotals>& all_totals =
       (own ? *own : queue->totals).In(request.partition()).*list.all_totals;

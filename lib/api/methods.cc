@@ -6,9 +6,9 @@ namespace slurmlens::api {
 namespace {
 
 template <typename Request, auto kFunction>
-absl::StatusOr<std::unique_ptr<Message>> Answer(const Context& context, const Message& request) {
+Outcome<std::unique_ptr<Message>> Answer(const Context& context, const Message& request) {
   ASSIGN_OR_RETURN(auto response, kFunction(context, static_cast<const Request&>(request)));
-  return std::make_unique<decltype(response)>(std::move(response));
+  return std::unique_ptr<Message>(std::make_unique<decltype(response)>(std::move(response)));
 }
 
 template <typename Request, auto kFunction>

@@ -21,8 +21,8 @@ struct Method {
   std::string_view name;
   std::string_view route;  // "/v1/nodes/{name}": the braces name a field of the request.
   const Message* request;  // An empty one.
-  // Never blocks. It is run again for as long as it returns CallState::NotYet.
-  absl::StatusOr<std::unique_ptr<Message>> (*answer)(const Context&, const Message&) = nullptr;
+  // Never blocks. It is run again for as long as it returns NotYet.
+  Outcome<std::unique_ptr<Message>> (*answer)(const Context&, const Message&) = nullptr;
   // Whether `answer` takes mere microseconds, whatever the size of the cluster. Null means no.
   bool (*is_quick)(const Context&, const Message&) = nullptr;
   bool is_stream = false;

@@ -31,9 +31,9 @@ class Resolver {
         query_(query),
         since_(std::max(query.since, query.not_before)) {}
 
-  absl::StatusOr<Resolved> Run() && {
+  Outcome<Resolved> Run() && {
     RETURN_IF_ERROR(FindRecords());
-    if (!context_.visibility.Sees(resolved_.records[0])) return Missing();
+    if (!context_.Sees(resolved_.records[0])) return Missing();
     resolved_.description = usage::Describe(id_, resolved_.records);
     const usage::Description& whole = resolved_.description;
     if (!from_accounting_ && whole.is_array && !whole.members.empty() &&
@@ -47,7 +47,7 @@ class Resolver {
   }
 
  private:
-  absl::Status FindRecords() {
+  Outcome<> FindRecords() {
     ASSIGN_OR_RETURN(const usage::Queue* queue, context_.Jobs());
     const Moment& collected = *context_.snapshot().health(SourceId::kJobs).collected;
     const std::span<const Job> listed = queue->index.Find(id_);
@@ -71,8 +71,7 @@ class Resolver {
 
   bool Take(const LookupResultPtr& result) {
     resolved_.records = RecordsIn(result, id_);
-    if (resolved_.records.empty() || !context_.visibility.SeesLookedUp(resolved_.records[0]))
-      return false;
+    if (resolved_.records.empty() || !context_.SeesLookedUp(resolved_.records[0])) return false;
     resolved_.observed = result->observed.wall;
     resolved_.results.push_back(result);
     return true;
@@ -81,8 +80,10 @@ class Resolver {
   absl::Status TakeAccounted(const LookupResultPtr& result) {
     from_accounting_ = true;
     // Accounting lags, and a controller that hides the job has not said that it is over.
-    if (!context_.visibility.has_all_jobs() && !AllFinal(RecordsIn(result, id_))) return Missing();
-    if (result && Take(result)) return CheckAccountingIsOpen(resolved_.records[0]);
+    if (!context_.visibility.has_all_jobs && !AllFinal(RecordsIn(result, id_))) return Missing();
+    if (result && Take(result))
+      return Annotate("only accounting knows this job",
+                      context_.CheckAccounted(resolved_.records[0]));
     if (result && !result->status.ok()) return LookupFailure(*result);
     return Missing(result != nullptr);
   }
@@ -101,8 +102,8 @@ class Resolver {
   }
 
   // Null where the site has none.
-  absl::StatusOr<LookupResultPtr> Accounting() const {
-    if (!HasAccounting()) return nullptr;
+  Outcome<LookupResultPtr> Accounting() const {
+    if (!HasAccounting()) return LookupResultPtr();
     ASSIGN_OR_RETURN(LookupResultPtr result,
                      LookUp(context_, {LookupKey::Kind::kAccounting, id_.number}, since_));
     return absl::IsNotFound(result->status) ? nullptr : result;
@@ -113,25 +114,15 @@ class Resolver {
     return !config || config->has_accounting;
   }
 
-  absl::Status CheckAccountingIsOpen(const Job& job) const {
-    if (context_.visibility.knows_accounting_rules() || context_.visibility.Owns(job))
-      return absl::OkStatus();
-    if (context_.visibility.accounting_rules_untold()) {
-      return Unavailable("only accounting knows this job, but {}", kAccountingRulesUntold);
-    }
-    return Unavailable(
-        "it is not known yet whether accounting is private, because `sacctmgr show config` has not "
-        "been read; "
-        "see the associations source in /v1/status, or start the daemon with --privacy open");
-  }
-
   absl::Status Missing(bool asked_accounting = true) const {
-    if (!context_.visibility.has_all_jobs() || !context_.visibility.has_all_accounting()) {
+    if (!context_.visibility.has_all_jobs || !context_.visibility.has_all_accounting) {
       return absl::PermissionDeniedError(
           "the daemon's account may not see other users' jobs (PrivateData=jobs)");
     }
     // Another user's job gets the same words as one that does not exist.
-    if (!context_.visibility.SeesLookedUp({}))
+    if (context_.visibility.jobs == Access::kAwaitsSlurmdbd)
+      return context_.Check(Access::kAwaitsSlurmdbd, "jobs");
+    if (!IsOpen(context_.visibility.looked_up_jobs))
       return absl::NotFoundError(fmt::format("there is no job {} that you may see", ToString(id_)));
     return absl::NotFoundError(
         asked_accounting
@@ -143,7 +134,7 @@ class Resolver {
   }
 
   // The controller forgets an array's tasks one by one, and one of those may have failed.
-  absl::Status AddDepartedTasks() {
+  Outcome<> AddDepartedTasks() {
     const bool ended = IsFinal(resolved_.description.job.phase);
     LookupResultPtr result = ended ? EndedInAccounting() : nullptr;
     const auto end = std::chrono::system_clock::from_time_t(
@@ -155,8 +146,8 @@ class Resolver {
         result && !result->status.ok() ? LookupFailure(*result) : absl::OkStatus();
     if (ended && !failure.ok())
       return Annotate("the array has ended, but its outcome is not known", failure);
-    if (!result || !failure.ok() || !context_.visibility.has_all_accounting() ||
-        !context_.visibility.SeesLookedUp(resolved_.records[0])) {
+    if (!result || !failure.ok() || !context_.visibility.has_all_accounting ||
+        !context_.SeesLookedUp(resolved_.records[0])) {
       resolved_.warnings.push_back(
           {"tasks_unknown", fmt::format("tasks that have left the queue are not counted: {}",
                                         failure.ok() ? "the daemon has no accounting of them"
@@ -169,7 +160,8 @@ class Resolver {
     for (const Job& job : RecordsIn(result, id_)) {
       // Accounting lags: of the tasks that wait, the controller knows best.
       if (raw_ids.contains(job.raw_id) || (IsRemainder(job) && !IsFinal(job.phase))) continue;
-      RETURN_IF_ERROR(CheckAccountingIsOpen(job));
+      RETURN_IF_ERROR(
+          Annotate("only accounting knows some of its tasks", context_.CheckAccounted(job)));
       merged.push_back(job);
     }
     std::ranges::sort(merged, {}, OrderOf);
@@ -188,15 +180,15 @@ class Resolver {
 
 }  // namespace
 
-absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query) {
+Outcome<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query) {
   return Resolver(context, id, query).Run();
 }
 
-absl::StatusOr<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
+Outcome<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
   LookupResultPtr result = context.services.jobs.Find(key);
   if (result && result->observed.tick >= since) return result;
   RETURN_IF_ERROR(context.services.jobs.Ask(context.caller.client, key));
-  return context.call_state.NotYet(context.call_state.now.tick + std::chrono::seconds(1));
+  return context.call_state.RetryBy(context.call_state.now.tick + std::chrono::seconds(1));
 }
 
 absl::Status LookupFailure(const LookupResult& result) {

@@ -32,12 +32,12 @@ struct Resolved {
 
 // Returns NotYet after asking for a lookup. NOT_FOUND means that Slurm said so, or that the job is
 // not the caller's to see.
-absl::StatusOr<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query);
+Outcome<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query);
 
 // A result from `since` or later, which may be a failure, or NotYet.
-absl::StatusOr<std::shared_ptr<const collect::LookupResult>> LookUp(const Context& context,
-                                                                    const collect::LookupKey& key,
-                                                                    Tick since);
+Outcome<std::shared_ptr<const collect::LookupResult>> LookUp(const Context& context,
+                                                             const collect::LookupKey& key,
+                                                             Tick since);
 
 // Why a lookup failed, without any of Slurm's output.
 absl::Status LookupFailure(const collect::LookupResult& result);

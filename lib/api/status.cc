@@ -4,9 +4,17 @@
 namespace slurmlens::api {
 namespace {
 
-void Fill(const Context& context, SourceId id, v1::Source& out) {
-  const SourceHealth& health = context.snapshot().health(id);
-  out.mutable_name()->assign(NameOf(id));
+void Fill(const Context& context, const CommandHealth& command, v1::SourceCommand& out) {
+  out.mutable_name()->assign(command.name);
+  out.set_optional(command.optional);
+  out.set_absent(command.absent);
+  out.set_stale(command.freshness >= Freshness::kStale);
+  if (command.collected) SetTime(command.collected->wall, *out.mutable_last_success_time());
+  if (!command.status.ok()) out.set_error(ErrorText(context, command.status));
+}
+
+void Fill(const Context& context, const SourceHealth& health, v1::Source& out) {
+  out.mutable_name()->assign(health.name);
   out.set_up(health.up());
   out.set_stale(health.freshness >= Freshness::kStale);
   out.set_withdrawn(health.freshness == Freshness::kWithdrawn);
@@ -15,11 +23,12 @@ void Fill(const Context& context, SourceId id, v1::Source& out) {
     SetTime(*health.last_attempt, *out.mutable_last_attempt_time());
     out.set_duration_seconds(Seconds(health.duration));
   }
-  if (!health.error.empty()) out.set_error(ErrorOf(context, id));
+  if (!health.status.ok()) out.set_error(ErrorText(context, health.status));
   out.set_period_seconds(Seconds(health.period));
   out.set_runs(health.runs);
   out.set_failures(health.failures);
   out.set_skipped_records(health.skipped.count);
+  for (const CommandHealth& command : health.commands) Fill(context, command, *out.add_commands());
 }
 
 }  // namespace
@@ -30,6 +39,7 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
   v1::GetStatusResponse response;
   DescribeSnapshot(context, Needs::kBoth, *response.mutable_snapshot());
   response.set_version(SLURMLENS_VERSION);
+  if (snapshot.commands_version) response.set_slurm_version(snapshot.commands_version->text);
   if (snapshot.nodes && !snapshot.nodes->slurm_version.empty()) {
     response.set_slurm_version(snapshot.nodes->slurm_version);
   }
@@ -38,12 +48,11 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
     if (!config->cluster_name.empty()) response.set_cluster_name(config->cluster_name);
   }
   response.set_ready(Readiness(context).ok());
-  for (size_t i = 0; i < snapshot.sources.size(); ++i) {
-    if (snapshot.sources[i].enabled)
-      Fill(context, static_cast<SourceId>(i), *response.add_sources());
+  for (const SourceHealth& source : snapshot.sources) {
+    if (source.enabled) Fill(context, source, *response.add_sources());
   }
   for (const auto& [word, member] : kPrivateDataWords) {
-    if (context.visibility.restricted().*member) response.add_private_data()->assign(word);
+    if (context.visibility.in_force.*member) response.add_private_data()->assign(word);
   }
   return response;
 }

@@ -27,8 +27,7 @@ v1::WaitJobResponse WaitReply(const Context& context, const Resolved& resolved, 
 
 }  // namespace
 
-absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context& context,
-                                            const v1::WaitJobRequest& request) {
+Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRequest& request) {
   CallState& call_state = context.call_state;
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(request.id()));
   ASSIGN_OR_RETURN(const Duration timeout,
@@ -42,18 +41,18 @@ absl::StatusOr<v1::WaitJobResponse> WaitJob(const Context& context,
   if (!call_state.memory.has_value())
     call_state.memory = Follower(id, {.since = call_state.began, .not_before = call_state.began});
 
-  const absl::StatusOr<Resolved> fresh = std::any_cast<Follower&>(call_state.memory).Look(context);
-  if (!fresh.ok() && !Follower::IsTransient(fresh.status())) return fresh.status();
+  const Outcome<Resolved> fresh = std::any_cast<Follower&>(call_state.memory).Look(context);
+  if (Follower::IsFinalError(fresh)) return fresh.error();
   if (fresh.ok() && (until_started ? HasStarted(*fresh) : IsFinal(fresh->description.job.phase))) {
     return WaitReply(context, *fresh, true);
   }
   const Tick deadline =
       call_state.began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout);
-  if (call_state.now.tick < deadline) return call_state.NotYet(deadline);
+  if (call_state.now.tick < deadline) return call_state.RetryBy(deadline);
   if (fresh.ok()) return WaitReply(context, *fresh, false);
-  const absl::StatusOr<Resolved> older = Resolve(context, id, {.since = call_state.began});
+  const Outcome<Resolved> older = Resolve(context, id, {.since = call_state.began});
   if (older.ok()) return WaitReply(context, *older, false);
-  return CallState::IsNotYet(older.status()) ? LookupTimedOut() : older.status();
+  return older.pending() ? LookupTimedOut() : older.error();
 }
 
 }  // namespace slurmlens::api

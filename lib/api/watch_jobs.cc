@@ -48,7 +48,7 @@ class Watch {
     return watch;
   }
 
-  absl::Status Run(const Context& context, const usage::Queue& queue) {
+  Outcome<> Run(const Context& context, const usage::Queue& queue) {
     behind_ = false;
     for (Watched& watched : named_) {
       if (!watched.settled || !queue.index.Find(watched.follower.id()).empty())
@@ -59,11 +59,11 @@ class Watch {
     if (!behind_) {
       last_sent_ = call_state.now.tick;
       was_behind_ = false;
-      return call_state.NotYet(Tick::max());
+      return call_state.RetryBy(Tick::max());
     }
     if (!std::exchange(was_behind_, true)) last_sent_ = call_state.now.tick;
     if (call_state.now.tick - last_sent_ < kReaderTimeout)
-      return call_state.NotYet(call_state.now.tick + std::chrono::milliseconds(100));
+      return call_state.RetryBy(call_state.now.tick + std::chrono::milliseconds(100));
     return absl::ResourceExhaustedError(
         "the reader is too slow; watch again to get the present state");
   }
@@ -74,7 +74,7 @@ class Watch {
     if (collected != listed_at_) {
       std::map<uint64_t, Watched> listed;
       for (const Job* job : queue.by_user[user_]) {
-        if (behind_ || !context.visibility.Sees(*job)) continue;
+        if (behind_ || !context.Sees(*job)) continue;
         auto known = listed_.extract(OrderOf(*job));
         if (!known) known = departed_.extract(OrderOf(*job));
         Watched watched{{job->id, {.since = collected}}, known ? known.mapped().signature : 0};
@@ -103,16 +103,15 @@ class Watch {
 
   void Follow(const Context& context, Watched& watched) {
     if (behind_) return;
-    const absl::StatusOr<Resolved> resolved = watched.follower.Look(context);
+    const Outcome<Resolved> resolved = watched.follower.Look(context);
     if (resolved.ok() && !user_.empty() && resolved->description.job.user != user_) {
       watched.settled = true;
-    } else if (resolved.ok() || !Follower::IsTransient(resolved.status())) {
+    } else if (resolved.ok() || Follower::IsFinalError(resolved)) {
       SendIfChanged(context, resolved, watched);
     }
   }
 
-  void SendIfChanged(const Context& context, const absl::StatusOr<Resolved>& resolved,
-                     Watched& watched) {
+  void SendIfChanged(const Context& context, const Outcome<Resolved>& resolved, Watched& watched) {
     const size_t signature = resolved.ok() ? SignatureOf(resolved->description) : 1;
     if (signature != watched.signature) {
       v1::WatchJobsResponse response;
@@ -120,7 +119,7 @@ class Watch {
       response.set_id(ToString(watched.follower.id()));
       resolved.ok()
           ? api::Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
-          : api::Fill(resolved.status(), *response.mutable_error());
+          : api::Fill(resolved.error(), *response.mutable_error());
       behind_ = !context.call_state.send(response);
       if (behind_) return;
       last_sent_ = context.call_state.now.tick;
@@ -141,8 +140,8 @@ class Watch {
 
 }  // namespace
 
-absl::StatusOr<v1::WatchJobsResponse> WatchJobs(const Context& context,
-                                                const v1::WatchJobsRequest& request) {
+Outcome<v1::WatchJobsResponse> WatchJobs(const Context& context,
+                                         const v1::WatchJobsRequest& request) {
   std::any& memory = context.call_state.memory;
   if (!memory.has_value()) {
     ASSIGN_OR_RETURN(memory, Watch::Of(request, context.call_state.began));

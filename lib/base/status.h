@@ -10,10 +10,10 @@
 #define SLURMLENS_JOIN_INNER(a, b) a##b
 #define SLURMLENS_JOIN(a, b) SLURMLENS_JOIN_INNER(a, b)
 
-// Returns `expression`'s absl::Status from the enclosing function unless it is OK.
-#define RETURN_IF_ERROR(expression)                                         \
-  do {                                                                      \
-    if (absl::Status failure = (expression); !failure.ok()) return failure; \
+// Returns `expression`'s status from the enclosing function unless it is OK.
+#define RETURN_IF_ERROR(expression)                                 \
+  do {                                                              \
+    if (auto failure = (expression); !failure.ok()) return failure; \
   } while (false)
 
 // Moves the value of an absl::StatusOr into `target`, or returns its error.

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "collect/files.h"
+#include "collect/source_commands.h"
 #include "slurm/json_jobs.h"
 #include "slurm/json_nodes.h"
 
@@ -30,31 +31,30 @@ absl::StatusOr<FileVersion> VersionOfFile(const Descriptor& file, const std::str
 }
 
 template <typename Reader, auto kTable>
-class CacheFileSource {
+class CacheFile {
  public:
   // The first of `paths` that exists is read.
-  CacheFileSource(std::vector<std::string> paths, Source command, const std::atomic<bool>& stopping)
-      : paths_(std::move(paths)),
-        command_(AbsentWithoutCommand(std::move(command))),
-        stopping_(stopping) {}
+  CacheFile(std::vector<std::string> paths, const SourceCommand& command)
+      : paths_(std::move(paths)), command_(AbsentIfNotInstalled(command)) {}
 
-  Reading operator()(const Snapshot& current) {
+  Reading operator()(CommandRunner& runner, const Snapshot& current) {
     for (const std::string& path : paths_) {
       const absl::StatusOr<Descriptor> file = OpenFile(path);
       if (absl::IsNotFound(file.status())) continue;
-      const absl::Status status = file.ok() ? Update(*file, path) : file.status();
+      const absl::Status status = file.ok() ? Update(*file, path, runner) : file.status();
       return status.ok() ? reading_ : Reading{.status = status};
     }
     version_.reset();
     reading_ = {};
-    Reading reading = command_(current);
+    Reading reading = command_.read(runner, current);
     reading.status = Annotate("there is no " + paths_[0], reading.status);
     return reading;
   }
 
  private:
   // Brings reading_ up to date. Fails only for what may pass without a change to the file.
-  absl::Status Update(const Descriptor& file, const std::string& path) {
+  absl::Status Update(const Descriptor& file, const std::string& path,
+                      const CommandRunner& runner) {
     ASSIGN_OR_RETURN(const FileVersion version, VersionOfFile(file, path));
     if (version == version_) return absl::OkStatus();
     Reader reader;
@@ -62,13 +62,13 @@ class CacheFileSource {
     std::string buffer(64 << 10, '\0');
     while (const ssize_t size = read(file.get(), buffer.data(), buffer.size())) {
       if (size < 0) return SystemError(path);
-      if (stopping_) return absl::CancelledError("the daemon is stopping");
+      RETURN_IF_ERROR(runner.CheckNotStopped());
       decoder.Feed({buffer.data(), static_cast<size_t>(size)});
     }
     decoder.Finish();
     ASSIGN_OR_RETURN(const FileVersion after, VersionOfFile(file, path));
     if (after != version) return Unavailable("{}: it changed while it was read", path);
-    reading_ = ReadingOf(std::move(reader).Finish(), kTable);
+    reading_ = SnapshotSlot<kTable>::ReadingOf(std::move(reader).Finish());
     // Not DATA_LOSS, whose text callers may not see: a cache file is public.
     if (!reading_.status.ok())
       reading_.status = Unavailable("{}: {}", path, MessageOf(reading_.status));
@@ -78,32 +78,25 @@ class CacheFileSource {
   }
 
   std::vector<std::string> paths_;
-  Source command_;
-  const std::atomic<bool>& stopping_;
+  SourceCommand command_;
   std::optional<FileVersion> version_;
   Reading reading_;  // Of that version, good or not.
 };
 
 }  // namespace
 
-Source CachedNodesSource(const std::string& folder, Source command,
-                         const std::atomic<bool>& stopping) {
-  return CacheFileSource<slurm::JsonNodesReader, &Snapshot::nodes>(
-      {folder + "/sinfo-N.json", folder + "/sinfo.json"}, std::move(command), stopping);
+SourceCommand CachedNodesOr(const std::string& folder, SourceCommand command) {
+  if (folder.empty()) return command;
+  command.read = CacheFile<slurm::JsonNodesReader, &Snapshot::nodes>(
+      {folder + "/sinfo-N.json", folder + "/sinfo.json"}, command);
+  return command;
 }
 
-Source CachedJobsSource(const std::string& folder, Source command,
-                        const std::atomic<bool>& stopping) {
-  return CacheFileSource<slurm::JsonJobsReader, &Snapshot::jobs>({folder + "/squeue.json"},
-                                                                 std::move(command), stopping);
-}
-
-Source AbsentWithoutCommand(Source source) {
-  return [source = std::move(source)](const Snapshot& current) {
-    Reading reading = source(current);
-    reading.absent = reading.absent || absl::IsNotFound(reading.status);
-    return reading;
-  };
+SourceCommand CachedJobsOr(const std::string& folder, SourceCommand command) {
+  if (folder.empty()) return command;
+  command.read =
+      CacheFile<slurm::JsonJobsReader, &Snapshot::jobs>({folder + "/squeue.json"}, command);
+  return command;
 }
 
 }  // namespace slurmlens::collect

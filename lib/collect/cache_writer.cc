@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "base/utf8.h"
-#include "collect/files.h"
+#include "collect/exceptions.h"
 #include "slurm/json_nodes.h"
 
 namespace slurmlens::collect {
@@ -45,34 +45,55 @@ absl::Status FillDraft(const Descriptor& draft, CommandRunner& runner, const Com
   return absl::OkStatus();
 }
 
-absl::Status SaveCacheFile(const std::string& folder, const std::string& name,
-                           std::vector<std::string> arguments, CommandRunner& runner) {
-  const std::string path = folder + "/" + name;
-  std::string draft_path = fmt::format("{}/.{}.XXXXXX", folder, name);
-  const Descriptor draft(mkostemp(draft_path.data(), O_CLOEXEC));
-  if (!draft) return SystemError("cannot write " + path);
-  absl::Status status = FillDraft(draft, runner,
-                                  {.program = "sinfo",
-                                   .arguments = std::move(arguments),
-                                   .recording = name,
-                                   .site_format = true},
-                                  path);
-  if (status.ok() && std::rename(draft_path.c_str(), path.c_str()) != 0) {
-    status = SystemError("cannot replace " + path);
-  }
-  if (!status.ok()) unlink(draft_path.c_str());
+}  // namespace
+
+absl::Status CacheWriter::Save(Command command, CommandRunner& runner) {
+  command.site_format = true;
+  const std::string path = folder_ + "/" + command.recording;
+  ASSIGN_OR_RETURN(const Descriptor draft, CreateDraft(command.recording));
+  absl::Status status = CatchExceptions("the writing of " + path,
+                                        [&] { return FillDraft(draft, runner, command, path); });
+  if (status.ok()) status = RenameDraft(path);
+  const MutexLock lock(mutex_);
+  RemoveDraft();
   return status;
 }
 
-}  // namespace
+void CacheWriter::Stop() {
+  const MutexLock lock(mutex_);
+  stopped_ = true;
+  RemoveDraft();
+}
 
-Source CacheWriterSource(std::string folder, CommandRunner& runner) {
-  return [folder = std::move(folder), &runner](const Snapshot&) -> Reading {
-    absl::Status status = SaveCacheFile(folder, "sinfo-N.json", {"--all", "-N", "--json"}, runner);
-    if (absl::IsDeadlineExceeded(status) || absl::IsCancelled(status)) return {.status = status};
-    status.Update(SaveCacheFile(folder, "sinfo.json", {"--all", "--json"}, runner));
-    return {.status = status};
-  };
+absl::StatusOr<Descriptor> CacheWriter::CreateDraft(const std::string& name) {
+  const MutexLock lock(mutex_);
+  if (stopped_) return absl::CancelledError("the daemon is stopping");
+  std::string path = fmt::format("{}/.{}.XXXXXX", folder_, name);
+  Descriptor draft(mkostemp(path.data(), O_CLOEXEC));
+  if (const int error = errno; !draft)
+    return SystemError(fmt::format("cannot write {}/{}", folder_, name), error);
+  draft_path_ = path;
+  return draft;
+}
+
+absl::Status CacheWriter::RenameDraft(const std::string& path) {
+  const MutexLock lock(mutex_);
+  if (std::rename(draft_path_.c_str(), path.c_str()) != 0)
+    return SystemError("cannot replace " + path);
+  draft_path_.clear();
+  return absl::OkStatus();
+}
+
+void CacheWriter::RemoveDraft() {
+  if (!draft_path_.empty()) unlink(draft_path_.c_str());
+  draft_path_.clear();
+}
+
+SourceCommand Saved(const std::shared_ptr<CacheWriter>& writer, std::string_view name,
+                    const Command& command) {
+  return {name, [writer, command](CommandRunner& runner, const Snapshot&) {
+            return Reading{.status = writer->Save(command, runner)};
+          }};
 }
 
 }  // namespace slurmlens::collect

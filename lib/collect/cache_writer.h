@@ -1,14 +1,38 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
-#include "collect/command.h"
+#include "base/mutex.h"
+#include "collect/files.h"
 #include "collect/source.h"
 
 namespace slurmlens::collect {
 
-// The source of --write-cache: saves `sinfo --json`, with and without -N, in `folder`. A file is
-// replaced in one step, and only by output that reads as a cluster. Keeps a reference to `runner`.
-Source CacheWriterSource(std::string folder, CommandRunner& runner);
+// Writes the files of --write-cache, one at a time. A file is replaced in one step, and only by
+// output that reads as a cluster.
+class CacheWriter {
+ public:
+  explicit CacheWriter(std::string folder) : folder_(std::move(folder)) {}
+
+  // Saves the output of `sinfo --json` under the name of its recording.
+  absl::Status Save(Command command, CommandRunner& runner);
+  // Removes the file that is being written, and lets no other begin. Thread-safe.
+  void Stop();
+
+ private:
+  absl::StatusOr<Descriptor> CreateDraft(const std::string& name);
+  absl::Status RenameDraft(const std::string& path);
+  void RemoveDraft() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  const std::string folder_;
+  Mutex mutex_;
+  std::string draft_path_ ABSL_GUARDED_BY(mutex_);  // Empty if there is no draft.
+  bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+// The command of a source that saves `command`'s output.
+SourceCommand Saved(const std::shared_ptr<CacheWriter>& writer, std::string_view name,
+                    const Command& command);
 
 }  // namespace slurmlens::collect

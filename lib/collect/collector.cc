@@ -4,15 +4,18 @@
 
 #include <random>
 
+#include "collect/exceptions.h"
+
 namespace slurmlens::collect {
 namespace {
 
 using namespace std::chrono_literals;
 
-// How long jobs wait for nodes before they go alone.
+// Jobs are read straight after nodes. This is how long they wait for that before they go alone.
 Duration Grace(Duration period) { return std::min<Duration>(period / 4, 5s); }
 
-size_t HashOfStrangers(const Snapshot& snapshot) {
+// Of the nodes and partitions that `sinfo` lists and the layout lacks. 0 if there are none.
+size_t HashOfUnknownNodes(const Snapshot& snapshot) {
   size_t hash = 0;
   if (!snapshot.nodes || !snapshot.layout.nodes || !snapshot.layout.partitions) return hash;
   for (const Node& node : snapshot.nodes->nodes) {
@@ -33,91 +36,140 @@ void LowerThreadPriority() {
   sched_setscheduler(0, SCHED_BATCH, &none);
 }
 
-Collector::Collector(const Clock& clock, SnapshotStore& store,
-                     const std::map<SourceId, Source>& sources)
-    : clock_(clock), store_(store) {
+Collector::Collector(const Clock& clock, CommandRunner& runner, SnapshotStore& store)
+    : clock_(clock), runner_(runner), store_(store) {
   const Tick now = clock_.Now().tick;
-  for (const auto& [id, source] : sources) {
-    store_.Enable(id);
-    slots_[id] = {.source = source,
-                  .due = id == SourceId::kJobs ? now + Grace(store_.timing().interval) : now};
+  for (const Source& source : store_.sources()) {
+    times_[source.id].due =
+        source.id == SourceId::kJobs ? now + Grace(store_.timing().interval) : now;
   }
-  for (auto& [id, slot] : slots_)
-    slot.thread = std::thread(&Collector::Work, this, id, std::ref(slot));
+  for (const Source& source : store_.sources())
+    threads_.emplace_back([this, &source] { Work(source); });
 }
 
 Collector::~Collector() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
+  Stop();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Collector::Stop() {
+  MutexLock lock(mutex_);
+  stopping_ = true;
+  changed_.NotifyAll();
+  lock.Unlock();
+  runner_.Stop();
+  for (const Source& source : store_.sources()) {
+    if (source.stop) source.stop();
   }
-  changed_.notify_all();
-  for (auto& [id, slot] : slots_) slot.thread.join();
 }
 
 void Collector::RefreshAll() {
-  const std::lock_guard lock(mutex_);
-  for (auto& [id, slot] : slots_) slot.due = clock_.Now().tick;
-  changed_.notify_all();
+  const Tick now = clock_.Now().tick;
+  const MutexLock lock(mutex_);
+  if (last_refresh_ <= now) last_refresh_ = std::max(now, last_refresh_ + kRefreshGap);
+  for (auto& [id, times] : times_) times.refresh_due = std::min(times.refresh_due, last_refresh_);
+  changed_.NotifyAll();
 }
 
-void Collector::Work(SourceId id, Slot& slot) {
+void Collector::Work(const Source& source) {
   LowerThreadPriority();
-  std::unique_lock lock(mutex_);
+  while (const std::optional<RunKind> kind = AwaitTurn(source.id)) {
+    const Tick started = clock_.Now().tick;
+    RunOnce(source, *kind);
+    Reschedule(source, *kind, started);
+  }
+}
+
+std::optional<RunKind> Collector::AwaitTurn(SourceId id) {
+  const MutexLock lock(mutex_);
+  Times& times = times_[id];
   while (!stopping_) {
-    const Moment started = clock_.Now();
-    if (started.tick < slot.due) {
-      changed_.wait_for(lock, slot.due - started.tick);
+    const Tick now = clock_.Now().tick;
+    if (const Tick due = std::min(times.due, times.refresh_due); now < due) {
+      changed_.Wait(mutex_, due);
       continue;
     }
-    slot.due = slot.earliest = Tick::max();
-    lock.unlock();
+    times.due = times.earliest = Tick::max();
+    if (times.failures > 0 && now < std::min(times.whole_due, times.refresh_due))
+      return RunKind::kRetry;
+    times.refresh_due = Tick::max();
+    return RunKind::kWhole;
+  }
+  return std::nullopt;
+}
+
+void Collector::RunOnce(const Source& source, RunKind kind) {
+  const Moment started = clock_.Now();
+  const auto record = [&](const auto& make_run) {
+    return CatchExceptions(fmt::format("a run of source {}", source.name), [&] {
+      const Run run = make_run();
+      // Commands that Stop has killed say nothing of Slurm.
+      if (runner_.CheckNotStopped().ok()) store_.Record(source, run);
+      return absl::OkStatus();
+    });
+  };
+  const absl::Status status = record([&] {
     // A copy, so that a command that hangs pins none of the sums over old data.
-    const Reading reading = slot.source(Snapshot(store_.Current()->snapshot));
-    if (absl::IsCancelled(reading.status)) return;
-    store_.Record(id, reading, started);
-    lock.lock();
-    const bool recovered = reading.status.ok() && slot.failures > 0;
-    Reschedule(id, slot, reading, started.tick);
-    if (id == SourceId::kNodes) FollowNodes(recovered);
-  }
+    const Snapshot current = store_.Current()->snapshot;
+    return RunSource(source, kind, clock_, runner_, current);
+  });
+  if (status.ok()) return;
+  record([&] {
+    return Run{kind, started, {source.commands.size(), Reading{.status = status}}};
+  }).IgnoreError();
 }
 
-void Collector::Reschedule(SourceId id, Slot& slot, const Reading& reading, Tick started) {
+void Collector::Reschedule(const Source& source, RunKind kind, Tick started) {
   thread_local std::minstd_rand random(std::random_device{}());
-  const Timing timing = store_.timing();
-  const Duration duration = clock_.Now().tick - started;
-  const bool failed = !reading.status.ok() && !reading.absent;
-  slot.failures = failed ? slot.failures + 1 : 0;
-  Duration delay = failed ? Backoff(timing, id, slot.failures, duration,
-                                    std::uniform_real_distribution()(random))
-                          : Stretch(timing.PeriodOf(id), duration);
-  slot.earliest = started + std::min(delay, Stretch(timing.interval, duration));
-  if (id == SourceId::kJobs) {
-    slot.earliest = started + std::max(delay - delay / 8, std::min(delay, 10 * duration));
-    delay += Grace(delay);
-  }
-  slot.due = std::min(slot.due, started + delay);
-}
-
-void Collector::FollowNodes(bool recovered) {
+  const auto data = store_.Current();
+  const SourceHealth& health = data->snapshot.health(source.id);
+  const Duration interval = std::min(store_.timing().interval, health.configured_period);
+  const Duration usual = UsualDuration(health.recent_durations);
+  const bool failed = std::ranges::any_of(health.commands, &CommandHealth::failed);
   const Tick now = clock_.Now().tick;
-  if (const auto jobs = slots_.find(SourceId::kJobs); jobs != slots_.end()) {
-    // When the controller is back, jobs need not sit out their own back-off.
-    Slot& slot = jobs->second;
-    if (now >= slot.earliest || (recovered && slot.earliest != Tick::max())) slot.due = now;
+
+  const MutexLock lock(mutex_);
+  Times& times = times_[source.id];
+  const bool recovered = !failed && times.failures > 0;
+  times.failures = failed ? times.failures + 1 : 0;
+  if (kind == RunKind::kWhole) times.whole_due = started + health.period;
+  times.due = times.whole_due;
+  times.earliest = started + Stretch(interval, usual);
+  if (failed) {
+    times.due =
+        now + RetryDelay(interval, times.failures, std::uniform_real_distribution()(random));
+    // The commands that work keep their period.
+    const auto works = [](const CommandHealth& one) { return !one.optional && one.status.ok(); };
+    if (std::ranges::any_of(health.commands, works))
+      times.due = std::min(times.due, times.whole_due);
+    times.earliest = times.due;
+  } else if (source.id == SourceId::kJobs) {
+    times.due += Grace(health.period);
+    times.earliest = started + Stretch(health.period - health.period / 8, usual);
   }
-  // A controller that is back may have a new configuration. Nodes that the layout still lacks
-  // after an early run cause no second one.
-  const size_t strangers = HashOfStrangers(store_.Current()->snapshot);
-  if (recovered || (strangers != 0 && strangers != strangers_)) BringForward(SourceId::kLayout);
-  strangers_ = strangers;
-  changed_.notify_all();
+  if (source.id == SourceId::kNodes) FollowNodes(data->snapshot, recovered);
 }
 
-void Collector::BringForward(SourceId id) {
-  const auto slot = slots_.find(id);
-  if (slot != slots_.end()) slot->second.due = std::min(slot->second.due, slot->second.earliest);
+// Nodes are the quickest to read, so they tell when the other sources have something new.
+void Collector::FollowNodes(const Snapshot& snapshot, bool recovered) {
+  const Tick now = clock_.Now().tick;
+  // Nodes that the layout still lacks after an early run cause no second one.
+  const size_t unknown = HashOfUnknownNodes(snapshot);
+  const bool new_nodes = std::exchange(unknown_nodes_hash_, unknown) != unknown && unknown != 0;
+  for (auto& [id, times] : times_) {
+    if (times.earliest == Tick::max()) continue;
+    if (recovered && times.failures > 0) {
+      times.due = now;
+    } else if (id == SourceId::kJobs && now >= times.earliest) {
+      times.due = std::min(times.due, now);
+    }
+    // A controller that is back may have a new configuration.
+    if (id == SourceId::kLayout && (recovered || new_nodes)) {
+      times.due = std::min(times.due, times.earliest);
+      times.whole_due = std::min(times.whole_due, times.due);
+    }
+  }
+  changed_.NotifyAll();
 }
 
 }  // namespace slurmlens::collect

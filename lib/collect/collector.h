@@ -1,47 +1,57 @@
 #pragma once
 
-#include <condition_variable>
 #include <map>
-#include <mutex>
-#include <string>
 #include <thread>
+#include <vector>
 
+#include "base/mutex.h"
 #include "collect/snapshot_store.h"
 
 namespace slurmlens::collect {
 
-// Runs each source on its schedule and on a thread of its own, so that one that hangs holds up
-// no other and never overlaps itself.
+// Runs each of a store's sources on its schedule and on a thread of its own, so that one that hangs
+// holds up no other and never overlaps itself. A thread ends only with Stop. Thread-safe.
 class Collector {
  public:
-  Collector(const Clock& clock, SnapshotStore& store, const std::map<SourceId, Source>& sources);
-  // Waits for running sources: stop their CommandRunner first.
+  // The least time between two rounds of RefreshAll.
+  static constexpr Duration kRefreshGap = std::chrono::seconds(5);
+
+  Collector(const Clock& clock, CommandRunner& runner, SnapshotStore& store);
+  // Stops, and waits for the threads.
   ~Collector();
 
-  // Runs every source now, as after a change of configuration.
+  // Runs every source soon, as after a change of configuration. Calls in quick succession share a
+  // round.
   void RefreshAll();
+  // Stops the runner too, which ends running commands. Does not wait.
+  void Stop();
 
  private:
-  struct Slot {
-    Source source;
-    Tick due;
-    Tick earliest;     // Before this, another source cannot bring it forward.
-    int failures = 0;  // In a row.
-    std::thread thread;
+  struct Times {
+    Tick due;        // Of the next run. Tick::max() while one is under way.
+    Tick earliest;   // Before this, another source cannot bring it forward. Also Tick::max() then.
+    Tick whole_due;  // A run before this is a retry.
+    Tick refresh_due = Tick::max();  // Set by RefreshAll until a whole run begins.
+    int failures = 0;                // In a row.
   };
 
-  void Work(SourceId id, Slot& slot);
-  void Reschedule(SourceId id, Slot& slot, const Reading& reading, Tick started);
-  void FollowNodes(bool recovered);
-  void BringForward(SourceId id);
+  void Work(const Source& source);
+  // Waits until the source is due. Nothing if it is time to stop.
+  std::optional<RunKind> AwaitTurn(SourceId id) ABSL_LOCKS_EXCLUDED(mutex_);
+  void RunOnce(const Source& source, RunKind kind);
+  void Reschedule(const Source& source, RunKind kind, Tick started) ABSL_LOCKS_EXCLUDED(mutex_);
+  void FollowNodes(const Snapshot& snapshot, bool recovered) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Clock& clock_;
+  CommandRunner& runner_;
   SnapshotStore& store_;
-  std::mutex mutex_;  // Guards the slots' times, and what follows.
-  std::condition_variable changed_;
-  std::map<SourceId, Slot> slots_;
-  size_t strangers_ = 0;  // A hash of the nodes and partitions that the layout lacked.
-  bool stopping_ = false;
+  Mutex mutex_;
+  CondVar changed_;
+  std::map<SourceId, Times> times_ ABSL_GUARDED_BY(mutex_);
+  Tick last_refresh_ ABSL_GUARDED_BY(mutex_) = Tick::min();  // It may still lie ahead.
+  size_t unknown_nodes_hash_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  std::vector<std::thread> threads_;
 };
 
 // Keeps this thread and its commands from preempting requests. They keep their full share of the

@@ -4,7 +4,7 @@
 
 #include "base/units.h"
 #include "base/utf8.h"
-#include "slurm/table.h"
+#include "slurm/squeue.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -30,6 +30,14 @@ absl::StatusOr<std::string> CommandRunner::Capture(const Command& command) {
   if (!too_long) return output;
   return absl::ResourceExhaustedError(
       fmt::format("{} printed more than {}", command.program, FormatBytes(kMaxCapturedBytes)));
+}
+
+Command SqueueCommand(int release) {
+  // The format goes through the environment, which other users cannot read.
+  return {"squeue",
+          {"--all", "--local", "--states=all", "--sort=i"},
+          "squeue.txt",
+          {"SQUEUE_FORMAT2=" + slurm::SqueueFormat(FreshSeparator(), release)}};
 }
 
 std::string FreshSeparator() {

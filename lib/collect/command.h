@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -29,7 +30,14 @@ class CommandRunner {
   virtual absl::Status Run(const Command& command, const OutputSink& sink) = 0;
 
   // Ends all running commands, and makes later ones fail.
-  virtual void Stop() {}
+  void Stop() { stopped_ = true; }
+  // CANCELLED after Stop.
+  absl::Status CheckNotStopped() const {
+    return stopped_ ? absl::CancelledError("the daemon is stopping") : absl::OkStatus();
+  }
+
+  // If so, NOT_FOUND is a missing recording, which says nothing of the cluster.
+  virtual bool is_replay() const { return false; }
 
   // What to call the command's output in an error.
   virtual std::string NameOutput(const Command& command) const { return command.program; }
@@ -50,14 +58,20 @@ class CommandRunner {
   }
 
   // The same for a function that parses the whole output.
-  template <typename T>
-  absl::StatusOr<T> Read(const Command& command, absl::StatusOr<T> (*parse)(std::string_view)) {
+  template <typename Parse>
+  auto Read(const Command& command, Parse parse) -> decltype(parse(std::string_view())) {
     ASSIGN_OR_RETURN(const std::string output, Capture(command));
-    absl::StatusOr<T> result = parse(output);
+    auto result = parse(output);
     if (!result.ok()) return Annotate(NameOutput(command), result.status());
     return result;
   }
+
+ private:
+  std::atomic<bool> stopped_ = false;
 };
+
+// Lists the queue for a slurm::SqueueReader. `release` is as in slurm::SqueueFormat.
+Command SqueueCommand(int release = 0);
 
 // A field separator that nobody can have known before now.
 std::string FreshSeparator();

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "collect/exceptions.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -61,16 +62,16 @@ Groups::~Groups() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-std::optional<absl::StatusOr<std::vector<std::string>>> Groups::Find(const std::string& user) {
+Outcome<std::vector<std::string>> Groups::Find(const std::string& user) {
   if (!IsUserName(user)) return Invalid("{} is not a user's name", Quoted(user));
   return FindKey(user);
 }
 
-std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindName(uint32_t uid) {
+Outcome<std::vector<std::string>> Groups::FindName(uint32_t uid) {
   return FindKey(fmt::format("+{}", uid));
 }
 
-std::optional<absl::StatusOr<std::vector<std::string>>> Groups::FindKey(const std::string& user) {
+Outcome<std::vector<std::string>> Groups::FindKey(const std::string& user) {
   const MutexLock lock(mutex_);
   const bool full = waiting_.size() >= kMaxWaiting;
   if (const auto known = by_user_.find(user); known != by_user_.end()) {
@@ -100,7 +101,7 @@ void Groups::Work() {
     const std::string user = std::move(waiting_.front());
     waiting_.pop_front();
     lock.Unlock();
-    Store(user, AskId(runner_, user));
+    Store(user, CatchExceptions("a lookup of groups", [&] { return AskId(runner_, user); }));
     on_found_();
   }
 }
@@ -112,8 +113,7 @@ void Groups::Store(const std::string& user, absl::StatusOr<std::vector<std::stri
   if (known == by_user_.end()) return;
   Entry& entry = *known->second;
   entry.renew_at = now + (groups.ok() ? kGroupsFreshFor : kGroupsRetryAfter);
-  const bool has_good =
-      entry.groups && entry.groups->ok() && now - entry.fetched_at < kGroupsKeptFor;
+  const bool has_good = entry.groups.ok() && now - entry.fetched_at < kGroupsKeptFor;
   if (has_good && absl::IsUnavailable(groups.status())) return;
   entry.groups = std::move(groups);
   entry.fetched_at = now;

@@ -30,19 +30,19 @@ class Groups : public GroupLookups {
   // Waits for running commands, so stop the runner first.
   ~Groups() override;
 
-  std::optional<absl::StatusOr<std::vector<std::string>>> Find(const std::string& user) override;
-  std::optional<absl::StatusOr<std::vector<std::string>>> FindName(uint32_t uid) override;
+  Outcome<std::vector<std::string>> Find(const std::string& user) override;
+  Outcome<std::vector<std::string>> FindName(uint32_t uid) override;
 
  private:
   struct Entry {
     std::string user;
-    std::optional<absl::StatusOr<std::vector<std::string>>> groups;
+    Outcome<std::vector<std::string>> groups = NotYet();
     Tick fetched_at;
     Tick renew_at = Tick::min();  // Tick::max() while it is being looked up.
   };
 
   // The key is a user's name, or "+UID", which `id` takes for a number whatever names exist.
-  std::optional<absl::StatusOr<std::vector<std::string>>> FindKey(const std::string& user);
+  Outcome<std::vector<std::string>> FindKey(const std::string& user);
   void Work();
   void Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups);
 

@@ -1,7 +1,8 @@
 #include "collect/lookup_commands.h"
 
 #include "base/text.h"
-#include "collect/slurm_sources.h"
+#include "collect/exceptions.h"
+#include "slurm/errors.h"
 #include "slurm/placements.h"
 #include "slurm/sacct.h"
 #include "slurm/squeue.h"
@@ -9,10 +10,6 @@
 
 namespace slurmlens::collect {
 namespace {
-
-bool Says(const absl::Status& status, std::string_view words) {
-  return MessageOf(status).find(words) != words.npos;
-}
 
 // A miss must mean that Slurm said so, and a record that was skipped may be the one asked for.
 absl::Status SetJobs(JobTable table, LookupResult& result) {
@@ -35,7 +32,7 @@ absl::Status AskAccounting(CommandRunner& runner, const std::string& ids, Lookup
                     "--format=" + slurm::SacctFormat(), "--jobs=" + ids},
                    "sacct.txt"},
                   slurm::ParseSacct);
-  if (Says(accounted.status(), "storage is disabled"))
+  if (slurm::MeansNoAccounting(MessageOf(accounted.status())))
     return absl::NotFoundError("there is no accounting");
   RETURN_IF_ERROR(accounted.status());
   result.steps = std::move(accounted->steps);
@@ -64,9 +61,9 @@ LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batc
   std::string ids;
   for (const LookupKey& key : batch) ids += fmt::format("{}{}", ids.empty() ? "" : ",", key.number);
   LookupResult result;
-  result.status = kAskers[static_cast<size_t>(batch[0].kind)](runner, ids, result);
-  // Asked for one unknown job, the controller's commands fail. Asked for several, they do not.
-  if (Says(result.status, "Invalid job id specified")) result.status = absl::OkStatus();
+  result.status = CatchExceptions(
+      "a lookup", [&] { return kAskers[static_cast<size_t>(batch[0].kind)](runner, ids, result); });
+  if (slurm::MeansUnknownJob(MessageOf(result.status))) result.status = absl::OkStatus();
   return result;
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/status.h"
+#include "base/outcome.h"
 #include "model/job_detail.h"
 #include "usage/job_index.h"
 
@@ -47,11 +47,11 @@ class GroupLookups {
  public:
   virtual ~GroupLookups() = default;
 
-  // A user's groups, primary included; NOT_FOUND if the system knows no such user. Nothing if
-  // they are not known yet, and then they are looked up.
-  virtual std::optional<absl::StatusOr<std::vector<std::string>>> Find(const std::string& user) = 0;
+  // A user's groups, primary included; NOT_FOUND if the system knows no such user. NotYet if
+  // they are not known, and then they are looked up.
+  virtual Outcome<std::vector<std::string>> Find(const std::string& user) = 0;
   // The same for the name of a uid, as a list of one.
-  virtual std::optional<absl::StatusOr<std::vector<std::string>>> FindName(uint32_t uid) = 0;
+  virtual Outcome<std::vector<std::string>> FindName(uint32_t uid) = 0;
 };
 
 }  // namespace slurmlens::collect

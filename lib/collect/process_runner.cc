@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "collect/child.h"
+#include "slurm/errors.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -54,11 +55,8 @@ absl::Status Outcome(const Command& command, int status, bool printed, const std
     return Unavailable("{} exited with code {}{}{}", command.program, WEXITSTATUS(status),
                        said.empty() ? "" : ": ", said);
   }
-  // Old releases exit with 0 when the controller is down. Other complaints, such as about a line
-  // of slurm.conf, come with good output.
-  const bool unreachable =
-      said.find("slurm_load_") != said.npos || said.find("Unable to contact") != said.npos;
-  if (unreachable || (!printed && said.find("error") != said.npos)) {
+  // Other complaints, such as about a line of slurm.conf, come with good output.
+  if (slurm::MeansControllerIsDown(said) || (!printed && slurm::Mentions(said, "error"))) {
     return Unavailable("{} failed: {}", command.program, said);
   }
   return absl::OkStatus();
@@ -69,7 +67,7 @@ absl::Status Outcome(const Command& command, int status, bool printed, const std
 absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) try {
   const auto settings = settings_.Get();
   const Tick deadline = std::chrono::steady_clock::now() + settings->timeout;
-  if (stopping_) return absl::CancelledError("the daemon is stopping");
+  RETURN_IF_ERROR(CheckNotStopped());
   asio::io_context context(1);
   const auto busy = asio::make_work_guard(context);
   ASSIGN_OR_RETURN(const std::unique_ptr<Child> child, Child::Start(command, settings->slurm_bin));
@@ -87,7 +85,7 @@ absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) 
       if (exited) break;
       exited = child->HasExited();
     }
-    if (stopping_) return absl::CancelledError("the daemon is stopping");
+    RETURN_IF_ERROR(CheckNotStopped());
     if (std::chrono::steady_clock::now() > deadline) {
       return absl::DeadlineExceededError(
           fmt::format("{} timed out after {:g} s", command.program, Seconds(settings->timeout)));

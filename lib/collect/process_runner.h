@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <string>
 
 #include "base/units.h"
@@ -22,12 +21,10 @@ class ProcessRunner : public CommandRunner {
   explicit ProcessRunner(ProcessSettings settings) : settings_(std::move(settings)) {}
 
   absl::Status Run(const Command& command, const OutputSink& sink) override;
-  void Stop() override { stopping_ = true; }
   void Configure(ProcessSettings settings) { settings_.Set(std::move(settings)); }
 
  private:
   SharedValue<ProcessSettings> settings_;
-  std::atomic<bool> stopping_ = false;
 };
 
 }  // namespace slurmlens::collect

@@ -17,6 +17,8 @@ class ReplayRunner : public CommandRunner {
     return StreamFile(NameOutput(command), sink);
   }
 
+  bool is_replay() const override { return true; }
+
   std::string NameOutput(const Command& command) const override {
     return folder_ + "/" + command.recording;
   }

@@ -2,8 +2,10 @@
 
 // When sources run, and when their data is too old. Pure.
 
+#include <array>
+
 #include "base/units.h"
-#include "model/snapshot.h"
+#include "model/source_health.h"
 
 namespace slurmlens::collect {
 
@@ -12,18 +14,21 @@ struct Timing {
   Duration layout_interval = std::chrono::minutes(5);  // Of the sources that change slowly.
   Duration cache_period = std::chrono::minutes(5);
   Duration max_age = std::chrono::minutes(15);
-
-  Duration PeriodOf(SourceId id) const;
 };
+
+// How long a source usually takes, from its last three runs, latest first: their median, or the
+// latest if that is less. So one slow run does not count, and one quick run ends a slow spell.
+Duration UsualDuration(const std::array<Duration, 3>& recent);
 
 // `period`, or longer so that a source which takes `duration` runs a tenth of the time.
 Duration Stretch(Duration period, Duration duration);
 
-// From the start of a failed run to the next. It starts at the interval and doubles with each of
-// `failures` in a row, up to four intervals or the source's period. `jitter`, from 0 to 1, adds up
-// to a quarter. A slow failure stretches it too, but to twenty intervals at most.
-Duration Backoff(const Timing& timing, SourceId id, int failures, Duration duration, double jitter);
+// From the end of a failed run to the next: one interval after the first of `failures` in a row,
+// and two after that. `jitter`, from 0 to 1, takes off up to a quarter.
+Duration RetryDelay(Duration interval, int failures, double jitter);
 
-Freshness FreshnessOf(const SourceHealth& health, const Timing& timing, Tick now);
+// `period` is that of the command's source.
+Freshness FreshnessOf(const CommandHealth& command, Duration period, const Timing& timing,
+                      Tick now);
 
 }  // namespace slurmlens::collect

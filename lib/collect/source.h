@@ -1,33 +1,85 @@
 #pragma once
 
+// A source is some commands that run together on a schedule. source_table.cc lists them all.
+
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "base/status.h"
+#include "collect/clock.h"
+#include "collect/command.h"
+#include "collect/schedule.h"
 #include "model/snapshot.h"
 
 namespace slurmlens::collect {
 
-// The outcome of one attempt to read a source.
+// The outcome of one command.
 struct Reading {
   absl::Status status;
-  // Puts what was read into the next snapshot. A source with several parts may set it and fail.
-  std::function<void(Snapshot&)> apply;
+  std::function<void(Snapshot&)> apply;  // Puts what was read into the next snapshot.
   Skipped skipped;
-  bool absent = false;                // There is no such source here, which is no fault.
+  bool absent = false;                // There is no such thing here, which is no fault.
   std::optional<WallTime> file_time;  // Set if the data came from a cache file.
 };
 
-// Reads once, blocking. Never called while an earlier call is still running.
-using Source = std::function<Reading(const Snapshot& current)>;
+struct SourceCommand {
+  std::string_view name;
+  // Blocks. Never called while an earlier call is still running.
+  std::function<Reading(CommandRunner&, const Snapshot& current)> read;
+  // Takes its data out of a snapshot at --max-age. Null for data that is kept whatever its age.
+  std::function<void(Snapshot&)> withdraw;
+  // Its source is up without it, and a replay folder may lack its recording.
+  bool optional = false;
+};
 
-// The Reading that sets `member` to a parsed table.
-template <typename Table>
-Reading ReadingOf(absl::StatusOr<Table> parsed, std::shared_ptr<const Table> Snapshot::*member) {
-  if (!parsed.ok()) return {.status = parsed.status()};
-  auto table = std::make_shared<const Table>(std::move(parsed.value()));
-  return {.apply = [table, member](Snapshot& snapshot) { snapshot.*member = table; },
-          .skipped = table->skipped};
-}
+struct Source {
+  SourceId id = SourceId::kNodes;
+  std::string_view name;
+  Duration Timing::*period = &Timing::interval;
+  bool on_request = false;        // It runs only with --sources, and readiness does not await it.
+  bool needs_accounting = false;  // It is absent on a cluster without slurmdbd.
+  std::vector<SourceCommand> commands;
+  std::function<void()> stop;  // Called when the daemon stops, even if a command is stuck.
+};
+
+// A retry runs only the commands that failed.
+enum class RunKind : uint8_t { kWhole, kRetry };
+
+struct Run {
+  RunKind kind = RunKind::kWhole;
+  Moment started;
+  std::vector<std::optional<Reading>> readings;  // By command. Nothing for one that was left out.
+};
+
+// Runs a source's commands one after another. One that fails costs no other its data, but after a
+// timeout the rest wait for the next run, and then go first.
+Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRunner& runner,
+              const Snapshot& current);
+
+// The place of a command's data in a snapshot, as a path of members: <&Snapshot::layout,
+// &Layout::config>.
+template <auto... kPath>
+struct SnapshotSlot {
+  static auto& In(Snapshot& snapshot) { return (snapshot.*....*kPath); }
+  static void Clear(Snapshot& snapshot) { In(snapshot) = nullptr; }
+
+  // The Reading that puts a parser's result there.
+  template <typename Result>
+  static Reading ReadingOf(absl::StatusOr<Result> result) {
+    if (!result.ok()) return {.status = result.status()};
+    Reading reading;
+    if constexpr (requires { result->skipped; }) reading.skipped = result->skipped;
+    std::remove_reference_t<decltype(In(std::declval<Snapshot&>()))> data;
+    using Data = typename decltype(data)::element_type;
+    if constexpr (std::is_same_v<const Result, Data>) {
+      data = std::make_shared<Data>(std::move(result.value()));
+    } else {
+      data = std::make_shared<Data>(std::move(result->value));
+    }
+    reading.apply = [data](Snapshot& snapshot) { In(snapshot) = data; };
+    return reading;
+  }
+};
 
 }  // namespace slurmlens::collect

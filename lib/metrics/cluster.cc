@@ -68,7 +68,7 @@ void AddOutages(const usage::Cluster& cluster, const View& view, Exposition& out
 }  // namespace
 
 std::string RenderCluster(const usage::Analysis& data, const View& view) {
-  if (!data.cluster || !view.shows_nodes()) return "";
+  if (!data.cluster || !IsOpen(view.visibility.nodes)) return "";
   const usage::Cluster& cluster = *data.cluster;
   Exposition out;
   out.Gauge("slurmlens_gpus", "GPUs in the cluster. Each is in exactly one state.",
@@ -78,7 +78,7 @@ std::string RenderCluster(const usage::Analysis& data, const View& view) {
       out.Add({entry.model, kStateNames[i]}, entry.gpus.by_state[i]);
     }
   }
-  if (view.shows_partitions()) AddPartitions(cluster, out);
+  if (IsOpen(view.visibility.partitions)) AddPartitions(cluster, out);
   if (view.node_series) {
     out.Gauge("slurmlens_node_gpus", "GPUs of a node by state.", {"node", "gpu_model", "state"});
     for (const usage::NodeUsage& usage : cluster.nodes()) AddGpus(usage.node->name, usage, out);

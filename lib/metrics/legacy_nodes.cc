@@ -136,7 +136,7 @@ void AddLegacySingleNodes(const usage::Cluster& cluster, Exposition& out) {
 
 void AddLegacyNodes(const usage::Cluster& cluster, const View& view, Exposition& out) {
   AddLegacyTotals(cluster, out);
-  if (view.shows_partitions()) AddLegacyPartitions(cluster, out);
+  if (IsOpen(view.visibility.partitions)) AddLegacyPartitions(cluster, out);
   if (view.node_series) AddLegacySingleNodes(cluster, out);
 }
 

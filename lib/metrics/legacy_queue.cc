@@ -56,12 +56,12 @@ void AddLegacyQueue(const usage::Analysis& data, const View& view, Exposition& o
   }
   out.Gauge("slurm_queue_pending_dependency", "Pending jobs whose reason is Dependency.");
   out.Add({}, dependent);
-  if (view.shows_partitions()) {
+  if (IsOpen(view.visibility.partitions)) {
     out.Gauge("slurm_partition_jobs_pending", "Pending jobs, in each partition that they wait in.",
               {"partition"});
     for (const auto& [partition, jobs] : by_partition) out.Add({partition}, jobs);
   }
-  if (view.hidden.jobs) return;
+  if (!IsOpen(view.visibility.jobs)) return;
   AddOwners(table, "user", &Job::user, out);
   AddOwners(table, "account", &Job::account, out);
 }

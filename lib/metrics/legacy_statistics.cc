@@ -27,7 +27,7 @@ std::map<std::string_view, double> TopLevelFactors(const FairShares& read) {
 }  // namespace
 
 void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition& out) {
-  if (const SchedulerStatistics* read = SchedulerIn(snapshot)) {
+  if (const SchedulerStatistics* read = snapshot.scheduler.get()) {
     const std::pair<std::string, Figure> figures[] = {
         {"threads", read->threads},
         {"queue_size", read->agent_queue},

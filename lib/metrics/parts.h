@@ -19,8 +19,7 @@ void AddLegacyNodes(const usage::Cluster& cluster, const View& view, Exposition&
 void AddLegacyQueue(const usage::Analysis& data, const View& view, Exposition& out);
 void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition& out);
 
-// Each is null unless it is being served, and is whole and open in this view.
-const SchedulerStatistics* SchedulerIn(const Snapshot& snapshot);
+// Null unless they are whole, and open in this view.
 const FairShares* FairSharesIn(const Snapshot& snapshot, const View& view);
 
 }  // namespace slurmlens::metrics

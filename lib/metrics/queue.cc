@@ -88,9 +88,9 @@ void AddAccounts(const usage::QueueTotals& totals, Exposition& out) {
 }  // namespace
 
 std::string RenderQueue(const usage::Analysis& data, const View& view) {
-  if (!data.queue || !view.has_jobs) return "";
+  if (!data.queue || !view.visibility.shows_job_totals()) return "";
   const usage::QueueTotals& totals = data.queue->totals;
-  const usage::Cluster* cluster = view.shows_nodes() ? data.cluster.get() : nullptr;
+  const usage::Cluster* cluster = IsOpen(view.visibility.nodes) ? data.cluster.get() : nullptr;
   Exposition out;
   out.Gauge("slurmlens_pending_gpus", "GPUs that waiting jobs ask for. Each job counts once.",
             {"gpu_model", "reason_class"});
@@ -102,8 +102,8 @@ std::string RenderQueue(const usage::Analysis& data, const View& view) {
     out.Gauge("slurmlens_unaccounted_gpus", "Allocated GPUs that no job has accounted for lately.");
     out.Add({}, data.lasting_gap());
   }
-  if (view.shows_partitions()) AddPartitions(totals, cluster, out);
-  if (!view.hidden.jobs) {
+  if (IsOpen(view.visibility.partitions)) AddPartitions(totals, cluster, out);
+  if (IsOpen(view.visibility.jobs)) {
     AddUsers(totals, out);
     AddAccounts(totals, out);
   }

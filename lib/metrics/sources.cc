@@ -50,10 +50,9 @@ std::string RenderSources(const usage::Analysis& data, const View& view) {
     } else {
       out.Gauge(metric.name, metric.help, {"source"});
     }
-    for (size_t i = 0; i < snapshot.sources.size(); ++i) {
-      const SourceHealth& source = snapshot.sources[i];
+    for (const SourceHealth& source : snapshot.sources) {
       const Value value = metric.value(source);
-      if (source.enabled && !source.absent && value) out.Add({kSourceNames[i]}, *value);
+      if (source.enabled && !source.absent && value) out.Add({source.name}, *value);
     }
   }
   AddStatistics(snapshot, view, out);

@@ -66,7 +66,7 @@ void AddRpcs(const Statistics& read, const View& view, Exposition& out) {
   out.Counter("slurmlens_controller_rpc_seconds_total", "The time that they took.", {"type"});
   for (const RpcCount& rpc : read.rpcs_by_type)
     out.Add({rpc.name}, static_cast<double>(rpc.micros) * kMicro);
-  if (!view.shows_usage()) return;
+  if (!IsOpen(view.visibility.usage)) return;
   out.Counter("slurmlens_controller_user_rpcs_total", "RPCs that slurmctld has served for a user.",
               {"user"});
   for (const RpcCount& rpc : read.rpcs_by_user) out.Add({rpc.name}, rpc.count);
@@ -134,30 +134,21 @@ void AddReservations(const std::vector<Reservation>& reservations, Exposition& o
 
 }  // namespace
 
-const SchedulerStatistics* SchedulerIn(const Snapshot& snapshot) {
-  return snapshot.health(SourceId::kScheduler).served() ? snapshot.scheduler.get() : nullptr;
-}
-
 const FairShares* FairSharesIn(const Snapshot& snapshot, const View& view) {
   // Under PrivateData=usage Slurm shows an ordinary account only its own rows, with no error.
-  const bool whole =
-      view.privileged || (snapshot.layout.config && !snapshot.layout.config->private_data.usage);
-  return whole && view.shows_usage() && snapshot.health(SourceId::kFairShare).served()
-             ? snapshot.fair_shares.get()
-             : nullptr;
+  return view.visibility.has_all_usage && IsOpen(view.visibility.usage) ? snapshot.fair_shares.get()
+                                                                        : nullptr;
 }
 
 void AddStatistics(const Snapshot& snapshot, const View& view, Exposition& out) {
-  if (const Statistics* read = SchedulerIn(snapshot)) {
+  if (const Statistics* read = snapshot.scheduler.get()) {
     AddController(*read, out);
     AddSchedulers(*read, out);
     AddRpcs(*read, view, out);
   }
   if (const FairShares* read = FairSharesIn(snapshot, view)) AddFairShares(*read, out);
-  if (snapshot.licenses && snapshot.health(SourceId::kLicenses).served())
-    AddLicenses(*snapshot.licenses, out);
-  if (snapshot.layout.reservations && snapshot.health(SourceId::kLayout).served() &&
-      view.knows_rules && !view.hidden.reservations) {
+  if (snapshot.licenses) AddLicenses(*snapshot.licenses, out);
+  if (snapshot.layout.reservations && IsOpen(view.visibility.reservations)) {
     AddReservations(*snapshot.layout.reservations, out);
   }
 }

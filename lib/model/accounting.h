@@ -36,13 +36,21 @@ struct AccountingUser {
   bool is_operator = false;  // Has that AdminLevel or a higher one.
 };
 
-using AccountingUsers = absl::flat_hash_map<std::string, AccountingUser>;  // As of_users.
+struct AccountingUsers {
+  absl::flat_hash_map<std::string, AccountingUser> by_name;  // In lower case.
+  std::optional<bool> daemon_is_operator;                    // Absent if the list cannot tell.
+  Skipped skipped;
+};
 
-// The slowly changing facts from slurmdbd. A part that was never read is null.
+struct AccountingConfig {
+  PrivateData private_data;  // slurmdbd's own.
+  // From 26.05, `sacctmgr show config` prints slurm.conf's PrivateData in place of slurmdbd's.
+  bool private_data_unreported = false;
+};
+
+// The slowly changing facts from slurmdbd. A part that is not known is null.
 struct Accounting {
-  std::optional<PrivateData> private_data;  // slurmdbd's own.
-  bool private_data_unreported = false;     // slurmdbd may hide more than `private_data` says.
-  bool daemon_is_operator = false;          // Its account has that AdminLevel or a higher one.
+  std::shared_ptr<const AccountingConfig> config;
   std::shared_ptr<const Associations> associations;
   std::shared_ptr<const AccountingUsers> users;
 };

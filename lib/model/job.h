@@ -50,6 +50,7 @@ struct Job {
   bool owns_nodes = false;                         // --exclusive=user.
   bool task_list_cut = false;                      // `tasks` is a lower bound.
   uint32_t tasks = 1;                              // More only for a remainder.
+  uint32_t task_limit = 0;                         // How many of those may run at once, or 0.
   std::string_view task_list;                      // Of a remainder: "2-9%2".
   std::span<const TaskRange> task_ranges;
   std::string_view name;

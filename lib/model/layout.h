@@ -9,36 +9,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "model/node.h"
+#include "model/private_data.h"
 
 namespace slurmlens {
-
-// What Slurm's PrivateData hides from ordinary users.
-struct PrivateData {
-  bool accounts = false;
-  bool jobs = false;
-  bool nodes = false;
-  bool partitions = false;
-  bool reservations = false;
-  bool usage = false;
-  bool users = false;
-
-  auto operator<=>(const PrivateData&) const = default;
-};
-
-inline constexpr std::pair<std::string_view, bool PrivateData::*> kPrivateDataWords[] = {
-    {"accounts", &PrivateData::accounts},
-    {"jobs", &PrivateData::jobs},
-    {"nodes", &PrivateData::nodes},
-    {"partitions", &PrivateData::partitions},
-    {"reservations", &PrivateData::reservations},
-    {"usage", &PrivateData::usage},
-    {"users", &PrivateData::users}};
-
-// Hides what either hides.
-inline PrivateData operator|(PrivateData a, const PrivateData& b) {
-  for (const auto& [word, kind] : kPrivateDataWords) a.*kind = a.*kind || b.*kind;
-  return a;
-}
 
 struct ControllerConfig {
   std::string cluster_name;
@@ -65,13 +38,12 @@ struct Reservation {
 
 using NodeDetailsByName = absl::flat_hash_map<std::string, NodeDetails>;
 
-// The slowly changing facts from `scontrol show`. A part that was never read is null.
+// The slowly changing facts from `scontrol show`. A part that is not known is null.
 struct Layout {
   std::shared_ptr<const ControllerConfig> config;
   std::shared_ptr<const NodeDetailsByName> nodes;
   std::shared_ptr<const std::vector<Partition>> partitions;
   std::shared_ptr<const std::vector<Reservation>> reservations;
-  Skipped skipped;
 };
 
 }  // namespace slurmlens

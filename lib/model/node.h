@@ -48,7 +48,7 @@ struct Node {
 struct NodeTable {
   std::vector<Node> nodes;            // In natural order of their names, without FUTURE nodes.
   std::vector<Partition> partitions;  // As far as the input describes them.
-  std::string slurm_version;
+  std::string slurm_version;          // Of the Slurm that wrote a cache file.
   std::vector<Warning> warnings;
   Skipped skipped;
 };

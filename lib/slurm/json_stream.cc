@@ -154,7 +154,7 @@ absl::Status JsonStream::CheckOutline(JsonValue outline, Summary& summary) const
   }
   if (!has_list_) return absl::DataLossError(fmt::format("it has no list '{}'", keys_[0]));
   const JsonValue slurm = outline["meta"]["slurm"].Or(outline["meta"]["Slurm"]);
-  const std::optional<Version> version = ParseVersion(slurm["release"].Text());
+  const std::optional<SlurmVersion> version = ParseVersion(slurm["release"].Text());
   if (!version) return absl::OkStatus();
   summary.slurm_version = version->text;
   return CheckSupported(*version);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/key_values.h"
-#include "slurm/scontrol.h"
+#include "slurm/private_data.h"
 #include "slurm/table.h"
 #include "slurm/values.h"
 
@@ -47,7 +47,7 @@ absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) 
   AccountingConfig config;
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
   for (const std::string_view text : ConfigValues(output, "SLURMDBD_VERSION")) {
-    const std::optional<Version> version = ParseVersion(text);
+    const std::optional<SlurmVersion> version = ParseVersion(text);
     config.private_data_unreported = !version || version->release >= 2605;
   }
   return config;
@@ -70,13 +70,19 @@ absl::StatusOr<Associations> ParseAssociations(std::string_view output) {
   return table;
 }
 
-absl::StatusOr<AccountingUsers> ParseAccountingUsers(std::string_view output) {
+absl::StatusOr<AccountingUsers> ParseAccountingUsers(std::string_view output,
+                                                     std::string_view daemon_user) {
   AccountingUsers users;
   const auto add = [&](const std::vector<std::string>& fields) {
-    users[ToLower(fields[0])] = {ToLower(fields[1]),
-                                 fields[2] == "Operator" || fields[2] == "Administrator"};
+    users.by_name[ToLower(fields[0])] = {ToLower(fields[1]),
+                                         fields[2] == "Operator" || fields[2] == "Administrator"};
   };
-  RETURN_IF_ERROR(ReadBarTable(output, "User|Def Acct|", add).status());
+  ASSIGN_OR_RETURN(users.skipped, ReadBarTable(output, "User|Def Acct|Admin", add));
+  if (const auto own = users.by_name.find(ToLower(daemon_user)); own != users.by_name.end()) {
+    users.daemon_is_operator = own->second.is_operator;
+  } else if (!daemon_user.empty() && users.skipped.count == 0) {
+    users.daemon_is_operator = false;
+  }
   return users;
 }
 

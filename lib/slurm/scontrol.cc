@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "slurm/hostlist.h"
 #include "slurm/key_values.h"
+#include "slurm/private_data.h"
 #include "slurm/values.h"
 
 namespace slurmlens::slurm {
@@ -91,23 +92,6 @@ std::vector<std::string> ParseAccessList(std::string_view text) {
   return SplitCopy(text, ",");
 }
 
-absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output) {
-  const std::vector<std::string_view> lines = ConfigValues(output, "PrivateData");
-  if (lines.empty()) return absl::DataLossError("there is no PrivateData line");
-  PrivateData hidden;
-  for (const std::string_view line : lines) {
-    if (line.empty()) return absl::DataLossError("the PrivateData line is cut off");
-    for (const std::string& word : SplitCopy(ToLower(line), ", ")) {
-      for (const auto& [name, member] : kPrivateDataWords) {
-        // Slurm also takes the singular.
-        if (word.starts_with(name.substr(0, name.size() - 1)) || word == "all")
-          hidden.*member = true;
-      }
-    }
-  }
-  return hidden;
-}
-
 absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   ControllerConfig config;
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
@@ -123,7 +107,8 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   if (!value_of("DefMemPerCPU").empty() || !value_of("DefMemPerNode").empty()) {
     config.memory = ReadMemorySettings(value_of);
   }
-  if (const std::optional<Version> version = ParseVersion(ConfigValue(output, "SLURM_VERSION"))) {
+  if (const std::optional<SlurmVersion> version =
+          ParseVersion(ConfigValue(output, "SLURM_VERSION"))) {
     config.slurm_version = version->text;
     config.account_lists_apply = version->release < 2302 || config.enforces_associations;
     config.account_lists_include_children = version->release >= 2302;

@@ -16,10 +16,6 @@ struct Parsed {
   Skipped skipped;
 };
 
-// The strictest of the PrivateData lines in `scontrol show config` or `sacctmgr show config`.
-// Fails without one: a setting that could not be read is not "none".
-absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output);
-
 absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output);
 absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view output);
 absl::StatusOr<Parsed<std::vector<Partition>>> ParsePartitions(std::string_view output);

@@ -49,17 +49,22 @@ std::vector<std::string_view> SplitTopLevel(std::string_view text) {
   return items;
 }
 
-std::optional<Version> ParseVersion(std::string_view text) {
+std::optional<SlurmVersion> ParseVersion(std::string_view text) {
   for (const std::string_view word : Split(text, " \r\n")) {
     const auto [year_text, rest] = Cut(word, '.');
     const auto year = ParseNumber<uint8_t>(year_text);
     const auto month = ParseNumber<uint8_t>(Cut(rest, '.').first);
-    if (year && month) return Version{Printable(word), *year * 100 + *month};
+    if (year && month) return SlurmVersion{Printable(word), *year * 100 + *month};
   }
   return std::nullopt;
 }
 
-absl::Status CheckSupported(const Version& version) {
+absl::StatusOr<SlurmVersion> ParseVersionOutput(std::string_view output) {
+  if (std::optional<SlurmVersion> version = ParseVersion(output)) return *std::move(version);
+  return Unavailable("there is no version in {}", Quoted(output));
+}
+
+absl::Status CheckSupported(const SlurmVersion& version) {
   if (version.release >= 2108) return absl::OkStatus();
   return absl::FailedPreconditionError(
       fmt::format("Slurm {} is too old: slurmlens needs Slurm 21.08 or later", version.text));

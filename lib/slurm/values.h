@@ -10,6 +10,7 @@
 
 #include "base/status.h"
 #include "base/units.h"
+#include "model/slurm_version.h"
 
 namespace slurmlens::slurm {
 
@@ -36,15 +37,13 @@ std::optional<ExitStatus> ParseExitStatus(std::string_view text);
 // Splits at the commas that are outside () and [].
 std::vector<std::string_view> SplitTopLevel(std::string_view text);
 
-struct Version {
-  std::string text;  // "22.05.8"
-  int release = 0;   // 2205
-};
-
 // Finds the version in "slurm-wlm 22.05.8" or "21.08.8-2".
-std::optional<Version> ParseVersion(std::string_view text);
+std::optional<SlurmVersion> ParseVersion(std::string_view text);
+
+// The same for the output of `sinfo --version`, which must have one.
+absl::StatusOr<SlurmVersion> ParseVersionOutput(std::string_view output);
 
 // Fails for a release before 21.08, whose `sinfo` cannot print a node's whole state.
-absl::Status CheckSupported(const Version& version);
+absl::Status CheckSupported(const SlurmVersion& version);
 
 }  // namespace slurmlens::slurm

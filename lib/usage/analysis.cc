@@ -5,12 +5,12 @@ namespace slurmlens::usage {
 Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
   Analysis next{.snapshot = std::move(snapshot), .rules = rules};
   const Snapshot& data = next.snapshot;
-  if (data.nodes && data.health(SourceId::kNodes).served()) {
+  if (data.nodes) {
     next.cluster = previous.cluster && previous.cluster->IsOf(data.nodes.get(), data.layout)
                        ? previous.cluster
                        : std::make_shared<Cluster>(data.nodes, data.layout, rules);
   }
-  if (!data.jobs || !data.health(SourceId::kJobs).served()) return next;
+  if (!data.jobs) return next;
 
   // The queue takes only the models of GPUs from the nodes, and those outlast a refresh.
   if (previous.queue && data.jobs == previous.snapshot.jobs &&
@@ -23,7 +23,7 @@ Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& 
   next.queue = std::make_shared<Queue>(data.jobs, next.cluster.get(), rules);
   const ByPhase& gpus = next.queue->totals.cluster.all.gpus;
   // Nodes kept from before a failed refresh still show the GPUs of jobs that have since ended.
-  const bool comparable = next.cluster && data.health(SourceId::kNodes).error.empty();
+  const bool comparable = next.cluster && data.health(SourceId::kNodes).status.ok();
   if (comparable && next.cluster->whole_gpus_allocated() > gpus.running + gpus.suspended) {
     next.gap = next.cluster->whole_gpus_allocated() - gpus.running - gpus.suspended;
     next.gap_refreshes = std::min(previous.gap_refreshes + 1, rules.refreshes_before_gap_warning);

@@ -117,9 +117,10 @@ std::string ExplainReason(const Job& job) {
   if (job.reason.empty()) return "The scheduler has not looked at it yet";
   for (const auto& [prefix, meaning] : kReasonMeanings) {
     if (!job.reason.starts_with(prefix)) continue;
-    std::string_view detail;
+    std::string detail;
     if (prefix.starts_with("ReqNode")) detail = Cut(job.reason, ':').second;
-    if (prefix == "JobArrayTaskLimit") detail = Cut(job.task_list, '%').second;
+    if (prefix == "JobArrayTaskLimit" && job.task_limit > 0)
+      detail = std::to_string(job.task_limit);
     return detail.empty() ? std::string(meaning) : fmt::format("{}: {}", meaning, detail);
   }
   if (job.reason_class == ReasonClass::kLimit) return ExplainLimit(job);

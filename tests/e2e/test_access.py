@@ -101,3 +101,15 @@ def test_private_associations_close_the_filter(slurm, with_id, file, kind):
     for method in ("ListNodes", "ListPartitions", "FindCapacity"):
         assert daemon.http.error(method, user="ana").status == "UNAUTHENTICATED"
     assert daemon.http.call("FindCapacity")["fits"]
+
+
+@pytest.mark.parametrize("fault", ["fail", "hang"])
+def test_reservations_that_cannot_be_read_cost_no_other_rule(slurm, monitor, fault):
+    flags = ("--layout-interval", "100ms", "--max-age", "1s", "--command-timeout", "1s")
+    daemon = monitor(*flags, env=slurm.replace_id("echo dev"))
+    wait_until(lambda: daemon.metrics().sum("slurmlens_reservation_nodes"), "reservations")
+    getattr(slurm, fault)("scontrol-reservations")
+    wait_until(lambda: not daemon.metrics().sum("slurmlens_reservation_nodes"), "their withdrawal")
+    wait_until(lambda: usable(daemon.http, "dev") == (set(ACCESS["dev"]), False), "dev's partitions")
+    failing = [one["name"] for one in daemon.source("layout")["commands"] if "error" in one]
+    assert "scontrol show reservations" in failing and "scontrol show partitions" not in failing

@@ -3,10 +3,11 @@
 import pytest
 
 from harness.grpc_client import SERVICE, schema
-from harness.waiting import PATIENCE_SECONDS
+from harness.waiting import PATIENCE_SECONDS, wait_until
 
 REFLECTION = "grpc.reflection.v1alpha"
-SERVING = 1
+HEALTH = "grpc.health.v1.Health"
+SERVING, NOT_SERVING = 1, 2
 
 # These ask Slurm anew, so no two replies are alike. test_waiting.py runs them on both transports.
 WAITING = {"WaitJob", "WatchJobs"}
@@ -35,14 +36,23 @@ def test_both_transports_give_the_same_reply(replay, method):
     assert replay.grpc.call(method, **fields) == replay.http.call(method, **fields)
 
 
-def test_reflection_lists_the_services_and_describes_them(replay):
-    services = reflect(replay.grpc, list_services="").list_services_response.service
-    assert {SERVICE, "grpc.health.v1.Health"} <= {service.name for service in services}
-    files = reflect(replay.grpc, file_containing_symbol=SERVICE).file_descriptor_response
-    assert b"ListGpuModels" in files.file_descriptor_proto[0]
+def test_reflection_describes_every_service_that_it_lists(replay):
+    listed = reflect(replay.grpc, list_services="").list_services_response.service
+    assert {SERVICE, HEALTH} <= {service.name for service in listed}
+    for service in listed:
+        files = reflect(replay.grpc, file_containing_symbol=service.name).file_descriptor_response
+        assert service.name.rpartition(".")[2].encode() in b"".join(files.file_descriptor_proto)
 
 
 @pytest.mark.parametrize("service", ["", SERVICE])
-def test_health(replay, service):
-    reply = replay.grpc.call("Check", "grpc.health.v1.Health", service=service)
-    assert reply == {"status": SERVING}
+def test_health_follows_readiness(slurm, monitor, service):
+    def health():
+        return daemon.grpc.call("Check", HEALTH, service=service)["status"]
+
+    slurm.fail()
+    daemon = monitor("--max-age", "1s").wait_tried()
+    assert health() == NOT_SERVING
+    slurm.recover()
+    wait_until(lambda: health() == SERVING, "health")
+    slurm.fail()
+    wait_until(lambda: health() == NOT_SERVING, "the withdrawal of the data")

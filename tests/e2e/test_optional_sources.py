@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness.api import warning_codes
 from harness.daemon import run_to_exit
 from harness.paths import FIXTURES, RELEASES
 from harness.waiting import wait_until
@@ -148,7 +149,7 @@ def test_hanging_sources_do_not_delay_readiness(slurm, monitor):
     slurm.hang("sdiag", "sshare")
     daemon = monitor(*ALL).wait_ready()
     wait_until(lambda: exporting(daemon) == {"licenses"}, "licences")
-    assert daemon.http.call("ListGpuModels")["snapshot"].get("warnings", []) == []
+    assert warning_codes(daemon.http.call("ListGpuModels")) == []
 
 
 def test_a_figure_that_slurm_does_not_print_is_absent(slurm, monitor):

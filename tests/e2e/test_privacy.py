@@ -18,6 +18,13 @@ JOB_QUERIES = [
     ("BatchGetJobs", {"ids": ["7", "999"]}),
     ("WaitJob", {"id": "2"}),
 ]
+NODE_QUERIES = [
+    ("ListNodes", {}),
+    ("GetNode", {"name": "a100-01"}),
+    ("ListPartitions", {}),
+    ("ListGpuModels", {}),
+    ("FindCapacity", {}),
+]
 PEOPLE = re.compile(r'"(ana|ben|cai|dev|nlp|guests)"')
 
 
@@ -49,15 +56,35 @@ def test_private_jobs_need_a_known_caller(slurm, monitor):
     assert_only_totals_are_public(daemon)
 
 
-def test_jobs_are_withheld_until_the_configuration_is_read(slurm, monitor):
+def test_everything_is_withheld_until_the_configuration_is_read(slurm, monitor):
     slurm.fail("scontrol")
     daemon = monitor().wait_tried()
     for api in (daemon.http, daemon.grpc):
-        for method, fields in JOB_QUERIES:
+        for method, fields in JOB_QUERIES + NODE_QUERIES:
             error = api.error(method, **fields)
             assert error.status == "UNAVAILABLE"
             assert "--privacy open" in error.message
+    assert [name for name in daemon.metrics().types if "gpus" in name or "node" in name] == []
+    slurm.recover()
+    assert daemon.wait_ready().http.call("ListNodes")["total_size"] == 18
+
+
+def test_a_replay_without_the_configuration_serves_its_nodes(slurm, start_daemon):
+    (slurm.folder / "scontrol-config.txt").unlink()
+    daemon = start_daemon("--replay", slurm.folder).wait_tried()
+    assert daemon.http.error("ListJobs").status == "UNAVAILABLE"
     assert_only_totals_are_public(daemon)
+
+
+def test_jobs_are_withheld_until_slurmdbds_rules_are_read_or_stated(slurm, monitor, transport):
+    slurm.fail("sacctmgr")
+    daemon = monitor().wait_ready()
+    error = daemon.client(transport).error("ListJobs")
+    assert error.status == "UNAVAILABLE" and "--slurmdbd-private-data" in error.message
+    assert_only_totals_are_public(daemon)
+    assert monitor("--slurmdbd-private-data", "none").wait_ready().client(transport).job("7")
+    slurm.recover()
+    wait_until(lambda: daemon.http.attempt("ListJobs"), "jobs to be public")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """SIGHUP. Certificates are in test_tls.py."""
 
+import time
+
 import pytest
 
 from harness.api import ApiError
@@ -34,10 +36,32 @@ def test_a_revoked_token_ends_its_open_calls_and_no_others(slurm, monitor, token
         assert next(lasting)["job"]["state"] == "COMPLETED"
 
 
+def test_an_emptied_file_revokes_the_last_token(slurm, monitor, tokens, transport):
+    daemon = monitor("--token-file", tokens, **{transport: "0.0.0.0:0"})
+    api = daemon.client(transport, token=TOKEN)
+    wait_until(lambda: api.attempt("ListJobs"), "jobs")
+    write_secret(tokens, "# nobody\n")
+    assert daemon.reload()
+    assert "every token is refused" in daemon.log()
+    for caller in (api, daemon.client(transport)):
+        assert caller.error("ListJobs").status == "UNAUTHENTICATED"
+
+
+def test_reloads_in_quick_succession_share_their_refreshes(slurm, monitor):
+    daemon = monitor("--interval", "1h").wait_ready()
+    began = time.monotonic()
+    for _ in range(100):
+        assert daemon.reload()
+    slurm.make_private("jobs")
+    assert daemon.reload()
+    wait_until(lambda: daemon.http.call("GetStatus")["private_data"], "the last reload's refresh")
+    rounds = 2 + (time.monotonic() - began) // 5
+    assert slurm.runs("squeue") <= 1 + rounds and slurm.runs("scontrol-config") <= 1 + rounds
+
+
 @pytest.mark.parametrize(
     "file, text",
     [
-        ("tokens", ""),
         ("tokens", "two words"),
         ("tokens", None),
         ("slurmlensd.toml", "privacy = "),

@@ -1,11 +1,15 @@
 """From Slurm 26.05, `sacctmgr show config` does not tell slurmdbd's PrivateData."""
 
 import os
+import pwd
+import tempfile
+from pathlib import Path
 
 import pytest
 
-from harness.api import column, warning_codes
+from harness.api import column, warning_codes, warnings
 from harness.daemon import run_to_exit
+from harness.fake_slurm import FakeSlurm
 
 FLAG = "--slurmdbd-private-data"
 
@@ -23,11 +27,20 @@ def site(slurm, monitor):
     return start
 
 
+@pytest.fixture
+def public_slurm():
+    """Fake commands that any account can run."""
+    with tempfile.TemporaryDirectory() as parent:
+        os.chmod(parent, 0o755)
+        slurm = FakeSlurm(Path(parent) / "slurm")
+        slurm.open_to_all()
+        yield slurm
+
+
 def access(api):
     """Whether dev is offered misc, which denies dev's account, and the warnings."""
     reply = api.call("ListPartitions", user="dev")
-    warnings = "".join(column(reply["snapshot"]["warnings"], "message"))
-    return "misc" in column(reply["partitions"], "name"), warnings
+    return "misc" in column(reply["partitions"], "name"), "".join(column(warnings(reply), "message"))
 
 
 def test_a_privileged_daemon_keeps_accounting_to_admins(site, tmp_path):
@@ -61,6 +74,30 @@ def test_private_users_show_in_a_list_without_root(slurm, site):
     header = slurm.read("sacctmgr.txt").splitlines()[0]
     slurm.write("sacctmgr.txt", f"{header}\nguests|monitor||normal||\n")
     assert site().http.call("GetStatus")["private_data"] == ["users"]
+
+
+def test_the_flag_takes_slurms_own_spellings(site):
+    assert site(FLAG, "job,User").http.call("GetStatus")["private_data"] == ["jobs", "users"]
+    assert run_to_exit("--check-config", FLAG, "all").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "level, fails, status", [("None", False, 200), ("Operator", False, 503), ("Operator", True, 503)]
+)
+def test_accounting_stays_closed_unless_the_account_is_known_to_be_ordinary(
+    public_slurm, start_daemon, level, fails, status
+):
+    slurm = public_slurm
+    user = "nobody" if os.geteuid() == 0 else None
+    name = user or pwd.getpwuid(os.geteuid()).pw_name
+    slurm.forget("2")
+    slurm.write("sacctmgr-config.txt", "PrivateData = none\nSLURMDBD_VERSION = 26.05.3\n")
+    slurm.write("sacctmgr-users.txt", slurm.read("sacctmgr-users.txt") + f"{name}|guests|{level}\n")
+    if fails:
+        slurm.fail("sacctmgr-users")
+    daemon = start_daemon("--slurm-bin", slurm.folder, user=user).wait_ready()
+    assert daemon.http.request("/v1/jobs/2").status == status
+    assert daemon.source("associations")["up"]
 
 
 def test_a_misspelt_word_ends_the_start():

@@ -142,3 +142,20 @@ def test_the_client_takes_a_token_from_a_flag_or_a_variable(guarded, tokens, tmp
     assert refused.returncode == 5 and WRONG_TOKEN not in refused.stderr
     cli.env["SLURMLENS_TOKEN_FILE"] = str(tokens)
     assert "uneven" in cli.output("job", "7")
+
+
+def test_a_short_token_is_a_warning_that_does_not_quote_it(tmp_path):
+    tokens = write_secret(tmp_path / "tokens", f"{TOKEN}\nhunter2\n")
+    result = run_to_exit("--check-config", "--token-file", tokens)
+    assert result.returncode == 0 and result.stdout.count("is short") == 1
+    assert "line 2" in result.stdout and "hunter2" not in result.stdout
+
+
+def test_the_client_warns_before_a_token_leaves_loopback_in_the_clear(replay, tmp_path):
+    tokens = write_secret(tmp_path / "tokens", TOKEN)
+    port = replay.grpc.address.rpartition(":")[2]
+    # 0.0.0.0 leads to this machine, but the client cannot know that of an address beyond loopback.
+    for host, warns in (("0.0.0.0", True), ("127.0.0.1", False), ("localhost", False)):
+        result = Cli(f"{host}:{port}").run("--token-file", tokens, "gpus")
+        assert result.returncode == 0 and ("in the clear" in result.stderr) == warns
+    assert Cli(f"0.0.0.0:{port}").run("gpus").stderr == ""

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import time
 
 import pytest
 
@@ -142,13 +141,13 @@ def test_waiters_hold_no_thread_and_do_not_poll(slurm, daemon, client):
     outcomes = [client.begin("WaitJob", id="5") for _ in range(300)]
     client.call("WaitJob", id="2")
     daemon.wait_refreshed()
-    lookups = len(slurm.lookups())
-    long_enough_to_poll = time.monotonic() + 4
-    while time.monotonic() < long_enough_to_poll:
-        daemon.wait_refreshed()
-    # The waiters' shared first look may still await its budget. Polling would add one a second.
-    assert len(slurm.lookups()) <= lookups + 2
-    assert len(os.listdir(f"/proc/{daemon.process.pid}/task")) < 100
+    # A lookup takes every job that is asked for, so no waiter's first one is left after this.
+    client.job("5", max_age_seconds=0)
+    lookups = slurm.lookups()
+    runs = daemon.source("jobs")["runs"]
+    wait_until(lambda: daemon.source("jobs")["runs"] >= runs + 15, "more snapshots", timeout=90)
+    assert slurm.lookups() == lookups
+assert len(os.listdir(f"/proc/{daemon.process.pid}/task")) < 100
     slurm.set_job("5", **FAILED)
     assert {ending(outcome()) for outcome in outcomes} == {(True, "FAILED", 9)}
 
@@ -173,6 +172,16 @@ def test_open_calls_do_not_hold_up_the_stop(daemon):
             daemon.stop()
         with pytest.raises(ApiError, match="UNAVAILABLE"):
             outcome()
+
+
+def test_the_stop_answers_open_http_calls(daemon):
+    outcome = daemon.http.begin("WaitJob", id="5")
+    with daemon.http.watch(ids=["5"]) as stream:
+        assert change(next(stream)) == ("5", "RUNNING")
+        daemon.stop()
+        for end in (outcome, lambda: next(stream)):
+            with pytest.raises(ApiError, match="UNAVAILABLE: the daemon is stopping"):
+                end()
 
 
 def test_a_watch_sends_the_present_state_and_then_only_changes(slurm, daemon, client):

@@ -31,9 +31,9 @@ void Require(bool holds) {
 }
 
 usage::Analysis Rendered(Snapshot snapshot) {
-  snapshot.sources.fill({.freshness = Freshness::kFresh});
+  const metrics::View view{usage::VisibilityOf(snapshot, {.open = true}, /*admin=*/false)};
   usage::Analysis data = usage::Analyze(std::move(snapshot), {});
-  Require(IsValidUtf8(metrics::RenderCluster(data, {}) + metrics::RenderQueue(data, {})));
+  Require(IsValidUtf8(metrics::RenderCluster(data, view) + metrics::RenderQueue(data, view)));
   return data;
 }
 
@@ -76,6 +76,8 @@ void ReadAccounting(std::string_view text) {
   if (auto read = slurm::ParseSacct(text); read.ok()) Use(std::move(read->jobs));
 }
 
+void ReadUsers(std::string_view text) { slurm::ParseAccountingUsers(text, "root").IgnoreError(); }
+
 void ReadValues(std::string_view text) {
   for (const std::string_view line : Split(text, "\n")) {
     const auto [first, second] = Cut(line, ' ');
@@ -107,7 +109,7 @@ const std::map<std::string_view, void (*)(std::string_view)> kParsers = {
     {"squeue-steps.txt", Parse<slurm::ParseSteps>},
     {"sacctmgr.txt", Parse<slurm::ParseAssociations>},
     {"sacctmgr-config.txt", Parse<slurm::ParseAccountingConfig>},
-    {"sacctmgr-users.txt", Parse<slurm::ParseAccountingUsers>},
+    {"sacctmgr-users.txt", ReadUsers},
     {"scontrol-config.txt", Parse<slurm::ParseConfig>},
     {"scontrol-jobs.txt", Parse<slurm::ParsePlacements>},
     {"scontrol-nodes.txt", Parse<slurm::ParseNodeDetails>},

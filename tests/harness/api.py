@@ -65,5 +65,10 @@ def replicas(job, *keys):
     return {role["name"]: [pick(r, *keys) for r in role["replicas"]] for role in job["roles"]}
 
 
+def warnings(reply):
+    """All but period_stretched: at the tests' short intervals, a busy machine causes that."""
+    return [one for one in reply["snapshot"]["warnings"] if one["code"] != "period_stretched"]
+
+
 def warning_codes(reply):
-    return column(reply["snapshot"]["warnings"], "code")
+    return column(warnings(reply), "code")

@@ -76,7 +76,7 @@ class Daemon:
             shutil.rmtree(self._folder)
 
     def stop(self, timeout=PATIENCE_SECONDS):
-        """Sends SIGTERM, and requires exit code 0 and no sanitizer report."""
+        """Sends SIGTERM, and requires exit code 0, no forced exit and no sanitizer report."""
         if "grpc" in vars(self):
             self.grpc.close()
         self.process.terminate()
@@ -86,6 +86,7 @@ class Daemon:
             self.process.kill()
             self.process.wait()
         assert not SANITIZER_REPORT.search(self.log()), self.log()
+        assert "forced exit" not in self.log(), self.log()
         assert self.process.returncode == 0, self.log()
 
     def log(self):

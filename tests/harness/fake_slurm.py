@@ -20,6 +20,14 @@ class FakeSlurm:
         for command in COMMANDS:
             (folder / command).symlink_to(Path(__file__).with_name("fake-slurm-command"))
 
+    def open_to_all(self):
+        """Lets any account run the commands, even one that cannot read the checkout."""
+        self.folder.chmod(0o777)
+        for command in COMMANDS:
+            script = (self.folder / command).read_text()
+            self.write(command, script)
+            (self.folder / command).chmod(0o755)
+
     def read(self, file):
         return (self.folder / file).read_text()
 
@@ -110,7 +118,8 @@ class FakeSlurm:
     def fail(self, *commands):
         """Makes the commands, or all of them, fail as they do when the controller is down.
 
-        Here and in hang(), "lookups" stands for any command that is run for particular jobs.
+        Here and in hang(), "lookups" stands for any command that is run for particular jobs, and
+        a recording's name, such as "scontrol-reservations", for the one command that prints it.
         """
         for command in commands or COMMANDS:
             (self.folder / f"{command}.fail").touch()
@@ -119,8 +128,15 @@ class FakeSlurm:
         for command in commands or COMMANDS:
             (self.folder / f"{command}.hang").touch()
 
+    def slow_down(self, command, seconds):
+        self.write(f"{command}.slow", str(seconds))
+
+    def runs(self, recording):
+        """How often the command that prints a recording was run, lookups aside."""
+        return self.read("runs").splitlines().count(f"{recording} ")
+
     def recover(self):
-        for fault in [*self.folder.glob("*.fail"), *self.folder.glob("*.hang")]:
+        for fault in [*self.folder.glob("*.fail"), *self.folder.glob("*.hang"), *self.folder.glob("*.slow")]:
             fault.unlink()
 
     def wait_hung(self, command):

@@ -67,6 +67,15 @@ class Lab:
             os.kill(pid, signal.SIGTERM)
             wait_until(lambda: not is_running(pid), f"{service} to stop")
 
+    @contextlib.contextmanager
+    def hung_controller(self):
+        pid = self.pid("slurmctld")
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
     def start(self, service):
         """Starts slurmctld or slurmdbd, and waits until it serves."""
         subprocess.run([service], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)

@@ -30,6 +30,11 @@ class Process:
     def peak_resident_bytes(self):
         return self._status("VmHWM") * 1024
 
+    def name(self):
+        """None if it has ended."""
+        with contextlib.suppress(OSError):
+            return (self._folder / "comm").read_text().strip()
+
     def threads(self):
         return self._status("Threads")
 

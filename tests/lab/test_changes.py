@@ -1,5 +1,6 @@
 """What happens on the cluster shows up in a daemon that is already running."""
 
+from harness.api import warning_codes
 from harness.waiting import wait_until
 
 
@@ -22,7 +23,7 @@ def wait_node(api, name, **gpus):
 def test_every_source_is_read_without_a_warning(lab, monitor):
     status = monitor().grpc.call("GetStatus")
     assert [source for source in status["sources"] if not source["up"]] == []
-    assert status["snapshot"]["warnings"] == []
+    assert warning_codes(status) == []
     assert status["cluster_name"] == "lab"
     assert status["slurm_version"] == lab.run("sinfo", "--version").split()[-1]
 

@@ -1,5 +1,6 @@
 """Text that users choose neither forges nor loses a record."""
 
+from harness.api import warning_codes
 from harness.paths import FIXTURES
 
 # A whole record of a running job with GPUs, in the fixtures' separators.
@@ -27,7 +28,7 @@ def test_odd_job_names_come_back_whole_and_add_no_job(lab, monitor):
     for api in (daemon.http, daemon.grpc):
         reply = api.call("ListJobs", phase=["PENDING", "RUNNING", "SUSPENDED", "UNKNOWN"])
         assert [(job["id"], job["name"]) for job in reply["jobs"]] == list(expected.items())
-        assert reply["snapshot"]["warnings"] == []
+        assert warning_codes(reply) == []
     metrics = daemon.metrics()
     assert metrics.sum_by("user", "slurmlens_user_gpus") == {"dev": len(NAMES)}
     assert metrics.promtool_complaints() == ""

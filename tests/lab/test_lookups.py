@@ -83,7 +83,7 @@ def test_detail_of_a_two_node_job(lab, monitor):
     job_id = lab.submit("ben", *UNEVEN, "--job-name=pair", script=script)
     wait_until(lambda: "sky-1" in lab.run("squeue", "--steps", "--format=%j"), "the step")
     reply = monitor(interval="1h").http.call("GetJob", id=job_id, detail=True)
-    assert reply["snapshot"]["warnings"] == []
+    assert warning_codes(reply) == []
     job = reply["job"]
     assert replicas(job, "node", "cpus", "memory_bytes", "gpu_indices") == {
         "pair": [("a100-02", 16, 10 * GIB, list(range(8))), ("a100-03", 6, 10 * GIB, [0, 1, 2])]

@@ -7,21 +7,11 @@ import signal
 import pytest
 
 from harness.api import ApiError, column, warning_codes
-from harness.lab import DAEMON_USER
+from harness.lab import DAEMON_USER, Lab
 from harness.waiting import is_running, wait_until
 
 IMPATIENT = ("--command-timeout", "2s", "--max-age", "7s")
 NO_SUCH_JOB = "9999999"
-
-
-@contextlib.contextmanager
-def hung_controller(lab):
-    pid = lab.pid("slurmctld")
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(pid, signal.SIGCONT)
 
 
 @contextlib.contextmanager
@@ -71,7 +61,7 @@ def job(lab):
     return lab.start_job("ana", "--gres=gpu:2")
 
 
-@pytest.mark.parametrize("outage", [hung_controller, killed_controller, stopped_munged])
+@pytest.mark.parametrize("outage", [Lab.hung_controller, killed_controller, stopped_munged])
 def test_stale_then_unavailable_then_fresh(lab, job, monitor, outage):
     if outage is killed_controller:
         lab.configure()  # A clean stop saves the job, which SIGKILL could otherwise lose.

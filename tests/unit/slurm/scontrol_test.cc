@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "slurm/private_data.h"
 #include "support/builders.h"
 
 namespace slurmlens::slurm {

@@ -20,10 +20,12 @@ class Squeue : public testing::Test {
 };
 
 TEST(SqueueFormat, NamesTheFieldInWhichEachReleaseShowsAnOwner) {
-  for (const char* version : {"", "21.08.8", "25.11.7"}) {
-    EXPECT_TRUE(slurm::SqueueFormat("|", version).ends_with(",OverSubscribe:|\x1e")) << version;
-  }
-  EXPECT_TRUE(slurm::SqueueFormat("|", "26.05.0").ends_with(",Exclusive:|\x1e"));
+  const auto column = [](int release) {
+    return SplitCopy(slurm::SqueueFormat("|", release), ",").at(42);
+  };
+  for (const int release : {0, 2108, 2511})
+    EXPECT_EQ(column(release), "OverSubscribe:|") << release;
+  EXPECT_EQ(column(2605), "Exclusive:|");
 }
 
 TEST_F(Squeue, ReadsARunningJob) {

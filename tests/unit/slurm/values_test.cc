@@ -55,7 +55,7 @@ TEST(Versions, AreFoundWhateverThePackageIsCalled) {
                                                              {"slurm 21.08.8-2", "21.08.8-2"},
                                                              {"26.11.0-0rc1", "26.11.0-0rc1"},
                                                              {"command not found", ""}}) {
-    EXPECT_EQ(ParseVersion(text).value_or(Version()).text, version);
+    EXPECT_EQ(ParseVersion(text).value_or(SlurmVersion()).text, version);
   }
 }
 

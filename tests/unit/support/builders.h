@@ -42,7 +42,7 @@ inline Snapshot SnapshotOf(std::shared_ptr<const NodeTable> nodes,
   Snapshot snapshot{
       .nodes = std::move(nodes), .jobs = std::move(jobs), .layout = std::move(layout)};
   snapshot.sources.fill(
-      {.enabled = true, .freshness = Freshness::kFresh, .collected = Moment(), .runs = 1});
+      {.enabled = true, .collected = Moment(), .freshness = Freshness::kFresh, .runs = 1});
   return snapshot;
 }
 

@@ -187,7 +187,7 @@ TEST(Gaps, SharedGpusAndThoseOfSuspendedJobsAreAccountedFor) {
 TEST(Gaps, AreNotMeasuredAgainstNodesThatFailedToRefresh) {
   Snapshot snapshot = FourAllocated("cpu=1");
   EXPECT_EQ(Analyze(snapshot, kAtOnce).lasting_gap(), 4U);
-  snapshot.health(SourceId::kNodes).error = "timed out";
+  snapshot.health(SourceId::kNodes).status = Unavailable("timed out");
   EXPECT_EQ(Analyze(snapshot, kAtOnce).lasting_gap(), 0U);
 }
 

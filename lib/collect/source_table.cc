@@ -1,0 +1,138 @@
+#include "collect/source_table.h"
+
+#include "collect/cache_reader.h"
+#include "collect/cache_writer.h"
+#include "collect/source_commands.h"
+#include "slurm/sacctmgr.h"
+#include "slurm/scontrol.h"
+#include "slurm/sinfo.h"
+#include "slurm/squeue.h"
+#include "slurm/statistics.h"
+
+namespace slurmlens::collect {
+namespace {
+
+Command SinfoCommand(int /*release*/) {
+  return {"sinfo",
+          {"--all", "--local", "--Node", "--Format=" + slurm::SinfoFormat(FreshSeparator())},
+          "sinfo.txt"};
+}
+
+std::vector<Source> SourceTable(const SourceSettings& settings) {
+  const auto cache = std::make_shared<CacheWriter>(settings.write_cache);
+  return {
+      {.id = SourceId::kNodes,
+       .name = "nodes",
+       .period = &Timing::interval,
+       .commands = {CachedNodesOr(settings.read_cache,
+                                  Streamed<slurm::SinfoReader, &Snapshot::nodes>(
+                                      "sinfo", SourceId::kNodes, SinfoCommand))}},
+
+      {.id = SourceId::kJobs,
+       .name = "jobs",
+       .period = &Timing::interval,
+       .commands = {CachedJobsOr(settings.read_cache,
+                                 Streamed<slurm::SqueueReader, &Snapshot::jobs>(
+                                     "squeue", SourceId::kJobs, SqueueCommand))}},
+
+      // The configuration is kept: the last known PrivateData holds until another is read. So are
+      // the nodes' details, which only refine what `sinfo` says.
+      {.id = SourceId::kLayout,
+       .name = "layout",
+       .period = &Timing::layout_interval,
+       .commands =
+           {Kept(Parsed<&Snapshot::layout, &Layout::config>(
+                "scontrol show config",
+                {"scontrol", {"--all", "show", "config"}, "scontrol-config.txt"},
+                slurm::ParseConfig)),
+            Parsed<&Snapshot::layout, &Layout::partitions>(
+                "scontrol show partitions",
+                {"scontrol", {"--all", "show", "partitions"}, "scontrol-partitions.txt"},
+                slurm::ParsePartitions),
+            Kept(Parsed<&Snapshot::layout, &Layout::nodes>(
+                "scontrol show nodes",
+                {"scontrol", {"--all", "show", "nodes"}, "scontrol-nodes.txt"},
+                slurm::ParseNodeDetails)),
+            Parsed<&Snapshot::layout, &Layout::reservations>(
+                "scontrol show reservations",
+                {"scontrol", {"--all", "show", "reservations"}, "scontrol-reservations.txt"},
+                slurm::ParseReservations),
+            Optional(VersionCommand())}},
+
+      {.id = SourceId::kAssociations,
+       .name = "associations",
+       .period = &Timing::layout_interval,
+       .needs_accounting = true,
+       .commands = {Kept(Parsed<&Snapshot::accounting, &Accounting::config>(
+                        "sacctmgr show config",
+                        {"sacctmgr", {"--parsable2", "show", "config"}, "sacctmgr-config.txt"},
+                        slurm::ParseAccountingConfig)),
+                    Parsed<&Snapshot::accounting, &Accounting::associations>(
+                        "sacctmgr show associations",
+                        {"sacctmgr",
+                         {"--parsable2", "show", "associations", slurm::kAssociationsFormat},
+                         "sacctmgr.txt"},
+                        slurm::ParseAssociations),
+                    Optional(Kept(Parsed<&Snapshot::accounting, &Accounting::users>(
+                        "sacctmgr show users",
+                        {"sacctmgr",
+                         {"--parsable2", "show", "users", slurm::kAccountingUsersFormat},
+                         "sacctmgr-users.txt"},
+                        ParseUsersForOwnAccount)))}},
+
+      {.id = SourceId::kCache,
+       .name = "cache",
+       .period = &Timing::cache_period,
+       .commands = {Saved(cache, "sinfo -N --json",
+                          {"sinfo", {"--all", "-N", "--json"}, "sinfo-N.json"}),
+                    Saved(cache, "sinfo --json", {"sinfo", {"--all", "--json"}, "sinfo.json"})},
+       .stop = [cache] { cache->Stop(); }},
+
+      {.id = SourceId::kScheduler,
+       .name = "scheduler",
+       .period = &Timing::interval,
+       .on_request = true,
+       .commands = {Parsed<&Snapshot::scheduler>("sdiag", {"sdiag", {}, "sdiag.txt"},
+                                                 slurm::ParseSdiag)}},
+
+      {.id = SourceId::kFairShare,
+       .name = "fairshare",
+       .period = &Timing::layout_interval,
+       .on_request = true,
+       .needs_accounting = true,
+       .commands = {Parsed<&Snapshot::fair_shares>(
+           "sshare", {"sshare", {"--all", "--parsable2"}, "sshare.txt"}, slurm::ParseSshare)}},
+
+      {.id = SourceId::kLicenses,
+       .name = "licenses",
+       .period = &Timing::layout_interval,
+       .on_request = true,
+       .commands = {Parsed<&Snapshot::licenses>(
+           "scontrol show licenses", {"scontrol", {"show", "licenses"}, "scontrol-licenses.txt"},
+           slurm::ParseLicenses)}},
+  };
+}
+
+}  // namespace
+
+std::vector<Source> EnabledSources(const SourceSettings& settings) {
+  std::vector<Source> sources = SourceTable(settings);
+  std::erase_if(sources, [&](const Source& source) {
+    if (source.id == SourceId::kCache) return settings.write_cache.empty();
+    return source.on_request && !settings.requested.contains(source.id);
+  });
+  // A machine that reads cache files need not have Slurm's commands.
+  for (Source& source : sources) {
+    if (source.id != SourceId::kLayout || settings.read_cache.empty()) continue;
+    for (SourceCommand& command : source.commands) command = AbsentIfNotInstalled(command);
+  }
+  return sources;
+}
+
+std::vector<Source> SourcesOnRequest() {
+  std::vector<Source> sources = SourceTable({});
+  std::erase_if(sources, [](const Source& source) { return !source.on_request; });
+  return sources;
+}
+
+}  // namespace slurmlens::collect

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "collect/source.h"
+
+namespace slurmlens::collect {
+
+struct SourceSettings {
+  std::set<SourceId> requested;  // Of those that run on request.
+  std::string read_cache;        // A folder or empty, as is the next.
+  std::string write_cache;
+};
+
+// The sources that run with these settings.
+std::vector<Source> EnabledSources(const SourceSettings& settings);
+
+// Those that --sources can name.
+std::vector<Source> SourcesOnRequest();
+
+}  // namespace slurmlens::collect

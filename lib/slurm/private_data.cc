@@ -1,0 +1,35 @@
+#include "slurm/private_data.h"
+
+#include "base/text.h"
+#include "slurm/key_values.h"
+
+namespace slurmlens::slurm {
+
+PrivateDataWords ReadPrivateDataWords(std::string_view value) {
+  constexpr std::string_view kHidesNothingOfOurs[] = {"none", "event", "events", "cloud"};
+  PrivateDataWords words;
+  for (const std::string& word : SplitCopy(ToLower(value), ", ")) {
+    bool known = Contains(kHidesNothingOfOurs, word);
+    for (const auto& [plural, member] : kPrivateDataWords) {
+      if (word != plural && word + 's' != plural && word != "all") continue;
+      words.hidden.*member = true;
+      known = true;
+    }
+    if (!known) words.unknown.push_back(word);
+  }
+  return words;
+}
+
+absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output) {
+  const std::vector<std::string_view> lines = ConfigValues(output, "PrivateData");
+  if (lines.empty()) return absl::DataLossError("there is no PrivateData line");
+  PrivateData hidden;
+  for (const std::string_view line : lines) {
+    if (line.empty()) return absl::DataLossError("the PrivateData line is cut off");
+    // A word that a later release adds is about data that the daemon does not serve.
+    hidden = hidden | ReadPrivateDataWords(line).hidden;
+  }
+  return hidden;
+}
+
+}  // namespace slurmlens::slurm

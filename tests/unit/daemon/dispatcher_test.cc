@@ -1,0 +1,99 @@
+#include <gmock/gmock.h>
+
+#include "served_cluster.h"
+
+namespace slurmlens::serve {
+namespace {
+
+using test::Must;
+using testing::HasSubstr;
+using testing::Not;
+
+const Credentials kRoot{.uid = 0};
+const Credentials kAna{.uid = 6001};
+const Credentials kBen{.uid = 6002};
+
+class Serving : public testing::Test, public ServedCluster {};
+
+TEST_F(Serving, AnUnfilteredReplyIsMadeOncePerSnapshot) {
+  RefreshAll();
+  const BodyPtr first = Must(Ask("ListUsers"));
+  EXPECT_EQ(Must(Ask("ListUsers", {}, kAna)), first);
+  EXPECT_NE(Must(Ask("ListUsers", {{"partition", "research"}})), first);
+  Refresh(SourceId::kJobs);
+  EXPECT_NE(Must(Ask("ListUsers")), first);
+}
+
+TEST_F(Serving, NoCallerGetsAReplyThatWasMadeForAnother) {
+  slurm.SetPrivateData("jobs");
+  RefreshAll();
+  EXPECT_THAT(TextOf(Ask("ListUsers", {}, kRoot)), HasSubstr("\"cai\""));
+  EXPECT_THAT(TextOf(Ask("ListUsers", {}, kAna)), Not(HasSubstr("\"cai\"")));
+  EXPECT_THAT(TextOf(Ask("ListUsers", {}, kBen)), Not(HasSubstr("\"ana\"")));
+  EXPECT_TRUE(absl::IsUnauthenticated(Ask("ListUsers").status()));
+  EXPECT_THAT(TextOf(Ask("metrics", {}, kRoot)), HasSubstr("user=\"cai\""));
+  EXPECT_THAT(TextOf(Ask("metrics")), Not(HasSubstr("user=")));
+}
+
+TEST_F(Serving, AnAdminsReplyIsNotSharedWhileSlurmdbdsRulesAreUnknown) {
+  slurm.Fail("sacctmgr-config.txt");
+  RefreshAll();
+  EXPECT_THAT(TextOf(Ask("ListNodes", {}, kRoot)), HasSubstr("\"job_ids\":[\""));
+  EXPECT_THAT(TextOf(Ask("ListNodes")), Not(HasSubstr("\"job_ids\":[\"")));
+}
+
+TEST_F(Serving, AnExceptionFailsOneCallAndItsTextStaysInTheLog) {
+  RefreshAll();
+  groups.throws = true;
+  EXPECT_EQ(TextOf(Ask("ListNodes", {{"user", "ana"}})),
+            "INTERNAL: an internal error; see the daemon's log");
+  groups.throws = false;
+  EXPECT_TRUE(Ask("ListNodes", {{"user", "ana"}}).ok());
+}
+
+TEST_F(Serving, AWaitingCallIsAnsweredAfterItsLookup) {
+  RefreshAll();
+  lookups.slow = true;
+  const auto call = Begin("GetJob", {{"id", "999"}});
+  lookups.slow = false;
+  dispatcher.Wake();
+  EXPECT_TRUE(absl::IsNotFound(call->Get().status()));
+}
+
+TEST_F(Serving, AWaitEndsWhenItsCallerGoesOrTheDaemonStops) {
+  RefreshAll();
+  lookups.slow = true;
+  const auto left = Begin("WaitJob", {{"id", "7"}});
+  const auto open = Begin("WaitJob", {{"id", "7"}});
+  left->gone = true;
+  EXPECT_TRUE(absl::IsCancelled(left->Get().status()));
+  dispatcher.Stop();
+  EXPECT_EQ(TextOf(open->Get()), "UNAVAILABLE: the daemon is stopping");
+  EXPECT_FALSE(dispatcher.Readiness({}).ok());
+}
+
+TEST(Workers, ClientsTakeTurnsAndTheQueueHasALimit) {
+  std::promise<void> entered;
+  std::promise<void> release;
+  std::promise<void> done;
+  std::string order;
+  Workers workers(1, 4);
+  ASSERT_TRUE(workers.Add(0, [&] {
+    entered.set_value();
+    release.get_future().wait();
+  }));
+  entered.get_future().wait();
+  for (const char client : {'a', 'a', 'a', 'b'}) {
+    EXPECT_TRUE(workers.Add(client, [&, client] {
+      order += client;
+      if (order.size() == 4) done.set_value();
+    }));
+  }
+  EXPECT_FALSE(workers.Add('c', [] {}));
+  release.set_value();
+  done.get_future().wait();
+  EXPECT_EQ(order, "abaa");
+}
+
+}  // namespace
+}  // namespace slurmlens::serve
