@@ -18,6 +18,16 @@ foreach(layer IN LISTS layers)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
 
+set(every_type ${CMAKE_CURRENT_BINARY_DIR}/every_type.binpb)
+add_custom_command(
+  OUTPUT ${every_type}
+  COMMAND protobuf::protoc -I . --include_imports --include_source_info -o ${every_type}
+          every_type.proto
+  DEPENDS unit/wire/every_type.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/unit/wire)
+target_sources(wire_test PRIVATE ${every_type})
+target_compile_definitions(wire_test PRIVATE EVERY_TYPE_SCHEMA="${every_type}")
+
 if(SLURMLENS_SANITIZE MATCHES "address|fuzz" AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_custom_target(fuzzers DEPENDS fuzz_parsers fuzz_http_front)
   foreach(name parsers http_front)

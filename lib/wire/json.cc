@@ -1,17 +1,24 @@
 #include "wire/json.h"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <typeinfo>
+#include <vector>
 
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 #include <google/protobuf/timestamp.pb.h>
 
 #include "base/units.h"
+#include "wire/time_message.h"
 
 namespace slurmlens::wire {
 namespace {
 
+using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 using google::protobuf::Reflection;
@@ -22,49 +29,119 @@ void AppendMessage(const Message& message, std::string& out);
 template <typename Number>
 void AppendNumber(Number number, std::string& out) {
   char digits[32];
-  out.append(digits, std::to_chars(digits, std::end(digits), number).ptr);
+  out.append(digits, std::to_chars(digits, std::end(digits), number).ptr - digits);
 }
 
-void AppendTimestamp(const Timestamp& time, std::string& out) {
+// JSON has no numbers for NaN and the infinities, so proto3 spells them as strings.
+template <typename Real>
+void AppendReal(Real number, std::string& out) {
+  if (std::isfinite(number)) return AppendNumber(number, out);
+  out += std::isnan(number) ? R"("NaN")" : number > 0 ? R"("Infinity")" : R"("-Infinity")";
+}
+
+void AppendEnum(const google::protobuf::EnumDescriptor& type, int number, std::string& out) {
+  const google::protobuf::EnumValueDescriptor* value = type.FindValueByNumber(number);
+  if (value == nullptr) return AppendNumber(number, out);
   out += '"';
-  out += FormatUnixTime(time.seconds());
-  if (time.nanos() != 0) out.insert(out.size() - 1, fmt::format(".{:03}", time.nanos() / 1000000));
+  out += value->name();
   out += '"';
 }
 
-// `index` is -1 for a field that is not repeated. The schema uses no other types than these.
+void AppendBytes(const std::string& bytes, std::string& out) {
+  out += '"';
+  out += absl::Base64Escape(bytes);
+  out += '"';
+}
+
+void AppendTimestamp(TimeParts time, std::string& out) {
+  out += '"';
+  out += FormatUnixTime(time.seconds);
+  if (time.nanos != 0) {
+    out.pop_back();  // The fraction goes before the Z.
+    out += fmt::format(".{:03}Z", time.nanos / 1000000);
+  }
+  out += '"';
+}
+
+// Seconds with 0, 3, 6 or 9 decimals. In a negative duration both parts are at most zero.
+void AppendDuration(TimeParts span, std::string& out) {
+  const auto magnitude = [](int64_t number) {
+    return number < 0 ? -static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
+  };
+  out += span.seconds < 0 || span.nanos < 0 ? "\"-" : "\"";
+  AppendNumber(magnitude(span.seconds), out);
+  if (span.nanos != 0) {
+    out += fmt::format(".{:09}", magnitude(span.nanos));
+    while (out.ends_with("000")) out.resize(out.size() - 3);
+  }
+  out += "s\"";
+}
+
+// `index` is -1 for a field that is not repeated.
 void AppendValue(const Message& message, const Reflection& fields, const FieldDescriptor* field,
                  int index, std::string& out) {
   const bool one = index < 0;
-  switch (field->cpp_type()) {
-    case FieldDescriptor::CPPTYPE_UINT32:
+  const FieldDescriptor::Type type = field->type();
+  switch (type) {
+    case FieldDescriptor::TYPE_INT32:
+    case FieldDescriptor::TYPE_SINT32:
+    case FieldDescriptor::TYPE_SFIXED32:
+      return AppendNumber(
+          one ? fields.GetInt32(message, field) : fields.GetRepeatedInt32(message, field, index),
+          out);
+    case FieldDescriptor::TYPE_INT64:
+    case FieldDescriptor::TYPE_SINT64:
+    case FieldDescriptor::TYPE_SFIXED64:
+      return AppendNumber(
+          one ? fields.GetInt64(message, field) : fields.GetRepeatedInt64(message, field, index),
+          out);
+    case FieldDescriptor::TYPE_UINT32:
+    case FieldDescriptor::TYPE_FIXED32:
       return AppendNumber(
           one ? fields.GetUInt32(message, field) : fields.GetRepeatedUInt32(message, field, index),
           out);
-    case FieldDescriptor::CPPTYPE_STRING: {
-      std::string scratch;
-      return AppendJsonString(
-          one ? fields.GetStringReference(message, field, &scratch)
-              : fields.GetRepeatedStringReference(message, field, index, &scratch),
+    case FieldDescriptor::TYPE_UINT64:
+    case FieldDescriptor::TYPE_FIXED64:
+      return AppendNumber(
+          one ? fields.GetUInt64(message, field) : fields.GetRepeatedUInt64(message, field, index),
           out);
+    case FieldDescriptor::TYPE_FLOAT:
+      return AppendReal(
+          one ? fields.GetFloat(message, field) : fields.GetRepeatedFloat(message, field, index),
+          out);
+    case FieldDescriptor::TYPE_DOUBLE:
+      return AppendReal(
+          one ? fields.GetDouble(message, field) : fields.GetRepeatedDouble(message, field, index),
+          out);
+    case FieldDescriptor::TYPE_BOOL: {
+      const bool yes =
+          one ? fields.GetBool(message, field) : fields.GetRepeatedBool(message, field, index);
+      out += yes ? "true" : "false";
+      return;
     }
-    case FieldDescriptor::CPPTYPE_MESSAGE:
+    case FieldDescriptor::TYPE_ENUM:
+      return AppendEnum(*field->enum_type(),
+                        one ? fields.GetEnumValue(message, field)
+                            : fields.GetRepeatedEnumValue(message, field, index),
+                        out);
+    case FieldDescriptor::TYPE_STRING:
+    case FieldDescriptor::TYPE_BYTES: {
+      std::string scratch;
+      const std::string& text =
+          one ? fields.GetStringReference(message, field, &scratch)
+              : fields.GetRepeatedStringReference(message, field, index, &scratch);
+      if (type == FieldDescriptor::TYPE_BYTES) return AppendBytes(text, out);
+      return AppendJsonString(text, out);
+    }
+    case FieldDescriptor::TYPE_MESSAGE:
+    case FieldDescriptor::TYPE_GROUP:
       return AppendMessage(one ? fields.GetMessage(message, field)
                                : fields.GetRepeatedMessage(message, field, index),
                            out);
-    case FieldDescriptor::CPPTYPE_UINT64:
-      return AppendNumber(fields.GetUInt64(message, field), out);
-    case FieldDescriptor::CPPTYPE_DOUBLE:
-      return AppendNumber(fields.GetDouble(message, field), out);
-    case FieldDescriptor::CPPTYPE_BOOL:
-      out += fields.GetBool(message, field) ? "true" : "false";
-      return;
-    default:
-      std::abort();
   }
 }
 
-// Sorted by key, so that equal messages have equal text.
+// Sorted by the text of the keys, so that equal messages have equal text.
 void AppendMap(const Message& message, const Reflection& fields, const FieldDescriptor* field,
                std::string& out) {
   std::vector<std::string> members;
@@ -72,6 +149,8 @@ void AppendMap(const Message& message, const Reflection& fields, const FieldDesc
     const Message& entry = fields.GetRepeatedMessage(message, field, i);
     std::string& member = members.emplace_back();
     AppendValue(entry, *entry.GetReflection(), entry.GetDescriptor()->map_key(), -1, member);
+    // A key in JSON is a string, also where it is a number or a bool.
+    if (!member.starts_with('"')) member = fmt::format("\"{}\"", member);
     member += ':';
     AppendValue(entry, *entry.GetReflection(), entry.GetDescriptor()->map_value(), -1, member);
   }
@@ -81,10 +160,16 @@ void AppendMap(const Message& message, const Reflection& fields, const FieldDesc
   out += '}';
 }
 
-void AppendMessage(const Message& message, std::string& out) {
-  static const google::protobuf::Descriptor* const kTimestamp = Timestamp::descriptor();
-  const google::protobuf::Descriptor* type = message.GetDescriptor();
-  if (type == kTimestamp) return AppendTimestamp(static_cast<const Timestamp&>(message), out);
+// Flattened because g++ would otherwise make a call to append each single character.
+[[gnu::flatten]] void AppendMessage(const Message& message, std::string& out) {
+  // Reading its times by reflection would make a list of jobs about 7% slower.
+  if (typeid(message) == typeid(Timestamp)) {
+    const auto& time = static_cast<const Timestamp&>(message);
+    return AppendTimestamp({time.seconds(), time.nanos()}, out);
+  }
+  const Descriptor* type = message.GetDescriptor();
+  if (IsTimestamp(*type)) return AppendTimestamp(GetTimeParts(message), out);
+  if (IsDuration(*type)) return AppendDuration(GetTimeParts(message), out);
   const Reflection& fields = *message.GetReflection();
   out += '{';
   for (int i = 0; i < type->field_count(); ++i) {
@@ -112,7 +197,8 @@ void AppendMessage(const Message& message, std::string& out) {
 
 }  // namespace
 
-void AppendJsonString(std::string_view text, std::string& out) {
+// Flattened for the same reason as AppendMessage.
+[[gnu::flatten]] void AppendJsonString(std::string_view text, std::string& out) {
   out += '"';
   size_t copied = 0;
   for (size_t i = 0; i < text.size(); ++i) {

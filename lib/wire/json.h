@@ -9,8 +9,11 @@ class Message;
 
 namespace slurmlens::wire {
 
-// Compact JSON with proto field names. Zero values are present, integers of any width are
-// numbers, timestamps are RFC 3339, and an unset optional field or message is left out.
+// Compact JSON with proto field names. Zero values are present, and an unset optional field, member
+// of a oneof or message is left out. Integers of any width are numbers, and a Timestamp is RFC 3339
+// to the millisecond. As in proto3's mapping, an enum is its name, or its number if it has none;
+// bytes are base64; a Duration is like "1.500s"; and "NaN", "Infinity" and "-Infinity" are strings.
+// Other well-known types, such as Any, are ordinary messages.
 // Protobuf's own printer quotes 64-bit integers, and is several times slower.
 std::string ToJson(const google::protobuf::Message& message);
 
