@@ -148,7 +148,7 @@ TEST_F(JsonJobs, WhatIsNotAQueueIsNamed) {
   EXPECT_EQ(ErrorOf("{\"jobs\":[\n{\"a\"}]}"), "it is not JSON at line 2, column 5");
   EXPECT_EQ(ErrorOf("{\"jobs\":[]}\n{\"jobs\":[]}"),
             "a second document starts at line 2, column 1");
-  EXPECT_EQ(ErrorOf("\xff\xfe{"), "it holds no JSON object from its start to line 1, column 7");
+  EXPECT_EQ(ErrorOf("\xff\xfe{"), "it holds no JSON object from its start to line 1, column 8");
   EXPECT_EQ(ErrorOf("{\"jobs\":" + std::string(100, '[')),
             "it is nested too deeply at line 1, column 72");
 }

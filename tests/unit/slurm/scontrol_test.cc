@@ -66,7 +66,8 @@ TEST(ScontrolPartitions, AnUnreadableOneIsSkipped) {
 }
 
 TEST(ScontrolPartitions, CutOffOutputFails) {
-  EXPECT_EQ(ErrorOf(ParsePartitions("PartitionName=a\n   State=U")), "the output is cut off");
+  EXPECT_EQ(ErrorOf(ParsePartitions("PartitionName=a\n   State=U")),
+            "the output is cut off on line 2");
 }
 
 TEST(ScontrolReservations, ThereAreNoneOnlyIfSlurmSaysSo) {

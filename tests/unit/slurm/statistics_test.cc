@@ -52,8 +52,9 @@ TEST(Sdiag, SumsNamesakesAndCountsUnreadableLines) {
 TEST(Sdiag, RefusesOutputThatIsEmptyOrCutOff) {
   const std::string whole = test::ReadFixture("25.11", "sdiag.txt");
   EXPECT_FALSE(ParseSdiag("").ok());
-  EXPECT_EQ(ErrorOf(ParseSdiag(kSdiagStart)), "the output is cut off");
-  EXPECT_EQ(ErrorOf(ParseSdiag(whole.substr(0, whole.find("62932") + 2))), "the output is cut off");
+  EXPECT_EQ(ErrorOf(ParseSdiag(kSdiagStart)), "the output is cut off on line 7");
+  EXPECT_EQ(ErrorOf(ParseSdiag(whole.substr(0, whole.find("62932") + 2))),
+            "the output is cut off on line 92");
 }
 
 TEST(Sshare, KeepsOneRowOfAUserAndNoFigureThatIsNotANumber) {
@@ -69,7 +70,8 @@ TEST(Sshare, KeepsOneRowOfAUserAndNoFigureThatIsNotANumber) {
 
 TEST(Sshare, RefusesOutputThatIsEmptyOrCutOff) {
   EXPECT_FALSE(ParseSshare("").ok());
-  EXPECT_EQ(ErrorOf(ParseSshare("Account|User|FairShare\n nlp|ben|0.7")), "the output is cut off");
+  EXPECT_EQ(ErrorOf(ParseSshare("Account|User|FairShare\n nlp|ben|0.7")),
+            "the output is cut off on line 2");
 }
 
 TEST(Licenses, SumsTheRecordsOfOneName) {

@@ -64,7 +64,8 @@ TEST(Tables, OutputCutOffInsideARecordFails) {
   const size_t first_end = SqueueOutput({{.id = "1"}}).size();
   const std::string output = SqueueOutput({{.id = "1"}, {.id = "2"}});
   for (size_t length = first_end + 1; length < output.size() - 1; ++length) {
-    ASSERT_EQ(ErrorOf(ReadSqueue(output.substr(0, length))), "the output is cut off") << length;
+    ASSERT_EQ(ErrorOf(ReadSqueue(output.substr(0, length))), "the output is cut off in record 2")
+        << length;
   }
 }
 

@@ -140,7 +140,7 @@ TEST(Access, WhatIsUnknownBarsNothingAndTheRestStillCounts) {
 }
 
 TEST(Access, DamagedAssociationsAreNotTakenForNone) {
-  EXPECT_EQ(test::ErrorOf(slurm::ParseAssociations("")), "the output is empty or cut off");
+  EXPECT_EQ(test::ErrorOf(slurm::ParseAssociations("")), "there is no output");
   EXPECT_EQ(test::ErrorOf(slurm::ParseAssociations("error\n")), "the output has no header");
   const std::string tree(kAccountTree);
   EXPECT_FALSE(slurm::ParseAssociations(tree + "nlp|an").ok());

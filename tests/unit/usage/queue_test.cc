@@ -203,8 +203,7 @@ TEST(Gaps, ABootingCloudNodeMayShowFewerGpusThanItsJobHas) {
 
 TEST(Analyses, LeaveOutOnlyTheSourceThatIsWithdrawn) {
   Snapshot snapshot = FourAllocated("gres/gpu=4");
-  snapshot.health(SourceId::kNodes).freshness = Freshness::kStale;
-  snapshot.health(SourceId::kJobs).freshness = Freshness::kWithdrawn;
+  snapshot.jobs = nullptr;
   const Analysis analysis = Analyze(snapshot, kAtOnce);
   EXPECT_NE(analysis.cluster, nullptr);
   EXPECT_EQ(analysis.queue, nullptr);
