@@ -46,7 +46,13 @@ absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view h
 absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) {
   AccountingConfig config;
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
-  for (const std::string_view text : ConfigValues(output, "SLURMDBD_VERSION")) {
+  const std::vector<std::string_view> versions = ConfigValues(output, "SLURMDBD_VERSION");
+  // While slurmdbd is down, 26.05 prints only slurm.conf's part, and exits with 0. A recording may
+  // have neither version.
+  if (versions.empty() && !ConfigValues(output, "SLURM_VERSION").empty()) {
+    return Unavailable("slurmdbd did not give its part of the configuration");
+  }
+  for (const std::string_view text : versions) {
     const std::optional<SlurmVersion> version = ParseVersion(text);
     config.private_data_unreported = !version || version->release >= 2605;
   }

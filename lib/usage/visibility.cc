@@ -18,9 +18,10 @@ std::optional<bool> IsPrivileged(const Snapshot& snapshot, const PrivacyPolicy& 
 // What is known of slurmdbd's PrivateData.
 struct SlurmdbdRules {
   PrivateData hidden;
-  Access queue = Access::kOpen;  // How its words bear on what the controller prints.
-  Access usage = Access::kOpen;
-  Access own_data = Access::kOpen;  // The same for what slurmdbd itself prints.
+  // Whether enough is known to show each of these.
+  Access queue = Access::kOpen;        // Jobs and reservations, which the controller prints.
+  Access about_users = Access::kOpen;  // What the words `users` and `usage` hide.
+  Access own_data = Access::kOpen;     // What slurmdbd itself prints.
 };
 
 SlurmdbdRules SlurmdbdRulesOf(const Snapshot& snapshot, const PrivacyPolicy& policy) {
@@ -32,7 +33,7 @@ SlurmdbdRules SlurmdbdRulesOf(const Snapshot& snapshot, const PrivacyPolicy& pol
   const bool can_do_without =
       stated || policy.replay || snapshot.health(SourceId::kAssociations).absent;
   if (!accounting.config) {
-    rules.queue = rules.usage = OpenIf(can_do_without, Access::kAwaitsSlurmdbd);
+    rules.queue = rules.about_users = OpenIf(can_do_without, Access::kAwaitsSlurmdbd);
     rules.own_data = Access::kAwaitsSlurmdbd;
     return rules;
   }
@@ -44,7 +45,7 @@ SlurmdbdRules SlurmdbdRulesOf(const Snapshot& snapshot, const PrivacyPolicy& pol
   if (accounting.associations) {
     rules.hidden.users |= !accounting.associations->of_accounts.contains("root");
   } else {
-    rules.usage = OpenIf(can_do_without, Access::kAwaitsSlurmdbd);
+    rules.about_users = OpenIf(can_do_without, Access::kAwaitsSlurmdbd);
   }
   // slurmdbd shows an ordinary account only what any user may read.
   rules.own_data = OpenIf(stated || IsPrivileged(snapshot, policy) == false, Access::kUnstated);
@@ -91,8 +92,11 @@ Visibility VisibilityOf(const Snapshot& snapshot, const PrivacyPolicy& policy, b
   visibility.looked_up_jobs = OpenIf(admin, live_jobs);
   visibility.accounted_jobs = std::min(visibility.looked_up_jobs, slurmdbd.own_data);
   const Access people = unless(words.users || words.accounts);
-  visibility.associations = std::min({OpenIf(!IsOpen(people), read), slurmdbd.own_data, people});
-  visibility.usage = std::min({read, slurmdbd.usage, people, unless(in_force.jobs || words.usage)});
+  // A word that is known to be in force refuses at once, even before the controller's are read.
+  visibility.associations =
+      std::min({OpenIf(!IsOpen(people), read), slurmdbd.own_data, slurmdbd.about_users, people});
+  visibility.usage =
+      std::min({read, slurmdbd.about_users, people, unless(in_force.jobs || words.usage)});
   return visibility;
 }
 

@@ -52,3 +52,13 @@ def test_after_a_start_during_an_outage(lab, start_daemon):
         daemon = start_daemon(*flags, user=DAEMON_USER)
         wait_until(lambda: daemon.source("jobs")["failures"] >= 2, "two failures")
     assert intervals_until_fresh(daemon, datetime.now(timezone.utc)) <= 4
+
+
+def test_a_start_without_slurmdbd_takes_no_rules_for_granted(lab, monitor):
+    job = lab.submit("ana", "--hold")
+    lab.stop("slurmdbd")
+    daemon = monitor("--command-timeout", "2s")
+    assert daemon.http.call("ListNodes")["nodes"]
+    assert daemon.http.error("GetJob", id=job).status == "UNAVAILABLE"
+    lab.start("slurmdbd")
+    wait_until(lambda: daemon.http.attempt("GetJob", id=job), "the queue to be public")

@@ -23,6 +23,14 @@ TEST(PrivateDataWords, AnUnknownWordIsReportedBesideTheKnown) {
   EXPECT_THAT(words.unknown, testing::ElementsAre("usres"));
 }
 
+TEST(AccountingConfig, TheControllersPartAloneIsNotTakenForSlurmdbds) {
+  const std::string first_part = "PrivateData = none\nSLURM_VERSION = 26.05.3\n";
+  EXPECT_EQ(ErrorOf(slurm::ParseAccountingConfig(first_part)),
+            "slurmdbd did not give its part of the configuration");
+  const std::string whole = first_part + "SlurmDBD configuration:\nSLURMDBD_VERSION = 26.05.3\n";
+  EXPECT_TRUE(Must(slurm::ParseAccountingConfig(whole)).private_data_unreported);
+}
+
 TEST(AccountingUsers, TheDaemonIsAnOperatorOnlyIfTheListSaysSo) {
   const std::string output = ReadFixture("25.11", "sacctmgr-users.txt");
   const auto is_operator = [](const std::string& text, std::string_view user) {
