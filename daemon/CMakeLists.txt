@@ -29,4 +29,7 @@ target_compile_definitions(slurmlens_daemon PRIVATE ZLIB_CONST)
 
 add_executable(slurmlensd main.cc)
 target_link_libraries(slurmlensd PRIVATE slurmlens_daemon PkgConfig::systemd)
+if(SLURMLENS_SANITIZE)
+  target_compile_definitions(slurmlensd PRIVATE SLURMLENS_SANITIZED)
+endif()
 add_dependencies(programs slurmlensd)

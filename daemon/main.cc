@@ -20,6 +20,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kLastLinesTime = 250ms;
+#ifdef SLURMLENS_SANITIZED
+constexpr auto kStopTime = 10'000ms;  // Under a sanitizer, one large reply can take seconds.
+#else
+constexpr auto kStopTime = 1500ms;
+#endif
 
 // Blocks the signals that the main thread waits for. Threads started later inherit that.
 sigset_t TakeSignals() {
@@ -57,8 +62,8 @@ class StopDeadline {
 
   void Start() {
     thread_ = std::thread([stopped = stopped_.get_future()] {
-      if (stopped.wait_for(1500ms) == std::future_status::ready) return;
-      LogError("forced exit: something did not stop within 1.5 s");
+      if (stopped.wait_for(kStopTime) == std::future_status::ready) return;
+      LogError(fmt::format("forced exit: something did not stop within {} ms", kStopTime.count()));
       FlushLog(kLastLinesTime);
       _exit(EX_OK);
     });

@@ -125,6 +125,8 @@ std::unique_ptr<grpc::Server> BuildServer(Service& service) {
   gpr_set_log_function(
       [](gpr_log_func_args* line) { LogWarning(fmt::format("gRPC: {}", line->message)); });
 #endif
+  // Never undone: after a large reply, shutting the library down waits up to 10 s for its poller.
+  grpc_init();
   grpc::EnableDefaultHealthCheckService(true);
   // That service has no descriptor of its own. This links one in, for reflection to give out.
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();

@@ -1,6 +1,7 @@
 """Starting, stopping and being installed."""
 
 import contextlib
+import ctypes
 import os
 import re
 import select
@@ -9,11 +10,12 @@ import subprocess
 
 import pytest
 
-from harness.daemon import FREE_PORT, PROGRAM, environment, run_to_exit
+from harness.daemon import FREE_PORT, PROGRAM, Daemon, environment, run_to_exit
 from harness.paths import BIN_DIR, FIXTURES, ROOT
 from harness.waiting import PATIENCE_SECONDS, is_running, wait_until
 
 UNIT = ROOT / "systemd/slurmlensd.service"
+PTRACE_SEIZE = 0x4206
 
 
 @pytest.mark.parametrize("kind", ["http", "grpc", "metrics"])
@@ -36,6 +38,17 @@ def test_sigterm_ends_it_in_two_seconds_despite_hanging_commands_and_idle_client
     daemon.stop(timeout=2)
     assert [pid for pid in commands if is_running(pid)] == []
     idle.close()
+
+
+def test_a_command_that_cannot_be_reaped_forces_the_exit_and_the_log_says_so(slurm):
+    slurm.hang("sinfo")
+    with pytest.raises(AssertionError, match="forced exit: something did not stop"):
+        with Daemon("--slurm-bin", slurm.folder) as daemon:
+            command = slurm.wait_hung("sinfo")
+            # A parent cannot reap a traced child before its tracer has.
+            assert ctypes.CDLL(None).ptrace(PTRACE_SEIZE, command, None, None) == 0
+    os.waitpid(command, 0)
+    assert daemon.process.returncode == 0
 
 
 @pytest.fixture
