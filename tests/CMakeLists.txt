@@ -38,3 +38,11 @@ if(SLURMLENS_SANITIZE MATCHES "address|fuzz" AND CMAKE_CXX_COMPILER_ID STREQUAL 
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   endforeach()
 endif()
+
+if(SLURMLENS_SANITIZE STREQUAL thread)
+  add_library(tsan_annotations OBJECT tsan_annotations.cc)
+  foreach(program slurmlensd slurmlens collect_test daemon_test)
+    target_link_libraries(${program} PRIVATE tsan_annotations gRPC::grpc++ absl::synchronization
+                                             ${CMAKE_DL_LIBS})
+  endforeach()
+endif()

@@ -15,6 +15,9 @@ class OpenCalls {
   static constexpr size_t kMaxCalls = 32768;
   static constexpr Duration kStallTime = std::chrono::seconds(30);
 
+  // The lock orders this after the last Remove, which ran on one of gRPC's threads.
+  ~OpenCalls() { const MutexLock lock(mutex_); }
+
   // False if there are too many. Remove it in either case.
   bool Add(const Reactor* reactor, grpc_call* call) {
     const MutexLock lock(mutex_);

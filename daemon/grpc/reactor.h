@@ -85,7 +85,9 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   void OnCancel() override { Finish(absl::CancelledError()); }
   void OnDone() override {
     on_done_(this);
+    MutexLock lock(mutex_);  // Orders this after OnCancel, which ran on another thread.
     buffer_.Clear();
+    lock.Unlock();
     self_.reset();
   }
 
