@@ -141,13 +141,13 @@ def test_waiters_hold_no_thread_and_do_not_poll(slurm, daemon, client):
     outcomes = [client.begin("WaitJob", id="5") for _ in range(300)]
     client.call("WaitJob", id="2")
     daemon.wait_refreshed()
-    # A lookup takes every job that is asked for, so no waiter's first one is left after this.
-    client.job("5", max_age_seconds=0)
+    # Only a lookup can answer this. It takes every job that is asked for, so none is left after it.
+    assert client.error("GetJob", id="9999").status == "NOT_FOUND"
     lookups = slurm.lookups()
     runs = daemon.source("jobs")["runs"]
     wait_until(lambda: daemon.source("jobs")["runs"] >= runs + 15, "more snapshots", timeout=90)
     assert slurm.lookups() == lookups
-assert len(os.listdir(f"/proc/{daemon.process.pid}/task")) < 100
+    assert len(os.listdir(f"/proc/{daemon.process.pid}/task")) < 100
     slurm.set_job("5", **FAILED)
     assert {ending(outcome()) for outcome in outcomes} == {(True, "FAILED", 9)}
 
