@@ -26,3 +26,5 @@ add_library(slurmlens_health_proto STATIC ${out}/${health}.pb.cc)
 target_include_directories(slurmlens_health_proto SYSTEM PUBLIC ${out})
 target_link_libraries(slurmlens_health_proto PUBLIC protobuf::libprotobuf)
 target_compile_options(slurmlens_health_proto PRIVATE -w)
+
+add_custom_target(protos DEPENDS slurmlens_proto slurmlens_health_proto)

@@ -67,7 +67,7 @@ lint() {
   cd "$root" || return
   need_packages "${build_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
   need_npm_tools
-  compile build-asan slurmlens_proto "${asan_flags[@]}" # clang-tidy reads the generated headers.
+  compile build-asan protos "${asan_flags[@]}" # clang-tidy reads the generated headers.
   for check in format shell python page dashboards api compatibility tidy; do
     say "lint: $check"
     "lint_$check" || failed+=("$check")

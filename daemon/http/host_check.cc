@@ -26,9 +26,9 @@ absl::Status CheckHost(std::string_view host, uint16_t port, std::span<const std
   const size_t colon = host.rfind(':');
   const bool has_port = colon != host.npos && !host.ends_with(']');
   // A page reaches the daemon only by its port. Host has none, 80 or 443 behind a proxy.
-  const std::optional<uint16_t> named =
-      has_port ? ParseNumber<uint16_t>(host.substr(colon + 1)) : std::nullopt;
-  if (!has_port || (named != port && (named == 80 || named == 443))) return absl::OkStatus();
+  if (!has_port) return absl::OkStatus();
+  const uint16_t named = ParseNumber<uint16_t>(host.substr(colon + 1)).value_or(0);
+  if (named != port && (named == 80 || named == 443)) return absl::OkStatus();
   const std::string_view name = host.substr(0, colon);
   const auto matches = [&](std::string_view known) {
     return EqualsIgnoringCase(WithoutFinalDot(name), WithoutFinalDot(known));
