@@ -27,7 +27,7 @@ ExitCode Run(Client& client, const Arguments& arguments) {
   const absl::StatusOr<Screen> screen = view(client, arguments, style);
   if (screen.ok())
     PrintPaged(arguments.json ? screen->json + "\n" : Render(screen->lines, style), style);
-  Warn(client.TakeNotices());  // Last, where a pager does not wipe them.
+  Warn(client.TakeNotices());  // Warnings come last, so that a pager does not wipe them.
   return screen.ok() ? screen->exit_code : Fail(screen.status());
 }
 

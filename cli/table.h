@@ -7,7 +7,8 @@
 namespace slurmlens::cli {
 
 struct Column {
-  enum Kind : uint8_t { kText, kNumber, kElastic };  // Numbers align right; elastic text gives way.
+  // Numbers align right. Elastic text is cut when the line is too long.
+  enum Kind : uint8_t { kText, kNumber, kElastic };
 
   std::string_view title;
   Kind kind = kText;

@@ -101,7 +101,7 @@ absl::StatusOr<Screen> JobView(Client& client, const Arguments& arguments, const
   v1::GetJobRequest request;
   request.set_id(arguments.ids.at(0));
   request.set_detail(
-      !arguments.watch);  // Detail is looked up, and a watch would do so without end.
+      !arguments.watch);  // Detail costs a lookup, which --watch would repeat without end.
   ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetJobResponse>(request));
   if (arguments.json) return Screen{.json = wire::ToJson(reply)};
   const v1::Job& job = reply.job();

@@ -69,7 +69,7 @@ Accepted Listener::Accept() {
   } else {
     SetOption(accepted.socket, IPPROTO_TCP, TCP_NODELAY, 1);
     SetOption(accepted.socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-    // Or each client that never reads holds megabytes of the kernel's memory.
+    // Without a limit, each client that never reads holds megabytes of the kernel's memory.
     SetOption(accepted.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, 64 << 10);
   }
   return accepted;

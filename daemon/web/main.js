@@ -38,17 +38,17 @@ function showStatus() {
 }
 
 /** Changes whenever an answer may have. */
-const edition = () => JSON.stringify(status?.sources.map((source) => [source.last_attempt_time, source.stale, source.withdrawn]));
+const dataVersion = () => JSON.stringify(status?.sources.map((source) => [source.last_attempt_time, source.stale, source.withdrawn]));
 
 /** The panels still waiting for an answer. A slow one holds up no other. */
 const busy = new Set();
-/** The edition that each panel last asked for. */
+/** The version of the data that each panel last asked for. */
 const asked = new Map();
 
 function refreshPanels() {
   for (const panel of panels) {
-    if (busy.has(panel) || (asked.get(panel) === edition() && !panel.shouldRetry)) continue;
-    asked.set(panel, edition());
+    if (busy.has(panel) || (asked.get(panel) === dataVersion() && !panel.shouldRetry)) continue;
+    asked.set(panel, dataVersion());
     busy.add(panel);
     panel.refresh().finally(() => busy.delete(panel));
   }

@@ -28,7 +28,7 @@ std::vector<std::string> EnvironmentOf(const Command& command) {
   }
   if (!command.site_format) {
     variables.emplace_back("SLURM_TIME_FORMAT=%s");
-    variables.emplace_back("SLURM_BITSTR_LEN=0");  // Or array task lists are cut at 64 bytes.
+    variables.emplace_back("SLURM_BITSTR_LEN=0");  // Without it, task lists are cut at 64 bytes.
   }
   return variables;
 }

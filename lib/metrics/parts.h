@@ -7,7 +7,7 @@
 
 namespace slurmlens::metrics {
 
-// Beyond these the rest are summed under one label, so that totals stay right.
+// Series beyond these limits are summed under one label, so that totals stay right.
 inline constexpr size_t kMaxUsers = 5000;
 inline constexpr size_t kMaxAccountRows = 10000;
 inline constexpr std::string_view kOtherLabel = "(other)";

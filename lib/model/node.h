@@ -42,7 +42,7 @@ struct Node {
   uint64_t memory_bytes = 0;
   uint64_t allocated_memory_bytes = 0;
   std::vector<NodeGpus> gpus;
-  NodeDetails details;  // Set only by inputs that have them. The layout's come first.
+  NodeDetails details;  // Set only by cache files. The layout's details override these.
 };
 
 struct NodeTable {

@@ -11,7 +11,7 @@ namespace {
 // Over all distinct host lists of a table: 128 MB.
 constexpr size_t kMaxHostsInTable = 8 << 20;
 
-// The scheduler and accounting put this in the place of no limit.
+// The scheduler and accounting print a year for a job that has no time limit.
 constexpr uint32_t kUnlimitedStandIn = 365 * 24 * 3600;
 
 }  // namespace

@@ -119,7 +119,7 @@ absl::Status JsonNodesReader::ReadRow(JsonValue row) {
     return is_empty_partition ? absl::OkStatus() : Invalid("a row names no node");
   }
   // Without -N a row stands for many nodes. GRES is each node's, allocated CPUs are their sum, and
-  // allocated memory is one node's. Each node gets the least that it surely has free.
+  // allocated memory is one node's. So each node is given a lower bound of what is free.
   const JsonValue cpus = row["cpus"];
   const JsonValue memory = row["memory"];
   RETURN_IF_ERROR(

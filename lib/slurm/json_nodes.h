@@ -27,7 +27,7 @@ class JsonNodesReader {
   NodeTableBuilder builder_;
   JsonStream stream_;
   absl::flat_hash_set<std::string> exact_;
-  // Nodes that a row gave only bounds for. Another partition's row may yet be exact.
+  // Nodes whose figures are only bounds. A row of another partition may still give exact ones.
   std::vector<Node> bounded_;
 };
 

@@ -55,8 +55,8 @@ absl::StatusOr<PlacementTable> ParsePlacements(std::string_view output) {
     if (ConsumePrefix(line, "JobId=")) {
       if (const auto id = ParseNumber<uint32_t>(Cut(line, ' ').first)) job = &jobs[*id];
     } else if (of_nodes && job != nullptr) {
-      // Of two runs of such lines one is an imitation. A nameless node makes the job's reader
-      // reject both.
+      // A second run of these lines means that a job's text imitates them. Adding a node without
+      // a name makes the caller reject both runs.
       if (!job->empty() && !follows_nodes) job->emplace_back();
       // A line that cannot be read leaves the job short of a node, which its reader notices.
       AddPlacements(line, table.arena, *job).IgnoreError();

@@ -100,7 +100,8 @@ class Memberships {
                                         const AccessList& list) const {
     std::vector<std::string_view> choices(association.qos.begin(), association.qos.end());
     const std::string usual = DefaultQos(association);
-    if (!config_.enforces_associations) {  // Then QOS is not enforced either: any may be named.
+    // Where associations are not enforced, neither is QOS, so a job may name any.
+    if (!config_.enforces_associations) {
       choices.insert(choices.end(), list.allow.begin(), list.allow.end());
       choices.emplace_back(usual);
     }

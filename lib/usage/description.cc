@@ -35,7 +35,7 @@ void SumComponents(Description& whole) {
 }
 
 void Summarize(uint32_t number, Description& whole) {
-  // The first member in the deciding phase lends its state, reason and exit code.
+  // The whole takes its state, reason and exit code from the first member in the deciding phase.
   Job& job = whole.job = **std::ranges::min_element(whole.members, {}, &Job::phase);
   job.id = {number};
   job.raw_id = number;

@@ -8,7 +8,7 @@ namespace {
 // FindNearest scores a changed request from 0 to 1. These are the factors for changes that are not
 // of size. A smaller size scores its ratio to the requested one.
 constexpr double kKeptInOtherPartition = 0.95;
-constexpr double kKeptWithTimeLimit = 0.9;  // Where it named none.
+constexpr double kKeptWithTimeLimit = 0.9;  // For a request that named no time limit.
 constexpr double kKeptWithOtherModel = 0.45;
 
 using Slack = std::array<uint64_t, 3>;

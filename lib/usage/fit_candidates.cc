@@ -68,7 +68,7 @@ class CandidateFinder {
   }
 
   bool MayShare(const IdleNode& idle, const Partition& partition) const {
-    // An empty node has no owner, whatever the older layout says.
+    // A node without jobs has no owner. The layout may still name one, as it is read less often.
     if (!idle.in_use) return true;
     if (partition.rules && partition.rules->whole_nodes) return false;
     const NodeUsage& node = *idle.node;

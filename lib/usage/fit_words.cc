@@ -121,8 +121,9 @@ std::string DescribeShortage(std::span<const EligiblePartition> eligible_partiti
   Size max{.cpus = 0};
   const CandidateGroup* best_group = nullptr;
   size_t max_matching = 0;
-  bool time_is_short = false;   // On a node that lacks nothing else.
-  uint64_t default_memory = 0;  // The least that was too much for a node that has GPUs and CPUs.
+  bool time_is_short = false;  // On a node that lacks nothing else.
+  // The smallest memory need that ruled out a node with enough GPUs and CPUs.
+  uint64_t default_memory = 0;
   for (const CandidateGroup& group : groups) {
     if (!request.AcceptsModel(group) || !request.AcceptsPartition(group)) continue;
     if (const size_t candidates = CountMatching(group, wanted); candidates > max_matching) {

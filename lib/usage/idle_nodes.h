@@ -11,7 +11,7 @@
 
 namespace slurmlens::usage {
 
-// The GPUs that one wording of a request gets. All empty for a job without GPUs.
+// The GPUs that one set of `sbatch` flags selects. All empty for a job without GPUs.
 struct GpuKind {
   std::string_view model;
   std::string_view type;     // For --gres, unless they are untyped.
