@@ -42,8 +42,10 @@ def test_sigterm_ends_it_in_two_seconds_despite_hanging_commands_and_idle_client
 
 def test_a_command_that_cannot_be_reaped_forces_the_exit_and_the_log_says_so(slurm):
     slurm.hang("sinfo")
+    # A forced exit joins no thread.
+    env = {"TSAN_OPTIONS": os.environ.get("TSAN_OPTIONS", "") + " report_thread_leaks=0"}
     with pytest.raises(AssertionError, match="forced exit: something did not stop"):
-        with Daemon("--slurm-bin", slurm.folder) as daemon:
+        with Daemon("--slurm-bin", slurm.folder, env=env) as daemon:
             command = slurm.wait_hung("sinfo")
             # A parent cannot reap a traced child before its tracer has.
             assert ctypes.CDLL(None).ptrace(PTRACE_SEIZE, command, None, None) == 0
