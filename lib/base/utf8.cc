@@ -42,7 +42,16 @@ void TextDecoder::Decode(size_t size) {
   if (std::exchange(at_start_, false) && utf8::starts_with_bom(begin, end))
     begin += sizeof(utf8::bom);
   text_.resize(std::max(text_.size(), size * kReplacementBytes));
-  sink_({text_.data(), utf8::replace_invalid(begin, end, text_.data())});
+  // Copying ASCII is ten times quicker than decoding it, and a queue can be 100 MB.
+  const auto is_ascii = [](char byte) { return (byte & 0x80) == 0; };
+  char* out = text_.data();
+  while (begin != end) {
+    const char* const others = std::find_if_not(begin, end, is_ascii);
+    out = std::copy(begin, others, out);
+    begin = std::find_if(others, end, is_ascii);
+    out = utf8::replace_invalid(others, begin, out);
+  }
+  sink_({text_.data(), out});
   pending_.erase(0, size);
 }
 
