@@ -104,7 +104,6 @@ int Serve(const CommandLine& line, const Options& options) {
     CatchExceptions("a task of the main thread", [&] {
       if (signal == SIGHUP) daemon.Reload(LoadOptions(line));
       daemon.Tick();
-      return absl::OkStatus();
     }).IgnoreError();
     if (signal == SIGHUP) sd_notify(0, "READY=1");
     if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_heartbeat) {

@@ -98,7 +98,6 @@ class Service final : public grpc::Service {
                            .transport = api::Transport::kGrpc,
                            .writer = reactor,
                            .call_state = {.deadline = DeadlineOf(context)}});
-        return absl::OkStatus();
       });
       if (!started.ok()) reactor->Finish(started);
     } else {

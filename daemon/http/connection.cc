@@ -107,7 +107,6 @@ void Connection::Answer() {
   if (request_.refusal != 0) return Respond(RefusalOf(request_));
   const absl::Status status = CatchExceptions("a request", [&] {
     handler_(request_, credentials_, {loop_, weak_from_this()});
-    return absl::OkStatus();
   });
   if (status.ok() || state_ != State::kAnswering) return;
   request_.keep_alive = false;

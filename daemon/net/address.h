@@ -16,7 +16,7 @@ struct Address {
   // IPv4 if it has one.
   static absl::StatusOr<Address> Parse(std::string_view text);
 
-  // The address at which a connection arrived. Nothing if the system cannot say.
+  // A socket's own end. Nothing if the system cannot say, with the cause in errno.
   static std::optional<Address> OfSocket(int fd);
 
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }

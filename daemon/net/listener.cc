@@ -29,11 +29,10 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(const Address& address)
   listener->owns_path_ = address.is_unix();
   // Anyone may connect, as to a loopback port. The socket's folder can narrow that.
   if (address.is_unix() && chmod(address.path().c_str(), 0666) != 0) return SystemError(what);
-  Address& bound = listener->address_;
-  if (listen(listener->fd(), SOMAXCONN) != 0 ||
-      getsockname(listener->fd(), reinterpret_cast<sockaddr*>(&bound.storage), &bound.size) != 0) {
-    return SystemError(what);
-  }
+  if (listen(listener->fd(), SOMAXCONN) != 0) return SystemError(what);
+  const std::optional<Address> bound = Address::OfSocket(listener->fd());
+  if (!bound) return SystemError(what);
+  listener->address_ = *bound;
   return listener;
 }
 

@@ -65,7 +65,6 @@ class Acceptor {
       if (accepted.socket) {
         CatchExceptions("the accepting of a connection", [&] {
           on_accept_(std::move(accepted));
-          return absl::OkStatus();
         }).IgnoreError();
       } else if (errno == EAGAIN) {
         if (std::exchange(out_of_descriptors_, false)) LogInfo("accepting again on " + name());
@@ -125,12 +124,8 @@ Loop::~Loop() { Stop(); }
 void Loop::Start() {
   state_->thread = std::thread([this] {
     const auto busy = asio::make_work_guard(context());
-    const auto run = [this] {
-      context().run();
-      return absl::OkStatus();
-    };
     // An exception loses one handler, and with it at most one connection.
-    while (!CatchExceptions("a task of the network loop", run).ok()) {
+    while (!CatchExceptions("a task of the network loop", [this] { context().run(); }).ok()) {
     }
   });
 }

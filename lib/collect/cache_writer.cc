@@ -14,15 +14,6 @@
 namespace slurmlens::collect {
 namespace {
 
-absl::Status WriteWhole(const Descriptor& file, std::string_view bytes, const std::string& path) {
-  while (!bytes.empty()) {
-    const ssize_t size = write(file.get(), bytes.data(), bytes.size());
-    if (size < 0) return SystemError("cannot write " + path);
-    bytes.remove_prefix(static_cast<size_t>(size));
-  }
-  return absl::OkStatus();
-}
-
 absl::Status FillDraft(const Descriptor& draft, CommandRunner& runner, const Command& command,
                        const std::string& path) {
   // Readers take the file's time for the data's, which is the start of the command.
@@ -33,7 +24,8 @@ absl::Status FillDraft(const Descriptor& draft, CommandRunner& runner, const Com
   absl::Status written;
   RETURN_IF_ERROR(runner.Run(command, [&](std::string_view bytes) {
     decoder.Feed(bytes);
-    if (written.ok()) written = WriteWhole(draft, bytes, path);
+    if (written.ok() && !WriteWhole(draft.get(), bytes))
+      written = SystemError("cannot write " + path);
   }));
   RETURN_IF_ERROR(written);
   decoder.Finish();

@@ -105,7 +105,6 @@ void Collector::RunOnce(const Source& source, RunKind kind) {
       const Run run = make_run();
       // Commands that Stop has killed say nothing of Slurm.
       if (runner_.CheckNotStopped().ok()) store_.Record(source, run);
-      return absl::OkStatus();
     });
   };
   const absl::Status status = record([&] {

@@ -43,4 +43,13 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   return ToText(content);
 }
 
+bool WriteWhole(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t size = write(fd, bytes.data(), bytes.size());
+    if (size <= 0) return false;
+    bytes.remove_prefix(static_cast<size_t>(size));
+  }
+  return true;
+}
+
 }  // namespace slurmlens

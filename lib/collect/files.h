@@ -36,4 +36,7 @@ absl::StatusOr<Descriptor> OpenFile(const std::string& path);
 absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink);
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
+// False if a write fails, with the cause in errno.
+bool WriteWhole(int fd, std::string_view bytes);
+
 }  // namespace slurmlens

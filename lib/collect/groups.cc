@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "collect/exceptions.h"
+#include "slurm/errors.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -19,13 +20,11 @@ absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std:
   const absl::Status status = runner.RunForText(
       {"id", {user.starts_with('+') ? "-un" : "-Gn", "--", user}, "groups.txt"},
       [&](std::string_view text) { output += Truncate(text, kMaxGroupBytes - output.size()); });
-  const auto says = [&](std::string_view words) {
-    return MessageOf(status).find(words) != std::string::npos;
-  };
+  const std::string error = MessageOf(status);
   const absl::Status unknown = absl::NotFoundError("unknown user " + Quoted(user));
-  if (says("no such user")) return unknown;
+  if (slurm::Mentions(error, "no such user")) return unknown;
   // For a group without a name `id` prints its number and all the others, and then fails.
-  if (!status.ok() && !says("cannot find name for group")) {
+  if (!status.ok() && !slurm::Mentions(error, "cannot find name for group")) {
     return absl::UnavailableError(status.message());
   }
   if (!output.ends_with('\n')) return Unavailable("the output of id is empty or cut off");

@@ -12,6 +12,7 @@
 #include <spdlog/sinks/base_sink.h>
 
 #include "base/utf8.h"
+#include "collect/files.h"
 
 namespace slurmlens {
 namespace {
@@ -28,12 +29,7 @@ class StandardErrorSink final : public spdlog::sinks::base_sink<spdlog::details:
   void sink_it_(const spdlog::details::log_msg& message) override {
     spdlog::memory_buf_t line;
     formatter_->format(message, line);
-    std::string_view rest(line.data(), line.size());
-    for (ssize_t size = 0;
-         !rest.empty() && (size = write(STDERR_FILENO, rest.data(), rest.size())) > 0;) {
-      rest.remove_prefix(static_cast<size_t>(size));
-    }
-    ++(rest.empty() ? written : failed);
+    ++(WriteWhole(STDERR_FILENO, {line.data(), line.size()}) ? written : failed);
   }
   void flush_() override {}
 };

@@ -35,15 +35,12 @@ struct Count {
     const auto count = ParseNumber<uint32_t>(Cut(text, '-').first);
     return count && *count < UINT32_MAX - 1 ? count : std::nullopt;
   }
-  static std::optional<uint32_t> Read(JsonValue value) {
-    const std::optional<uint32_t> count = value.Number();
-    return count > 0U ? count : std::nullopt;
-  }
+  static auto Read(JsonValue value) { return value.NonZero(); }
 };
 
 struct Time {
   static auto Parse(std::string_view text) { return ParseTime(text); }
-  static auto Read(JsonValue value) { return Count::Read(value); }
+  static auto Read(JsonValue value) { return value.NonZero(); }
 };
 
 struct TimeLimit {

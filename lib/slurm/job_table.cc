@@ -1,7 +1,6 @@
 #include "slurm/job_table.h"
 
 #include "base/text.h"
-#include "base/utf8.h"
 #include "slurm/hostlist.h"
 #include "slurm/job_id.h"
 

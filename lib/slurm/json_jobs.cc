@@ -6,18 +6,13 @@
 namespace slurmlens::slurm {
 namespace {
 
-std::optional<uint32_t> NonZero(JsonValue value) {
-  const std::optional<uint32_t> number = value.Number();
-  return number > 0U ? number : std::nullopt;
-}
-
 absl::Status SetJsonId(JsonValue record, Job& job, JobFields& fields) {
   job.raw_id = record["job_id"].Number().value_or(0);
   if (job.raw_id == 0) return Invalid("a record has no job id");
   job.id = {job.raw_id};
-  if (const auto het_id = NonZero(record["het_job_id"])) {
+  if (const auto het_id = record["het_job_id"].NonZero()) {
     job.id = {*het_id, JobId::Kind::kComponent, record["het_job_offset"].Number().value_or(0)};
-  } else if (const auto array_id = NonZero(record["array_job_id"])) {
+  } else if (const auto array_id = record["array_job_id"].NonZero()) {
     fields.task_list = record["array_task_string"].Text();
     const auto task = record["array_task_id"].Number();
     if (!fields.task_list.empty()) {

@@ -35,7 +35,7 @@ class JsonStream {
  private:
   struct Position {
     uint64_t line = 1;
-    uint64_t column = 1;  // In text.
+    uint64_t column = 1;  // In bytes.
 
     bool operator==(const Position&) const = default;
     std::string ToString() const { return fmt::format("line {}, column {}", line, column); }

@@ -31,6 +31,11 @@ std::optional<uint32_t> JsonValue::Number() const {
   return static_cast<uint32_t>(number);
 }
 
+std::optional<uint32_t> JsonValue::NonZero() const {
+  const std::optional<uint32_t> number = Number();
+  return number > 0U ? number : std::nullopt;
+}
+
 std::optional<uint64_t> JsonValue::Mebibytes() const {
   const std::optional<uint32_t> number = Number();
   return number ? std::optional(*number * kMiB) : std::nullopt;

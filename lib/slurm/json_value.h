@@ -29,6 +29,8 @@ class JsonValue {
   // A plain number, or from 23.02 {set, infinite, number}. Nothing for Slurm's markers of an
   // unknown or unlimited value.
   std::optional<uint32_t> Number() const;
+  // The same where 0 means that there is none.
+  std::optional<uint32_t> NonZero() const;
   // A number of MiB, in bytes.
   std::optional<uint64_t> Mebibytes() const;
   // A number of minutes, in seconds.
