@@ -41,8 +41,10 @@ class Output {
 
 ExitCode Report(const v1::WaitJobResponse& reply, const Arguments& arguments, Output& output) {
   const v1::Job& job = reply.job();
+  const bool has_cause = job.phase() == "FAILED" && job.has_explanation();
   const Text line =
-      fmt::format("{} {}{}", job.id(), OutcomeOf(job), reply.reached() ? "" : " at the timeout");
+      fmt::format("{} {}{}{}", job.id(), OutcomeOf(job), reply.reached() ? "" : " at the timeout",
+                  has_cause ? ". " + job.explanation() : "");
   output.Say((arguments.json ? wire::ToJson(reply) : line.Render({})) + "\n");
   if (!reply.reached()) return kTimeout;
   return job.phase() == "FAILED" || job.phase() == "CANCELLED" ? kNo : kSuccess;

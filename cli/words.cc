@@ -69,6 +69,7 @@ std::string IdOf(const v1::Job& job) {
 
 std::string OutcomeOf(const v1::Job& job) {
   std::string text = job.state();
+  if (job.phase() == "UNKNOWN") text += ", outcome unknown";
   if (job.exit_code() != 0) text += fmt::format(", exit code {}", job.exit_code());
   if (job.signal() != 0) text += fmt::format(", signal {}", job.signal());
   return text;

@@ -30,6 +30,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
           {"http", spell(options.http)},
           {"grpc", spell(options.grpc)},
           {"metrics", spell(options.metrics)},
+          {"gpu-gres", Join(options.sources.gpu_gres.names(), ",")},
           {"replay", options.replay},
           {"read-cache", options.sources.read_cache},
           {"write-cache", options.sources.write_cache},
@@ -42,7 +43,8 @@ Daemon::Daemon(const Options& options)
     : options_(options),
       store_(clock_, EnabledSources(options.sources), options.timing, options.counting),
       runner_(RunnerFor(options)),
-      lookups_(clock_, *runner_, [this] { Wake(); }),
+      lookups_(
+          clock_, *runner_, [this] { return CurrentLookupSettings(); }, [this] { Wake(); }),
       groups_(clock_, *runner_, [this] { Wake(); }),
       dispatcher_(options.serving, lookups_, groups_),
       http_(loop_, dispatcher_),
@@ -82,6 +84,11 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   if (!CheckHasTokens(*options).ok())
     LogWarning(options->token_file + " holds no token, so every token is refused");
   LogInfo("reloaded the configuration");
+}
+
+collect::LookupSettings Daemon::CurrentLookupSettings() const {
+  const auto version = store_.Current()->snapshot.commands_version;
+  return {options_.sources.gpu_gres, version ? version->release : 0};
 }
 
 void Daemon::Wake() {

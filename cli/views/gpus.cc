@@ -50,8 +50,12 @@ absl::StatusOr<Screen> ResourcesScreen(Client& client, const Arguments& argument
       {{"NODE"}, {"CPUS", Column::kNumber}, {"MEM", Column::kNumber}, {"GPUS", Column::kNumber}});
   for (const v1::Node& node : reply.nodes()) {
     uint64_t gpus = 0;
+    const bool has_exact =
+        std::ranges::count(node.gpu_models(), arguments.gpu_model, &v1::ModelGpus::model) > 0;
     for (const v1::ModelGpus& model : node.gpu_models()) {
-      if (arguments.gpu_model.empty() || EqualsIgnoringCase(model.model(), arguments.gpu_model))
+      if (arguments.gpu_model.empty() ||
+          (has_exact ? model.model() == arguments.gpu_model
+                     : EqualsIgnoringCase(model.model(), arguments.gpu_model)))
         gpus += model.gpus().idle();
     }
     table.Add({node.name(), Count(node.cpus().idle()), FormatBytes(node.memory().idle_bytes()),

@@ -34,7 +34,8 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
   fact("State", OutcomeOf(job) + (job.has_reason() ? " (" + job.reason() + ")" : ""),
        ColorOfPhase(job.phase()));
   if (job.has_explanation())
-    std::ranges::copy(Wrap(label("Why it waits"), job.explanation(), kLabelWidth, style),
+    std::ranges::copy(Wrap(label(job.phase() == "PENDING" ? "Why it waits" : "Why"),
+                           job.explanation(), kLabelWidth, style),
                       std::back_inserter(lines));
   fact(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
   fact("User", job.user());

@@ -115,6 +115,21 @@ absl::Status AddHostNames(Value value, std::vector<std::string>& names) {
   return absl::OkStatus();
 }
 
+absl::Status AddGpuGres(Value value, GpuGres& gpu_gres) {
+  if (Split(value, ", ").empty()) return Invalid("it needs the name of a GRES, such as gpu");
+  for (const std::string_view name : Split(value, ", ")) {
+    if (name.find_first_of(":/=()") != name.npos || !IsValidUtf8(name)) {
+      return Invalid("{} is not the name of a GRES; give it as in GresTypes, such as dcu",
+                     Quoted(name));
+    }
+    if (EqualsIgnoringCase(name, "shard") || EqualsIgnoringCase(name, "mps")) {
+      return Invalid("{} is a share of a GPU, and is already counted as one", Quoted(name));
+    }
+    gpu_gres.Add(name);
+  }
+  return absl::OkStatus();
+}
+
 const std::string kSourcesHelp = "Also read these: " + NameSourcesOnRequest();
 
 const Key kKeys[] = {
@@ -146,6 +161,8 @@ const Key kKeys[] = {
      [](Value v, Options& o) { return SetFolder(v, o.sources.write_cache); }},
     {"cache-period", Kind::kValue, "TIME", "5m", "How often the cache files are written",
      [](Value v, Options& o) { return SetPeriod(v, o.timing.cache_period); }},
+    {"gpu-gres", Kind::kList, "LIST", "gpu", "The GRES that count as GPUs, such as gpu,dcu",
+     [](Value v, Options& o) { return AddGpuGres(v, o.sources.gpu_gres); }},
     {"gpu-model-features", Kind::kList, "LIST", "",
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},

@@ -11,7 +11,7 @@ const MEANINGS = {
   idle: "Free, and claimed by nothing",
   allocated: "Held by a job",
   planned: "Free, but promised to a waiting job",
-  stranded: "Free, but the node has no free CPU or memory",
+  stranded: "Free, but the node has no free CPU, or less memory than a job gets by default",
   reserved: "Free, but the node is in a reservation",
   powered_down: "On a node that power saving has turned off",
   unavailable: "On a node or in a partition that takes no job",

@@ -1,5 +1,7 @@
 #include "api/access.h"
 
+#include <set>
+
 #include "api/freshness.h"
 #include "base/utf8.h"
 #include "collect/groups.h"
@@ -60,22 +62,54 @@ Outcome<> AwaitSystem(const Context& context) {
   return absl::OkStatus();
 }
 
-Outcome<> AddGroups(const Context& context, bool needed, usage::Submitter& submitter,
-                    v1::Snapshot& out) {
+// Waits a little for a lookup that is under way, and then counts it as failed.
+Outcome<std::vector<std::string>> InTime(const Context& context,
+                                         Outcome<std::vector<std::string>> found) {
+  if (!found.pending()) return found;
+  RETURN_IF_ERROR(AwaitSystem(context));
+  return Unavailable("the system has not named the user's groups yet");
+}
+
+// Those of `listed` that a user is in. Slurm compares gids, so two names of one gid are one group.
+Outcome<std::vector<std::string>> ListedGroupsOf(const Context& context,
+                                                 const std::vector<std::string>& own,
+                                                 std::vector<std::string> listed) {
+  const auto is_gid = [](const std::string& word) {
+    return ParseNumber<uint32_t>(word).has_value();
+  };
+  // A recording may have names, of which one can be several words.
+  if (!std::ranges::all_of(own, is_gid)) {
+    const std::string words = fmt::format(" {} ", Join(own, " "));
+    std::erase_if(listed, [&](const std::string& name) {
+      return words.find(" " + name + " ") == words.npos;
+    });
+    return listed;
+  }
+  ASSIGN_OR_RETURN(const auto gids, InTime(context, context.services.groups.FindGids(listed)));
+  std::vector<std::string> groups;
+  for (size_t i = 0; i < listed.size(); ++i) {
+    if (Contains(own, gids[i])) groups.push_back(listed[i]);
+  }
+  return groups;
+}
+
+// `listed` has the groups of all partitions' AllowGroups.
+Outcome<> AddGroups(const Context& context, const std::set<std::string>& listed,
+                    usage::Submitter& submitter, v1::Snapshot& out) {
   // The system is also asked about someone whom Slurm does not know, to catch a misspelt name.
   const bool known = submitter.associations != nullptr &&
                      submitter.associations->of_users.contains(ToLower(submitter.user));
-  if (known && !needed) return absl::OkStatus();
-  Outcome<std::vector<std::string>> groups = context.services.groups.Find(submitter.user);
-  if (groups.pending()) {
-    RETURN_IF_ERROR(AwaitSystem(context));
-    groups = Unavailable("the system has not named the user's groups yet");
-  }
+  if (known && listed.empty()) return absl::OkStatus();
+  const auto own = InTime(context, context.services.groups.Find(submitter.user));
+  if (own.pending()) return NotYet();
+  if (!known && own.failed() && absl::IsNotFound(own.error())) return own.error();
+  if (listed.empty()) return absl::OkStatus();
+  const auto groups =
+      own.ok() ? ListedGroupsOf(context, *own, {listed.begin(), listed.end()}) : own;
+  if (groups.pending()) return NotYet();
   if (groups.ok()) {
-    submitter.groups = *std::move(groups);
-  } else if (!known && absl::IsNotFound(groups.error())) {
-    return groups.error();
-  } else if (needed) {
+    submitter.groups = *groups;
+  } else {
     WarnOfAccess("groups", MessageOf(groups.error()), out);
   }
   return absl::OkStatus();
@@ -102,11 +136,11 @@ Outcome<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const Contex
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
   RETURN_IF_ERROR(CheckMayAskAbout(context, user));
   bool lacks_rules = false;
-  bool needs_groups = false;
+  std::set<std::string> listed_groups;
   for (const usage::PartitionUsage& usage : cluster->partitions()) {
     const std::optional<PartitionRules>& rules = usage.partition.rules;
     lacks_rules |= !rules;
-    needs_groups |= rules && !rules->groups.allow.empty();
+    if (rules) listed_groups.insert(rules->groups.allow.begin(), rules->groups.allow.end());
   }
   std::vector<usage::EligiblePartition> eligible_partitions;
   if (lacks_rules)
@@ -114,7 +148,7 @@ Outcome<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const Contex
                  snapshot);
   usage::Submitter submitter{.user = user};
   AddAccounts(context, submitter, snapshot);
-  RETURN_IF_ERROR(AddGroups(context, needs_groups, submitter, snapshot));
+  RETURN_IF_ERROR(AddGroups(context, listed_groups, submitter, snapshot));
   for (const usage::PartitionUsage& usage : cluster->partitions()) {
     if (auto options = Admit(submitter, usage))
       eligible_partitions.push_back({&usage, std::move(*options)});

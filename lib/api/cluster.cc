@@ -14,13 +14,14 @@ namespace {
 using usage::NodeUsage;
 using usage::PartitionUsage;
 
-bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request) {
+bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request,
+             const std::vector<std::string_view>& models) {
   if (request.has_available() && node.available() != request.available()) return false;
   if (!request.partition().empty() && !Contains(node.node->partitions, request.partition())) {
     return false;
   }
   return request.gpu_model().empty() || std::ranges::any_of(node.models, [&](const auto& entry) {
-           return EqualsIgnoringCase(entry.model, request.gpu_model());
+           return Contains(models, entry.model);
          });
 }
 
@@ -67,9 +68,10 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
   ASSIGN_OR_RETURN(const UserFilter filter,
                    UserFilter::For(context, request.user(), *response.mutable_snapshot()));
+  const std::vector<std::string_view> models = cluster->ModelsNamed(request.gpu_model());
   std::vector<const NodeUsage*> nodes;
   for (const NodeUsage& node : cluster->nodes()) {
-    if (Matches(node, request) && filter.Keeps(*node.node, request.partition()))
+    if (Matches(node, request, models) && filter.Keeps(*node.node, request.partition()))
       nodes.push_back(&node);
   }
   const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };
@@ -122,8 +124,9 @@ absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context& context,
   v1::ListGpuModelsResponse response;
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
   std::vector<usage::ModelOffer> offers = OfferModels(*cluster, partition, request.min_per_node());
+  const std::vector<std::string_view> models = cluster->ModelsNamed(request.gpu_model());
   std::erase_if(offers, [&](const usage::ModelOffer& offer) {
-    return !request.gpu_model().empty() && !EqualsIgnoringCase(offer.model, request.gpu_model());
+    return !request.gpu_model().empty() && !Contains(models, offer.model);
   });
   usage::Counts sum;
   for (const usage::ModelOffer& offer : offers) sum += offer.gpus;

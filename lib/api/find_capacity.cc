@@ -86,8 +86,9 @@ usage::FitContext FitContextOf(const Context& context, std::string_view user, v1
 
 Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
                                                const v1::FindCapacityRequest& request) {
-  ASSIGN_OR_RETURN(const usage::JobRequest job, JobRequestOf(request));
-  RETURN_IF_ERROR(context.NodesAndPartitions().status());
+  ASSIGN_OR_RETURN(usage::JobRequest job, JobRequestOf(request));
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
+  job.is_exact_model = Contains(cluster->ModelsNamed(job.gpu_model), job.gpu_model);
   RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
   v1::FindCapacityResponse response;
   v1::Snapshot& snapshot = *response.mutable_snapshot();

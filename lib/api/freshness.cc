@@ -52,6 +52,9 @@ void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
 void WarnOfJobs(const Context& context, v1::Snapshot& out) {
   const Visibility& visibility = context.visibility;
   WarnOfSource(context, SourceId::kJobs, IsOpen(visibility.jobs), out);
+  if (const auto& jobs = context.snapshot().jobs) {
+    for (const Warning& warning : jobs->warnings) AddWarning(warning.code, warning.message, out);
+  }
   if (context.SeesOwnJobsOnly()) {
     AddWarning(
         "own_jobs_only",

@@ -1,6 +1,9 @@
 #include "api/job_detail.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+
+#include "usage/latest_job.h"
 
 namespace slurmlens::api {
 namespace {
@@ -10,7 +13,7 @@ using Kind = collect::LookupKey::Kind;
 constexpr size_t kMaxSteps = 10000;
 
 // `squeue --steps` names a component's step "17.batch" where `sacct` has "17+0.batch".
-void AddSteps(const collect::LookupResult& result, Resolved& resolved) {
+void AddRunningSteps(const collect::LookupResult& result, Resolved& resolved) {
   absl::flat_hash_set<uint64_t> ids;
   for (const Job& job : resolved.records) {
     if (IsRemainder(job)) continue;
@@ -20,6 +23,22 @@ void AddSteps(const collect::LookupResult& result, Resolved& resolved) {
   for (const Step& step : result.steps) {
     if (ids.contains(OrderOf({.id = step.job}))) resolved.steps.push_back(&step);
   }
+}
+
+// Accounting also has the steps of older jobs with the same id.
+void AddAccountedSteps(const collect::LookupResult& result, Resolved& resolved) {
+  if (!result.jobs) return;
+  const uint32_t number = resolved.records[0].id.number;
+  const JobId id = resolved.records.size() == 1 ? resolved.records[0].id : JobId{number};
+  absl::flat_hash_set<uint32_t> raw_ids;
+  for (const Job& job : usage::FindLatest(*result.jobs, id, resolved.records))
+    raw_ids.insert(job.raw_id);
+  for (const Step& step : result.steps) {
+    if (step.job.number == number && raw_ids.contains(step.raw_id)) resolved.steps.push_back(&step);
+  }
+}
+
+void SortAndCutSteps(Resolved& resolved) {
   const auto order = [](const Step* step) {
     const auto number = ParseNumber<uint32_t>(step->number);
     return std::tuple(OrderOf({.id = step->job}), number, std::string_view(step->number));
@@ -30,16 +49,32 @@ void AddSteps(const collect::LookupResult& result, Resolved& resolved) {
   resolved.warnings.push_back({"reply_cut", "only the last 10,000 steps are listed"});
 }
 
-bool AddPlacements(const PlacementTable& table, Job& job) {
+// `squeue` sorts a job's nodes by name, while `scontrol` keeps Slurm's order. Empty unless they are
+// the same nodes.
+std::vector<Placement> InOrderOf(Names nodes, std::span<const Placement> placements) {
+  absl::flat_hash_map<std::string_view, const Placement*> by_node;
+  for (const Placement& placement : placements) by_node[placement.node] = &placement;
+  if (placements.size() != nodes.size()) return {};
+  std::vector<Placement> ordered;
+  for (const std::string_view node : nodes) {
+    const auto found = by_node.extract(node);
+    if (!found) return {};
+    ordered.push_back(*found.mapped());
+  }
+  return ordered;
+}
+
+bool AddPlacements(const PlacementTable& table, Job& job, Resolved& resolved) {
   const auto found = std::ranges::lower_bound(table.jobs, job.raw_id, {},
                                               [](const auto& entry) { return entry.first; });
   // A name with a line break can imitate the rest of scontrol's record.
   if (job.name.find_first_of("\r\n") != job.name.npos || found == table.jobs.end() ||
-      found->first != job.raw_id ||
-      !std::ranges::equal(found->second, job.nodes, {}, &Placement::node)) {
+      found->first != job.raw_id) {
     return false;
   }
-  job.placements = found->second;
+  const auto& ordered = resolved.own_placements.emplace_back(InOrderOf(job.nodes, found->second));
+  if (ordered.size() != job.nodes.size()) return false;
+  job.placements = ordered;
   // Where GPUs are not a TRES, only this shows those that an --exclusive job was given.
   uint32_t gpus = 0;
   for (const Placement& placement : job.placements) {
@@ -65,7 +100,8 @@ Outcome<> AddEndedSteps(const Context& context, uint32_t number, Tick since, Res
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto result, LookUp(context, {Kind::kAccounting, number}, since));
-  if (Usable(result, "steps are", resolved)) AddSteps(*result, resolved);
+  if (Usable(result, "steps are", resolved)) AddAccountedSteps(*result, resolved);
+  SortAndCutSteps(resolved);
   return absl::OkStatus();
 }
 
@@ -90,14 +126,16 @@ Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& que
   const auto placements = LookUp(context, {Kind::kPlacements, number}, since);
   RETURN_IF_ERROR(steps.status());
   RETURN_IF_ERROR(placements.status());
-  if (Usable(*steps, "steps are", resolved)) AddSteps(**steps, resolved);
+  if (Usable(*steps, "steps are", resolved)) AddRunningSteps(**steps, resolved);
+  SortAndCutSteps(resolved);
   if (!Usable(*placements, "what it holds on each node is", resolved)) return absl::OkStatus();
   if (resolved.own_records.empty())
     resolved.own_records.assign(resolved.records.begin(), resolved.records.end());
   resolved.records = resolved.own_records;
   bool complete = true;
   for (Job& job : resolved.own_records) {
-    if (HoldsResources(job) && !AddPlacements((*placements)->placements, job)) complete = false;
+    if (HoldsResources(job) && !AddPlacements((*placements)->placements, job, resolved))
+      complete = false;
   }
   if (!complete)
     resolved.warnings.push_back({"detail_unknown",

@@ -45,11 +45,12 @@ void FillTimes(const Job& job, v1::Job& out) {
   if (job.time_limit_seconds) out.set_time_limit_seconds(*job.time_limit_seconds);
 }
 
-void FillPaths(const Job& job, bool is_array, v1::Job& out) {
+void FillPaths(const Context& context, const Job& job, bool is_array, v1::Job& out) {
   if (job.stdout_path.empty()) return;
-  out.set_stdout_path(usage::OutputPath(job.stdout_path, job, is_array));
-  out.set_stderr_path(job.stderr_path.empty() ? out.stdout_path()
-                                              : usage::OutputPath(job.stderr_path, job, is_array));
+  out.set_stdout_path(usage::OutputPath(job.stdout_path, job, is_array, context.snapshot()));
+  out.set_stderr_path(job.stderr_path.empty()
+                          ? out.stdout_path()
+                          : usage::OutputPath(job.stderr_path, job, is_array, context.snapshot()));
 }
 
 void FillReplica(const usage::Replica& replica, v1::Replica& out) {
@@ -89,6 +90,8 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
     out.mutable_reason_class()->assign(NameOf(job.reason_class));
     const bool knows_queue = context.data->queue && context.visibility.has_all_jobs;
     out.set_explanation(usage::Explain(job, knows_queue ? &context.data->queue->totals : nullptr));
+  } else if (job.cause != Cause::kNone) {
+    out.mutable_explanation()->assign(usage::Explain(job.cause));
   }
   if (job.priority) out.set_priority(*job.priority);
   if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);
@@ -101,7 +104,7 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   if (job.signal) out.set_signal(*job.signal);
   if (!job.command.empty()) out.mutable_command()->assign(job.command);
   if (!job.work_dir.empty()) out.mutable_work_dir()->assign(job.work_dir);
-  FillPaths(job, IsInArray(job), out);
+  FillPaths(context, job, IsInArray(job), out);
 }
 
 void Fill(const absl::Status& error, v1::Error& out) {
@@ -118,7 +121,7 @@ void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapsh
   Fill(context, description.job, observed, out);
   if (description.is_array) {
     out.set_array_tasks(description.job.tasks);
-    FillPaths(description.job, true, out);
+    FillPaths(context, description.job, true, out);
   }
   for (const usage::Role& role : usage::RolesOf(description)) {
     v1::Role& message = *out.add_roles();

@@ -81,6 +81,12 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
     auto& item = *(response.*items)()->Add();
     Fill(*rest.all_totals[rest.position], item);
     page.Count(item);
+    if (rest.all_totals[rest.position]->has_mixed_reasons) {
+      AddWarning("mixed_reasons",
+                 "Slurm lists an array's held and other waiting tasks together, so "
+                 "pending_eligible is a lower bound",
+                 *response.mutable_snapshot());
+    }
   }
   if (rest.position >= rest.all_totals.size()) return response;
   if (!key) {

@@ -4,6 +4,8 @@
 
 #include "api/job_detail.h"
 #include "base/utf8.h"
+#include "usage/explanation.h"
+#include "usage/latest_job.h"
 
 namespace slurmlens::api {
 namespace {
@@ -21,6 +23,14 @@ std::span<const Job> RecordsIn(const LookupResultPtr& result, const JobId& id) {
 
 bool AllFinal(std::span<const Job> records) {
   return !records.empty() && std::ranges::all_of(records, IsFinal, &Job::phase);
+}
+
+// For a record of accounting that the controller has said that it does not know.
+void MarkIfRunaway(Job& job) {
+  if (IsFinal(job.phase) || job.cause != Cause::kNone) return;
+  job.phase = Phase::kUnknown;
+  job.cause = Cause::kRunaway;
+  job.expected_end_time.reset();
 }
 
 class Resolver {
@@ -43,47 +53,74 @@ class Resolver {
     if (query_.detail) RETURN_IF_ERROR(AddDetail(context_, id_, query_, resolved_));
     if (!resolved_.own_records.empty())
       resolved_.description = usage::Describe(id_, resolved_.records);
+    if (resolved_.IsLost()) WarnOfLostJob();
     return std::move(resolved_);
   }
 
  private:
+  void WarnOfLostJob() {
+    const Cause cause = resolved_.description.job.cause;
+    const std::string message = fmt::format("job {}: {}", ToString(id_), usage::Explain(cause));
+    if (cause == Cause::kRunaway) {
+      resolved_.warnings.push_back({"runaway_job", message});
+    } else {
+      resolved_.warnings.push_back({"job_elsewhere", message});
+    }
+  }
+
   Outcome<> FindRecords() {
     ASSIGN_OR_RETURN(const usage::Queue* queue, context_.Jobs());
     const Moment& collected = *context_.snapshot().health(SourceId::kJobs).collected;
     const std::span<const Job> listed = queue->index.Find(id_);
     LookupResultPtr found = context_.services.jobs.Find({LookupKey::Kind::kQueue, id_.number});
+    const bool can_ask = collect::CanLookUp(id_.number);
     const Tick useful = std::max({query_.not_before, collected.tick,
                                   listed.empty() ? query_.since - kResultLifetime : Tick::min()});
     if (found && found->observed.tick >= useful && Take(found)) return absl::OkStatus();
-    if (!listed.empty() && collected.tick >= query_.not_before) {
+    if (!listed.empty() && (collected.tick >= query_.not_before || !can_ask)) {
       resolved_.records = listed;
       resolved_.observed = collected.wall;
       return absl::OkStatus();
     }
-    if (const LookupResultPtr ended = EndedInAccounting(); listed.empty() && ended)
+    if (!can_ask) return Missing();
+    // The controller's record is the better one: up to 25.05 `sacct` prints exit code 137 as 9.
+    const bool may_be_queued = !listed.empty() || (found && found->observed.tick > collected.tick &&
+                                                   !RecordsIn(found, id_).empty());
+    queued_ = queue->index.WithNumber(id_.number);
+    if (const LookupResultPtr ended = may_be_queued ? nullptr : EndedInAccounting())
       return TakeAccounted(ended);
     ASSIGN_OR_RETURN(found, LookUp(context_, {LookupKey::Kind::kQueue, id_.number}, since_));
     if (Take(found)) return absl::OkStatus();
     if (!found->status.ok()) return LookupFailure(*found);
-    ASSIGN_OR_RETURN(found, Accounting());
-    return TakeAccounted(found);
+    if (found->jobs && !found->jobs->WithNumber(id_.number).empty())
+      queued_ = found->jobs->WithNumber(id_.number);
+    ASSIGN_OR_RETURN(const LookupResultPtr accounted, Accounting());
+    return TakeAccounted(accounted);
   }
 
-  bool Take(const LookupResultPtr& result) {
-    resolved_.records = RecordsIn(result, id_);
-    if (resolved_.records.empty() || !context_.SeesLookedUp(resolved_.records[0])) return false;
+  bool Take(const LookupResultPtr& result) { return Take(result, RecordsIn(result, id_)); }
+
+  bool Take(const LookupResultPtr& result, std::span<const Job> records) {
+    resolved_.records = records;
+    if (records.empty() || !context_.SeesLookedUp(records[0])) return false;
     resolved_.observed = result->observed.wall;
     resolved_.results.push_back(result);
     return true;
   }
 
+  std::vector<Job> AccountedIn(const LookupResultPtr& result) const {
+    return result && result->jobs ? usage::FindLatest(*result->jobs, id_, queued_)
+                                  : std::vector<Job>();
+  }
+
   absl::Status TakeAccounted(const LookupResultPtr& result) {
     from_accounting_ = true;
+    std::vector<Job>& records = resolved_.own_records = AccountedIn(result);
     // Accounting lags, and a controller that hides the job has not said that it is over.
-    if (!context_.visibility.has_all_jobs && !AllFinal(RecordsIn(result, id_))) return Missing();
-    if (result && Take(result))
-      return Annotate("only accounting knows this job",
-                      context_.CheckAccounted(resolved_.records[0]));
+    if (!context_.visibility.has_all_jobs && !AllFinal(records)) return Missing();
+    std::ranges::for_each(records, MarkIfRunaway);
+    if (Take(result, records))
+      return Annotate("only accounting knows this job", context_.CheckAccounted(records[0]));
     if (result && !result->status.ok()) return LookupFailure(*result);
     return Missing(result != nullptr);
   }
@@ -92,7 +129,7 @@ class Resolver {
   LookupResultPtr EndedInAccounting() const {
     LookupResultPtr result =
         context_.services.jobs.Find({LookupKey::Kind::kAccounting, id_.number});
-    const std::span<const Job> records = RecordsIn(result, id_);
+    const std::vector<Job> records = AccountedIn(result);
     if (!AllFinal(records) || result->observed.tick < query_.not_before) return nullptr;
     // Accounting has no row for tasks that are not eligible yet. The last to start takes the
     // array's id.
@@ -136,6 +173,7 @@ class Resolver {
   // The controller forgets an array's tasks one by one, and one of those may have failed.
   Outcome<> AddDepartedTasks() {
     const bool ended = IsFinal(resolved_.description.job.phase);
+    queued_ = resolved_.records;
     LookupResultPtr result = ended ? EndedInAccounting() : nullptr;
     const auto end = std::chrono::system_clock::from_time_t(
         resolved_.description.job.end_time.value_or(UINT32_MAX));
@@ -157,9 +195,16 @@ class Resolver {
     absl::flat_hash_set<uint32_t> raw_ids;
     for (const Job& job : resolved_.records) raw_ids.insert(job.raw_id);
     std::vector<Job> merged(resolved_.records.begin(), resolved_.records.end());
-    for (const Job& job : RecordsIn(result, id_)) {
-      // Accounting lags: of the tasks that wait, the controller knows best.
-      if (raw_ids.contains(job.raw_id) || (IsRemainder(job) && !IsFinal(job.phase))) continue;
+    const auto remainders = std::ranges::partition_point(queued_, std::not_fn(IsRemainder));
+    for (Job& job : AccountedIn(result)) {
+      // Accounting lags: of the tasks that wait, the controller knows best. `squeue` folds a
+      // requeued task back into a remainder.
+      const auto lists_it = [&](const Job& remainder) { return HasTask(remainder, job.id.index); };
+      if (raw_ids.contains(job.raw_id) ||
+          (IsRemainder(job) ? !IsFinal(job.phase)
+                            : std::any_of(remainders, queued_.end(), lists_it)))
+        continue;
+      if (ended) MarkIfRunaway(job);
       RETURN_IF_ERROR(
           Annotate("only accounting knows some of its tasks", context_.CheckAccounted(job)));
       merged.push_back(job);
@@ -175,6 +220,9 @@ class Resolver {
   const JobQuery query_;
   const Tick since_;
   Resolved resolved_;
+  // The controller's records with the id's number, which tell its job from older ones. Valid only
+  // while the method that sets it runs.
+  std::span<const Job> queued_;
   bool from_accounting_ = false;
 };
 

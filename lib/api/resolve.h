@@ -20,6 +20,11 @@ struct JobQuery {
 
 // Valid while the Context's snapshot is.
 struct Resolved {
+  // Whether this cluster will never learn how the job ends.
+  bool IsLost() const {
+    return description.job.phase == Phase::kUnknown && description.job.cause != Cause::kNone;
+  }
+
   usage::Description description;
   WallTime observed;
   std::vector<const Step*> steps;
@@ -27,6 +32,7 @@ struct Resolved {
 
   std::span<const Job> records;
   std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
+  std::vector<std::vector<Placement>> own_placements;                 // Storage for theirs.
   std::vector<std::shared_ptr<const collect::LookupResult>> results;  // Storage for the rest.
 };
 

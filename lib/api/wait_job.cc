@@ -4,6 +4,7 @@
 #include "api/job_messages.h"
 #include "api/job_requests.h"
 #include "base/utf8.h"
+#include "usage/explanation.h"
 
 namespace slurmlens::api {
 namespace {
@@ -25,6 +26,17 @@ v1::WaitJobResponse WaitReply(const Context& context, const Resolved& resolved, 
   return response;
 }
 
+absl::Status OutcomeUnknown(const Resolved& resolved) {
+  const Job& job = resolved.description.job;
+  return absl::FailedPreconditionError(fmt::format("the outcome of job {} cannot be known here. {}",
+                                                   ToString(job.id), usage::Explain(job.cause)));
+}
+
+Outcome<v1::WaitJobResponse> TimeoutReply(const Context& context, const Resolved& resolved) {
+  if (resolved.IsLost()) return OutcomeUnknown(resolved);
+  return WaitReply(context, resolved, false);
+}
+
 }  // namespace
 
 Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRequest& request) {
@@ -41,17 +53,20 @@ Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRe
   if (!call_state.memory.has_value())
     call_state.memory = Follower(id, {.since = call_state.began, .not_before = call_state.began});
 
-  const Outcome<Resolved> fresh = std::any_cast<Follower&>(call_state.memory).Look(context);
+  auto& follower = std::any_cast<Follower&>(call_state.memory);
+  const Outcome<Resolved> fresh = follower.Look(context);
   if (Follower::IsFinalError(fresh)) return fresh.error();
-  if (fresh.ok() && (until_started ? HasStarted(*fresh) : IsFinal(fresh->description.job.phase))) {
+  if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(*fresh);
+  if (fresh.ok() && !fresh->IsLost() &&
+      (until_started ? HasStarted(*fresh) : IsFinal(fresh->description.job.phase))) {
     return WaitReply(context, *fresh, true);
   }
   const Tick deadline =
       call_state.began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout);
   if (call_state.now.tick < deadline) return call_state.RetryBy(deadline);
-  if (fresh.ok()) return WaitReply(context, *fresh, false);
+  if (fresh.ok()) return TimeoutReply(context, *fresh);
   const Outcome<Resolved> older = Resolve(context, id, {.since = call_state.began});
-  if (older.ok()) return WaitReply(context, *older, false);
+  if (older.ok()) return TimeoutReply(context, *older);
   return older.pending() ? LookupTimedOut() : older.error();
 }
 

@@ -17,8 +17,8 @@ constexpr Duration kReaderTimeout = std::chrono::seconds(10);
 size_t SignatureOf(const usage::Description& description) {
   const Job& job = description.job;
   const std::string text = fmt::format(
-      "{}|{}|{}|{}|{}|{}|{}", job.state, job.reason, Join(job.nodes, ","), job.task_list,
-      job.restart_count.value_or(0), job.time_limit_seconds.value_or(0), job.name);
+      "{}|{}|{}|{}|{}|{}|{}|{}", job.state, NameOf(job.phase), job.reason, Join(job.nodes, ","),
+      job.task_list, job.restart_count.value_or(0), job.time_limit_seconds.value_or(0), job.name);
   return absl::Hash<std::pair<std::string, decltype(description.member_counts)>>()(
       {text, description.member_counts});
 }
@@ -125,7 +125,8 @@ class Watch {
       last_sent_ = context.call_state.now.tick;
     }
     watched.signature = signature;
-    watched.settled = !resolved.ok() || IsFinal(resolved->description.job.phase);
+    watched.settled =
+        !resolved.ok() || watched.follower.is_lost() || IsFinal(resolved->description.job.phase);
   }
 
   std::string user_;

@@ -34,8 +34,10 @@ template <typename Reader, auto kTable>
 class CacheFile {
  public:
   // The first of `paths` that exists is read.
-  CacheFile(std::vector<std::string> paths, const SourceCommand& command)
-      : paths_(std::move(paths)), command_(AbsentIfNotInstalled(command)) {}
+  CacheFile(std::vector<std::string> paths, GpuGres gpu_gres, const SourceCommand& command)
+      : paths_(std::move(paths)),
+        gpu_gres_(std::move(gpu_gres)),
+        command_(AbsentIfNotInstalled(command)) {}
 
   Reading operator()(CommandRunner& runner, const Snapshot& current) {
     for (const std::string& path : paths_) {
@@ -57,7 +59,7 @@ class CacheFile {
                       const CommandRunner& runner) {
     ASSIGN_OR_RETURN(const FileVersion version, VersionOfFile(file, path));
     if (version == version_) return absl::OkStatus();
-    Reader reader;
+    Reader reader(gpu_gres_);
     TextDecoder decoder([&](std::string_view text) { reader.Feed(text); });
     std::string buffer(64 << 10, '\0');
     while (const ssize_t size = read(file.get(), buffer.data(), buffer.size())) {
@@ -78,6 +80,7 @@ class CacheFile {
   }
 
   std::vector<std::string> paths_;
+  GpuGres gpu_gres_;
   SourceCommand command_;
   std::optional<FileVersion> version_;
   Reading reading_;  // Of that version, good or not.
@@ -85,17 +88,19 @@ class CacheFile {
 
 }  // namespace
 
-SourceCommand CachedNodesOr(const std::string& folder, SourceCommand command) {
+SourceCommand CachedNodesOr(const std::string& folder, const GpuGres& gpu_gres,
+                            SourceCommand command) {
   if (folder.empty()) return command;
   command.read = CacheFile<slurm::JsonNodesReader, &Snapshot::nodes>(
-      {folder + "/sinfo-N.json", folder + "/sinfo.json"}, command);
+      {folder + "/sinfo-N.json", folder + "/sinfo.json"}, gpu_gres, command);
   return command;
 }
 
-SourceCommand CachedJobsOr(const std::string& folder, SourceCommand command) {
+SourceCommand CachedJobsOr(const std::string& folder, const GpuGres& gpu_gres,
+                           SourceCommand command) {
   if (folder.empty()) return command;
-  command.read =
-      CacheFile<slurm::JsonJobsReader, &Snapshot::jobs>({folder + "/squeue.json"}, command);
+  command.read = CacheFile<slurm::JsonJobsReader, &Snapshot::jobs>({folder + "/squeue.json"},
+                                                                   gpu_gres, command);
   return command;
 }
 

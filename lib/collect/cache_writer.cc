@@ -14,22 +14,39 @@
 namespace slurmlens::collect {
 namespace {
 
+// Sets `had_nodes` once the output has listed some.
 absl::Status FillDraft(const Descriptor& draft, CommandRunner& runner, const Command& command,
-                       const std::string& path) {
+                       const std::string& path, bool& had_nodes) {
   // Readers take the file's time for the data's, which is the start of the command.
   timespec times[2] = {{0, UTIME_OMIT}, {}};
   clock_gettime(CLOCK_REALTIME, &times[1]);
   slurm::JsonNodesReader reader;
   TextDecoder decoder([&](std::string_view text) { reader.Feed(text); });
   absl::Status written;
+  bool past_document = false;
   RETURN_IF_ERROR(runner.Run(command, [&](std::string_view bytes) {
-    decoder.Feed(bytes);
-    if (written.ok() && !WriteWhole(draft.get(), bytes))
+    // The file's other readers expect JSON alone, so a wrapper's lines are left out.
+    std::string document;
+    while (!bytes.empty()) {
+      const std::string_view line =
+          bytes.substr(0, std::min(bytes.find('\n'), bytes.size() - 1) + 1);
+      bytes.remove_prefix(line.size());
+      decoder.Feed(line);
+      if (reader.stream().has_begun() && !past_document) document += line;
+      past_document = past_document || (reader.stream().has_ended() && line.ends_with('\n'));
+    }
+    if (written.ok() && !WriteWhole(draft.get(), document))
       written = SystemError("cannot write " + path);
   }));
   RETURN_IF_ERROR(written);
   decoder.Finish();
-  RETURN_IF_ERROR(Annotate("sinfo's output for " + path, std::move(reader).Finish().status()));
+  const absl::StatusOr<NodeTable> table = std::move(reader).Finish();
+  RETURN_IF_ERROR(Annotate("sinfo's output for " + path, table.status()));
+  // A cluster may have no nodes yet. To lose them all is likelier a fault, which the file's other
+  // readers could not tell.
+  if (had_nodes && table->nodes.empty())
+    return Unavailable("sinfo lists no nodes any more, so {} is kept", path);
+  had_nodes = !table->nodes.empty();
   if (fchmod(draft.get(), 0644) != 0 || futimens(draft.get(), times) != 0 ||
       fsync(draft.get()) != 0) {
     return SystemError("cannot write " + path);
@@ -43,8 +60,9 @@ absl::Status CacheWriter::Save(Command command, CommandRunner& runner) {
   command.site_format = true;
   const std::string path = folder_ + "/" + command.recording;
   ASSIGN_OR_RETURN(const Descriptor draft, CreateDraft(command.recording));
-  absl::Status status = CatchExceptions("the writing of " + path,
-                                        [&] { return FillDraft(draft, runner, command, path); });
+  absl::Status status = CatchExceptions("the writing of " + path, [&] {
+    return FillDraft(draft, runner, command, path, had_nodes_);
+  });
   if (status.ok()) status = RenameDraft(path);
   const MutexLock lock(mutex_);
   RemoveDraft();

@@ -26,6 +26,7 @@ class CacheWriter {
   void RemoveDraft() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string folder_;
+  bool had_nodes_ = false;  // Only for the thread that saves.
   Mutex mutex_;
   std::string draft_path_ ABSL_GUARDED_BY(mutex_);  // Empty if there is no draft.
   bool stopped_ ABSL_GUARDED_BY(mutex_) = false;

@@ -55,7 +55,8 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(const Command& command,
   auto child = std::make_unique<Child>();
   ASSIGN_OR_RETURN(const Descriptor output, OpenPipe(child->output));
   ASSIGN_OR_RETURN(const Descriptor errors, OpenPipe(child->errors));
-  const bool in_folder = !slurm_bin.empty() && command.program != "id";
+  const bool in_folder =
+      !slurm_bin.empty() && command.program != "id" && command.program != "getent";
   std::vector<std::string> arguments = command.arguments;
   arguments.insert(arguments.begin(), (in_folder ? slurm_bin + "/" : "") + command.program);
   std::vector<std::string> environment = EnvironmentOf(command);

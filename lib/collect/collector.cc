@@ -19,7 +19,8 @@ size_t HashOfUnknownNodes(const Snapshot& snapshot) {
   size_t hash = 0;
   if (!snapshot.nodes || !snapshot.layout.nodes || !snapshot.layout.partitions) return hash;
   for (const Node& node : snapshot.nodes->nodes) {
-    if (!snapshot.layout.nodes->contains(node.name)) hash += std::hash<std::string>()(node.name);
+    if (!snapshot.layout.nodes->details.contains(node.name))
+      hash += std::hash<std::string>()(node.name);
   }
   for (const Partition& partition : snapshot.nodes->partitions) {
     if (std::ranges::count(*snapshot.layout.partitions, partition.name, &Partition::name) == 0) {

@@ -35,7 +35,7 @@ absl::StatusOr<std::string> CommandRunner::Capture(const Command& command) {
 Command SqueueCommand(int release) {
   // The format goes through the environment, which other users cannot read.
   return {"squeue",
-          {"--all", "--local", "--states=all", "--sort=i"},
+          {"--all", "--local", fmt::format("--states={}", slurm::AllStates(release)), "--sort=i"},
           "squeue.txt",
           {"SQUEUE_FORMAT2=" + slurm::SqueueFormat(FreshSeparator(), release)}};
 }

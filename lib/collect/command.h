@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "model/gpu_gres.h"
 
 namespace slurmlens::collect {
 
@@ -15,7 +16,8 @@ struct Command {
   std::vector<std::string> arguments;
   std::string recording;                 // The file that holds its output in a --replay folder.
   std::vector<std::string> environment;  // "NAME=value", on top of the clean environment.
-  bool site_format = false;  // Leave out the variables that change how Slurm prints values.
+  bool site_format = false;      // Leave out the variables that change how Slurm prints values.
+  int other_good_exit_code = 0;  // One that means no failure, besides 0.
 };
 
 using OutputSink = std::function<void(std::string_view)>;
@@ -49,8 +51,9 @@ class CommandRunner {
 
   // Feeds the output to a new Reader as it arrives, and returns what that makes of it.
   template <typename Reader>
-  auto Read(const Command& command) -> decltype(std::declval<Reader>().Finish()) {
-    Reader reader;
+  auto Read(const Command& command, const GpuGres& gpu_gres)
+      -> decltype(std::declval<Reader>().Finish()) {
+    Reader reader(gpu_gres);
     RETURN_IF_ERROR(RunForText(command, [&](std::string_view text) { reader.Feed(text); }));
     auto result = std::move(reader).Finish();
     if (!result.ok()) return Annotate(NameOutput(command), result.status());
@@ -71,7 +74,7 @@ class CommandRunner {
 };
 
 // Lists the queue for a slurm::SqueueReader. `release` is as in slurm::SqueueFormat.
-Command SqueueCommand(int release = 0);
+Command SqueueCommand(int release);
 
 // A field separator that nobody can have known before now.
 std::string FreshSeparator();

@@ -3,37 +3,25 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "collect/exceptions.h"
-#include "slurm/errors.h"
+#include "collect/identity_commands.h"
 
 namespace slurmlens::collect {
 namespace {
 
 constexpr size_t kGroupThreads = 3;
-constexpr size_t kMaxGroupBytes = kMiB;
 constexpr Duration kGroupsFreshFor = std::chrono::minutes(5);
 constexpr Duration kGroupsRetryAfter = std::chrono::seconds(30);
 // How long a good answer outlasts failures to renew it.
 constexpr Duration kGroupsKeptFor = std::chrono::hours(1);
 
-absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std::string& user) {
-  std::string output;
-  const absl::Status status = runner.RunForText(
-      {"id", {user.starts_with('+') ? "-un" : "-Gn", "--", user}, "groups.txt"},
-      [&](std::string_view text) { output += Truncate(text, kMaxGroupBytes - output.size()); });
-  const std::string error = MessageOf(status);
-  const absl::Status unknown = absl::NotFoundError("unknown user " + Quoted(user));
-  if (slurm::Mentions(error, "no such user")) return unknown;
-  // For a group without a name `id` prints its number and all the others, and then fails.
-  if (!status.ok() && !slurm::Mentions(error, "cannot find name for group")) {
-    return absl::UnavailableError(status.message());
-  }
-  if (!output.ends_with('\n')) return Unavailable("the output of id is empty or cut off");
-  // No group's name has a colon, so this is a recording, with a line "user: groups" for each.
-  if (output.find(':') == output.npos) return SplitCopy(output, " \n");
-  for (const std::string_view line : Split(output, "\r\n")) {
-    if (Cut(line, ':').first == user) return SplitCopy(Cut(line, ':').second, " ");
-  }
-  return unknown;
+// No user's name starts with either.
+constexpr std::string_view kUidPrefix = "+";
+constexpr std::string_view kGroupsPrefix = ",";
+
+absl::StatusOr<std::vector<std::string>> Ask(CommandRunner& runner, const std::string& key) {
+  if (key.starts_with(kUidPrefix)) return AskNameOfUid(runner, key.substr(1));
+  if (key.starts_with(kGroupsPrefix)) return AskGids(runner, SplitCopy(key, ","));
+  return AskGroupsOfUser(runner, key);
 }
 
 }  // namespace
@@ -66,8 +54,12 @@ Outcome<std::vector<std::string>> Groups::Find(const std::string& user) {
   return FindKey(user);
 }
 
+Outcome<std::vector<std::string>> Groups::FindGids(const std::vector<std::string>& groups) {
+  return FindKey(fmt::format("{}{}", kGroupsPrefix, Join(groups, ",")));
+}
+
 Outcome<std::vector<std::string>> Groups::FindName(uint32_t uid) {
-  return FindKey(fmt::format("+{}", uid));
+  return FindKey(fmt::format("{}{}", kUidPrefix, uid));
 }
 
 Outcome<std::vector<std::string>> Groups::FindKey(const std::string& user) {
@@ -100,7 +92,7 @@ void Groups::Work() {
     const std::string user = std::move(waiting_.front());
     waiting_.pop_front();
     lock.Unlock();
-    Store(user, CatchExceptions("a lookup of groups", [&] { return AskId(runner_, user); }));
+    Store(user, CatchExceptions("a lookup of groups", [&] { return Ask(runner_, user); }));
     on_found_();
   }
 }

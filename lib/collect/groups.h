@@ -17,9 +17,9 @@ namespace slurmlens::collect {
 // Whether `id` may be asked about this name.
 bool IsUserName(std::string_view name);
 
-// Users' groups from `id`, run on threads of its own because a directory can hang for minutes.
-// An expired answer is served while it is renewed. Find gives INVALID_ARGUMENT for a bad name, and
-// RESOURCE_EXHAUSTED for a new one while too many wait.
+// Users' groups from `id` and `getent`, run on threads of its own because a directory can hang for
+// minutes. An expired answer is served while it is renewed. Find gives INVALID_ARGUMENT for a bad
+// name, and RESOURCE_EXHAUSTED for a new one while too many wait.
 class Groups : public GroupLookups {
  public:
   static constexpr size_t kMaxUsers = 10000;
@@ -31,6 +31,7 @@ class Groups : public GroupLookups {
   ~Groups() override;
 
   Outcome<std::vector<std::string>> Find(const std::string& user) override;
+  Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) override;
   Outcome<std::vector<std::string>> FindName(uint32_t uid) override;
 
  private:
@@ -41,7 +42,7 @@ class Groups : public GroupLookups {
     Tick renew_at = Tick::min();  // Tick::max() while it is being looked up.
   };
 
-  // The key is a user's name, or "+UID", which `id` takes for a number whatever names exist.
+  // The key is a user's name, "+UID" or ",GROUP,GROUP".
   Outcome<std::vector<std::string>> FindKey(const std::string& user);
   void Work();
   void Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups);

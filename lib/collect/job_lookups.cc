@@ -1,7 +1,6 @@
 #include "collect/job_lookups.h"
 
 #include "collect/collector.h"
-#include "collect/lookup_commands.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -24,8 +23,13 @@ size_t BytesOf(const LookupResult& result, size_t keys) {
 }  // namespace
 
 RateLimitedLookups::RateLimitedLookups(const Clock& clock, CommandRunner& runner,
+                                       std::function<LookupSettings()> settings,
                                        std::function<void()> on_found, size_t cache_bytes)
-    : clock_(clock), runner_(runner), on_found_(std::move(on_found)), cache_bytes_(cache_bytes) {
+    : clock_(clock),
+      runner_(runner),
+      settings_(std::move(settings)),
+      on_found_(std::move(on_found)),
+      cache_bytes_(cache_bytes) {
   for (size_t i = 0; i < threads_.size(); ++i) threads_[i] = std::thread([this, i] { Work(i); });
 }
 
@@ -71,7 +75,7 @@ void RateLimitedLookups::Work(size_t queue) {
     if (batch.empty()) return;
     const Moment started = clock_.Now();
     lock.Unlock();
-    auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch));
+    auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch, settings_()));
     result->observed = started;
     lock.Lock();
     rate_limit_.Charge(clock_.Now().tick - started.tick);

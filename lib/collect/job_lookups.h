@@ -8,6 +8,7 @@
 #include "base/mutex.h"
 #include "collect/clock.h"
 #include "collect/command.h"
+#include "collect/lookup_commands.h"
 #include "collect/rate_limit.h"
 
 namespace slurmlens::collect {
@@ -18,8 +19,9 @@ class RateLimitedLookups final : public JobLookups {
  public:
   static constexpr size_t kCacheBytes = 32 * kMiB;
 
-  // `on_found` is called after each command, on the thread that ran it.
-  RateLimitedLookups(const Clock& clock, CommandRunner& runner, std::function<void()> on_found,
+  // `on_found` is called after each command, on the thread that ran it, and `settings` before.
+  RateLimitedLookups(const Clock& clock, CommandRunner& runner,
+                     std::function<LookupSettings()> settings, std::function<void()> on_found,
                      size_t cache_bytes = kCacheBytes);
   // Waits for running commands: stop the runner first.
   ~RateLimitedLookups() override;
@@ -42,6 +44,7 @@ class RateLimitedLookups final : public JobLookups {
 
   const Clock& clock_;
   CommandRunner& runner_;
+  const std::function<LookupSettings()> settings_;
   const std::function<void()> on_found_;
   const size_t cache_bytes_;
   Mutex mutex_;

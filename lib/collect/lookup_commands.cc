@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "collect/exceptions.h"
 #include "slurm/errors.h"
+#include "slurm/job_id.h"
 #include "slurm/placements.h"
 #include "slurm/sacct.h"
 #include "slurm/squeue.h"
@@ -18,20 +19,27 @@ absl::Status SetJobs(JobTable table, LookupResult& result) {
   return skipped.count == 0 ? absl::OkStatus() : absl::DataLossError(skipped.first_error);
 }
 
-absl::Status AskQueue(CommandRunner& runner, const std::string& ids, LookupResult& result) {
-  Command command = SqueueCommand();
+absl::Status AskQueue(CommandRunner& runner, const LookupSettings& settings, const std::string& ids,
+                      LookupResult& result) {
+  Command command = SqueueCommand(settings.release);
   command.arguments.push_back("--jobs=" + ids);
-  ASSIGN_OR_RETURN(JobTable table, runner.Read<slurm::SqueueReader>(command));
+  ASSIGN_OR_RETURN(JobTable table, runner.Read<slurm::SqueueReader>(command, settings.gpu_gres));
   return SetJobs(std::move(table), result);
 }
 
-absl::Status AskAccounting(CommandRunner& runner, const std::string& ids, LookupResult& result) {
+absl::Status AskAccounting(CommandRunner& runner, const LookupSettings& settings,
+                           const std::string& ids, LookupResult& result) {
+  // Only --duplicates shows when a requeued job was first submitted, and a job that a federation
+  // started elsewhere.
+  const Command command{
+      "sacct",
+      {"--local", "--duplicates", "--parsable2", "--delimiter=" + FreshSeparator(),
+       "--format=" + slurm::SacctFormat(settings.release), "--jobs=" + ids},
+      "sacct.txt"};
   absl::StatusOr<slurm::AccountedJobs> accounted =
-      runner.Read({"sacct",
-                   {"--local", "--parsable2", "--delimiter=" + FreshSeparator(),
-                    "--format=" + slurm::SacctFormat(), "--jobs=" + ids},
-                   "sacct.txt"},
-                  slurm::ParseSacct);
+      runner.Read(command, [&](std::string_view output) {
+        return slurm::ParseSacct(output, settings.gpu_gres, runner.is_replay());
+      });
   if (slurm::MeansNoAccounting(MessageOf(accounted.status())))
     return absl::NotFoundError("there is no accounting");
   RETURN_IF_ERROR(accounted.status());
@@ -39,7 +47,8 @@ absl::Status AskAccounting(CommandRunner& runner, const std::string& ids, Lookup
   return SetJobs(std::move(accounted->jobs), result);
 }
 
-absl::Status AskSteps(CommandRunner& runner, const std::string& id, LookupResult& result) {
+absl::Status AskSteps(CommandRunner& runner, const LookupSettings&, const std::string& id,
+                      LookupResult& result) {
   const Command command{"squeue",
                         {"--all", "--local", "--steps",
                          "--Format=" + slurm::StepsFormat(FreshSeparator()), "--jobs=" + id},
@@ -48,21 +57,31 @@ absl::Status AskSteps(CommandRunner& runner, const std::string& id, LookupResult
   return absl::OkStatus();
 }
 
-absl::Status AskPlacements(CommandRunner& runner, const std::string& id, LookupResult& result) {
+absl::Status AskPlacements(CommandRunner& runner, const LookupSettings& settings,
+                           const std::string& id, LookupResult& result) {
   const Command command{"scontrol", {"--all", "--details", "show", "job", id}, "scontrol-jobs.txt"};
-  ASSIGN_OR_RETURN(result.placements, runner.Read(command, slurm::ParsePlacements));
+  ASSIGN_OR_RETURN(result.placements, runner.Read(command, [&](std::string_view output) {
+    return slurm::ParsePlacements(output, settings.gpu_gres);
+  }));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch) {
+bool CanLookUp(uint32_t number) { return number <= slurm::kLargestIdForCommands; }
+
+LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch,
+                       const LookupSettings& settings) {
   constexpr std::array kAskers = {AskQueue, AskAccounting, AskSteps, AskPlacements};
   std::string ids;
-  for (const LookupKey& key : batch) ids += fmt::format("{}{}", ids.empty() ? "" : ",", key.number);
+  for (const LookupKey& key : batch) {
+    if (CanLookUp(key.number)) ids += fmt::format("{}{}", ids.empty() ? "" : ",", key.number);
+  }
   LookupResult result;
-  result.status = CatchExceptions(
-      "a lookup", [&] { return kAskers[static_cast<size_t>(batch[0].kind)](runner, ids, result); });
+  if (ids.empty()) return result;
+  result.status = CatchExceptions("a lookup", [&] {
+    return kAskers[static_cast<size_t>(batch[0].kind)](runner, settings, ids, result);
+  });
   if (slurm::MeansUnknownJob(MessageOf(result.status))) result.status = absl::OkStatus();
   return result;
 }

@@ -23,6 +23,9 @@ struct LookupKey {
   auto operator<=>(const LookupKey&) const = default;
 };
 
+// Whether Slurm's commands take this number. A lookup of any other finds nothing.
+bool CanLookUp(uint32_t number);
+
 // What one command said. It may be about other jobs too.
 struct LookupResult {
   Moment observed;  // When the command began.
@@ -47,9 +50,11 @@ class GroupLookups {
  public:
   virtual ~GroupLookups() = default;
 
-  // A user's groups, primary included; NOT_FOUND if the system knows no such user. NotYet if
-  // they are not known, and then they are looked up.
+  // A user's gids, primary included; NOT_FOUND if the system knows no such user. NotYet if they
+  // are not known, and then they are looked up. A recording may have groups' names instead.
   virtual Outcome<std::vector<std::string>> Find(const std::string& user) = 0;
+  // The same for the gid of each of these groups, which is empty for one that does not exist.
+  virtual Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) = 0;
   // The same for the name of a uid, as a list of one.
   virtual Outcome<std::vector<std::string>> FindName(uint32_t uid) = 0;
 };

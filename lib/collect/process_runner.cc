@@ -15,6 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr size_t kMaxErrorBytesRead = 64 << 10;
 constexpr size_t kMaxErrorBytes = 2048;
 
 // Passes on what arrives on one of a child's pipes.
@@ -47,16 +48,24 @@ class Pipe {
 };
 
 absl::Status Outcome(const Command& command, int status, bool printed, const std::string& errors) {
-  const std::string said = ToText(Join(Split(Trim(errors), "\r\n"), "; "));
+  const std::string text = ToText(errors);
+  std::vector<std::string_view> lines = Split(Trim(text), "\r\n");
+  // ssh prints its banner here, and a long one must not push out Slurm's own words.
+  if (text.size() > kMaxErrorBytes)
+    std::stable_partition(lines.begin(), lines.end(), slurm::LooksLikeError);
+  const std::string said(Truncate(Join(lines, "; "), kMaxErrorBytes));
   if (WIFSIGNALED(status)) {
     return Unavailable("{} was killed by signal {}", command.program, WTERMSIG(status));
   }
-  if (WEXITSTATUS(status) != 0) {
+  if (WEXITSTATUS(status) != 0 && WEXITSTATUS(status) != command.other_good_exit_code) {
     return Unavailable("{} exited with code {}{}{}", command.program, WEXITSTATUS(status),
                        said.empty() ? "" : ": ", said);
   }
   // Other complaints, such as about a line of slurm.conf, come with good output.
-  if (slurm::MeansControllerIsDown(said) || (!printed && slurm::Mentions(said, "error"))) {
+  const auto means_failure = [&](std::string_view line) {
+    return slurm::MeansFailure(command.program, line);
+  };
+  if (std::ranges::any_of(lines, means_failure) || (!printed && slurm::Mentions(said, "error"))) {
     return Unavailable("{} failed: {}", command.program, said);
   }
   return absl::OkStatus();
@@ -74,7 +83,7 @@ absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) 
   std::string error_text;
   Pipe output(context, child->output, sink);
   Pipe errors(context, child->errors, [&](std::string_view bytes) {
-    error_text += bytes.substr(0, kMaxErrorBytes - error_text.size());
+    error_text += bytes.substr(0, kMaxErrorBytesRead - error_text.size());
   });
   // Without pidfd, which older kernels lack, an exit is found by asking. Once the child is gone,
   // the pipes are read until they are quiet: a grandchild may hold them open for ever.

@@ -28,11 +28,12 @@ Reading WithRelease(SourceId source, CommandRunner& runner, const Snapshot& curr
 
 // A command that is made anew for each run, and whose output a Reader takes as it arrives.
 template <typename Reader, auto... kPath>
-SourceCommand Streamed(std::string_view name, SourceId source, Command (*make)(int release)) {
+SourceCommand Streamed(std::string_view name, SourceId source, Command (*make)(int release),
+                       const GpuGres& gpu_gres) {
   using Slot = SnapshotSlot<kPath...>;
-  const auto read = [source, make](CommandRunner& runner, const Snapshot& current) {
+  const auto read = [source, make, gpu_gres](CommandRunner& runner, const Snapshot& current) {
     return WithRelease(source, runner, current, [&](int release) {
-      return Slot::ReadingOf(runner.Read<Reader>(make(release)));
+      return Slot::ReadingOf(runner.Read<Reader>(make(release), gpu_gres));
     });
   };
   return {name, read, Slot::Clear};

@@ -20,20 +20,21 @@ Command SinfoCommand(int /*release*/) {
 
 std::vector<Source> SourceTable(const SourceSettings& settings) {
   const auto cache = std::make_shared<CacheWriter>(settings.write_cache);
+  const GpuGres& gpu_gres = settings.gpu_gres;
   return {
       {.id = SourceId::kNodes,
        .name = "nodes",
        .period = &Timing::interval,
-       .commands = {CachedNodesOr(settings.read_cache,
+       .commands = {CachedNodesOr(settings.read_cache, gpu_gres,
                                   Streamed<slurm::SinfoReader, &Snapshot::nodes>(
-                                      "sinfo", SourceId::kNodes, SinfoCommand))}},
+                                      "sinfo", SourceId::kNodes, SinfoCommand, gpu_gres))}},
 
       {.id = SourceId::kJobs,
        .name = "jobs",
        .period = &Timing::interval,
-       .commands = {CachedJobsOr(settings.read_cache,
+       .commands = {CachedJobsOr(settings.read_cache, gpu_gres,
                                  Streamed<slurm::SqueueReader, &Snapshot::jobs>(
-                                     "squeue", SourceId::kJobs, SqueueCommand))}},
+                                     "squeue", SourceId::kJobs, SqueueCommand, gpu_gres))}},
 
       // The configuration is kept: the last known PrivateData holds until another is read. So are
       // the nodes' details, which only refine what `sinfo` says.
@@ -51,8 +52,10 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                 slurm::ParsePartitions),
             Kept(Parsed<&Snapshot::layout, &Layout::nodes>(
                 "scontrol show nodes",
-                {"scontrol", {"--all", "show", "nodes"}, "scontrol-nodes.txt"},
-                slurm::ParseNodeDetails)),
+                {"scontrol", {"--all", "--details", "show", "nodes"}, "scontrol-nodes.txt"},
+                [gpu_gres](std::string_view output) {
+                  return slurm::ParseNodeLayout(output, gpu_gres);
+                })),
             Parsed<&Snapshot::layout, &Layout::reservations>(
                 "scontrol show reservations",
                 {"scontrol", {"--all", "show", "reservations"}, "scontrol-reservations.txt"},

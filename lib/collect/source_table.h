@@ -12,6 +12,7 @@ struct SourceSettings {
   std::set<SourceId> requested;  // Of those that run on request.
   std::string read_cache;        // A folder or empty, as is the next.
   std::string write_cache;
+  GpuGres gpu_gres;
 };
 
 // The sources that run with these settings.

@@ -40,6 +40,17 @@ struct Placement {
   std::span<const uint32_t> gpu_indices;
 };
 
+// What a job's state and exit code do not tell of its outcome.
+enum class Cause : uint8_t {
+  kNone,
+  kOutOfMemory,
+  kNodeFailure,
+  kLogNotOpened,
+  kLaunchFailure,
+  kStartedElsewhere,  // On another cluster of a federation.
+  kRunaway            // Unfinished in accounting, and unknown to the controller.
+};
+
 // One record of the queue. Its text and lists belong to its JobTable. Text is valid UTF-8, and
 // empty where Slurm has no value.
 struct Job {
@@ -49,9 +60,14 @@ struct Job {
   ReasonClass reason_class = ReasonClass::kOther;  // Means something only while pending.
   bool owns_nodes = false;                         // --exclusive=user.
   bool task_list_cut = false;                      // `tasks` is a lower bound.
-  uint32_t tasks = 1;                              // More only for a remainder.
-  uint32_t task_limit = 0;                         // How many of those may run at once, or 0.
-  std::string_view task_list;                      // Of a remainder: "2-9%2".
+  // `reason` joins those of tasks that wait for different things.
+  bool has_mixed_reasons = false;
+  bool has_script = true;  // Not so for `srun` and `salloc`.
+  Cause cause = Cause::kNone;
+  uint32_t batch_node = 0;     // The position in `nodes` of the one that runs the script.
+  uint32_t tasks = 1;          // More only for a remainder.
+  uint32_t task_limit = 0;     // How many of those may run at once, or 0.
+  std::string_view task_list;  // Of a remainder: "2-9%2".
   std::span<const TaskRange> task_ranges;
   std::string_view name;
   std::string_view user;
@@ -78,6 +94,8 @@ struct Job {
   std::span<const TypedGpus> gpu_types;   // The part of `gpus` whose type Slurm names.
   std::span<const Placement> placements;  // One per node, or none if the input has none.
   std::optional<UnixTime> submit_time;
+  // A requeue moves submit_time on. Only accounting has the earlier one.
+  std::optional<UnixTime> first_submit_time;
   std::optional<UnixTime> eligible_time;
   std::optional<UnixTime> start_time;         // An estimate while pending.
   std::optional<UnixTime> end_time;           // Only in a final phase, as are exit_code and signal.
@@ -91,6 +109,7 @@ struct Job {
   std::string_view work_dir;
   std::string_view stdout_path;  // May hold Slurm's patterns, such as %j.
   std::string_view stderr_path;
+  std::string_view sluid;  // For %S. Kept only where a path may have that.
   std::string_view comment;
   std::string_view admin_comment;
 };
@@ -101,17 +120,26 @@ inline bool IsInArray(const Job& job) {
   return IsRemainder(job) || job.id.kind == JobId::Kind::kArrayTask;
 }
 
+// Whether `task` is one of a remainder's.
+bool HasTask(const Job& remainder, uint32_t task);
+
 // Whether its GPUs and memory are taken on its nodes now.
 inline bool HoldsResources(const Job& job) {
   return job.phase == Phase::kSuspended ||
          (job.phase == Phase::kRunning && !HasReleased(job.state));
 }
 
+// If not, `user` is the uid.
+bool HasUserName(const Job& job);
+// False only if they are known to have different owners.
+bool HaveOneOwner(const Job& a, const Job& b);
+
 // The order of a JobTable: by number, then task or component, with a remainder after its tasks.
 uint64_t OrderOf(const Job& job);
 
 struct JobTable {
   std::vector<Job> jobs;  // Ascending by OrderOf.
+  std::vector<Warning> warnings;
   Skipped skipped;
   Arena arena;
 };

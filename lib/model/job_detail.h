@@ -16,6 +16,7 @@ struct Step {
   std::string state;
   std::vector<std::string> nodes;
   std::optional<UnixTime> start_time;
+  uint32_t raw_id = 0;  // Of its job. Only accounting gives it.
 };
 
 // What jobs hold on each node, by raw id. Their lists and text belong to the arena.

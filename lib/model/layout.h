@@ -20,7 +20,9 @@ struct ControllerConfig {
   std::optional<uint32_t> slurm_uid;
   bool has_accounting = false;
   bool enforces_associations = false;
-  bool tracks_memory = true;  // Memory is a consumable resource.
+  bool enforces_qos = false;     // A job may name only a QOS that its association has.
+  bool allocates_cores = false;  // A job gets whole cores.
+  bool tracks_memory = true;     // Memory is a consumable resource.
   std::optional<MemorySettings> memory;
   // What this release and configuration make of a partition's account lists.
   bool account_lists_apply = true;
@@ -38,10 +40,15 @@ struct Reservation {
 
 using NodeDetailsByName = absl::flat_hash_map<std::string, NodeDetails>;
 
+struct NodeLayout {
+  NodeDetailsByName details;
+  NodeTable in_no_partition;  // `sinfo` leaves these out.
+};
+
 // The slowly changing facts from `scontrol show`. A part that is not known is null.
 struct Layout {
   std::shared_ptr<const ControllerConfig> config;
-  std::shared_ptr<const NodeDetailsByName> nodes;
+  std::shared_ptr<const NodeLayout> nodes;
   std::shared_ptr<const std::vector<Partition>> partitions;
   std::shared_ptr<const std::vector<Reservation>> reservations;
 };

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "base/units.h"
+#include "model/gpu_gres.h"
 #include "model/partition.h"
 #include "model/report.h"
+#include "model/slurm_version.h"
 
 namespace slurmlens {
 
@@ -16,7 +18,8 @@ struct NodeGpus {
   std::string type;  // Empty if untyped.
   uint32_t total = 0;
   uint32_t allocated = 0;
-  uint32_t shared = 0;  // Allocated through shards or MPS, not as whole GPUs.
+  uint32_t shared = 0;     // Allocated through shards or MPS, not as whole GPUs.
+  std::string gres{kGpu};  // The GRES's name, as the node spells it.
 
   bool operator==(const NodeGpus&) const = default;
 };
@@ -27,6 +30,8 @@ struct NodeDetails {
   std::string owner;  // The user of an --exclusive=user job.
   std::optional<uint32_t> effective_cpus;
   uint64_t system_memory_bytes = 0;  // MemSpecLimit.
+  uint32_t cpus_per_core = 1;
+  std::string host_name;  // Empty if it is the node's name, or is not known.
 };
 
 struct Node {
@@ -36,6 +41,7 @@ struct Node {
   std::string reason;
   std::optional<UnixTime> reason_time;
   std::vector<std::string> partitions;
+  bool in_no_partition = false;  // Otherwise an empty list means that the input does not say.
   std::vector<std::string> features;
   uint32_t cpus = 0;
   uint32_t allocated_cpus = 0;
@@ -48,7 +54,7 @@ struct Node {
 struct NodeTable {
   std::vector<Node> nodes;            // In natural order of their names, without FUTURE nodes.
   std::vector<Partition> partitions;  // As far as the input describes them.
-  std::string slurm_version;          // Of the Slurm that wrote a cache file.
+  std::optional<SlurmVersion> slurm_version;  // Of the Slurm that wrote a cache file.
   std::vector<Warning> warnings;
   Skipped skipped;
 };

@@ -24,6 +24,7 @@ struct MemorySettings {
   std::optional<MemoryAmount> by_default;
   std::optional<uint64_t> default_per_gpu;
   std::optional<MemoryAmount> max;
+  std::optional<uint32_t> default_cpus_per_gpu;  // DefCpuPerGPU, which DefMemPerCPU multiplies.
 };
 
 struct PartitionRules {

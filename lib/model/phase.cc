@@ -32,6 +32,7 @@ constexpr std::pair<std::string_view, ReasonClass> kReasonPrefixes[] = {
     {"JobHoldMaxRequeue", ReasonClass::kHeld},
     {"job requeued in", ReasonClass::kHeld},  // "... held state" or "... special exit state".
     {"job_requeued_in", ReasonClass::kHeld},
+    {"ReservationDeleted", ReasonClass::kHeld},
     {"Dependency", ReasonClass::kDependency},
     {"BeginTime", ReasonClass::kBeginTime},
     {"QOSNotAllowed", ReasonClass::kOther},
@@ -56,8 +57,18 @@ Phase PhaseOf(std::string_view state) {
 
 bool HasReleased(std::string_view state) { return state == "COMPLETING" || state == "STAGE_OUT"; }
 
+bool IsHeldState(std::string_view state) {
+  return state == "REQUEUE_HOLD" || state == "SPECIAL_EXIT" || state == "RESV_DEL_HOLD";
+}
+
+bool MeansReservationWasDeleted(std::string_view reason) {
+  return reason.starts_with("Reservation") &&
+         (reason.ends_with("was deleted") || reason.ends_with("was_deleted"));
+}
+
 ReasonClass ClassOfReason(std::string_view reason) {
   if (reason.empty()) return ReasonClass::kEligible;
+  if (MeansReservationWasDeleted(reason)) return ReasonClass::kHeld;
   for (const auto& [prefix, reason_class] : kReasonPrefixes) {
     if (reason.starts_with(prefix)) return reason_class;
   }

@@ -36,6 +36,12 @@ Phase PhaseOf(std::string_view state);
 // Whether a job in this RUNNING-phase state has already given its resources back.
 bool HasReleased(std::string_view state);
 
+// Whether a job in this PENDING-phase state is held, whatever its reason.
+bool IsHeldState(std::string_view state);
+
+// "Reservation r1 was deleted".
+bool MeansReservationWasDeleted(std::string_view reason);
+
 // The class of a pending job's reason, which is empty for Slurm's "None". Reasons are free text.
 ReasonClass ClassOfReason(std::string_view reason);
 

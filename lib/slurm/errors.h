@@ -10,8 +10,11 @@ inline bool Mentions(std::string_view error, std::string_view words) {
   return error.find(words) != error.npos;
 }
 
-// Old releases say this and exit with 0.
-inline bool MeansControllerIsDown(std::string_view error) {
+// Whether a line of `program`'s means that it failed. Old releases then exit with 0 all the same.
+inline bool MeansFailure(std::string_view program, std::string_view error) {
+  // `squeue` reads partitions only to sort by them. Under PrivateData=partitions it cannot, says
+  // so, and prints the whole queue.
+  if (program == "squeue" && Mentions(error, "slurm_load_partitions")) return false;
   return Mentions(error, "slurm_load_") || Mentions(error, "Unable to contact");
 }
 
@@ -19,6 +22,11 @@ inline bool MeansControllerIsDown(std::string_view error) {
 inline bool MeansNoAccounting(std::string_view error) {
   return Mentions(error, "storage is disabled") ||
          Mentions(error, "not running a supported accounting_storage");
+}
+
+// Whether a line is likelier to be Slurm's than a wrapper's.
+inline bool LooksLikeError(std::string_view line) {
+  return Mentions(line, "error: ") || MeansFailure("", line) || MeansNoAccounting(line);
 }
 
 // Asked for one unknown job, the controller's commands fail. Asked for several, they do not.

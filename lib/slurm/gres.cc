@@ -32,14 +32,31 @@ absl::StatusOr<Gres> ParseItem(std::string_view name, std::string_view rest) {
   }
   if (words.size() > 1) return Invalid("too many parts");
   if (!words.empty()) gres.type = words[0];
+  // What a job holds of a GRES that has no device files: "dcu:Z100(CNT:2)".
+  if (std::string_view held = gres.detail; ConsumePrefix(held, "CNT:")) {
+    const auto number = ParseNumber<uint32_t>(held);
+    if (!number || *number > kMaxGresCount) return Invalid("bad count");
+    gres.count = *number;
+  }
   return gres;
 }
 
-// Marks `count` GPUs as allocated: of `type` if the node has it, else whichever are free.
-void Allocate(std::vector<NodeGpus>& gpus, std::string_view type, uint32_t count, bool shared) {
-  const bool known = !type.empty() && std::ranges::count(gpus, type, &NodeGpus::type) > 0;
+std::string_view NameOfItem(std::string_view item) {
+  return item.substr(0, item.find_first_of(":=("));
+}
+
+// Marks `count` GPUs as allocated: of the type of `use` if the node has it, else whichever are
+// free.
+void Allocate(std::vector<NodeGpus>& gpus, const Gres& use, uint32_t count) {
+  const bool shared = !use.is_gpu;
+  const auto is_of_name = [&](const NodeGpus& entry) {
+    return EqualsIgnoringCase(entry.gres, shared ? kGpu : use.name);
+  };
+  const bool known = !use.type.empty() && std::ranges::any_of(gpus, [&](const NodeGpus& entry) {
+    return is_of_name(entry) && entry.type == use.type;
+  });
   for (NodeGpus& entry : gpus) {
-    if (known && entry.type != type) continue;
+    if (!is_of_name(entry) || (known && entry.type != use.type)) continue;
     const uint32_t taken = std::min(count, entry.total - entry.allocated);
     entry.allocated += taken;
     if (shared) entry.shared += taken;
@@ -64,7 +81,7 @@ absl::StatusOr<uint32_t> GpusShared(const Gres& used, const std::vector<Gres>& t
   uint64_t devices = 0;
   uint64_t shares = 0;
   for (const Gres& total : totals) {
-    if (total.name == "gpu") devices += total.count;
+    if (total.name == kGpu) devices += total.count;
     if (total.name == used.name) shares += total.count;
   }
   if (shares == 0) return 1;
@@ -73,32 +90,37 @@ absl::StatusOr<uint32_t> GpusShared(const Gres& used, const std::vector<Gres>& t
 
 }  // namespace
 
-absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list) {
+absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list, const GpuGres& gpu_gres) {
   std::vector<Gres> items;
   for (const std::string_view item : SplitTopLevel(ValueOrEmpty(list))) {
     std::string_view text = Trim(item);
     if (!ConsumePrefix(text, "gres/")) ConsumePrefix(text, "gres:");
-    const std::string_view name = text.substr(0, text.find_first_of(":=("));
-    if (name != "gpu" && name != "shard" && name != "mps") continue;
-    const absl::StatusOr<Gres> gres = ParseItem(name, text.substr(name.size()));
+    const std::string_view name = NameOfItem(text);
+    const bool is_gpu = gpu_gres.Has(name);
+    if (!is_gpu && name != "shard" && name != "mps") continue;
+    absl::StatusOr<Gres> gres = ParseItem(name, text.substr(name.size()));
     if (!gres.ok()) return Annotate("GRES " + Quoted(item), gres.status());
+    gres->is_gpu = is_gpu;
     items.push_back(*gres);
   }
   return items;
 }
 
-absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used) {
-  ASSIGN_OR_RETURN(const std::vector<Gres> totals, ParseGres(total));
-  ASSIGN_OR_RETURN(std::vector<Gres> uses, ParseGres(used));
+absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used,
+                                                    const GpuGres& gpu_gres) {
+  ASSIGN_OR_RETURN(const std::vector<Gres> totals, ParseGres(total, gpu_gres));
+  ASSIGN_OR_RETURN(std::vector<Gres> uses, ParseGres(used, gpu_gres));
   std::vector<NodeGpus> gpus;
   uint64_t sum = 0;
   for (const Gres& gres : totals) {
-    if (gres.name != "gpu" || gres.count == 0) continue;
+    if (!gres.is_gpu || gres.count == 0) continue;
     if (sum += gres.count; sum > kMaxGresCount)
       return Invalid("too many GPUs in {}", Quoted(total));
-    const std::string type(gres.type);
-    auto entry = std::ranges::find(gpus, type, &NodeGpus::type);
-    if (entry == gpus.end()) entry = gpus.insert(entry, {.type = type});
+    auto entry = std::ranges::find_if(gpus, [&](const NodeGpus& known) {
+      return known.gres == gres.name && known.type == gres.type;
+    });
+    if (entry == gpus.end())
+      entry = gpus.insert(entry, {.type = std::string(gres.type), .gres = std::string(gres.name)});
     entry->total += gres.count;
   }
   // Typed uses go first, so that an untyped one takes only what they leave.
@@ -109,12 +131,25 @@ absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std:
     std::stable_partition(gpus.begin(), gpus.end(), [](auto& g) { return g.type.empty(); });
   for (const Gres& gres : uses) {
     uint32_t count = gres.count;
-    if (gres.name != "gpu") {
+    if (!gres.is_gpu) {
       ASSIGN_OR_RETURN(count, GpusShared(gres, totals));
     }
-    Allocate(gpus, gres.type, count, gres.name != "gpu");
+    Allocate(gpus, gres, count);
   }
   return gpus;
+}
+
+std::string_view NameLikeGpu(std::string_view list) {
+  constexpr std::string_view kEndings[] = {
+      "gpu", "gpus", "dcu", "npu",   "mlu",    "xpu",    "tpu",   "hpu",
+      "ipu", "gcu",  "ppu", "gaudi", "ascend", "neuron", "accel", "accelerator"};
+  for (const std::string_view item : SplitTopLevel(ValueOrEmpty(list))) {
+    const std::string_view name = NameOfItem(Trim(item));
+    const std::string lower = ToLower(name);
+    if (std::ranges::any_of(kEndings, [&](auto ending) { return lower.ends_with(ending); }))
+      return name;
+  }
+  return {};
 }
 
 }  // namespace slurmlens::slurm

@@ -14,7 +14,8 @@ inline constexpr uint64_t kMaxGresCount = 1 << 24;
 
 // One item of a GRES list. Its text points into the input.
 struct Gres {
-  std::string_view name;  // "gpu", "shard" or "mps".
+  std::string_view name;  // "shard", "mps", or one that counts as a GPU.
+  bool is_gpu = false;
   std::string_view type;
   uint32_t count = 0;
   std::string_view detail;  // What is in its brackets: "IDX:0,2-3".
@@ -23,9 +24,13 @@ struct Gres {
 // Reads the GPU, shard and MPS items of a GRES list or a job's tres-per-* request, in any
 // release's spelling: "gpu:a100:4(S:0)", "gres:gpu:2", "cpu=2,gres/gpu=2", "gres/gpu:a100".
 // Other resources are passed over unread.
-absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list);
+absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list, const GpuGres& gpu_gres);
 
-// Combines a node's Gres and GresUsed into one entry per GPU type.
-absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used);
+// Combines a node's Gres and GresUsed into one entry per GRES name and type.
+absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used,
+                                                    const GpuGres& gpu_gres);
+
+// The first name in a GRES list that sites give to GPUs or accelerators, such as "dcu". Or nothing.
+std::string_view NameLikeGpu(std::string_view list);
 
 }  // namespace slurmlens::slurm

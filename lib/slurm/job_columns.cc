@@ -96,6 +96,22 @@ struct UserExclusive {
   }
 };
 
+struct Flag {
+  static std::optional<bool> Parse(std::string_view text) {
+    const auto number = ParseNumber<uint32_t>(text);
+    return number ? std::optional(*number != 0) : std::nullopt;
+  }
+  static auto Read(JsonValue value) { return value.Boolean(); }
+};
+
+// "s5K1KKYAYG5D00". A release that has none is asked for a number in its place.
+struct Sluid {
+  static auto Parse(std::string_view text) {
+    return Name::Parse(text.starts_with('s') ? text : "");
+  }
+  static auto Read(JsonValue value) { return Parse(value.Text()); }
+};
+
 // The struct of a JobRecord that has a member.
 template <typename T>
 Job& Owner(JobRecord& record, T Job::*) {
@@ -174,18 +190,21 @@ constexpr JobColumn kColumns[] = {
     Row<Number, &Job::priority>("PriorityLong", "", "priority"),
     Row<OptionalText, &Job::dependency>("Dependency", "", "dependency"),
     Row<OptionalText, &Job::reservation>("Reservation", "Reservation", "resv_name"),
-    Row<Number, &Job::restart_count>("RestartCnt", "", "restart_cnt"),
+    Row<Number, &Job::restart_count>("RestartCnt", "Restarts", "restart_cnt"),
     Row<Exit, &JobFields::exit_status>("exit_code", "ExitCode", "exit_code"),
     Row<OptionalText, &Job::command>("Command", "", "command"),
     Row<OptionalText, &Job::work_dir>("WorkDir", "WorkDir", "current_working_directory"),
-    Row<OptionalText, &Job::stdout_path>("STDOUT", "", "standard_output"),
-    Row<OptionalText, &Job::stderr_path>("STDERR", "", "standard_error"),
+    Row<Name, &JobFields::stdout_path>("STDOUT", "StdOut", "standard_output"),
+    Row<Name, &JobFields::stderr_path>("STDERR", "StdErr", "standard_error"),
     Row<OptionalText, &Job::comment>("Comment", "Comment", "comment"),
     Row<Name, &JobFields::constraint>("Feature", "", "features"),
     // Recorded outputs of `squeue` may end here.
     Row<UserExclusive, &Job::owns_nodes>("OverSubscribe", "", "shared"),
     Row<UserExclusive, &Job::owns_nodes>("", "", "exclusive"),
     Row<OptionalText, &Job::admin_comment>("admin_comment", "AdminComment", "admin_comment"),
+    Row<Flag, &JobFields::has_script>("BatchFlag", "", "batch_flag"),
+    Row<Name, &JobFields::batch_host>("BatchHost", "", "batch_host"),
+    Row<Sluid, &JobFields::sluid>("SLUID", "", ""),
 };
 
 }  // namespace column

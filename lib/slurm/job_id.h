@@ -12,6 +12,9 @@ namespace slurmlens::slurm {
 // nothing else, so the result is safe to hand to a command.
 absl::StatusOr<JobId> ParseJobId(std::string_view text);
 
+// `squeue` exits on a larger number, whatever other ids it is given.
+inline constexpr uint32_t kLargestIdForCommands = INT32_MAX;
+
 struct StepId {
   JobId job;
   std::string_view step;  // "3" or "batch". Points into the input.

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "slurm/hostlist.h"
 #include "slurm/job_id.h"
+#include "slurm/job_state.h"
+#include "slurm/log_paths.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -52,14 +54,15 @@ absl::StatusOr<Names> JobTableBuilder::InternHosts(std::string_view hostlist) {
 }
 
 absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& fields) {
-  ASSIGN_OR_RETURN(Resources resources, ParseResources(fields));
+  ASSIGN_OR_RETURN(Resources resources, ParseResources(fields, gpu_gres_));
   if (resources.cpus) job.cpus = resources.cpus;
   if (!job.node_count) job.node_count = resources.nodes;
   job.memory_bytes = resources.memory_bytes;
   job.gpus = resources.gpus;
   job.shards = resources.shards;
   if (job.node_count > 1U && !fields.per_node.empty()) {
-    const uint32_t each = ParseResources({.per_node = fields.per_node}).value_or(Resources{}).gpus;
+    const uint32_t each =
+        ParseResources({.per_node = fields.per_node}, gpu_gres_).value_or(Resources{}).gpus;
     if (uint64_t{each} * *job.node_count == job.gpus) job.gpus_per_node = each;
   }
   for (TypedGpus& typed : resources.gpu_types) typed.type = Intern(typed.type);
@@ -67,14 +70,24 @@ absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& field
   return absl::OkStatus();
 }
 
+void JobTableBuilder::SetLogPaths(Job& job, const JobFields& fields) {
+  job.has_script = HasScript(fields);
+  const LogPaths paths = TrueLogPaths(job, fields);
+  job.stdout_path = Intern(paths.out);
+  job.stderr_path = Intern(paths.error);
+  if (Contains(paths.out, 'S') || Contains(paths.error, 'S')) job.sluid = Intern(fields.sluid);
+  // Unless Slurm says otherwise, the script runs on the first node.
+  const auto batch_node = std::ranges::find(job.nodes, fields.batch_host);
+  if (batch_node != job.nodes.end()) job.batch_node = batch_node - job.nodes.begin();
+}
+
 absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.state = Intern(StateWord(fields.state));
   if (job.state.empty()) return Invalid("it has no state");
   job.phase = PhaseOf(job.state);
   job.reason = Intern(ValueOrEmpty(fields.reason));
-  job.reason_class = ClassOfReason(job.reason);
   if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
-  if (job.user.empty() && job.uid) job.user = Intern(std::to_string(*job.uid));
+  job.user = Intern(NameOrUid(job.user, job.uid));
   job.partitions = InternWords(fields.partitions == "(null)" ? "" : fields.partitions);
   job.features = InternWords(ValueOrEmpty(fields.constraint));
   ASSIGN_OR_RETURN(job.nodes, InternHosts(ValueOrEmpty(fields.nodes)));
@@ -88,17 +101,9 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
     job.tasks = list.count;
     job.task_list_cut = list.cut;
   }
-  // Before a final phase the end is a projection, and the exit code may be an earlier run's.
-  if (!IsFinal(job.phase)) {
-    // Without a time limit Slurm projects a year.
-    if (job.time_limit_seconds) job.expected_end_time = job.end_time;
-    job.end_time.reset();
-  } else if (fields.exit_status) {
-    job.exit_code = fields.exit_status->code;
-    job.signal = fields.exit_status->signal;
-  }
-  // Slurm gives a job that was cancelled while pending its end time as a start time.
-  if (IsFinal(job.phase) && job.nodes.empty()) job.start_time.reset();
+  SetLogPaths(job, fields);
+  SetReasonClass(job);
+  SetOutcome(job, fields.exit_status);
   return absl::OkStatus();
 }
 

@@ -23,6 +23,11 @@ struct JobFields {
   std::string_view nodes;
   std::string_view scheduled_nodes;
   std::string_view constraint;
+  std::string_view batch_host;
+  std::string_view sluid;
+  std::string_view stdout_path;
+  std::string_view stderr_path;
+  std::optional<bool> has_script;
   ResourceFields resources;
   std::optional<ExitStatus> exit_status;
 };
@@ -30,6 +35,8 @@ struct JobFields {
 // Gathers jobs into a JobTable. Text is stored once, however many jobs have it.
 class JobTableBuilder {
  public:
+  explicit JobTableBuilder(GpuGres gpu_gres) : gpu_gres_(std::move(gpu_gres)) {}
+
   // Adds `job` with the rest of its values taken from `fields`. The text already in `job` must be
   // interned, and its placements in arena().
   absl::Status Add(Job job, const JobFields& fields);
@@ -37,13 +44,16 @@ class JobTableBuilder {
 
   std::string_view Intern(std::string_view text);
   Arena& arena() { return table_.arena; }
+  const GpuGres& gpu_gres() const { return gpu_gres_; }
 
  private:
   absl::Status Complete(Job& job, const JobFields& fields);
   absl::Status SetResources(Job& job, const ResourceFields& fields);
+  void SetLogPaths(Job& job, const JobFields& fields);
   Names InternWords(std::string_view text);
   absl::StatusOr<Names> InternHosts(std::string_view hostlist);
 
+  const GpuGres gpu_gres_;
   JobTable table_;
   absl::flat_hash_set<std::string_view> texts_;
   absl::flat_hash_map<std::string_view, Names> word_lists_;

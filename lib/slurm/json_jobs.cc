@@ -26,8 +26,8 @@ absl::Status SetJsonId(JsonValue record, Job& job, JobFields& fields) {
 
 }  // namespace
 
-JsonJobsReader::JsonJobsReader()
-    : stream_({"jobs"}, [this](JsonValue record) { return ReadJob(record); }) {}
+JsonJobsReader::JsonJobsReader(const GpuGres& gpu_gres)
+    : builder_(gpu_gres), stream_({"jobs"}, [this](JsonValue record) { return ReadJob(record); }) {}
 
 absl::Status JsonJobsReader::ReadJob(JsonValue record) {
   JobRecord read{builder_};
@@ -38,7 +38,7 @@ absl::Status JsonJobsReader::ReadJob(JsonValue record) {
   JobFields& fields = read.fields;
   RETURN_IF_ERROR(SetJsonId(record, job, fields));
   // Where the TRES has no GPUs, what the job holds says more than what it asked for.
-  const absl::StatusOr<std::string> held = HeldGres(record);
+  const absl::StatusOr<std::string> held = HeldGres(record, builder_.gpu_gres());
   if (held.ok() && !held->empty()) fields.resources.per_job = *held;
   // Details that cannot be read must not hide the job.
   if (const auto placements = JsonPlacements(record, fields, builder_); placements.ok()) {

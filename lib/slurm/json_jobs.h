@@ -10,7 +10,7 @@ namespace slurmlens::slurm {
 // Reads `squeue --json` of any release, in pieces of any size. An empty list is an empty queue.
 class JsonJobsReader {
  public:
-  JsonJobsReader();
+  explicit JsonJobsReader(const GpuGres& gpu_gres = {});
   JsonJobsReader(const JsonJobsReader&) = delete;
 
   void Feed(std::string_view text) { stream_.Feed(text); }

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/gres.h"
 #include "slurm/scontrol.h"
 #include "slurm/values.h"
 
@@ -15,7 +14,7 @@ struct JsonNodeFields {
   JsonValue features, reason, reason_time;
 };
 
-absl::Status FillNode(const JsonNodeFields& fields, Node& node) {
+absl::Status FillNode(const JsonNodeFields& fields, NodeTableBuilder& builder, Node& node) {
   const auto cpus = fields.cpus.Number();
   const auto allocated_cpus = fields.allocated_cpus.Number();
   const auto memory = fields.memory.Mebibytes();
@@ -26,7 +25,7 @@ absl::Status FillNode(const JsonNodeFields& fields, Node& node) {
   node.allocated_cpus = std::min(*cpus, *allocated_cpus);
   node.memory_bytes = *memory;
   node.allocated_memory_bytes = *allocated_memory;
-  ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(fields.gres.Text(), fields.gres_used.Text()));
+  RETURN_IF_ERROR(builder.ReadGpus(fields.gres.Text(), fields.gres_used.Text(), node));
   if (!node.gpus.empty() && !fields.gres_used) return Invalid("its used GPUs are not given");
   node.features = SplitCopy(ValueOrEmpty(Join(fields.features.Words(), ",")), ",");
   node.reason = ValueOrEmpty(fields.reason.Text());
@@ -69,8 +68,8 @@ Partition PartitionOfRow(JsonValue record) {
 
 }  // namespace
 
-JsonNodesReader::JsonNodesReader()
-    : stream_({"sinfo", "nodes"}, [this](JsonValue record) {
+JsonNodesReader::JsonNodesReader(const GpuGres& gpu_gres)
+    : builder_(gpu_gres), stream_({"sinfo", "nodes"}, [this](JsonValue record) {
         return record["node"] ? ReadRow(record) : ReadNode(record);
       }) {}
 
@@ -80,7 +79,10 @@ absl::Status JsonNodesReader::ReadNode(JsonValue record) {
       .details = {.address = std::string(record["address"].Text()),
                   .owner = std::string(ValueOrEmpty(record["owner"].Text())),
                   .effective_cpus = record["effective_cpus"].Number(),
-                  .system_memory_bytes = record["specialized_memory"].Mebibytes().value_or(0)}};
+                  .system_memory_bytes = record["specialized_memory"].Mebibytes().value_or(0),
+                  .cpus_per_core = CpusPerCore(record["cpus"].Number(),
+                                               uint64_t{record["sockets"].Number().value_or(0)} *
+                                                   record["cores"].Number().value_or(0))}};
   if (node.name.empty()) return Invalid("a record names no node");
   JsonNodeFields fields{.state = record["state"].Words(),
                         .cpus = record["cpus"],
@@ -95,11 +97,12 @@ absl::Status JsonNodesReader::ReadNode(JsonValue record) {
   if (!fields.state.empty()) {
     for (const std::string_view flag : record["state_flags"].Words()) fields.state.push_back(flag);
   }
-  RETURN_IF_ERROR(Annotate("node " + Quoted(node.name), FillNode(fields, node)));
+  RETURN_IF_ERROR(Annotate("node " + Quoted(node.name), FillNode(fields, builder_, node)));
   for (const std::string_view name : record["partitions"].Words()) {
     node.partitions.emplace_back(name);
     builder_.AddPartition({.name = std::string(name)});
   }
+  node.in_no_partition = record["partitions"] && node.partitions.empty();
   builder_.AddNode(std::move(node));
   return absl::OkStatus();
 }
@@ -133,7 +136,7 @@ absl::Status JsonNodesReader::ReadRow(JsonValue row) {
                                                      .features = row["features"]["total"],
                                                      .reason = row["reason"]["description"],
                                                      .reason_time = row["reason"]["time"]},
-                                                    node)));
+                                                    builder_, node)));
   const bool shared_use =
       names.size() > 1 && (node.allocated_cpus > 0 || node.allocated_memory_bytes > 0);
   if (shared_use) node.allocated_memory_bytes = node.memory_bytes;

@@ -14,10 +14,11 @@ namespace slurmlens::slurm {
 // any release, in pieces of any size.
 class JsonNodesReader {
  public:
-  JsonNodesReader();
+  explicit JsonNodesReader(const GpuGres& gpu_gres = {});
   JsonNodesReader(const JsonNodesReader&) = delete;
 
   void Feed(std::string_view text) { stream_.Feed(text); }
+  const JsonStream& stream() const { return stream_; }
   absl::StatusOr<NodeTable> Finish() &&;
 
  private:

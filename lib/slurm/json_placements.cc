@@ -32,11 +32,11 @@ void SetCpusFromCores(const std::vector<JsonValue>& nodes, uint32_t job_cpus,
 }
 
 absl::Status SetHeldGpus(std::string_view detail, JobTableBuilder& builder, Placement& placement) {
-  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(detail));
+  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(detail, builder.gpu_gres()));
   std::vector<TypedGpus> gpus;
   std::vector<uint32_t> indices;
   for (Gres gres : items) {
-    if (gres.name != "gpu" || gres.count == 0) continue;
+    if (!gres.is_gpu || gres.count == 0) continue;
     gpus.push_back({builder.Intern(gres.type), gres.count});
     if (!ConsumePrefix(gres.detail, "IDX:") || ValueOrEmpty(gres.detail).empty()) continue;
     ASSIGN_OR_RETURN(const std::vector<uint32_t> more, ExpandIndices(gres.detail));
@@ -50,10 +50,10 @@ absl::Status SetHeldGpus(std::string_view detail, JobTableBuilder& builder, Plac
 
 }  // namespace
 
-absl::StatusOr<std::string> HeldGres(JsonValue job) {
+absl::StatusOr<std::string> HeldGres(JsonValue job, const GpuGres& gpu_gres) {
   std::map<std::pair<std::string_view, std::string_view>, uint64_t> sums;
   for (const JsonValue detail : job["gres_detail"].Items()) {
-    ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(detail.Text()));
+    ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(detail.Text(), gpu_gres));
     for (const Gres& gres : items) sums[{gres.name, gres.type}] += gres.count;
   }
   std::vector<std::string> items;
@@ -76,7 +76,7 @@ absl::StatusOr<std::span<const Placement>> JsonPlacements(JsonValue job, const J
   if (hosts.size() != nodes.size()) return none;
   const std::vector<JsonValue> details = job["gres_detail"].Items();
   const bool has_details = details.size() == nodes.size();
-  ASSIGN_OR_RETURN(const Resources total, ParseResources(fields.resources));
+  ASSIGN_OR_RETURN(const Resources total, ParseResources(fields.resources, builder.gpu_gres()));
   if (!has_details && total.gpus > 0) return none;  // Slurm drops the details of an ended job.
 
   std::vector<Placement> placements(nodes.size());

@@ -11,7 +11,7 @@
 namespace slurmlens::slurm {
 
 // The sum of the job's gres_detail as a GRES list, such as "gpu:a100:11". Empty if it has none.
-absl::StatusOr<std::string> HeldGres(JsonValue job);
+absl::StatusOr<std::string> HeldGres(JsonValue job, const GpuGres& gpu_gres);
 
 // One per node, kept in `builder`, or none if the record does not describe every node.
 absl::StatusOr<std::span<const Placement>> JsonPlacements(JsonValue job, const JobFields& fields,

@@ -156,7 +156,7 @@ absl::Status JsonStream::CheckOutline(JsonValue outline, Summary& summary) const
   const JsonValue slurm = outline["meta"]["slurm"].Or(outline["meta"]["Slurm"]);
   const std::optional<SlurmVersion> version = ParseVersion(slurm["release"].Text());
   if (!version) return absl::OkStatus();
-  summary.slurm_version = version->text;
+  summary.slurm_version = version;
   return CheckSupported(*version);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "model/report.h"
+#include "model/slurm_version.h"
 #include "slurm/json_value.h"
 #include "slurm/table.h"
 
@@ -20,7 +21,7 @@ class JsonStream {
   using OnRecord = std::function<absl::Status(JsonValue)>;
 
   struct Summary {
-    std::string slurm_version;  // Empty if the document does not say.
+    std::optional<SlurmVersion> slurm_version;
     Skipped skipped;
   };
 
@@ -28,6 +29,9 @@ class JsonStream {
   JsonStream(std::vector<std::string_view> keys, OnRecord on_record);
 
   void Feed(std::string_view text);
+  // Whether the document's first and last brace have been fed.
+  bool has_begun() const { return !outline_.text.empty(); }
+  bool has_ended() const { return has_begun() && depth_ == 0; }
   // Fails if the document is cut off, is not JSON, has no such list, is mostly unreadable or
   // carries errors, which Slurm reports with exit code 0.
   absl::StatusOr<Summary> Finish();

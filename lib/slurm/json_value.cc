@@ -20,6 +20,11 @@ std::string_view JsonValue::Text() const {
   return value_->get_ref<const std::string&>();
 }
 
+std::optional<bool> JsonValue::Boolean() const {
+  if (value_ == nullptr || !value_->is_boolean()) return std::nullopt;
+  return value_->get<bool>();
+}
+
 std::optional<uint32_t> JsonValue::Number() const {
   const auto is_true = [](JsonValue flag) { return flag && *flag.value_ == true; };
   const bool wrapped = is_true((*this)["set"]) && !is_true((*this)["infinite"]);

@@ -26,6 +26,7 @@ class JsonValue {
   JsonValue Or(JsonValue other) const { return *this ? *this : other; }
 
   std::string_view Text() const;
+  std::optional<bool> Boolean() const;
   // A plain number, or from 23.02 {set, infinite, number}. Nothing for Slurm's markers of an
   // unknown or unlimited value.
   std::optional<uint32_t> Number() const;

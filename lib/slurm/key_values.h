@@ -15,8 +15,11 @@ namespace slurmlens::slurm {
 // One record's "Key=value" words. They point into the input.
 class KeyValues {
  public:
-  // Adds a line's words. A key that is already there keeps its first value.
+  // Adds a line's words. One without "=" goes on with the value before it, as in
+  // "AllowGroups=domain users". A key that is already there keeps its first value.
   void AddLine(std::string_view line);
+  // Adds a line that is one key and its free text.
+  void AddText(std::string_view line);
   // Empty if the key is missing.
   std::string_view operator[](std::string_view key) const;
 
@@ -25,8 +28,8 @@ class KeyValues {
 };
 
 // Calls `on_record` for each record that starts with `first_key` at the start of a line, and
-// skips those that get an error. Lines of free text (Reason=, Comment=, ...) are left out. Fails
-// if the output is cut off or mostly unreadable, or has no record without saying so.
+// skips those that get an error. A record ends with its first line of free text, such as Reason=.
+// Fails if the output is cut off or mostly unreadable, or has no record without saying so.
 absl::StatusOr<Skipped> ReadRecords(std::string_view output, std::string_view first_key,
                                     const std::function<absl::Status(const KeyValues&)>& on_record);
 

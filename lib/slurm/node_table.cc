@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/gres.h"
 #include "slurm/values.h"
 
 namespace slurmlens::slurm {
@@ -16,6 +17,15 @@ absl::Status SetNodeState(const std::vector<std::string_view>& words, Node& node
   if (node.state == "ALLOCATED" && Contains(node.flags, "DRAIN") && node.allocated_cpus > 0 &&
       node.allocated_cpus < node.cpus) {
     node.state = "MIXED";
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NodeTableBuilder::ReadGpus(std::string_view total, std::string_view used, Node& node) {
+  ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(total, used, gpu_gres_));
+  if (node.gpus.empty() && uncounted_gres_.empty()) {
+    if (const std::string_view name = NameLikeGpu(total); !gpu_gres_.Has(name))
+      uncounted_gres_ = name;
   }
   return absl::OkStatus();
 }
@@ -41,7 +51,16 @@ void NodeTableBuilder::AddPartition(Partition partition) {
 }
 
 absl::StatusOr<NodeTable> NodeTableBuilder::Build(Skipped skipped) && {
-  if (table_.nodes.empty()) return absl::DataLossError("Slurm listed no nodes");
+  if (table_.nodes.empty() && skipped.count > 0) {
+    return absl::DataLossError("no node is readable; the first: " + skipped.first_error);
+  }
+  if (!uncounted_gres_.empty() &&
+      std::ranges::all_of(table_.nodes, [](const Node& node) { return node.gpus.empty(); })) {
+    table_.warnings.push_back(
+        {"uncounted_gres", fmt::format("no node has a GPU, but some have the GRES {0}; to count "
+                                       "it, start the daemon with --gpu-gres {0}",
+                                       Printable(uncounted_gres_))});
+  }
   if (!std::ranges::is_sorted(table_.nodes, NaturalLess, &Node::name)) {
     std::ranges::sort(table_.nodes, NaturalLess, &Node::name);
   }

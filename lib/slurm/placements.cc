@@ -12,18 +12,18 @@ namespace slurmlens::slurm {
 namespace {
 
 // Reads "Nodes=a[1-2] CPU_IDs=0-7,32-39 Mem=102400 GRES=gpu:a100:8(IDX:0-7)".
-absl::Status AddPlacements(std::string_view line, Arena& arena,
+absl::Status AddPlacements(std::string_view line, const GpuGres& gpu_gres, Arena& arena,
                            std::vector<Placement>& placements) {
   KeyValues values;
   values.AddLine(line);
   ASSIGN_OR_RETURN(const auto nodes, ExpandHostlist(values["Nodes"]));
   ASSIGN_OR_RETURN(const auto cpus, ExpandIndices(values["CPU_IDs"]));
-  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(values["GRES"]));
+  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(values["GRES"], gpu_gres));
   if (placements.size() + nodes.size() > kMaxHosts) return Invalid("too many nodes");
   std::vector<TypedGpus> gpus;
   std::vector<uint32_t> indices;
   for (Gres item : items) {
-    if (item.name != "gpu") continue;
+    if (!item.is_gpu) continue;
     gpus.push_back({arena.Copy(item.type), item.count});
     if (!ConsumePrefix(item.detail, "IDX:")) continue;
     const auto more = ExpandIndices(item.detail);
@@ -45,7 +45,7 @@ absl::Status AddPlacements(std::string_view line, Arena& arena,
 
 }  // namespace
 
-absl::StatusOr<PlacementTable> ParsePlacements(std::string_view output) {
+absl::StatusOr<PlacementTable> ParsePlacements(std::string_view output, const GpuGres& gpu_gres) {
   PlacementTable table;
   std::map<uint32_t, std::vector<Placement>> jobs;
   std::vector<Placement>* job = nullptr;
@@ -59,7 +59,7 @@ absl::StatusOr<PlacementTable> ParsePlacements(std::string_view output) {
       // a name makes the caller reject both runs.
       if (!job->empty() && !follows_nodes) job->emplace_back();
       // A line that cannot be read leaves the job short of a node, which its reader notices.
-      AddPlacements(line, table.arena, *job).IgnoreError();
+      AddPlacements(line, gpu_gres, table.arena, *job).IgnoreError();
     }
     follows_nodes = of_nodes;
   }

@@ -1,121 +1,176 @@
+// Accounting starts a new row, with a new submit time, each time that a job is requeued or
+// resized. It also keeps the rows of older jobs that had the same id. So a job's rows are found by
+// going back from its last, for as long as each row leads to the next.
+
 #include "slurm/sacct.h"
+
+#include <deque>
+#include <map>
 
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/job_columns.h"
 #include "slurm/job_id.h"
+#include "slurm/sacct_rows.h"
 #include "slurm/steps.h"
-#include "slurm/table.h"
 
 namespace slurmlens::slurm {
 namespace {
 
-// Every recorded output has these.
-constexpr std::string_view kRequiredSacctColumns[] = {"JobName", "State", "NodeList", "Start",
-                                                      "ExitCode"};
+constexpr std::string_view kStatesBeforeRequeue[] = {"REQUEUED", "NODE_FAIL", "PREEMPTED"};
+// The next row starts when the epilog has run.
+constexpr uint64_t kMaxSecondsBetweenRows = 24 * 3600;
 
-struct SacctRows {
-  std::vector<std::string_view> titles;
-  std::vector<std::string_view> fields;
+// A job's row, and the rows of steps that follow it.
+struct AccountedRow {
+  JobRecord record;
+  std::vector<Step> steps;
+  uint8_t batch_signal = 0;
 
-  size_t size() const { return fields.size() / titles.size(); }
-  Fields operator[](size_t row) const {
-    return Fields(fields).subspan(row * titles.size(), titles.size());
-  }
-  // titles.size() if there is no such column.
-  size_t IndexOf(std::string_view title) const {
-    return std::ranges::find(titles, title) - titles.begin();
-  }
+  std::string_view state() const { return StateWord(record.fields.state); }
 };
 
-// Users' fields can hold newlines, so a record is a count of delimiters. Its last field runs on
-// into the next record's id, which holds none.
-absl::StatusOr<SacctRows> SplitRows(std::string_view output) {
-  const size_t second = output.find("JobIDRaw");
-  const size_t first = output.substr(0, second).rfind("JobID");
-  const size_t header_end = output.find('\n', second);
-  if (first == output.npos || header_end == output.npos || first + 5 == second) {
-    return absl::DataLossError("the output is not a table: " + Quoted(output));
-  }
-  const std::string_view delimiter = output.substr(first + 5, second - first - 5);
-  SacctRows rows;
-  for (size_t start = first; start < header_end;) {
-    const size_t end = std::min(output.find(delimiter, start), header_end);
-    rows.titles.push_back(Trim(output.substr(start, end - start)));
-    start = end + delimiter.size();
-  }
-  for (const std::string_view title : kRequiredSacctColumns) {
-    if (!Contains(rows.titles, title))
-      return absl::DataLossError(fmt::format("the output has no column {}", title));
-  }
-  for (std::string_view rest = output.substr(header_end + 1); !rest.empty();) {
-    size_t end = rest.find(delimiter);
-    const bool last = (rows.fields.size() + 1) % rows.titles.size() == 0;
-    if (last) end = rest.substr(0, end).rfind('\n');
-    if (end == rest.npos) return CutOff(output);
-    rows.fields.push_back(rest.substr(0, last && end > 0 && rest[end - 1] == '\r' ? end - 1 : end));
-    rest.remove_prefix(end + (last ? 1 : delimiter.size()));
-  }
-  if (rows.fields.size() % rows.titles.size() != 0) return CutOff(output);
-  return rows;
+absl::Status ReadAccountedId(JobRecord& record) {
+  record.job.raw_id = ParseNumber<uint32_t>(record.id.raw).value_or(0);
+  if (record.job.raw_id == 0) return Invalid("bad job id {}", Quoted(record.id.raw));
+  auto [id, tasks] = Cut(record.id.display, '[');  // "14_[2-9%2]"
+  record.fields.task_list = Cut(tasks, ']').first;
+  if (!tasks.empty()) id = Cut(id, '_').first;
+  ASSIGN_OR_RETURN(record.job.id, ParseJobId(id));
+  return absl::OkStatus();
 }
 
-absl::Status AddAccountedJob(JobRecord& record, uint8_t batch_signal) {
-  Job& job = record.job;
-  JobFields& fields = record.fields;
-  job.raw_id = ParseNumber<uint32_t>(record.id.raw).value_or(0);
-  if (job.raw_id == 0) return Invalid("bad job id {}", Quoted(record.id.raw));
-  // A killed job reads 0:0. The signal is on its batch step.
-  if (fields.exit_status == ExitStatus{}) fields.exit_status->signal = batch_signal;
-  auto [id, tasks] = Cut(record.id.display, '[');  // "14_[2-9%2]"
-  fields.task_list = Cut(tasks, ']').first;
-  if (!tasks.empty()) id = Cut(id, '_').first;
-  ASSIGN_OR_RETURN(job.id, ParseJobId(id));
-  return record.builder.Add(job, fields);
+// The rows with one number and raw id, earliest first.
+using RowsByIds = std::map<std::pair<uint32_t, uint32_t>, std::vector<AccountedRow*>>;
+// Numbers, each with a time at which a job with that number was submitted anew.
+using Submissions = absl::flat_hash_set<std::pair<uint32_t, std::optional<UnixTime>>>;
+
+bool MayLeadTo(const AccountedRow& row, const AccountedRow& next) {
+  const Job& job = row.record.job;
+  const Job& later = next.record.job;
+  const bool is_close =
+      !job.end_time || later.submit_time <= *job.end_time + kMaxSecondsBetweenRows;
+  return job.id == later.id && HaveOneOwner(job, later) && is_close;
+}
+
+// An array's tasks are submitted together, so one task that no row leads to speaks for all.
+Submissions FindSubmissions(const RowsByIds& by_ids) {
+  Submissions submissions;
+  for (const auto& [ids, rows] : by_ids) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i == 0 || !MayLeadTo(*rows[i - 1], *rows[i]))
+        submissions.emplace(ids.first, rows[i]->record.job.submit_time);
+    }
+  }
+  return submissions;
+}
+
+bool LeadsTo(const AccountedRow& row, const AccountedRow& next, const Submissions& submissions) {
+  const Job& later = next.record.job;
+  if (!MayLeadTo(row, next)) return false;
+  if (row.state() == "RESIZING" || Contains(kStatesBeforeRequeue, row.state())) return true;
+  // Newer releases leave a finished job's row as it is when the job is requeued.
+  if (later.restart_count) return later.restart_count > 0U;
+  return later.id.kind == JobId::Kind::kArrayTask && row.record.job.name == later.name &&
+         !submissions.contains({later.id.number, later.submit_time});
+}
+
+// The last row decides, and the earlier ones of the same job add to it.
+absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissions& submissions,
+                          std::vector<Step>& steps) {
+  Job job = rows.back()->record.job;
+  JobFields fields = rows.back()->record.fields;
+  size_t last_run = rows.size() - 1;  // The first row since the last requeue.
+  uint32_t requeues = 0;
+  for (size_t i = last_run; i > 0 && LeadsTo(*rows[i - 1], *rows[i], submissions); --i) {
+    const Job& earlier = rows[i - 1]->record.job;
+    job.first_submit_time = earlier.submit_time;
+    if (rows[i - 1]->state() != "RESIZING") {
+      ++requeues;
+    } else if (last_run == i) {
+      --last_run;
+      job.submit_time = earlier.submit_time;
+      if (earlier.start_time) job.start_time = earlier.start_time;
+    }
+  }
+  // A recording made without --duplicates shows no requeue, so none is not known to be 0.
+  if (!job.restart_count && requeues > 0) job.restart_count = requeues;
+  for (const AccountedRow* row : std::span(rows).subspan(last_run)) {
+    // A killed job reads 0:0. The signal is on its batch step.
+    if (fields.exit_status == ExitStatus{}) fields.exit_status->signal = row->batch_signal;
+    for (const Step& step : row->steps) {
+      steps.push_back(step);
+      if (step.number != "batch") continue;
+      if (!step.nodes.empty()) fields.batch_host = step.nodes[0];
+      // The script runs on through a resize, but accounting may never end its step.
+      if (step.state == "RESIZING") steps.back().state = rows.back()->state();
+    }
+  }
+  return rows.back()->record.builder.Add(job, fields);
+}
+
+absl::Status AddStep(const SacctRows& rows, size_t row, AccountedRow* of_job) {
+  const auto field = [&](std::string_view title) { return rows[row][rows.IndexOf(title)]; };
+  ASSIGN_OR_RETURN(Step step, ReadStep(rows[row][0], field("JobName"), field("State"),
+                                       field("NodeList"), field("Start")));
+  if (of_job == nullptr) return absl::OkStatus();
+  step.raw_id = of_job->record.job.raw_id;
+  if (step.number == "batch")
+    of_job->batch_signal = ParseExitStatus(field("ExitCode")).value_or(ExitStatus{}).signal;
+  of_job->steps.push_back(std::move(step));
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-std::string SacctFormat() {
+std::string SacctFormat(int release) {
   std::string format = "JobID,JobIDRaw";  // The reader finds the delimiter between these two.
   for (const JobColumn& column : JobColumns()) {
-    if (!column.sacct.empty() && !column.sacct.starts_with("JobID"))
-      format.append(",").append(column.sacct);
+    const std::string_view name = column.sacct;
+    if (name.empty() || name.starts_with("JobID") || name == "UID") continue;
+    const int since = name.starts_with("Std") ? 2405 : name == "Restarts" ? 2411 : 0;
+    if (release >= since) format.append(",").append(name);
   }
-  return format;
+  // The last column holds no user's text, so that a wrapper's line after it can be told apart.
+  return format + ",UID";
 }
 
-absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output) {
-  ASSIGN_OR_RETURN(const SacctRows rows, SplitRows(output));
-  const auto raw_id = [&](size_t row) { return rows[row][1]; };
-  AccountedJobs accounted;
-  absl::flat_hash_map<std::string_view, uint8_t> batch_signals;
-  RecordCount count;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (!Contains(raw_id(i), '.')) continue;
-    const auto field = [&](std::string_view title) { return rows[i][rows.IndexOf(title)]; };
-    auto step = ReadStep(field("JobID"), field("JobName"), field("State"), field("NodeList"),
-                         field("Start"));
-    count.Add(step.status());
-    if (!step.ok()) continue;
-    if (step->number == "batch") {
-      batch_signals[Cut(raw_id(i), '.').first] =
-          ParseExitStatus(field("ExitCode")).value_or(ExitStatus{}).signal;
-    }
-    accounted.steps.push_back(std::move(step.value()));
-  }
+absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const GpuGres& gpu_gres,
+                                         bool is_recording) {
+  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output, is_recording));
   std::vector<std::pair<const JobColumn*, size_t>> columns;
   for (const JobColumn& column : JobColumns()) {
     const size_t index = rows.IndexOf(column.sacct);
     if (!column.sacct.empty() && index < rows.titles.size()) columns.emplace_back(&column, index);
   }
-  JobTableBuilder builder;
+  JobTableBuilder builder(gpu_gres);
+  RecordCount count;
+  std::deque<AccountedRow> job_rows;
+  absl::flat_hash_map<std::string_view, AccountedRow*> last_by_raw_id;
+  RowsByIds by_ids;
   for (size_t i = 0; i < rows.size(); ++i) {
-    if (Contains(raw_id(i), '.')) continue;
-    JobRecord record{builder};
-    for (const auto& [column, index] : columns) column->read_text(rows[i][index], record);
-    count.Add(AddAccountedJob(record, batch_signals[raw_id(i)]));
+    const std::string_view raw_id = rows[i][1];
+    if (Contains(raw_id, '.')) {
+      count.Add(AddStep(rows, i, last_by_raw_id[Cut(raw_id, '.').first]));
+      continue;
+    }
+    AccountedRow& row = job_rows.emplace_back(AccountedRow{{builder}});
+    for (const auto& [column, index] : columns) column->read_text(rows[i][index], row.record);
+    last_by_raw_id[raw_id] = &row;
+    if (const absl::Status status = ReadAccountedId(row.record); !status.ok()) {
+      count.Add(status);
+    } else {
+      by_ids[{row.record.job.id.number, row.record.job.raw_id}].push_back(&row);
+    }
   }
+  AccountedJobs accounted;
+  for (auto& [ids, same] : by_ids) {
+    std::ranges::stable_sort(same, {},
+                             [](const AccountedRow* row) { return row->record.job.submit_time; });
+  }
+  const Submissions submissions = FindSubmissions(by_ids);
+  for (const auto& [ids, same] : by_ids)
+    count.Add(AddLatestJob(same, submissions, accounted.steps));
   ASSIGN_OR_RETURN(Skipped skipped, count.Finish());
   accounted.jobs = std::move(builder).Build(std::move(skipped));
   return accounted;

@@ -5,19 +5,22 @@
 #include <vector>
 
 #include "base/status.h"
+#include "model/gpu_gres.h"
 #include "model/job_detail.h"
 
 namespace slurmlens::slurm {
 
-// The --format value for `sacct --parsable2`.
-std::string SacctFormat();
+// The --format value for `sacct --parsable2`. `release` is as 2605; 0 gives a format that all take.
+std::string SacctFormat(int release = 0);
 
 struct AccountedJobs {
   JobTable jobs;
-  std::vector<Step> steps;
+  std::vector<Step> steps;  // Of each job's last run.
 };
 
-// Reads that command's output, whose delimiter and columns are taken from its header.
-absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output);
+// Reads that command's output, with or without --duplicates. The rows that requeues and resizes
+// leave become one job. Of jobs that had the same id and raw id, only the latest is kept.
+absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const GpuGres& gpu_gres = {},
+                                         bool is_recording = false);
 
 }  // namespace slurmlens::slurm

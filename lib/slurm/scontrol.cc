@@ -6,6 +6,7 @@
 #include "slurm/key_values.h"
 #include "slurm/private_data.h"
 #include "slurm/values.h"
+#include "slurm/wrappers.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -27,6 +28,8 @@ MemorySettings ReadMemorySettings(const auto& value_of) {
   MemorySettings settings{.by_default = amount("DefMemPer"), .max = amount("MaxMemPer")};
   for (std::string_view item : Split(value_of("JobDefaults"), ",")) {
     if (ConsumePrefix(item, "DefMemPerGPU=")) settings.default_per_gpu = ParseScaled(item, kMiB);
+    if (ConsumePrefix(item, "DefCpuPerGPU="))
+      settings.default_cpus_per_gpu = ParseNumber<uint32_t>(item);
   }
   return settings;
 }
@@ -99,10 +102,14 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   const std::string_view slurm_user = ConfigValue(output, "SlurmUser");  // "slurm(64030)"
   config.slurm_uid = ParseNumber<uint32_t>(Cut(Cut(slurm_user, '(').second, ')').first);
   config.has_accounting = ConfigValue(output, "AccountingStorageType").ends_with("slurmdbd");
-  config.enforces_associations =
-      Contains(Split(ConfigValue(output, "AccountingStorageEnforce"), ","), "associations");
-  const std::string_view select = ConfigValue(output, "SelectTypeParameters");
-  config.tracks_memory = select.empty() || ToUpper(select).find("MEMORY") != std::string::npos;
+  const auto enforced = Split(ConfigValue(output, "AccountingStorageEnforce"), ",");
+  config.enforces_associations = Contains(enforced, "associations");
+  config.enforces_qos = Contains(enforced, "qos");
+  const std::string select = ToUpper(ConfigValue(output, "SelectTypeParameters"));
+  config.tracks_memory = select.empty() || select.find("MEMORY") != select.npos;
+  config.allocates_cores = std::ranges::any_of(Split(select, ","), [](std::string_view word) {
+    return word == "CR_CORE" || word == "CR_CORE_MEMORY" || word.starts_with("CR_SOCKET");
+  });
   const auto value_of = [&](std::string_view key) { return ConfigValue(output, key); };
   if (!value_of("DefMemPerCPU").empty() || !value_of("DefMemPerNode").empty()) {
     config.memory = ReadMemorySettings(value_of);
@@ -116,27 +123,16 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   return Parsed<ControllerConfig>{std::move(config)};
 }
 
-absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view output) {
-  Parsed<NodeDetailsByName> parsed;
-  const auto add = [&](const KeyValues& record) {
-    if (record["State"].empty()) return Invalid("node {} has no state", Quoted(record["NodeName"]));
-    parsed.value.try_emplace(
-        std::string(record["NodeName"]),
-        NodeDetails{.address = std::string(ValueOrEmpty(record["NodeAddr"])),
-                    .owner = std::string(Cut(ValueOrEmpty(record["Owner"]), '(').first),
-                    .effective_cpus = ParseNumber<uint32_t>(record["CPUEfctv"]),
-                    .system_memory_bytes = ParseScaled(record["MemSpecLimit"], kMiB).value_or(0)});
-    return absl::OkStatus();
-  };
-  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, "NodeName", add));
-  return parsed;
-}
-
 absl::StatusOr<Parsed<std::vector<Partition>>> ParsePartitions(std::string_view output) {
   return ReadList(output, "PartitionName", ReadPartition);
 }
 
 absl::StatusOr<Parsed<std::vector<Reservation>>> ParseReservations(std::string_view output) {
+  constexpr std::string_view kStart = " StartTime=";
+  if (const size_t at = output.find(kStart);
+      at != output.npos && IsCalendarTime(Cut(output.substr(at + kStart.size()), ' ').first)) {
+    return VariableWasLost("SLURM_TIME_FORMAT");
+  }
   return ReadList(output, "ReservationName", ReadReservation);
 }
 

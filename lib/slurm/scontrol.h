@@ -17,7 +17,8 @@ struct Parsed {
 };
 
 absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output);
-absl::StatusOr<Parsed<NodeDetailsByName>> ParseNodeDetails(std::string_view output);
+absl::StatusOr<Parsed<NodeLayout>> ParseNodeLayout(std::string_view output,
+                                                   const GpuGres& gpu_gres);
 absl::StatusOr<Parsed<std::vector<Partition>>> ParsePartitions(std::string_view output);
 absl::StatusOr<Parsed<std::vector<Reservation>>> ParseReservations(std::string_view output);
 

@@ -4,6 +4,8 @@
 #include "base/utf8.h"
 #include "slurm/statistics.h"
 #include "slurm/table.h"
+#include "slurm/values.h"
+#include "slurm/wrappers.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -45,11 +47,13 @@ std::optional<RpcCount> ReadRpcCount(std::string_view line) {
   const Figure count = number(" count:");
   const Figure micros = number("total_time:");
   if (!count || !micros) return std::nullopt;
-  const std::string_view name = line.substr(0, line.rfind('(', line.find(" count:")));
-  return RpcCount{std::string(Trim(name)), *count, *micros};
+  const size_t bracket = std::min(line.rfind('(', line.find(" count:")), line.size());
+  const std::string_view id = Trim(Cut(Cut(line.substr(bracket), '(').second, ')').first);
+  return RpcCount{NameOrUid(Trim(line.substr(0, bracket)), ParseNumber<uint32_t>(id)), *count,
+                  *micros};
 }
 
-// Several uids that the system has no name for all read "nobody".
+// Two uids can have one name, and a series must have one value.
 void MergeSameNames(std::vector<RpcCount>& rpcs) {
   std::ranges::sort(rpcs, {}, &RpcCount::name);
   std::vector<RpcCount> merged;
@@ -66,17 +70,21 @@ void MergeSameNames(std::vector<RpcCount>& rpcs) {
 absl::StatusOr<SchedulerStatistics> ParseSdiag(std::string_view output) {
   Statistics read;
   std::string_view section;
+  bool past_figures = false;
+  bool in_rpcs = false;
   for (const std::string_view line : Split(output, "\r\n")) {
     if (!line.starts_with('\t') && !line.starts_with(' ')) section = line;
-    if (section.starts_with("Remote Procedure Call") && section != line) {
+    past_figures = past_figures || section.starts_with("Remote Procedure Call");
+    in_rpcs = section.starts_with("Remote Procedure Call") && section != line;
+    if (in_rpcs) {
       if (auto rpc = ReadRpcCount(line)) {
         (section.ends_with("by user") ? read.rpcs_by_user : read.rpcs_by_type)
             .push_back(*std::move(rpc));
-      } else if (read.skipped.count++ == 0) {
+      } else if (line.starts_with('\t') && read.skipped.count++ == 0) {
         read.skipped.first_error = "bad line " + Quoted(line);
       }
-      continue;
     }
+    if (past_figures) continue;
     const std::string_view key = Trim(Cut(line, ':').first);
     const Figure value = ParseNumber<uint64_t>(Trim(Cut(line, ':').second));
     for (const auto& [name, figure] : kSdiagFigures) {
@@ -88,7 +96,10 @@ absl::StatusOr<SchedulerStatistics> ParseSdiag(std::string_view output) {
     }
   }
   if (!read.threads) return absl::DataLossError("there are no statistics in " + Quoted(output));
-  if (!output.ends_with('\n') || output.find("statistics by user") == output.npos)
+  const bool ends_in_own_line = in_rpcs || section.starts_with("Remote") ||
+                                section.starts_with("Pending R") || EndsInsideWord(output);
+  if ((!output.ends_with('\n') && ends_in_own_line) ||
+      output.find("statistics by user") == output.npos)
     return CutOff(output);
   MergeSameNames(read.rpcs_by_type);
   MergeSameNames(read.rpcs_by_user);

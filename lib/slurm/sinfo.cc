@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/gres.h"
 #include "slurm/values.h"
 
 namespace slurmlens::slurm {
@@ -34,7 +33,7 @@ struct SinfoColumn {
   };
 };
 
-absl::Status ReadResources(Fields row, Node& node) {
+absl::Status ReadResources(Fields row, NodeTableBuilder& builder, Node& node) {
   const std::vector<std::string_view> cpus = Split(row[SinfoColumn::kCpus], "/");  // A/I/O/T
   const auto allocated = cpus.size() == 4 ? ParseNumber<uint32_t>(cpus[0]) : std::nullopt;
   const auto total = cpus.size() == 4 ? ParseNumber<uint32_t>(cpus[3]) : std::nullopt;
@@ -49,16 +48,16 @@ absl::Status ReadResources(Fields row, Node& node) {
   }
   node.memory_bytes = *memory;
   node.allocated_memory_bytes = *allocated_memory;
-  ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(row[SinfoColumn::kGres], row[SinfoColumn::kGresUsed]));
-  return absl::OkStatus();
+  return builder.ReadGpus(row[SinfoColumn::kGres], row[SinfoColumn::kGresUsed], node);
 }
 
 }  // namespace
 
 std::string SinfoFormat(std::string_view separator) { return TableFormat(kSinfoFields, separator); }
 
-SinfoReader::SinfoReader()
-    : table_(std::size(kSinfoFields), [this](Fields row) { return ReadRow(row); }) {}
+SinfoReader::SinfoReader(const GpuGres& gpu_gres)
+    : builder_(gpu_gres),
+      table_(std::size(kSinfoFields), [this](Fields row) { return ReadRow(row); }) {}
 
 absl::Status SinfoReader::ReadRow(Fields row) {
   Partition partition{.name = std::string(row[SinfoColumn::kPartition]),
@@ -75,7 +74,7 @@ absl::Status SinfoReader::ReadRow(Fields row) {
               .reason_time = ParseTime(row[SinfoColumn::kReasonTime]),
               .features = SplitCopy(ValueOrEmpty(row[SinfoColumn::kFeatures]), ",")};
     if (!partition.name.empty()) node.partitions = {partition.name};
-    if (const absl::Status status = ReadResources(row, node); !status.ok()) {
+    if (const absl::Status status = ReadResources(row, builder_, node); !status.ok()) {
       return Annotate("node " + Quoted(node.name), status);
     }
     RETURN_IF_ERROR(SetNodeState(Split(row[SinfoColumn::kState], "+"), node));

@@ -15,7 +15,7 @@ std::string SinfoFormat(std::string_view separator);
 // Reads that command's output, in pieces of any size.
 class SinfoReader {
  public:
-  SinfoReader();
+  explicit SinfoReader(const GpuGres& gpu_gres = {});
   SinfoReader(const SinfoReader&) = delete;
 
   void Feed(std::string_view text) { table_.Feed(text); }

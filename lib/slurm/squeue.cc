@@ -4,12 +4,19 @@
 #include "base/utf8.h"
 #include "slurm/job_columns.h"
 #include "slurm/values.h"
+#include "slurm/wrappers.h"
 
 namespace slurmlens::slurm {
 namespace {
 
 // Every recorded output has this many: those before OverSubscribe.
 constexpr size_t kMinSqueueColumns = 42;
+
+// A release refuses a field that it does not have.
+std::string_view FieldIn(int release, std::string_view field) {
+  if (field == "OverSubscribe" && release >= 2605) return "Exclusive";
+  return field == "SLUID" && release < 2511 ? "JobID" : field;
+}
 
 absl::Status ReadId(JobRecord& record) {
   const JobIdFields& id = record.id;
@@ -41,15 +48,19 @@ absl::Status ReadId(JobRecord& record) {
 std::string SqueueFormat(std::string_view separator, int release) {
   std::vector<std::string_view> names;
   for (const JobColumn& column : JobColumns()) {
-    // 26.05 moved --exclusive=user to a field that earlier releases refuse.
-    const bool moved = release >= 2605 && column.squeue == "OverSubscribe";
-    if (!column.squeue.empty()) names.push_back(moved ? "Exclusive" : column.squeue);
+    if (!column.squeue.empty()) names.push_back(FieldIn(release, column.squeue));
   }
   return TableFormat(names, separator);
 }
 
-SqueueReader::SqueueReader()
-    : table_(kMinSqueueColumns, [this](Fields row) { return ReadRow(row); }) {}
+std::string_view AllStates(int release) {
+  // In 21.08 "all" leaves out most states that are flags, such as REQUEUE_HOLD.
+  if (release == 0 || release >= 2205) return "all";
+  return "PD,R,S,CD,CA,F,TO,NF,PR,BF,DL,OOM,CG,CF,RV,SE,RD,RH,RQ,RF,RS,SI,SO,ST";
+}
+
+SqueueReader::SqueueReader(const GpuGres& gpu_gres)
+    : builder_(gpu_gres), table_(kMinSqueueColumns, [this](Fields row) { return ReadRow(row); }) {}
 
 absl::Status SqueueReader::ReadRow(Fields row) {
   JobRecord record{builder_};
@@ -58,12 +69,20 @@ absl::Status SqueueReader::ReadRow(Fields row) {
     if (!column.squeue.empty() && field != row.end()) column.read_text(*field++, record);
   }
   RETURN_IF_ERROR(ReadId(record));
+  if (!record.job.submit_time && std::ranges::any_of(row, IsCalendarTime))
+    has_calendar_times_ = true;
   return builder_.Add(record.job, record.fields);
 }
 
 absl::StatusOr<JobTable> SqueueReader::Finish() && {
   ASSIGN_OR_RETURN(Skipped skipped, table_.Finish());
-  return std::move(builder_).Build(std::move(skipped));
+  JobTable table = std::move(builder_).Build(std::move(skipped));
+  if (has_calendar_times_) {
+    table.warnings.push_back(
+        {"times_unknown",
+         "jobs have no times, because " + MessageOf(VariableWasLost("SLURM_TIME_FORMAT"))});
+  }
+  return table;
 }
 
 }  // namespace slurmlens::slurm

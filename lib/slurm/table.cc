@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/wrappers.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -11,6 +12,14 @@ constexpr char kRecordMark = '\x1e';
 constexpr std::string_view kAlphabet = "abcdefghijklmnopqrstuvwxyz0123456789";
 // Above the longest task list, which Slurm prints twice, of an array of four million.
 constexpr size_t kMaxRecordBytes = 64 << 20;
+
+// Whether a whole line before the first mark is the header that `squeue` prints without our format.
+bool HasOwnHeader(std::string_view text) {
+  const std::string_view lines = text.substr(0, text.rfind('\n', text.find(kFieldMark)) + 1);
+  return std::ranges::any_of(Split(lines, "\n"), [](std::string_view line) {
+    return line.find("JOBID") != line.npos && line == ToUpper(line);
+  });
+}
 
 }  // namespace
 
@@ -66,11 +75,16 @@ void TableReader::Feed(std::string_view text) {
 }
 
 bool TableReader::ReadHeader(std::string_view& rest) {
-  // Lines such as "CLUSTER: name" may come first. They hold no mark.
+  // A wrapper's lines, or "CLUSTER: name", may come first. They hold no mark.
   const size_t start = rest.find(kFieldMark);
   const size_t end = rest.find(kRecordMark, start);
   const size_t line_end = rest.find('\n', end);
   if (line_end == rest.npos) return false;
+  // In Slurm's own format the first mark is in a user's text, which could imitate our header.
+  if (HasOwnHeader(rest)) {
+    failure_ = VariableWasLost("SQUEUE_FORMAT2");
+    return false;
+  }
   // Column titles are upper case, so the separator ends where the second title starts.
   separator_ = rest.substr(start, rest.find_first_not_of(kAlphabet, start + 1) - start);
   const auto columns = static_cast<size_t>(std::ranges::count(rest.substr(0, end), kFieldMark));
@@ -108,10 +122,11 @@ absl::StatusOr<Skipped> TableReader::Finish() {
   if (!unread_.empty() && unread_.back() == kRecordMark) Feed("\n");
   RETURN_IF_ERROR(failure_);
   if (columns_ == 0) {
+    if (HasOwnHeader(unread_)) return VariableWasLost("SQUEUE_FORMAT2");
     return absl::DataLossError(unread_.empty() ? "there is no output"
                                                : "the output is not a table: " + Quoted(unread_));
   }
-  if (!Trim(unread_).empty()) {
+  if (Contains(unread_, kFieldMark) || EndsInsideWord(unread_)) {
     return absl::DataLossError(
         fmt::format("the output is cut off in record {}", count_.total() + 1));
   }

@@ -39,7 +39,8 @@ using Fields = std::span<const std::string_view>;
 
 // Splits the output of a TableFormat into records as it arrives. Each field ends with the
 // separator, and each record with byte 0x1e and a newline. The separator and the number of
-// columns are taken from Slurm's own header, the first record.
+// columns are taken from Slurm's own header, the first record. A wrapper's lines before and after
+// the table are passed over.
 class TableReader {
  public:
   // Fields are valid only during the call. A record that gets an error is skipped.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "model/gpu_gres.h"
 #include "model/job.h"
 
 namespace slurmlens::slurm {
@@ -33,6 +34,6 @@ struct Resources {
 
 // Takes GPUs from the TRES, and from the request where the TRES has none: a site need not track
 // GPUs as a TRES, and tracks only some types.
-absl::StatusOr<Resources> ParseResources(const ResourceFields& fields);
+absl::StatusOr<Resources> ParseResources(const ResourceFields& fields, const GpuGres& gpu_gres);
 
 }  // namespace slurmlens::slurm

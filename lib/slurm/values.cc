@@ -23,13 +23,20 @@ std::optional<ExitStatus> ParseExitStatus(std::string_view text) {
   if (const auto status = ParseNumber<uint32_t>(text)) {
     if (*status >= UINT32_MAX - 1) return std::nullopt;
     const auto signal = static_cast<uint8_t>(*status & 0x7f);
-    return ExitStatus{static_cast<uint8_t>(signal == 0 ? *status >> 8 : 0), signal};
+    return ExitStatus{static_cast<uint8_t>(signal == 0 ? *status >> 8 : 0), signal,
+                      signal != 0 && *status > UINT8_MAX};
   }
   const auto [code_text, signal_text] = Cut(text, ':');
   const auto code = ParseNumber<uint8_t>(code_text);
   const auto signal = ParseNumber<uint8_t>(signal_text);
   if (!code || !signal) return std::nullopt;
   return ExitStatus{*code, *signal};
+}
+
+std::string NameOrUid(std::string_view name, std::optional<uint32_t> uid) {
+  constexpr uint32_t kUidsOfNobody[] = {99, 65534};
+  const bool unnamed = name.empty() || (name == "nobody" && !Contains(kUidsOfNobody, uid));
+  return unnamed && uid ? std::to_string(*uid) : std::string(name);
 }
 
 std::vector<std::string_view> SplitTopLevel(std::string_view text) {
@@ -54,13 +61,31 @@ std::optional<SlurmVersion> ParseVersion(std::string_view text) {
     const auto [year_text, rest] = Cut(word, '.');
     const auto year = ParseNumber<uint8_t>(year_text);
     const auto month = ParseNumber<uint8_t>(Cut(rest, '.').first);
-    if (year && month) return SlurmVersion{Printable(word), *year * 100 + *month};
+    if (!year || !month) continue;
+    const int release = *year * 100 + *month;
+    return SlurmVersion{Printable(word),
+                        release,
+                        {.has_last_digit = release >= 2411,
+                         .has_run_patterns = release >= 2511,
+                         .names_node = release >= 2511,
+                         .keeps_unknown_width = release >= 2511,
+                         .keeps_backslash = release < 2511}};
   }
   return std::nullopt;
 }
 
 absl::StatusOr<SlurmVersion> ParseVersionOutput(std::string_view output) {
-  if (std::optional<SlurmVersion> version = ParseVersion(output)) return *std::move(version);
+  std::optional<SlurmVersion> bare;
+  for (const std::string_view line : Split(output, "\r\n")) {
+    // The line is the package's name, such as "slurm-wlm", and a version of three numbers.
+    const std::vector<std::string_view> words = Split(line, " ");
+    if (words.empty() || std::ranges::count(words.back(), '.') < 2) continue;
+    std::optional<SlurmVersion> version = ParseVersion(words.back());
+    if (version && words.size() == 2 && words[0].starts_with("slurm") && !words[0].ends_with(':'))
+      return *std::move(version);
+    if (version && words.size() == 1) bare = std::move(version);
+  }
+  if (bare) return *std::move(bare);
   return Unavailable("there is no version in {}", Quoted(output));
 }
 

@@ -1,5 +1,6 @@
 #include "usage/access.h"
 
+#include <set>
 #include <span>
 
 namespace slurmlens::usage {
@@ -26,7 +27,7 @@ bool IsOpenToGroups(const Submitter& submitter, const AccessList& list) {
 class Memberships {
  public:
   explicit Memberships(const Submitter& submitter)
-      : applicant_(submitter), config_(*submitter.config) {
+      : submitter_(submitter), config_(*submitter.config) {
     if (submitter.associations == nullptr) return;
     own_ = Here(submitter.associations->of_users, ToLower(submitter.user));
   }
@@ -39,7 +40,7 @@ class Memberships {
     };
     for (const Association* association : own_) {
       if (!HoldsIn(*association, partition) || !PassesAccounts(*association, rules)) continue;
-      const std::optional<SubmitOptions> options = TicketOf(*association, rules.qos);
+      const std::optional<SubmitOptions> options = OptionsOf(*association, rules.qos);
       if (options && (!best || cost(*options) < cost(*best))) best = options;
     }
     if (config_.enforces_associations || !own_.empty()) return best;
@@ -77,7 +78,7 @@ class Memberships {
     if (!config_.account_lists_apply) return true;
     std::vector<std::string_view> lineage = {association.account};
     while (config_.account_lists_include_children && lineage.size() < kMaxAccountDepth) {
-      const auto rows = Here(applicant_.associations->of_accounts, std::string(lineage.back()));
+      const auto rows = Here(submitter_.associations->of_accounts, std::string(lineage.back()));
       if (rows.empty() || rows[0]->parent.empty()) break;
       lineage.emplace_back(rows[0]->parent);
     }
@@ -87,25 +88,39 @@ class Memberships {
   std::string DefaultQos(const Association& association) const {
     if (!association.default_qos.empty()) return association.default_qos;
     if (association.qos.size() == 1) return association.qos[0];
-    const auto root = Here(applicant_.associations->of_accounts, "root");
+    const auto root = Here(submitter_.associations->of_accounts, "root");
     return root.empty() || root[0]->default_qos.empty() ? "normal" : root[0]->default_qos;
   }
 
   bool IsDefaultAccount(const std::string& account) const {
-    if (!applicant_.default_account.empty()) return account == applicant_.default_account;
+    if (!submitter_.default_account.empty()) return account == submitter_.default_account;
     return std::ranges::all_of(own_, [&](auto* other) { return other->account == account; });
   }
 
-  std::optional<SubmitOptions> TicketOf(const Association& association,
-                                        const AccessList& list) const {
+  // Of those that any association names, by name.
+  std::vector<std::string_view> AllQosThatPass(const AccessList& list) const {
+    std::set<std::string_view> names;
+    for (const auto* all :
+         {&submitter_.associations->of_accounts, &submitter_.associations->of_users}) {
+      for (const auto& [owner, associations] : *all) {
+        for (const Association& one : associations) names.insert(one.qos.begin(), one.qos.end());
+      }
+    }
+    std::erase_if(names, [&](std::string_view qos) { return !Passes(list, {&qos, 1}); });
+    return {names.begin(), names.end()};
+  }
+
+  std::optional<SubmitOptions> OptionsOf(const Association& association,
+                                         const AccessList& list) const {
     std::vector<std::string_view> choices(association.qos.begin(), association.qos.end());
     const std::string usual = DefaultQos(association);
-    // Where associations are not enforced, neither is QOS, so a job may name any.
-    if (!config_.enforces_associations) {
+    // Where QOS is not enforced, a job may name any.
+    if (!config_.enforces_qos) {
       choices.insert(choices.end(), list.allow.begin(), list.allow.end());
       choices.emplace_back(usual);
     }
     std::erase_if(choices, [&](std::string_view qos) { return !Passes(list, {&qos, 1}); });
+    if (choices.empty() && !config_.enforces_qos) choices = AllQosThatPass(list);
     if (choices.empty()) return std::nullopt;
     const bool usual_will_do = Contains(choices, usual);
     return SubmitOptions{.account = association.account,
@@ -114,7 +129,7 @@ class Memberships {
                          .name_qos = !usual_will_do};
   }
 
-  const Submitter& applicant_;
+  const Submitter& submitter_;
   const ControllerConfig& config_;
   std::vector<const Association*> own_;
 };

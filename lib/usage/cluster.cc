@@ -19,31 +19,66 @@ size_t NodeStateIndex(const NodeUsage& usage, bool closed) {
 }  // namespace
 
 Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const CountingRules& rules)
-    : table_(std::move(table)), layout_(std::move(layout)) {
+    : table_(std::move(table)), layout_(std::move(layout)), rules_(rules) {
   ListPartitions();
-  const bool tracks_memory = !layout_.config || layout_.config->tracks_memory;
-  nodes_.reserve(table_->nodes.size());
-  nodes_by_name_.reserve(table_->nodes.size());
-  for (const Node& node : table_->nodes) {
-    const NodeDetails* details = &node.details;
-    if (layout_.nodes) {
-      const auto known = layout_.nodes->find(node.name);
-      if (known != layout_.nodes->end()) details = &known->second;
-    }
-    const NodeUsage& usage = nodes_.emplace_back(CountNode(node, *details, rules, tracks_memory));
+  const std::vector<const Node*> nodes = ListNodes();
+  nodes_.reserve(nodes.size());
+  nodes_by_name_.reserve(nodes.size());
+  for (const Node* listed : nodes) {
+    const Node& node = *listed;
+    const NodeUsage& usage = nodes_.emplace_back(Count(node));
     nodes_by_name_[node.name] = &usage;
     total_.Add(usage);
     for (const NodeGpus& gpus : node.gpus) whole_gpus_allocated_ += gpus.allocated - gpus.shared;
     for (const std::string& name : node.partitions) {
       PartitionUsage& partition = *partitions_by_name_.at(name);
       partition.nodes.push_back(&usage);
-      partition.Add(usage, partition.closed());
+      partition.Add(usage, partition.closed(), partition.Strands(usage));
       ++partition.node_states[NodeStateIndex(usage, partition.closed())];
     }
   }
   for (PartitionUsage& partition : partitions_) {
-    if (!partition.closed()) partition.idle_nodes = ListIdleNodes(partition.nodes);
+    if (!partition.closed()) partition.idle_nodes = ListIdleNodes(partition.nodes, rules_);
   }
+}
+
+// The node table is newer than the layout, so it decides for a node that both have.
+std::vector<const Node*> Cluster::ListNodes() const {
+  std::vector<const Node*> nodes;
+  nodes.reserve(table_->nodes.size());
+  for (const Node& node : table_->nodes) nodes.push_back(&node);
+  if (!layout_.nodes) return nodes;
+  for (const Node& node : layout_.nodes->in_no_partition.nodes) {
+    if (!std::ranges::binary_search(table_->nodes, node.name, NaturalLess, &Node::name))
+      nodes.push_back(&node);
+  }
+  std::ranges::inplace_merge(nodes, nodes.begin() + std::ssize(table_->nodes), NaturalLess,
+                             &Node::name);
+  return nodes;
+}
+
+NodeUsage Cluster::Count(const Node& node) const {
+  const NodeDetails* details = &node.details;
+  if (layout_.nodes) {
+    const auto known = layout_.nodes->details.find(node.name);
+    if (known != layout_.nodes->details.end()) details = &known->second;
+  }
+  const ControllerConfig* config = layout_.config.get();
+  const uint32_t cpus_per_unit =
+      config != nullptr && config->allocates_cores ? details->cpus_per_core : 1;
+  // The node's GPUs are stranded if they are so in every partition that takes jobs.
+  std::optional<uint64_t> least_default;
+  for (const std::string& name : node.partitions) {
+    const PartitionUsage& partition = *partitions_by_name_.at(name);
+    if (partition.closed()) continue;
+    least_default = std::min(least_default.value_or(UINT64_MAX),
+                             partition.gpu_job_memory.DefaultBytesOfOneGpu(cpus_per_unit));
+  }
+  const bool tracks_memory = config == nullptr || config->tracks_memory;
+  NodeUsage usage = CountNode(node, *details, rules_,
+                              tracks_memory ? std::max<uint64_t>(least_default.value_or(0), 1) : 0);
+  usage.cpus_per_unit = cpus_per_unit;
+  return usage;
 }
 
 // The layout describes partitions best, and alone has those without nodes. The node table is
@@ -66,7 +101,10 @@ void Cluster::ListPartitions() {
   std::ranges::sort(partitions_, [](const PartitionUsage& a, const PartitionUsage& b) {
     return NaturalLess(a.partition.name, b.partition.name);
   });
-  for (PartitionUsage& usage : partitions_) partitions_by_name_[usage.partition.name] = &usage;
+  for (PartitionUsage& usage : partitions_) {
+    usage.gpu_job_memory = MemoryPolicy(usage.partition, layout_.config.get(), /*has_gpus=*/true);
+    partitions_by_name_[usage.partition.name] = &usage;
+  }
 }
 
 const NodeUsage* Cluster::FindNode(std::string_view name) const {
@@ -77,6 +115,15 @@ const NodeUsage* Cluster::FindNode(std::string_view name) const {
 const PartitionUsage* Cluster::FindPartition(std::string_view name) const {
   const auto found = partitions_by_name_.find(name);
   return found == partitions_by_name_.end() ? nullptr : found->second;
+}
+
+std::vector<std::string_view> Cluster::ModelsNamed(std::string_view name) const {
+  std::vector<std::string_view> models;
+  for (const ModelCounts& entry : total_.models) {
+    if (entry.model == name) return {entry.model};
+    if (EqualsIgnoringCase(entry.model, name)) models.emplace_back(entry.model);
+  }
+  return models;
 }
 
 bool Cluster::IsOf(const NodeTable* table, const Layout& layout) const {

@@ -9,6 +9,7 @@
 
 #include "model/layout.h"
 #include "usage/idle_nodes.h"
+#include "usage/memory_policy.h"
 #include "usage/node_usage.h"
 
 namespace slurmlens::usage {
@@ -21,7 +22,13 @@ struct PartitionUsage : Resources {
   std::vector<const NodeUsage*> nodes;  // In natural order.
   std::array<uint32_t, kNodeStateNames.size()> node_states{};
   std::vector<IdleNodesOfKind> idle_nodes;  // None if it is closed.
+  MemoryPolicy gpu_job_memory;
 
+  // Whether a job of one GPU would not get this partition's default memory on the node.
+  bool Strands(const NodeUsage& node) const {
+    return node.memory_bytes[node.free_state] <
+           gpu_job_memory.DefaultBytesOfOneGpu(node.cpus_per_unit);
+  }
   // A partition whose state is unknown counts as UP.
   bool closed() const { return !partition.state.empty() && partition.state != "UP"; }
 };
@@ -42,13 +49,20 @@ class Cluster {
   const NodeUsage* FindNode(std::string_view name) const;
   const PartitionUsage* FindPartition(std::string_view name) const;
 
+  // How the nodes spell a model that a caller named in any case. Of several that differ only by
+  // case, the exact one if there is one, or else all.
+  std::vector<std::string_view> ModelsNamed(std::string_view name) const;
+
   bool IsOf(const NodeTable* table, const Layout& layout) const;
 
  private:
   void ListPartitions();
+  std::vector<const Node*> ListNodes() const;
+  NodeUsage Count(const Node& node) const;
 
   const std::shared_ptr<const NodeTable> table_;
   const Layout layout_;
+  const CountingRules rules_;  // Names of models point into it.
   std::vector<NodeUsage> nodes_;
   std::vector<PartitionUsage> partitions_;
   absl::flat_hash_map<std::string_view, const NodeUsage*> nodes_by_name_;

@@ -1,6 +1,7 @@
 #include "usage/counts.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace slurmlens::usage {
 
@@ -16,6 +17,14 @@ Counts Counts::Closed() const {
   return closed;
 }
 
+Counts Counts::Stranded() const {
+  Counts stranded = *this;
+  for (const State state : {State::kIdle, State::kPlanned}) {
+    stranded[State::kStranded] += std::exchange(stranded[state], 0);
+  }
+  return stranded;
+}
+
 void Resources::AddGpus(std::string_view model, const Counts& counts) {
   auto entry = std::ranges::lower_bound(models, model, std::less<>(), &ModelCounts::model);
   if (entry == models.end() || entry->model != model) {
@@ -25,11 +34,13 @@ void Resources::AddGpus(std::string_view model, const Counts& counts) {
   gpus += counts;
 }
 
-void Resources::Add(const Resources& other, bool closed) {
+void Resources::Add(const Resources& other, bool closed, bool stranded) {
   const auto seen = [closed](const Counts& counts) { return closed ? counts.Closed() : counts; };
   cpus += seen(other.cpus);
   memory_bytes += seen(other.memory_bytes);
-  for (const ModelCounts& entry : other.models) AddGpus(entry.model, seen(entry.gpus));
+  for (const ModelCounts& entry : other.models) {
+    AddGpus(entry.model, seen(stranded ? entry.gpus.Stranded() : entry.gpus));
+  }
 }
 
 }  // namespace slurmlens::usage

@@ -36,6 +36,8 @@ struct Counts {
 
   // As counted in a partition that is not UP: all that is not allocated is unavailable.
   Counts Closed() const;
+  // As counted where a job of one GPU would not get its default memory.
+  Counts Stranded() const;
 };
 
 struct ModelCounts {
@@ -50,7 +52,7 @@ struct Resources {
   std::vector<ModelCounts> models;  // By name. They sum to `gpus`.
 
   void AddGpus(std::string_view model, const Counts& counts);
-  void Add(const Resources& other, bool closed = false);
+  void Add(const Resources& other, bool closed = false, bool stranded = false);
 };
 
 }  // namespace slurmlens::usage

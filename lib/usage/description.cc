@@ -19,6 +19,8 @@ void SumComponents(Description& whole) {
   const Job& leader = *whole.members[0];
   job.name = leader.name;
   job.command = leader.command;
+  job.sluid = leader.sluid;
+  job.batch_node = leader.batch_node;  // Its nodes are the first of the whole's.
   job.stdout_path = leader.stdout_path;
   job.stderr_path = leader.stderr_path;
   job.gpu_types = {};  // They are each component's own.

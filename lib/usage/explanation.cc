@@ -114,6 +114,16 @@ std::string ExplainLimit(const Job& job) {
 }
 
 std::string ExplainReason(const Job& job) {
+  if (job.has_mixed_reasons) {
+    return fmt::format(
+        "The array's tasks wait for different reasons, and Slurm does not say which has which "
+        "({}); squeue --array lists them",
+        job.reason);
+  }
+  if (MeansReservationWasDeleted(job.reason))
+    return "It is held because its reservation was deleted";
+  if (job.reason_class == ReasonClass::kHeld && ClassOfReason(job.reason) != ReasonClass::kHeld)
+    return "It is held until it is released";
   if (job.reason.empty()) return "The scheduler has not looked at it yet";
   for (const auto& [prefix, meaning] : kReasonMeanings) {
     if (!job.reason.starts_with(prefix)) continue;
@@ -161,6 +171,29 @@ std::string ExplainTurn(const Job& job, const QueueTotals& totals) {
 }
 
 }  // namespace
+
+std::string_view Explain(Cause cause) {
+  switch (cause) {
+    case Cause::kNone:
+      break;
+    case Cause::kOutOfMemory:
+      return "It ran out of memory.";
+    case Cause::kNodeFailure:
+      return "One of its nodes failed.";
+    case Cause::kLogNotOpened:
+      return "Slurm could not open its output or error file. Check that the folder exists and is "
+             "writable on the node.";
+    case Cause::kLaunchFailure:
+      return "Slurm could not launch it on its node.";
+    case Cause::kStartedElsewhere:
+      return "It runs elsewhere: another cluster of the federation has started it, and only that "
+             "one knows its outcome.";
+    case Cause::kRunaway:
+      return "Accounting has no end for it, and the controller no longer knows it. It is a runaway "
+             "job, unless accounting is behind.";
+  }
+  return {};
+}
 
 std::string Explain(const Job& job, const QueueTotals* totals) {
   std::string text = ExplainReason(job);

@@ -10,4 +10,7 @@ namespace slurmlens::usage {
 // Without `totals` it does not say how many jobs are ahead.
 std::string Explain(const Job& job, const QueueTotals* totals);
 
+// The same for a job's cause. Empty for kNone.
+std::string_view Explain(Cause cause);
+
 }  // namespace slurmlens::usage

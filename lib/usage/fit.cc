@@ -22,15 +22,14 @@ uint64_t AllowedNodes(const CandidateGroup& group, uint64_t nodes) {
 }
 
 std::optional<std::pair<Slack, Fit>> FitIn(const CandidateGroup& group, const JobRequest& request) {
-  if (!request.AcceptsModel(group) || !request.AcceptsPartition(group) ||
+  if (!request.AcceptsModel(group.kind.model) || !request.AcceptsPartition(group) ||
       AllowedNodes(group, request.nodes) != request.nodes) {
     return std::nullopt;
   }
-  const Size need = group.Need(request.size);
   std::vector<std::pair<Slack, const Candidate*>> ranked;  // Ties keep the nodes' order.
   ranked.reserve(group.candidates.size());
   for (const Candidate& candidate : group.candidates) {
-    if (!candidate.size.Holds(need)) continue;
+    if (!candidate.size.Holds(group.Need(request.size, candidate))) continue;
     const IdleNode& idle = *candidate.idle;
     ranked.emplace_back(Slack{idle.gpus, idle.cpus, idle.memory_bytes}, &candidate);
   }
@@ -56,7 +55,7 @@ Size ShrunkTo(const CandidateGroup& group, const Candidate& candidate, const Siz
   Size shrunk = size;
   shrunk.gpus = std::min(size.gpus, candidate.size.gpus);
   shrunk.cpus = std::min(size.cpus, candidate.size.cpus);
-  const Size need = group.Need(shrunk);
+  const Size need = group.Need(shrunk, candidate);
   if (need.memory_bytes > candidate.size.memory_bytes)
     shrunk.memory_bytes = candidate.size.memory_bytes;
   if (need.seconds > candidate.size.seconds) shrunk.seconds = candidate.size.seconds;
@@ -69,7 +68,7 @@ double KeptRatio(uint64_t a, uint64_t b) {
 
 double KeptOf(const CandidateGroup& group, Size requested, const Size& got) {
   if (requested.memory_bytes == 0 && got.memory_bytes != 0) {
-    requested.memory_bytes = group.memory.DefaultBytes(requested.gpus, requested.cpus);
+    requested.memory_bytes = group.memory.DefaultBytes(requested.gpus, requested.cpus, 1);
   }
   const bool gained_limit = requested.seconds == 0 && got.seconds != 0;
   return KeptRatio(requested.gpus, got.gpus) * KeptRatio(requested.cpus, got.cpus) *
@@ -79,8 +78,9 @@ double KeptOf(const CandidateGroup& group, Size requested, const Size& got) {
 
 }  // namespace
 
-bool JobRequest::AcceptsModel(const CandidateGroup& group) const {
-  return gpu_model.empty() || EqualsIgnoringCase(gpu_model, group.kind.model);
+bool JobRequest::AcceptsModel(std::string_view model) const {
+  return gpu_model.empty() ||
+         (is_exact_model ? gpu_model == model : EqualsIgnoringCase(gpu_model, model));
 }
 
 bool JobRequest::AcceptsPartition(const CandidateGroup& group) const {
@@ -88,9 +88,9 @@ bool JobRequest::AcceptsPartition(const CandidateGroup& group) const {
 }
 
 size_t CountMatching(const CandidateGroup& group, const Size& size) {
-  const Size need = group.Need(size);
-  return std::ranges::count_if(
-      group.candidates, [&](const Candidate& candidate) { return candidate.size.Holds(need); });
+  return std::ranges::count_if(group.candidates, [&](const Candidate& candidate) {
+    return candidate.size.Holds(group.Need(size, candidate));
+  });
 }
 
 std::vector<Fit> FindFits(std::span<const CandidateGroup> groups, const JobRequest& request) {
@@ -120,8 +120,9 @@ std::optional<std::pair<JobRequest, Fit>> FindNearest(std::span<const CandidateG
   for (const CandidateGroup& group : groups) {
     JobRequest near = request;
     double kept = 1;
-    if (!request.AcceptsModel(group)) {
+    if (!request.AcceptsModel(group.kind.model)) {
       near.gpu_model = group.kind.model;
+      near.is_exact_model = true;
       kept *= kKeptWithOtherModel;
     }
     if (!request.AcceptsPartition(group)) {

@@ -13,10 +13,11 @@ namespace slurmlens::usage {
 struct JobRequest {
   Size size;
   uint64_t nodes = 1;
-  std::string_view gpu_model;  // Empty means any one.
-  std::string_view partition;  // Empty means any.
+  std::string_view gpu_model;   // Empty means any one.
+  std::string_view partition;   // Empty means any.
+  bool is_exact_model = false;  // Otherwise `gpu_model` is in any case.
 
-  bool AcceptsModel(const CandidateGroup& group) const;
+  bool AcceptsModel(std::string_view model) const;
   bool AcceptsPartition(const CandidateGroup& group) const;
 };
 

@@ -105,9 +105,11 @@ uint64_t EligiblePartition::TimeLimit(uint64_t seconds) const {
   return partition.max_time_seconds ? *partition.max_time_seconds : kNoTimeLimit;
 }
 
-Size CandidateGroup::Need(const Size& size) const {
+Size CandidateGroup::Need(const Size& size, const Candidate& candidate) const {
   return {size.gpus, size.cpus,
-          size.memory_bytes > 0 ? size.memory_bytes : memory.DefaultBytes(size.gpus, size.cpus),
+          size.memory_bytes > 0
+              ? size.memory_bytes
+              : memory.DefaultBytes(size.gpus, size.cpus, candidate.idle->cpus_per_unit),
           eligible->TimeLimit(size.seconds)};
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "usage/access.h"
-#include "usage/fit_memory.h"
+#include "usage/memory_policy.h"
 #include "usage/queue.h"
 
 namespace slurmlens::usage {
@@ -49,8 +49,8 @@ struct CandidateGroup {
   MemoryPolicy memory;
   std::vector<Candidate> candidates;
 
-  // What a candidate must have for a job that asks for `size`, with the partition's defaults.
-  Size Need(const Size& size) const;
+  // What `candidate` must have for a job that asks for `size`, with the partition's defaults.
+  Size Need(const Size& size, const Candidate& candidate) const;
 };
 
 // The cluster as one user finds it at one time.

@@ -32,7 +32,7 @@ std::string DescribeAbsence(std::span<const EligiblePartition> eligible_partitio
     }
     has_partition = true;
     for (const ModelCounts& entry : eligible.usage->models) {
-      has_model |= request.gpu_model.empty() || EqualsIgnoringCase(entry.model, request.gpu_model);
+      has_model |= request.AcceptsModel(entry.model);
     }
   }
   if (!has_partition) {
@@ -79,7 +79,8 @@ std::vector<std::string> SbatchFlags(const JobRequest& request, const Fit& fit) 
   add(eligible.options.name_qos, "qos", eligible.options.qos);
   add(true, "nodes", request.nodes);
   add(request.size.gpus > 0, "gres",
-      fmt::format("gpu:{}{}{}", kind.type, kind.type.empty() ? "" : ":", request.size.gpus));
+      fmt::format("{}:{}{}{}", kind.gres, kind.type, kind.type.empty() ? "" : ":",
+                  request.size.gpus));
   add(!kind.feature.empty(), "constraint", kind.feature);
   add(true, "cpus-per-task", request.size.cpus);
   add(fit.memory_bytes > 0, "mem", MemoryArgument(fit.memory_bytes));
@@ -125,13 +126,14 @@ std::string DescribeShortage(std::span<const EligiblePartition> eligible_partiti
   // The smallest memory need that ruled out a node with enough GPUs and CPUs.
   uint64_t default_memory = 0;
   for (const CandidateGroup& group : groups) {
-    if (!request.AcceptsModel(group) || !request.AcceptsPartition(group)) continue;
+    if (!request.AcceptsModel(group.kind.model) || !request.AcceptsPartition(group)) continue;
     if (const size_t candidates = CountMatching(group, wanted); candidates > max_matching) {
       max_matching = candidates;
       best_group = &group;
     }
-    const uint64_t memory = group.Need(wanted).memory_bytes;
-    for (const auto& [idle, size] : group.candidates) {
+    for (const Candidate& candidate : group.candidates) {
+      const Size& size = candidate.size;
+      const uint64_t memory = group.Need(wanted, candidate).memory_bytes;
       max.gpus = std::max(max.gpus, size.gpus);
       max.cpus = std::max(max.cpus, size.cpus);
       max.memory_bytes = std::max(max.memory_bytes, size.memory_bytes);

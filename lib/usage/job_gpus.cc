@@ -3,15 +3,25 @@
 namespace slurmlens::usage {
 namespace {
 
-// A TRES has the type in lower case, whatever gres.conf says.
-std::string_view AsNodesSpell(std::string_view type, const Cluster* cluster) {
+// A TRES has the type in lower case, whatever gres.conf says. Types may differ only by case, so
+// the job's own nodes are asked first.
+std::string_view AsNodesSpell(std::string_view type, const Job& job, const Cluster* cluster) {
   if (cluster == nullptr) return type;
-  std::string_view spelling = type;
-  for (const ModelCounts& entry : cluster->total().models) {
-    if (entry.model == type) return type;
-    if (EqualsIgnoringCase(entry.model, type)) spelling = entry.model;
+  const std::vector<ModelCounts>& all = cluster->total().models;
+  const auto differs_by_case = [&](const ModelCounts& entry) {
+    return entry.model != type && EqualsIgnoringCase(entry.model, type);
+  };
+  if (std::ranges::none_of(all, differs_by_case)) return type;
+  std::string_view spelling;
+  for (const std::string_view name : job.nodes) {
+    const NodeUsage* node = cluster->FindNode(name);
+    if (node == nullptr) continue;
+    for (const ModelCounts& entry : node->models) {
+      if (entry.model == type) return type;
+      if (differs_by_case(entry)) spelling = entry.model;
+    }
   }
-  return spelling;
+  return spelling.empty() ? cluster->ModelsNamed(type)[0] : spelling;
 }
 
 // The only model on the job's nodes, or the only one there that `named` does not account for.
@@ -45,7 +55,8 @@ std::vector<TypedGpus> GpusByModel(const Job& job, const Cluster* cluster,
     if (entry == models.end()) entry = models.insert(entry, {.type = model});
     entry->count += count;
   };
-  for (const TypedGpus& typed : job.gpu_types) add(AsNodesSpell(typed.type, cluster), typed.count);
+  for (const TypedGpus& typed : job.gpu_types)
+    add(AsNodesSpell(typed.type, job, cluster), typed.count);
   if (rest == 0) return models;
   if (job.phase == Phase::kPending) {
     const std::string_view asked = rules.ModelAmong(job.features);

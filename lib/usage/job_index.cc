@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace slurmlens::usage {
-namespace {
-
-bool HasTask(const Job& remainder, uint32_t task) {
-  return std::ranges::any_of(remainder.task_ranges, [task](const TaskRange& range) {
-    return task >= range.first && task <= range.last && (task - range.first) % range.step == 0;
-  });
-}
-
-}  // namespace
 
 JobIndex::JobIndex(std::shared_ptr<const JobTable> table) : table_(std::move(table)) {
   for (uint32_t i = 0; i < table_->jobs.size(); ++i) {
@@ -21,19 +12,34 @@ JobIndex::JobIndex(std::shared_ptr<const JobTable> table) : table_(std::move(tab
   std::ranges::sort(members_);
 }
 
-std::span<const Job> JobIndex::Find(const JobId& id) const {
-  const std::vector<Job>& jobs = table_->jobs;
-  const auto number = [](const Job& job) { return job.id.number; };
-  const std::span<const Job> family(std::ranges::lower_bound(jobs, id.number, {}, number),
-                                    std::ranges::upper_bound(jobs, id.number, {}, number));
-  if (id.kind == JobId::Kind::kNumber) {
-    if (!family.empty()) return family;
-    const auto member = std::ranges::lower_bound(members_, std::pair(id.number, 0U));
-    if (member == members_.end() || member->first != id.number) return {};
-    return {&jobs[member->second], 1};
+std::span<const Job> JobIndex::WithNumber(uint32_t number) const {
+  const auto number_of = [](const Job& job) { return job.id.number; };
+  return {std::ranges::lower_bound(table_->jobs, number, {}, number_of),
+          std::ranges::upper_bound(table_->jobs, number, {}, number_of)};
+}
+
+const Job* JobIndex::MemberWithRawId(uint32_t raw_id) const {
+  const Job* latest = nullptr;
+  auto member = std::ranges::lower_bound(members_, Member(raw_id, 0));
+  for (; member != members_.end() && member->first == raw_id; ++member) {
+    const Job& job = table_->jobs[member->second];
+    if (latest == nullptr || job.submit_time > latest->submit_time) latest = &job;
   }
-  const auto member = std::ranges::lower_bound(family, OrderOf(Job{.id = id}), {}, OrderOf);
-  if (member != family.end() && member->id == id) return {&*member, 1};
+  return latest;
+}
+
+std::span<const Job> JobIndex::Find(const JobId& id) const {
+  const std::span<const Job> family = WithNumber(id.number);
+  if (id.kind == JobId::Kind::kNumber) {
+    const Job* member = family.empty() ? MemberWithRawId(id.number) : nullptr;
+    return member == nullptr ? family : std::span(member, 1);
+  }
+  // A plain job, task 0 and component 0 of one number have the same order.
+  const uint64_t order = OrderOf(Job{.id = id});
+  for (auto member = std::ranges::lower_bound(family, order, {}, OrderOf);
+       member != family.end() && OrderOf(*member) == order; ++member) {
+    if (member->id == id) return {&*member, 1};
+  }
   if (id.kind == JobId::Kind::kArrayTask) {
     for (auto last = family.rbegin(); last != family.rend() && IsRemainder(*last); ++last) {
       if (HasTask(*last, id.index)) return {&*last, 1};

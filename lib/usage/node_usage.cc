@@ -4,8 +4,9 @@ namespace slurmlens::usage {
 namespace {
 
 constexpr std::string_view kWorkingStates[] = {"IDLE", "MIXED", "ALLOCATED"};
-constexpr std::string_view kUnavailableFlags[] = {
-    "DRAIN", "FAIL", "MAINTENANCE", "COMPLETING", "REBOOT_ISSUED", "INVALID_REG", "BLOCKED"};
+constexpr std::string_view kUnavailableFlags[] = {"DRAIN",      "FAIL",          "MAINTENANCE",
+                                                  "COMPLETING", "REBOOT_ISSUED", "INVALID_REG",
+                                                  "BLOCKED",    "EXTERNAL"};
 constexpr std::string_view kPoweredDownFlags[] = {"POWERED_DOWN", "POWERING_DOWN", "POWERING_UP"};
 
 template <typename Flags>
@@ -16,7 +17,8 @@ bool HasAny(const Node& node, const Flags& flags) {
 State FreeState(const Node& node) {
   const bool powered_down = HasAny(node, kPoweredDownFlags) ||
                             (node.state == "IDLE" && Contains(node.flags, "POWER_DOWN"));
-  if (!Contains(kWorkingStates, node.state) || HasAny(node, kUnavailableFlags) ||
+  if (node.in_no_partition || !Contains(kWorkingStates, node.state) ||
+      HasAny(node, kUnavailableFlags) ||
       (Contains(node.flags, "NOT_RESPONDING") && !powered_down)) {
     return State::kUnavailable;
   }
@@ -38,8 +40,14 @@ Counts Divide(uint64_t total, uint64_t usable, uint64_t allocated, State free_st
 
 }  // namespace
 
+std::string_view ModelOf(const Node& node, const NodeGpus& gpus, const CountingRules& rules) {
+  if (!gpus.type.empty()) return gpus.type;
+  if (const std::string_view named = rules.ModelAmong(node.features); !named.empty()) return named;
+  return gpus.gres == kGpu ? kUntypedModel : gpus.gres;
+}
+
 NodeUsage CountNode(const Node& node, const NodeDetails& details, const CountingRules& rules,
-                    bool tracks_memory) {
+                    uint64_t min_memory_bytes) {
   NodeUsage usage;
   usage.node = &node;
   usage.details = &details;
@@ -52,14 +60,11 @@ NodeUsage CountNode(const Node& node, const NodeDetails& details, const Counting
   usage.memory_bytes =
       Divide(node.memory_bytes, usable_memory, node.allocated_memory_bytes, free_state);
 
-  const bool stranded =
-      usage.available() &&
-      (usage.cpus[free_state] == 0 || (tracks_memory && usage.memory_bytes[free_state] == 0));
+  const bool stranded = usage.available() && (usage.cpus[free_state] == 0 ||
+                                              usage.memory_bytes[free_state] < min_memory_bytes);
   for (const NodeGpus& gpus : node.gpus) {
-    const std::string_view model = gpus.type.empty() ? rules.ModelAmong(node.features) : gpus.type;
-    usage.AddGpus(
-        model.empty() ? kUntypedModel : model,
-        Divide(gpus.total, gpus.total, gpus.allocated, stranded ? State::kStranded : free_state));
+    usage.AddGpus(ModelOf(node, gpus, rules), Divide(gpus.total, gpus.total, gpus.allocated,
+                                                     stranded ? State::kStranded : free_state));
   }
   return usage;
 }

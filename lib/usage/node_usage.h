@@ -32,17 +32,22 @@ struct CountingRules {
   }
 };
 
+// The result points into the arguments.
+std::string_view ModelOf(const Node& node, const NodeGpus& gpus, const CountingRules& rules);
+
 struct NodeUsage : Resources {
   const Node* node = nullptr;
   const NodeDetails* details = nullptr;
   State free_state = State::kUnavailable;  // The state of whatever is free on it; never stranded.
 
+  uint32_t cpus_per_unit = 1;  // Slurm rounds a job's CPUs up to a multiple of this.
+
   bool available() const { return free_state == State::kIdle || free_state == State::kPlanned; }
 };
 
 // Puts each of a node's GPUs, CPUs and bytes into one state. The result points to the arguments.
-// Where memory is not a consumable resource, running out of it strands nothing.
+// GPUs are stranded with less than `min_memory_bytes` free.
 NodeUsage CountNode(const Node& node, const NodeDetails& details, const CountingRules& rules,
-                    bool tracks_memory = true);
+                    uint64_t min_memory_bytes = 1);
 
 }  // namespace slurmlens::usage

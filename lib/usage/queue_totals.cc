@@ -69,6 +69,7 @@ void UsageTotals::Add(const Job& job) {
   const uint64_t job_gpus = uint64_t{job.gpus} * job.tasks;
   gpus.Add(job.phase, job_gpus);
   if (IsEligible(job)) eligible_gpus += job_gpus;
+  has_mixed_reasons |= job.has_mixed_reasons && job_gpus > 0;
   if (HoldsResources(job)) shards += job.shards;
 }
 

@@ -29,8 +29,9 @@ struct ByPhase {
 struct UsageTotals {
   std::string_view name;
   ByPhase gpus;
-  uint64_t eligible_gpus = 0;  // The part of gpus.pending whose reason class is eligible.
-  uint64_t shards = 0;         // Held.
+  uint64_t eligible_gpus = 0;      // The part of gpus.pending whose reason class is eligible.
+  bool has_mixed_reasons = false;  // Some GPUs that may be eligible are not counted so.
+  uint64_t shards = 0;             // Held.
 
   ByPhase jobs;  // Each array task is one.
 

@@ -113,3 +113,34 @@ def test_reservations_that_cannot_be_read_cost_no_other_rule(slurm, monitor, fau
     wait_until(lambda: usable(daemon.http, "dev") == (set(ACCESS["dev"]), False), "dev's partitions")
     failing = [one["name"] for one in daemon.source("layout")["commands"] if "error" in one]
     assert "scontrol show reservations" in failing and "scontrol show partitions" not in failing
+
+
+@pytest.mark.parametrize(
+    "getent, allowed, unknown",
+    [
+        ("echo 'LAB-VISION:*:6100:'; exit 2", True, False),
+        ("echo 'lab-vision:*:6101:cai'", False, False),
+        ("exit 2", False, False),
+        ("exit 1", True, True),
+    ],
+)
+def test_a_group_is_its_gid(slurm, with_id, getent, allowed, unknown):
+    slurm.write("getent", f"#!/bin/sh\n{getent}\n")
+    (slurm.folder / "getent").chmod(0o755)
+    partitions, warned = usable(with_id("echo 6003 6100").http, "cai")
+    assert ("vision" in partitions, warned) == (allowed, unknown)
+
+
+def test_a_recording_of_names_may_have_one_with_spaces(slurm, start_daemon):
+    slurm.replace("scontrol-partitions.txt", "AllowGroups=lab-vision", "AllowGroups=x,domain users")
+    slurm.write("groups.txt", "ana: ana domain\ncai: cai domain users\n")
+    api = start_daemon("--replay", slurm.folder).wait_ready().http
+    assert ["vision" in usable(api, user)[0] for user in ("ana", "cai")] == [False, True]
+
+
+def test_without_the_word_qos_any_qos_will_do(slurm, start_daemon):
+    slurm.replace("scontrol-config.txt", "limits,qos", "limits")
+    slurm.replace("scontrol-partitions.txt", "AllowQos=short", "DenyQos=normal,capped")
+    api = start_daemon("--replay", slurm.folder).wait_ready().http
+    [fit] = api.call("FindCapacity", user="dev", partition="debug")["partitions"]
+    assert "--qos=short" in fit["sbatch_flags"]

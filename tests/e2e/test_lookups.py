@@ -182,8 +182,9 @@ def test_an_early_look_at_an_array_does_not_decide_its_outcome(slurm, monitor, f
     assert daemon.http.job("14_0")["phase"] == "SUCCEEDED"  # sacct has no row for the rest yet.
 
     now = str(int(time.time()) + 1)
-    slurm.set_accounted("1", JobID="14_2", JobIDRaw="50", State="FAILED", ExitCode="7:0")
-    slurm.set_accounted("2", JobID="14_9", JobIDRaw="14", State="COMPLETED", ExitCode="0:0")
+    own = {"User": "ben", "Submit": "1798188553", "End": now}
+    slurm.set_accounted("1", JobID="14_2", JobIDRaw="50", State="FAILED", ExitCode="7:0", **own)
+    slurm.set_accounted("2", JobID="14_9", JobIDRaw="14", State="COMPLETED", ExitCode="0:0", **own)
     slurm.set_job("14", **LAST_TASK, END_TIME=now)
     slurm.forget(*forgotten)
     daemon.wait_refreshed()

@@ -1,10 +1,13 @@
-// Decodes any bytes and feeds them to a parser, and what it makes of them to the code that comes
-// next. An input's first line names the parser.
+// One fuzz target for each parser. They are links to one program, and the link's name, such as
+// fuzz_sacct, selects the parser.
+#include <fstream>
 #include <map>
 
 #include "api/paging.h"
 #include "base/utf8.h"
-#include "metrics/render.h"
+#include "checks.h"
+#include "collect/identity_commands.h"
+#include "options/config_file.h"
 #include "serve/authenticator.h"
 #include "slurm/gres.h"
 #include "slurm/hostlist.h"
@@ -12,120 +15,167 @@
 #include "slurm/json_jobs.h"
 #include "slurm/json_nodes.h"
 #include "slurm/placements.h"
-#include "slurm/sacct.h"
 #include "slurm/sacctmgr.h"
 #include "slurm/scontrol.h"
 #include "slurm/sinfo.h"
 #include "slurm/squeue.h"
 #include "slurm/statistics.h"
 #include "slurm/steps.h"
-#include "usage/explanation.h"
-#include "usage/output_path.h"
-#include "usage/roles.h"
 
-namespace slurmlens {
+namespace slurmlens::fuzz {
 namespace {
 
-void Require(bool holds) {
-  if (!holds) std::abort();
+using Text = std::string_view;
+
+GpuGres GpusAndDcus() {
+  GpuGres gpu_gres;
+  gpu_gres.Add("gpu");
+  gpu_gres.Add("dcu");
+  return gpu_gres;
 }
 
-usage::Analysis Rendered(Snapshot snapshot) {
-  const metrics::View view{usage::VisibilityOf(snapshot, {.open = true}, /*admin=*/false)};
-  usage::Analysis data = usage::Analyze(std::move(snapshot), {});
-  Require(IsValidUtf8(metrics::RenderCluster(data, view) + metrics::RenderQueue(data, view)));
-  return data;
-}
-
-void Use(NodeTable table) {
-  const usage::Analysis data =
-      Rendered({.nodes = std::make_shared<const NodeTable>(std::move(table))});
-  uint64_t gpus = 0;
-  for (const Node& node : data.snapshot.nodes->nodes) {
-    for (const NodeGpus& model : node.gpus) gpus += model.total;
-  }
-  Require(data.cluster->total().gpus.total() == gpus);
-}
-
-void Use(JobTable table) {
-  const usage::Analysis data =
-      Rendered({.jobs = std::make_shared<const JobTable>(std::move(table))});
-  for (const Job& job : data.snapshot.jobs->jobs) {
-    const std::span<const Job> records = data.queue->index.Find(job.id);
-    Require(!records.empty());
-    usage::RolesOf(usage::Describe(job.id, records));
-    Require(IsValidUtf8(usage::Explain(job, &data.queue->totals) +
-                        usage::OutputPath(job.stdout_path, job, IsInArray(job))));
+template <typename T>
+void CheckIfRead(absl::StatusOr<T> result) {
+  if (!result.ok()) return Require(IsValidUtf8(MessageOf(result.status())));
+  if constexpr (requires { result->value; }) {
+    Check(std::move(result->value));
+  } else if constexpr (requires { Check(std::move(result.value())); }) {
+    Check(std::move(result.value()));
   }
 }
 
+// Where the output is split must not change what is read.
 template <typename Reader>
-void ReadInTwoPieces(std::string_view text) {
-  Reader reader;
-  reader.Feed(text.substr(0, text.size() / 2));
-  reader.Feed(text.substr(text.size() / 2));
-  if (auto table = std::move(reader).Finish(); table.ok()) Use(std::move(table.value()));
+void ReadWholeAndInPieces(Text text) {
+  Reader whole(GpusAndDcus());
+  Reader in_pieces(GpusAndDcus());
+  whole.Feed(text);
+  for (size_t at = 0; at < text.size(); at += 61) in_pieces.Feed(text.substr(at, 61));
+  auto result = std::move(whole).Finish();
+  Require(result.ok() == std::move(in_pieces).Finish().ok());
+  CheckIfRead(std::move(result));
 }
 
 template <auto kParse>
-void Parse(std::string_view text) {
-  kParse(text).IgnoreError();
+void Parse(Text text) {
+  CheckIfRead(kParse(text));
 }
 
-void ReadAccounting(std::string_view text) {
-  if (auto read = slurm::ParseSacct(text); read.ok()) Use(std::move(read->jobs));
+template <auto kParse>
+void ParseWithGpus(Text text) {
+  CheckIfRead(kParse(text, GpusAndDcus()));
 }
 
-void ReadUsers(std::string_view text) { slurm::ParseAccountingUsers(text, "root").IgnoreError(); }
+void ReadAccounting(Text text) {
+  for (const bool is_recording : {false, true})
+    CheckIfRead(slurm::ParseSacct(text, GpusAndDcus(), is_recording));
+}
 
-void ReadValues(std::string_view text) {
-  for (const std::string_view line : Split(text, "\n")) {
-    const auto [first, second] = Cut(line, ' ');
-    slurm::ParseNodeGpus(first, second).IgnoreError();
-    slurm::ParseResources({.tres = first, .per_node = second, .nodes = 7}).IgnoreError();
-    for (const auto parse :
-         {Parse<slurm::ExpandHostlist>, Parse<slurm::ExpandIndices>, Parse<slurm::ParseStepId>,
-          Parse<slurm::ParseJobId>, Parse<slurm::ParseTaskList>, Parse<serve::ParseTokens>}) {
-      parse(line);
-    }
-    api::DecodeToken('j', std::string(line)).IgnoreError();
-    ParseScaled(line);
-    ParsePeriod(line);
-    ParseTimeLimit(line);
-    slurm::ParseExitStatus(line);
-    slurm::ParseVersion(line);
-    Require(Printable(line).find('\x1b') == std::string::npos && IsValidUtf8(Quoted(line)));
+// A node's Gres and GresUsed, on two lines.
+void ReadNodeGres(Text text) {
+  const auto [total, used] = Cut(text, '\n');
+  slurm::NameLikeGpu(total);
+  for (const NodeGpus& gpus :
+       slurm::ParseNodeGpus(total, used, GpusAndDcus()).value_or(std::vector<NodeGpus>())) {
+    Require(gpus.shared <= gpus.allocated && gpus.allocated <= gpus.total);
   }
 }
 
-// Named as the fixtures that seed them are.
-const std::map<std::string_view, void (*)(std::string_view)> kParsers = {
-    {"sinfo.txt", ReadInTwoPieces<slurm::SinfoReader>},
-    {"squeue.txt", ReadInTwoPieces<slurm::SqueueReader>},
-    {"sinfo-N.json", ReadInTwoPieces<slurm::JsonNodesReader>},
-    {"sinfo.json", ReadInTwoPieces<slurm::JsonNodesReader>},
-    {"squeue.json", ReadInTwoPieces<slurm::JsonJobsReader>},
-    {"sacct.txt", ReadAccounting},
-    {"squeue-steps.txt", Parse<slurm::ParseSteps>},
-    {"sacctmgr.txt", Parse<slurm::ParseAssociations>},
-    {"sacctmgr-config.txt", Parse<slurm::ParseAccountingConfig>},
-    {"sacctmgr-users.txt", ReadUsers},
-    {"scontrol-config.txt", Parse<slurm::ParseConfig>},
-    {"scontrol-jobs.txt", Parse<slurm::ParsePlacements>},
-    {"scontrol-nodes.txt", Parse<slurm::ParseNodeDetails>},
-    {"scontrol-partitions.txt", Parse<slurm::ParsePartitions>},
-    {"scontrol-reservations.txt", Parse<slurm::ParseReservations>},
-    {"scontrol-licenses.txt", Parse<slurm::ParseLicenses>},
-    {"sdiag.txt", Parse<slurm::ParseSdiag>},
-    {"sshare.txt", Parse<slurm::ParseSshare>},
-    {"values", ReadValues}};
+// A job's TRES, and its requests per job, node, socket and task, each on a line.
+void ReadTres(Text text) {
+  std::vector<Text> lines = Split(text, "\n");
+  lines.resize(5);
+  const auto read = slurm::ParseResources(
+      {lines[0], lines[1], lines[2], lines[3], lines[4], 7, 2, 100000}, GpusAndDcus());
+  if (!read.ok()) return;
+  uint64_t typed = 0;
+  for (const TypedGpus& gpus : read->gpu_types) typed += gpus.count;
+  Require(typed <= read->gpus);
+}
+
+void ReadHostlist(Text text) {
+  if (const auto hosts = slurm::ExpandHostlist(text); hosts.ok())
+    Require(hosts->size() <= slurm::kMaxHosts);
+  CheckIfRead(slurm::ExpandIndices(text));
+}
+
+void ReadIds(Text text) {
+  if (const auto id = slurm::ParseJobId(text); id.ok())
+    Require(slurm::ParseJobId(ToString(*id)).value() == *id);
+  CheckIfRead(slurm::ParseStepId(text));
+  CheckIfRead(slurm::ParseTaskList(text));
+  CheckIfRead(api::DecodeToken('j', std::string(text)));
+}
+
+void ReadValues(Text text) {
+  ParseScaled(text);
+  ParsePeriod(text);
+  ParseTimeLimit(text);
+  slurm::ParseTime(text);
+  slurm::ParseExitStatus(text);
+  Require(!Contains(Printable(text), '\x1b') && IsValidUtf8(Quoted(text)));
+}
+
+void ReadGroups(Text text) {
+  struct Printer : collect::CommandRunner {
+    absl::Status Run(const collect::Command&, const collect::OutputSink& sink) override {
+      sink(output);
+      return absl::OkStatus();
+    }
+    Text output;
+  } printer;
+  printer.output = text;
+  CheckIfRead(collect::AskGroupsOfUser(printer, "ana"));
+  Require(collect::AskGids(printer, {"lab-vision", "domain users"}).value().size() == 2);
+}
+
+// Not BuildOptions, which would open the files that the keys name.
+void ReadConfiguration(Text text) {
+  std::ofstream("fuzzed.toml") << text;
+  CheckIfRead(ReadConfigFile("fuzzed.toml"));
+}
+
+// seeds.py has the same names.
+const std::map<Text, void (*)(Text)> kParsers = {
+    {"sinfo", ReadWholeAndInPieces<slurm::SinfoReader>},
+    {"squeue", ReadWholeAndInPieces<slurm::SqueueReader>},
+    {"sinfo_json", ReadWholeAndInPieces<slurm::JsonNodesReader>},
+    {"squeue_json", ReadWholeAndInPieces<slurm::JsonJobsReader>},
+    {"sacct", ReadAccounting},
+    {"steps", Parse<slurm::ParseSteps>},
+    {"associations", Parse<slurm::ParseAssociations>},
+    {"accounting_config", Parse<slurm::ParseAccountingConfig>},
+    {"accounting_users", [](Text text) { CheckIfRead(slurm::ParseAccountingUsers(text, "root")); }},
+    {"config", Parse<slurm::ParseConfig>},
+    {"placements", ParseWithGpus<slurm::ParsePlacements>},
+    {"nodes", ParseWithGpus<slurm::ParseNodeLayout>},
+    {"partitions", Parse<slurm::ParsePartitions>},
+    {"reservations", Parse<slurm::ParseReservations>},
+    {"licenses", Parse<slurm::ParseLicenses>},
+    {"sdiag", Parse<slurm::ParseSdiag>},
+    {"sshare", Parse<slurm::ParseSshare>},
+    {"version", Parse<slurm::ParseVersionOutput>},
+    {"gres", ReadNodeGres},
+    {"tres", ReadTres},
+    {"hostlist", ReadHostlist},
+    {"ids", ReadIds},
+    {"values", ReadValues},
+    {"groups", ReadGroups},
+    {"tokens", Parse<serve::ParseTokens>},
+    {"config_file", ReadConfiguration}};
+
+void (*parser)(Text) = nullptr;
 
 }  // namespace
-}  // namespace slurmlens
+}  // namespace slurmlens::fuzz
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
+  const std::string_view path = **argv;
+  slurmlens::fuzz::parser = slurmlens::fuzz::kParsers.at(path.substr(path.rfind("fuzz_") + 5));
+  return 0;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const auto [name, bytes] = slurmlens::Cut({reinterpret_cast<const char*>(data), size}, '\n');
-  if (const auto parser = slurmlens::kParsers.find(name); parser != slurmlens::kParsers.end())
-    parser->second(slurmlens::ToText(bytes));
+  slurmlens::fuzz::parser(slurmlens::ToText({reinterpret_cast<const char*>(data), size}));
   return 0;
 }

@@ -46,12 +46,12 @@ class FakeSlurm:
     def records(self, file):
         """Yields a table as a list of dicts to change in place, keyed by Slurm's header.
 
-        squeue has two JOBID columns. The second, which reads like `14_0`, is keyed `JOBID'`.
+        squeue has several JOBID columns. The second, which reads like `14_0`, is keyed `JOBID'`.
         """
         header, *lines = self.read(file).removesuffix(RECORD_END).split(RECORD_END)
         keys = []
         for title in header.split(FIELD_END):
-            keys.append(f"{title}'" if title in keys else title)
+            keys.append(title + "'" * sum(key.rstrip("'") == title for key in keys))
         records = [dict(zip(keys, line.split(FIELD_END), strict=True)) for line in lines]
         yield records
         lines = [FIELD_END.join(record.values()) for record in records]

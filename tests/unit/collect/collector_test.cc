@@ -99,7 +99,7 @@ TEST(Collector, NoKindOfFailureEndsASourcesThread) {
 
 TEST(Collector, AnUnknownNodeBringsTheLayoutForward) {
   const Reading no_nodes{.apply = [](Snapshot& next) {
-    next.layout = {.nodes = std::make_shared<NodeDetailsByName>(),
+    next.layout = {.nodes = std::make_shared<NodeLayout>(),
                    .partitions = std::make_shared<std::vector<Partition>>()};
   }};
   std::atomic<bool> node_added = false;

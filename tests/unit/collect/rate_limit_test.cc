@@ -53,7 +53,8 @@ TEST(RateLimitedLookups, TheOldestResultsAreEvicted) {
   std::array<std::promise<void>, 5> found;
   size_t count = 0;
   RateLimitedLookups lookups(
-      clock, runner, [&] { found.at(count++).set_value(); }, /*cache_bytes=*/1);
+      clock, runner, [] { return LookupSettings(); }, [&] { found.at(count++).set_value(); },
+      /*cache_bytes=*/1);
   for (uint32_t id = 1; id <= found.size(); ++id) {
     ASSERT_TRUE(lookups.Ask(1, {.number = id}).ok());
     found[id - 1].get_future().wait();

@@ -56,11 +56,12 @@ void Print(const Site& site, test::FakeSlurm& slurm) {
       test::SqueueOutput(ordinary && site.controller.jobs ? std::vector<test::SqueueRow>() : queue);
   answers["scontrol-partitions.txt"] = "PartitionName=main\n   State=UP\n\n";
   answers["scontrol-nodes.txt"] = "NodeName=node1\n   State=IDLE\n\n";
-  answers["sacct.txt"] =
-      fmt::format("JobID|JobIDRaw|JobName|State|NodeList|Start|ExitCode|User|UID\n{}",
-                  ordinary && site.slurmdbd.jobs
-                      ? ""
-                      : "2|2|old|FAILED|node1|5|3:0|ben|6002\n9.0|9.0|step|FAILED|node1|5|3:0||\n");
+  answers["sacct.txt"] = fmt::format(
+      "JobID|JobIDRaw|JobName|State|NodeList|Start|ExitCode|User|UID\n{}",
+      ordinary && site.slurmdbd.jobs
+          ? ""
+          : "2|2|old|FAILED|node1|5|3:0|ben|6002\n9|9|train|FAILED|node1|5|3:0|ben|6002\n"
+            "9.0|9.0|step|FAILED|node1|5|3:0||\n");
   answers["sacctmgr-config.txt"] =
       fmt::format("PrivateData = {}\nSLURMDBD_VERSION = {}\n",
                   WordsOf(site.is_2605 ? site.controller : site.slurmdbd),

@@ -85,11 +85,15 @@ std::string TextOfAllParsers(std::string_view bytes) {
   const auto nodes = ReadSinfo(bytes);
   const std::string text = ToText(bytes);
   const auto config = slurm::ParseConfig(text);
+  const auto layout = slurm::ParseNodeLayout(text, {});
   return Line({nodes.ok() ? TextOf(nodes->nodes, nodes->skipped) : ErrorOf(nodes),
                nodes.ok() ? TextOf(nodes->partitions, {}) : "",
                config.ok() ? Line({config->value.cluster_name, config->value.slurm_version})
                            : ErrorOf(config),
-               TextOfJobs(bytes, 4096), TextOf(slurm::ParseNodeDetails(text)),
+               TextOfJobs(bytes, 4096),
+               layout.ok() ? TextOf(layout->value.details, layout->skipped) +
+                                 TextOf(layout->value.in_no_partition.nodes, {})
+                           : ErrorOf(layout),
                TextOf(slurm::ParsePartitions(text)), TextOf(slurm::ParseReservations(text))});
 }
 
@@ -108,18 +112,18 @@ RC_GTEST_PROP(AnyBytes, DamagedRecordingsGiveValidText, ()) {
 RC_GTEST_PROP(AnyBytes, ValueParsersGiveValidErrors, ()) {
   for (int i = 0; i < 20; ++i) {
     const std::string text = ToText(Noise());
-    RC_ASSERT(IsValidUtf8(
-        Line({ErrorOf(slurm::ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
-              ErrorOf(slurm::ParseJobId(text)), ErrorOf(slurm::ParseStepId(text)),
-              ErrorOf(slurm::ParseTaskList(text)), ErrorOf(slurm::ParseResources({.tres = text})),
-              ErrorOf(slurm::ParseResources({.per_node = text, .nodes = UINT32_MAX}))})));
+    RC_ASSERT(IsValidUtf8(Line(
+        {ErrorOf(slurm::ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
+         ErrorOf(slurm::ParseJobId(text)), ErrorOf(slurm::ParseStepId(text)),
+         ErrorOf(slurm::ParseTaskList(text)), ErrorOf(slurm::ParseResources({.tres = text}, {})),
+         ErrorOf(slurm::ParseResources({.per_node = text, .nodes = UINT32_MAX}, {}))})));
   }
 }
 
 RC_GTEST_PROP(AnyBytes, ANodeNeverHasMoreGpusInUseThanItHas, ()) {
   const std::string total = "gpu:a100:4,shard:8," + Noise();
   const std::string used = Noise() + ",gpu:a100:3,shard:5";
-  const auto parsed = slurm::ParseNodeGpus(total, used);
+  const auto parsed = slurm::ParseNodeGpus(total, used, {});
   RC_PRE(parsed.ok());
   for (const NodeGpus& gpus : *parsed) {
     RC_ASSERT(gpus.shared <= gpus.allocated);

@@ -15,7 +15,7 @@ using test::Spell;
 // "a100 3/4" is three of four allocated.
 std::string Gpus(std::string_view total, std::string_view used) {
   std::vector<std::string> words;
-  for (const NodeGpus& gpus : Must(ParseNodeGpus(total, used))) {
+  for (const NodeGpus& gpus : Must(ParseNodeGpus(total, used, {}))) {
     words.push_back(fmt::format("{} {}/{}{}", gpus.type.empty() ? "untyped" : gpus.type,
                                 gpus.allocated, gpus.total,
                                 gpus.shared > 0 ? fmt::format(" ({} shared)", gpus.shared) : ""));
@@ -75,7 +75,7 @@ TEST(NodeGres, AGpuHeldWholeIsNotAlsoShared) {
   constexpr std::string_view kTotal = "gpu:a100:2,shard:a100:1K";
   EXPECT_EQ(Gpus(kTotal, "gpu:a100:1(IDX:0),shard:a100:0(-/512,0/512)"), "a100 1/2");
   EXPECT_EQ(Gpus(kTotal, "gpu:a100:1(IDX:0),shard:a100:9(-/512,9/512)"), "a100 2/2 (1 shared)");
-  EXPECT_EQ(Must(ParseGres(kTotal))[1].count, 1024U);
+  EXPECT_EQ(Must(ParseGres(kTotal, {}))[1].count, 1024U);
 }
 
 TEST(NodeGres, SharesWithoutAPlaceFillTheFewestGpus) {
@@ -93,14 +93,14 @@ TEST(NodeGres, NoMoreAreAllocatedThanExist) {
 
 TEST(NodeGres, AnUnreadableGpuItemIsAnErrorNotZero) {
   for (const std::string_view text : {"gpu:a100:many", "gpu:a100:4(S:0", "gpu:99999999999"}) {
-    EXPECT_FALSE(ParseNodeGpus(text, "").ok()) << text;
-    EXPECT_FALSE(ParseNodeGpus("gpu:a100:4", text).ok()) << text;
+    EXPECT_FALSE(ParseNodeGpus(text, "", {}).ok()) << text;
+    EXPECT_FALSE(ParseNodeGpus("gpu:a100:4", text, {}).ok()) << text;
   }
 }
 
 // "4 [a100=4]": the total, and the part of it that has a type.
 std::string JobGpus(const ResourceFields& fields) {
-  const Resources resources = Must(ParseResources(fields));
+  const Resources resources = Must(ParseResources(fields, {}));
   return fmt::format("{} [{}]", resources.gpus, Spell(resources.gpu_types));
 }
 
@@ -163,24 +163,25 @@ TEST(JobGres, ARepeatedRequestReplacesTheEarlierOne) {
 
 TEST(JobGres, AnUnreadableRequestMattersOnlyWithoutATres) {
   EXPECT_EQ(JobGpus({.tres = "gres/gpu=2", .per_node = "gres/gpu:a:b:2"}), "2 []");
-  EXPECT_FALSE(ParseResources({.tres = "cpu=1", .per_node = "gres/gpu:a:b:2"}).ok());
+  EXPECT_FALSE(ParseResources({.tres = "cpu=1", .per_node = "gres/gpu:a:b:2"}, {}).ok());
 }
 
 TEST(JobGres, ShardsAreCountedApart) {
   for (const ResourceFields& fields :
        {ResourceFields{.tres = "gres/shard=3"}, ResourceFields{.per_node = "gres/shard:3"}}) {
-    const Resources resources = Must(ParseResources(fields));
+    const Resources resources = Must(ParseResources(fields, {}));
     EXPECT_EQ(resources.shards, 3U);
     EXPECT_EQ(resources.gpus, 0U);
   }
 }
 
 TEST(JobGres, CpusMemoryAndNodesComeFromTheTres) {
-  const Resources resources = Must(ParseResources({.tres = "cpu=22,mem=1.50T,node=2,billing=9"}));
+  const Resources resources =
+      Must(ParseResources({.tres = "cpu=22,mem=1.50T,node=2,billing=9"}, {}));
   EXPECT_EQ(resources.cpus, 22U);
   EXPECT_EQ(resources.memory_bytes, 1536 * (1024 * kMiB));
   EXPECT_EQ(resources.nodes, 2U);
-  EXPECT_FALSE(Must(ParseResources({.tres = "cpu=1"})).memory_bytes);
+  EXPECT_FALSE(Must(ParseResources({.tres = "cpu=1"}, {})).memory_bytes);
 }
 
 }  // namespace

@@ -12,12 +12,13 @@ using test::ErrorOf;
 using test::Must;
 
 TEST(ScontrolNodes, GiveWhatSinfoLacks) {
-  const NodeDetails node = Must(ParseNodeDetails("NodeName=a Arch=x86_64\n"
-                                                 "   CPUAlloc=0 CPUEfctv=60 CPUTot=64\n"
-                                                 "   NodeAddr=10.0.0.1 NodeHostName=a\n"
-                                                 "   CoreSpecCount=2 MemSpecLimit=4096\n"
-                                                 "   State=MIXED Owner=ana(6001)\n\n"))
-                               .value.at("a");
+  const NodeDetails node = Must(ParseNodeLayout("NodeName=a Arch=x86_64\n"
+                                                "   CPUAlloc=0 CPUEfctv=60 CPUTot=64\n"
+                                                "   NodeAddr=10.0.0.1 NodeHostName=a\n"
+                                                "   CoreSpecCount=2 MemSpecLimit=4096\n"
+                                                "   State=MIXED Owner=ana(6001)\n\n",
+                                                {}))
+                               .value.details.at("a");
   EXPECT_EQ(node.address, "10.0.0.1");
   EXPECT_EQ(node.effective_cpus, 60U);
   EXPECT_EQ(node.system_memory_bytes, 4096 * kMiB);
@@ -27,14 +28,15 @@ TEST(ScontrolNodes, GiveWhatSinfoLacks) {
 TEST(ScontrolNodes, FreeTextCannotPassForKeys) {
   for (const std::string_view key : {"Reason", "Comment", "Extra"}) {
     const NodeDetailsByName nodes =
-        Must(ParseNodeDetails(fmt::format("NodeName=a\n"
-                                          "   State=DOWN Owner=N/A\n"
-                                          "   {}=job=42 State=IDLE CPUEfctv=1\n"
-                                          "   MemSpecLimit=9 NodeName=forged\n\n"
-                                          "NodeName=b CPUEfctv=8\n"
-                                          "   State=IDLE\n",
-                                          key)))
-            .value;
+        Must(ParseNodeLayout(fmt::format("NodeName=a\n"
+                                         "   State=DOWN Owner=N/A\n"
+                                         "   {}=job=42 State=IDLE CPUEfctv=1\n"
+                                         "   MemSpecLimit=9 NodeName=forged\n\n"
+                                         "NodeName=b CPUEfctv=8\n"
+                                         "   State=IDLE\n",
+                                         key),
+                             {}))
+            .value.details;
     EXPECT_EQ(nodes.size(), 2U) << key;
     EXPECT_FALSE(nodes.at("a").effective_cpus) << key;
     EXPECT_EQ(nodes.at("a").system_memory_bytes, 0U) << key;
@@ -108,7 +110,7 @@ TEST(Scontrol, EveryReleaseGivesTheSameLayout) {
     const Layout layout = test::FixtureSnapshot(release).layout;
     EXPECT_EQ(layout.config->cluster_name, "lab");
     EXPECT_EQ(layout.config->slurm_version.substr(0, 5), release.substr(0, 5));
-    EXPECT_GT(layout.nodes->at("h100-02").system_memory_bytes, 0U);
+    EXPECT_GT(layout.nodes->details.at("h100-02").system_memory_bytes, 0U);
     EXPECT_EQ(layout.partitions->size(), 9U);
     std::vector<std::string> reservations;
     for (const Reservation& one : *layout.reservations) {

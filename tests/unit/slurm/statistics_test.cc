@@ -36,16 +36,19 @@ TEST(Sdiag, ReadsBackfillInTheMiddleOfItsCycle) {
   EXPECT_EQ(read.backfill.mean_depth, 9U);
 }
 
-TEST(Sdiag, SumsNamesakesAndCountsUnreadableLines) {
+TEST(Sdiag, SumsNamesakesKeepsUnnamedUsersApartAndCountsUnreadableLines) {
   const SchedulerStatistics read =
       SdiagWith("",
                 "\tnobody (  7001) count:2      ave_time:5      total_time:10\n"
                 "\tana    (  6001) count:many\n"
+                "\tben    (  6002) count:2      ave_time:5      total_time:10\n"
+                "\tben    (  6003) count:3      ave_time:10     total_time:30\n"
                 "\tnobody (  7002) count:3      ave_time:10     total_time:30\n");
-  ASSERT_EQ(read.rpcs_by_user.size(), 1U);
-  EXPECT_EQ(read.rpcs_by_user[0].name, "nobody");
-  EXPECT_EQ(read.rpcs_by_user[0].count, 5U);
-  EXPECT_EQ(read.rpcs_by_user[0].micros, 40U);
+  ASSERT_EQ(read.rpcs_by_user.size(), 3U);
+  EXPECT_EQ(read.rpcs_by_user[0].name, "7001");
+  EXPECT_EQ(read.rpcs_by_user[1].name, "7002");
+  EXPECT_EQ(read.rpcs_by_user[2].count, 5U);
+  EXPECT_EQ(read.rpcs_by_user[2].micros, 40U);
   EXPECT_EQ(read.skipped.count, 1U);
 }
 

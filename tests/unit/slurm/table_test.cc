@@ -167,7 +167,12 @@ TEST(Sinfo, AnEmptyStateIsNeverIdle) {
   EXPECT_PRED_FORMAT2(IsSubstring, "21.08", ErrorOf(ReadSinfo(SinfoOutput({{.state = ""}}))));
 }
 
-TEST(Sinfo, NoNodesIsAFailureNotAnEmptyCluster) { EXPECT_FALSE(ReadSinfo(SinfoOutput({})).ok()); }
+TEST(Sinfo, AHeaderAloneIsAnEmptyClusterButUnreadableNodesAreNot) {
+  EXPECT_TRUE(Must(ReadSinfo(SinfoOutput({}))).nodes.empty());
+  EXPECT_FALSE(ReadSinfo("").ok());
+  EXPECT_FALSE(
+      ReadSinfo(SinfoOutput({{.name = ""}, {.name = "", .partition = "b"}, {.cpus = "?"}})).ok());
+}
 
 TEST(Sinfo, ANodeWithUnreadableNumbersIsSkippedByName) {
   for (const SinfoRow& row :

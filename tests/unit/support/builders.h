@@ -57,7 +57,7 @@ inline Snapshot FixtureSnapshot(std::string_view release) {
   return SnapshotOf(
       WholeTable(ReadSinfo(read("sinfo.txt"))), WholeTable(ReadSqueue(read("squeue.txt"))),
       {.config = WholePart(slurm::ParseConfig(read("scontrol-config.txt"))),
-       .nodes = WholePart(slurm::ParseNodeDetails(read("scontrol-nodes.txt"))),
+       .nodes = WholePart(slurm::ParseNodeLayout(read("scontrol-nodes.txt"), {})),
        .partitions = WholePart(slurm::ParsePartitions(read("scontrol-partitions.txt"))),
        .reservations = WholePart(slurm::ParseReservations(read("scontrol-reservations.txt")))});
 }

@@ -96,6 +96,9 @@ struct FakeGroups : collect::GroupLookups {
     if (slow) return NotYet();
     return std::vector{user};
   }
+  Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) override {
+    return std::vector<std::string>(groups.size());
+  }
   Outcome<std::vector<std::string>> FindName(uint32_t) override { return Find("ana"); }
 
   std::atomic<bool> slow = false;

@@ -55,7 +55,7 @@ TEST(OutputPath, FillsInWhatIsDecided) {
                               {.id = "14_3", .raw_id = "16", .nodes = "n1"},
                               {.id = "14_[4-9]", .state = "PENDING"}});
   const auto path = [&](std::string_view pattern, size_t i) {
-    return usage::OutputPath(pattern, jobs->jobs[i], i > 0);
+    return usage::OutputPath(pattern, jobs->jobs[i], i > 0, {});
   };
   EXPECT_EQ(path("logs/%x-%4j.%N.100%%", 0), "/home/ana/logs/train-0007.n1.100%");
   EXPECT_EQ(path("/o/%A_%a.%j", 1), "/o/14_3.16");

@@ -32,7 +32,7 @@ struct FitCase {
 std::string Offer(const FitCase& test) {
   const Analysis data =
       Analyze(test::SnapshotOf(test::NodesWith(test.nodes), test::JobsWith(test.jobs),
-                               {.nodes = std::make_shared<NodeDetailsByName>(test.details),
+                               {.nodes = std::make_shared<NodeLayout>(NodeLayout{test.details}),
                                 .partitions = test::WholePart(slurm::ParsePartitions(
                                     "PartitionName=main\n   State=UP " + test.rules + "\n\n"))}),
               {.gpu_model_features = {"v100"}});

@@ -136,7 +136,8 @@ TEST(Clusters, FutureNodesDoNotCount) {
 
 TEST(Clusters, TheLayoutRefinesNodesAndAddsPartitionsButSinfoDecidesTheirState) {
   const Layout layout{
-      .nodes = test::WholePart(slurm::ParseNodeDetails("NodeName=node1 CPUEfctv=60 State=IDLE\n")),
+      .nodes =
+          test::WholePart(slurm::ParseNodeLayout("NodeName=node1 CPUEfctv=60 State=IDLE\n", {})),
       .partitions = test::WholePart(slurm::ParsePartitions(
           "PartitionName=main Hidden=YES State=DOWN\nPartitionName=empty State=UP\n"))};
   const Cluster cluster(NodesWith({{.state = "mixed", .cpus = "60/4/0/64", .gres = "gpu:2"}}),

@@ -62,7 +62,7 @@ Site AnySite() {
     site.memory_bytes += memory * kMiB;
   }
   site.nodes = test::NodesWith(rows);
-  site.layout.nodes = std::make_shared<NodeDetailsByName>(std::move(details));
+  site.layout.nodes = std::make_shared<NodeLayout>(NodeLayout{std::move(details)});
   return site;
 }
 

@@ -1,4 +1,4 @@
-#include "usage/fit_memory.h"
+#include "usage/memory_policy.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -21,6 +21,8 @@ MemoryPolicy::MemoryPolicy(const Partition& partition, const ControllerConfig* c
     const MemorySettings& cluster = *config->memory;
     if (!settings_.by_default) settings_.by_default = cluster.by_default;
     if (!settings_.default_per_gpu) settings_.default_per_gpu = cluster.default_per_gpu;
+    if (!settings_.default_cpus_per_gpu)
+      settings_.default_cpus_per_gpu = cluster.default_cpus_per_gpu;
     if (!settings_.max) settings_.max = cluster.max;
     if (partition.rules) kind_ = Default::kWholeNode;
   }
@@ -31,9 +33,10 @@ MemoryPolicy::MemoryPolicy(const Partition& partition, const ControllerConfig* c
   if (settings_.by_default || settings_.default_per_gpu) kind_ = Default::kAmount;
 }
 
-uint64_t MemoryPolicy::DefaultBytes(uint64_t gpus, uint64_t cpus) const {
+uint64_t MemoryPolicy::DefaultBytes(uint64_t gpus, uint64_t cpus, uint32_t cpus_per_unit) const {
   // Even the cluster's DefMemPerGPU comes before a partition's DefMemPerCPU.
   if (settings_.default_per_gpu) return SaturatedProduct(*settings_.default_per_gpu, gpus);
+  if (cpus_per_unit > 1) cpus = (cpus + cpus_per_unit - 1) / cpus_per_unit * cpus_per_unit;
   return settings_.by_default ? BytesOnNode(*settings_.by_default, cpus) : 0;
 }
 

@@ -12,10 +12,16 @@ class MemoryPolicy {
 
   // `config` may be null. Each of the partition's settings overrides the cluster's.
   MemoryPolicy(const Partition& partition, const ControllerConfig* config, bool has_gpus);
+  MemoryPolicy() = default;
 
   Default kind() const { return kind_; }
-  // The default on each node. 0 unless an amount is set.
-  uint64_t DefaultBytes(uint64_t gpus, uint64_t cpus) const;
+  // The default on each node. 0 unless an amount is set. Slurm first rounds the CPUs up to a
+  // multiple of `cpus_per_unit`.
+  uint64_t DefaultBytes(uint64_t gpus, uint64_t cpus, uint32_t cpus_per_unit) const;
+  // The default of a job that names one GPU and nothing else.
+  uint64_t DefaultBytesOfOneGpu(uint32_t cpus_per_unit) const {
+    return DefaultBytes(1, settings_.default_cpus_per_gpu.value_or(1), cpus_per_unit);
+  }
   // The maximum on a node with `cpus` idle. Slurm adds CPUs to a job that is above MaxMemPerCPU.
   uint64_t MaxBytes(uint64_t cpus) const;
 
