@@ -44,6 +44,16 @@ def monitor(slurm, start_daemon):
 
 
 @pytest.fixture
+def daemon(monitor):
+    return monitor().wait_ready()
+
+
+@pytest.fixture
+def client(daemon, transport):
+    return getattr(daemon, transport)
+
+
+@pytest.fixture
 def sockets():
     with Sockets() as sockets:
         yield sockets

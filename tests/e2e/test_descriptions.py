@@ -28,11 +28,6 @@ def daemon(release):
         yield daemon.wait_ready()
 
 
-@pytest.fixture
-def client(daemon, transport):
-    return getattr(daemon, transport)
-
-
 def outcome(job):
     return pick(job, "state", "phase", "exit_code", "signal")
 

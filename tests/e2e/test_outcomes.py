@@ -6,16 +6,6 @@ from harness.api import pick, warning_codes
 from harness.cli import Cli
 
 
-@pytest.fixture
-def daemon(monitor):
-    return monitor().wait_ready()
-
-
-@pytest.fixture
-def client(daemon, transport):
-    return getattr(daemon, transport)
-
-
 @pytest.mark.parametrize("known_to", ["controller", "accounting"])
 def test_a_wait_ends_when_a_federation_starts_the_job_elsewhere(slurm, daemon, client, known_to):
     outcome = client.begin("WaitJob", id="26", until="started")

@@ -13,16 +13,6 @@ STARTED = {"STATE": "RUNNING", "REASON": "None", "NODELIST": "a100-01", "START_T
 FAILED = {"STATE": "FAILED", "EXIT_CODE": "9:0", "END_TIME": "1798188700"}
 
 
-@pytest.fixture
-def daemon(monitor):
-    return monitor().wait_ready()
-
-
-@pytest.fixture
-def client(daemon, transport):
-    return getattr(daemon, transport)
-
-
 def ending(reply):
     return (reply["reached"], *pick(reply["job"], "state", "exit_code"))
 
