@@ -3,10 +3,12 @@
 import contextlib
 import os
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
+from harness.paths import BIN_DIR
 from harness.waiting import is_running, wait_until
 
 DAEMON_USER = "monitor"
@@ -26,6 +28,16 @@ class Lab:
             [*prefix, *command], cwd=self.folder / "work", stdout=subprocess.PIPE, check=True
         )
         return result.stdout.decode(errors="replace").strip()
+
+    def release(self):
+        """Such as "22.05"."""
+        return re.search(r"\d+\.\d+", self.run("sinfo", "--version"))[0]
+
+    def ask_as(self, user, socket, *words):
+        """All that the client prints when that user runs it. The checkout may be closed to them."""
+        client = shutil.copy(BIN_DIR / "slurmlens", self.folder / "work")
+        command = ["runuser", "-u", user, "--", client, "--server", f"unix:{socket}", *words]
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
 
     def submit(self, user, *flags, script="exec sleep 600"):
         """Returns the job's id."""
@@ -97,6 +109,29 @@ class Lab:
         self.stop("slurmctld")
         self._conf.write_text(self._original_conf + "".join(f"{line}\n" for line in lines))
         self.start("slurmctld")
+
+    def reconfigure(self, line):
+        """Adds a line to slurm.conf, and has the running controller read it."""
+        key, value = line.split("=")
+        self._conf.write_text(f"{self._conf.read_text()}{line}\n")
+        self.run("scontrol", "reconfigure")
+
+        def in_force():
+            shown = subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True)
+            return re.search(rf"^{key} += {value}", shown.stdout, re.MULTILINE)
+
+        wait_until(in_force, line)
+
+    def remove_all_nodes(self):
+        """Restarts the controller with no state, no node and one partition. Nothing undoes this."""
+        for node in (self.folder / "spool").iterdir():
+            self.stop(f"slurmd-{node.name}")
+        self.stop("slurmctld")
+        kept = re.sub(r"^(NodeName|PartitionName)=.*\n", "", self._original_conf, flags=re.MULTILINE)
+        self._conf.write_text(f"{kept}PartitionName=empty\n")
+        (self.folder / "gres.conf").write_text("")
+        subprocess.run(["slurmctld", "-c"], check=True)
+        wait_until(lambda: subprocess.run(["sinfo"], capture_output=True).returncode == 0, "slurmctld")
 
     @contextlib.contextmanager
     def private_accounting(self, words):

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from harness.api import column, warning_codes
+from harness.lab import DAEMON_USER
 
 ACCOUNTS = {"ana": ["vision"], "ben": ["nlp"], "cai": ["nlp", "vision-video"], "dev": ["guests"]}
 RULES = {
@@ -48,6 +49,27 @@ def test_access_equals_what_sbatch_allows(lab, monitor):
         lab.submit(user, "--partition=closed")
     assert api.error("ListPartitions", user="nobody-here").status == "NOT_FOUND"
     assert differences == dict.fromkeys(ACCOUNTS, set())
+
+
+def test_without_the_word_qos_a_user_may_name_any(lab, monitor):
+    def offered():
+        reply = monitor().http.call("FindCapacity", user="dev", partition="debug")
+        return column(reply["partitions"], "sbatch_flags")
+
+    assert offered() == []
+    lab.configure("AccountingStorageEnforce=associations,limits")
+    [flags] = offered()
+    assert "--qos=short" in flags
+    lab.start_job("dev", *flags)
+
+
+def test_private_partitions_do_not_cost_an_ordinary_account_the_queue(lab, start_daemon):
+    job = lab.submit("ana", "--hold")
+    lab.configure("PrivateData=partitions")
+    daemon = start_daemon("--privacy", "open", user=DAEMON_USER).wait_tried()
+    assert daemon.source("jobs")["up"]
+    assert job in column(daemon.http.call("ListJobs")["jobs"], "id")
+    assert daemon.http.job(lab.submit("ben", "--hold"))["user"] == "ben"
 
 
 @pytest.fixture
