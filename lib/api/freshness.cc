@@ -1,5 +1,7 @@
 #include "api/freshness.h"
 
+#include "base/utf8.h"
+
 namespace slurmlens::api {
 namespace {
 
@@ -36,6 +38,14 @@ void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
     for (const Warning& warning : snapshot.nodes->warnings) {
       AddWarning(warning.code, warning.message, out);
     }
+  }
+  if (const usage::Cluster* cluster = context.data->cluster.get();
+      cluster != nullptr && IsOpen(visibility.nodes) && !cluster->UncountedGres().empty()) {
+    AddWarning("uncounted_gres",
+               fmt::format("no node has a GPU, but some have the GRES {0}; to count it, start the "
+                           "daemon with --gpu-gres {0}",
+                           Printable(cluster->UncountedGres())),
+               out);
   }
   if (snapshot.health(SourceId::kLayout).runs == 0) {
     AddWarning("source_down", "the layout has not been read yet", out);

@@ -17,6 +17,7 @@ using namespace std::chrono_literals;
 
 constexpr size_t kMaxErrorBytesRead = 64 << 10;
 constexpr size_t kMaxErrorBytes = 2048;
+constexpr size_t kMaxBannerBytes = 16 << 10;
 
 // Passes on what arrives on one of a child's pipes.
 class Pipe {
@@ -47,8 +48,23 @@ class Pipe {
   bool open_ = true;
 };
 
-absl::Status Outcome(const Command& command, int status, bool printed, const std::string& errors) {
-  const std::string text = ToText(errors);
+// `ssh -t` puts a command's errors in its output. Only output without records is searched, because
+// users' text could imitate an error.
+std::string ErrorsAmong(std::string_view output) {
+  std::string errors;
+  if (output.size() >= kMaxBannerBytes || Contains(output, '\x1f') ||
+      output.find("JobId=") != output.npos || output.find("\"jobs\"") != output.npos)
+    return errors;
+  for (const std::string_view line : Split(output, "\r\n")) {
+    if (slurm::LooksLikeError(line)) errors.append("\n").append(line);
+  }
+  return errors;
+}
+
+// `output` is the start of what the command printed.
+absl::Status Outcome(const Command& command, int status, std::string_view output,
+                     const std::string& errors) {
+  const std::string text = ToText(status == 0 ? errors : errors + ErrorsAmong(output));
   std::vector<std::string_view> lines = Split(Trim(text), "\r\n");
   // ssh prints its banner here, and a long one must not push out Slurm's own words.
   if (text.size() > kMaxErrorBytes)
@@ -65,7 +81,8 @@ absl::Status Outcome(const Command& command, int status, bool printed, const std
   const auto means_failure = [&](std::string_view line) {
     return slurm::MeansFailure(command.program, line);
   };
-  if (std::ranges::any_of(lines, means_failure) || (!printed && slurm::Mentions(said, "error"))) {
+  if (std::ranges::any_of(lines, means_failure) ||
+      (output.empty() && slurm::Mentions(said, "error"))) {
     return Unavailable("{} failed: {}", command.program, said);
   }
   return absl::OkStatus();
@@ -81,7 +98,11 @@ absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) 
   const auto busy = asio::make_work_guard(context);
   ASSIGN_OR_RETURN(const std::unique_ptr<Child> child, Child::Start(command, settings->slurm_bin));
   std::string error_text;
-  Pipe output(context, child->output, sink);
+  std::string output_start;
+  Pipe output(context, child->output, [&](std::string_view bytes) {
+    output_start += bytes.substr(0, kMaxBannerBytes - output_start.size());
+    sink(bytes);
+  });
   Pipe errors(context, child->errors, [&](std::string_view bytes) {
     error_text += bytes.substr(0, kMaxErrorBytesRead - error_text.size());
   });
@@ -104,7 +125,7 @@ absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) 
                                                       FormatBytes(settings->max_output_bytes)));
     }
   }
-  return Outcome(command, child->Reap(), output.bytes() > 0, error_text);
+  return Outcome(command, child->Reap(), output_start, error_text);
 } catch (const std::system_error& error) {  // Asio's way to say that descriptors ran out.
   return Unavailable("cannot run {}: {}", command.program, error.what());
 }

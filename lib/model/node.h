@@ -55,6 +55,7 @@ struct NodeTable {
   std::vector<Node> nodes;            // In natural order of their names, without FUTURE nodes.
   std::vector<Partition> partitions;  // As far as the input describes them.
   std::optional<SlurmVersion> slurm_version;  // Of the Slurm that wrote a cache file.
+  std::string uncounted_gres;  // A GRES that is named like a GPU, and not in --gpu-gres.
   std::vector<Warning> warnings;
   Skipped skipped;
 };

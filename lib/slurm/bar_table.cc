@@ -21,6 +21,11 @@ bool StartsLikeRow(std::string_view line) {
   return bar != line.npos && bar > 0 && line[bar - 1] != ' ';
 }
 
+// "Try: sinfo|less"
+bool IsSentence(std::string_view line, size_t columns) {
+  return Contains(Trim(Cut(line, '|').first), ' ') && SplitAtBars(line).size() != columns;
+}
+
 }  // namespace
 
 absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view header,
@@ -33,8 +38,8 @@ absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view h
   if (!output.ends_with('\n') && (StartsLikeRow(lines.back()) || EndsInsideWord(output))) {
     return CutOff(output);
   }
-  while (!StartsLikeRow(lines.back())) lines.pop_back();
   const std::vector<std::string_view> titles = SplitAtBars(lines[0]);
+  while (!StartsLikeRow(lines.back()) || IsSentence(lines.back(), titles.size())) lines.pop_back();
   // A row that was cut off runs on into a wrapper's sentence.
   const std::vector<std::string_view> last = SplitAtBars(lines.back());
   if (last.size() < titles.size() && Contains(last.back(), ' ')) return CutOff(output);

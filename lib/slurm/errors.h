@@ -15,7 +15,7 @@ inline bool MeansFailure(std::string_view program, std::string_view error) {
   // `squeue` reads partitions only to sort by them. Under PrivateData=partitions it cannot, says
   // so, and prints the whole queue.
   if (program == "squeue" && Mentions(error, "slurm_load_partitions")) return false;
-  return Mentions(error, "slurm_load_") || Mentions(error, "Unable to contact");
+  return Mentions(error, "slurm_load_") || Mentions(error, "Unable to contact slurm");
 }
 
 // From `sacct` or `sacctmgr`.

@@ -145,9 +145,15 @@ std::string_view NameLikeGpu(std::string_view list) {
       "ipu", "gcu",  "ppu", "gaudi", "ascend", "neuron", "accel", "accelerator"};
   for (const std::string_view item : SplitTopLevel(ValueOrEmpty(list))) {
     const std::string_view name = NameOfItem(Trim(item));
+    // A model may follow, as in "mlu370" and "dcu_z100". "gpu_mem" and "gpumem" are amounts.
     const std::string lower = ToLower(name);
-    if (std::ranges::any_of(kEndings, [&](auto ending) { return lower.ends_with(ending); }))
-      return name;
+    const size_t digit = lower.find_first_of("0123456789");
+    const std::string_view stem =
+        std::string_view(lower).substr(0, std::min(digit, lower.find_first_of("_-")));
+    const auto ends = [&](std::string_view ending) {
+      return lower.ends_with(ending) || (digit != lower.npos && stem.ends_with(ending));
+    };
+    if (std::ranges::any_of(kEndings, ends)) return name;
   }
   return {};
 }

@@ -1,5 +1,7 @@
 #include "slurm/job_state.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include "base/text.h"
 
 namespace slurmlens::slurm {
@@ -28,6 +30,13 @@ Cause CauseOfFailure(const Job& job, const ExitStatus& status) {
   return status.is_own_code ? Cause::kLaunchFailure : Cause::kNone;
 }
 
+// Slurm keeps the plan that it made before a hold.
+void DropPlan(Job& job) {
+  job.start_time.reset();
+  job.end_time.reset();
+  job.scheduled_nodes = {};
+}
+
 }  // namespace
 
 void SetReasonClass(Job& job) {
@@ -36,10 +45,11 @@ void SetReasonClass(Job& job) {
   const std::vector<std::string_view> reasons =
       IsRemainder(job) ? Split(job.reason, ",") : std::vector<std::string_view>();
   job.reason_class = ClassOfReason(reasons.empty() ? job.reason : reasons[0]);
+  const bool has_free_text = job.reason.find_first_of(" :") != job.reason.npos;
   for (const std::string_view reason : reasons) {
-    // Free text has commas too, and its pieces have no class.
     const ReasonClass of_task = ClassOfReason(reason);
-    if (of_task == ReasonClass::kOther || of_task == job.reason_class) continue;
+    // Free text has commas too, and its pieces have no class.
+    if (of_task == job.reason_class || (of_task == ReasonClass::kOther && has_free_text)) continue;
     job.has_mixed_reasons = true;
     if (job.reason_class == ReasonClass::kEligible || of_task == ReasonClass::kHeld)
       job.reason_class = of_task;
@@ -49,11 +59,22 @@ void SetReasonClass(Job& job) {
   const bool is_held = IsHeldState(job.state) || job.priority == 0U;
   if (IsHeldState(job.state) || (is_held && job.reason_class == ReasonClass::kEligible))
     job.reason_class = ReasonClass::kHeld;
-  if (is_held || job.reason_class == ReasonClass::kHeld) {
-    // Slurm keeps the plan that it made before the hold.
-    job.start_time.reset();
-    job.end_time.reset();
-    job.scheduled_nodes = {};
+  if (is_held || job.reason_class == ReasonClass::kHeld) DropPlan(job);
+}
+
+void HoldComponentsTogether(std::span<Job> jobs) {
+  absl::flat_hash_set<uint32_t> held;
+  const auto waits = [](const Job& job) {
+    return job.id.kind == JobId::Kind::kComponent && job.phase == Phase::kPending;
+  };
+  for (const Job& job : jobs) {
+    if (waits(job) && job.reason_class == ReasonClass::kHeld) held.insert(job.id.number);
+  }
+  if (held.empty()) return;
+  for (Job& job : jobs) {
+    if (!waits(job) || !held.contains(job.id.number)) continue;
+    if (job.reason_class == ReasonClass::kEligible) job.reason_class = ReasonClass::kHeld;
+    DropPlan(job);
   }
 }
 

@@ -3,6 +3,7 @@
 // What a job's state, reason and exit code mean together. Each needs the rest of the job set.
 
 #include <optional>
+#include <span>
 
 #include "model/job.h"
 #include "slurm/values.h"
@@ -11,6 +12,9 @@ namespace slurmlens::slurm {
 
 // Also takes the expected start from a job that is held.
 void SetReasonClass(Job& job);
+
+// A heterogeneous job starts whole or not at all, so one held component holds the others.
+void HoldComponentsTogether(std::span<Job> jobs);
 
 // Sets the exit code, signal, cause and end, as far as the job's phase has them.
 void SetOutcome(Job& job, std::optional<ExitStatus> exit_status);

@@ -120,6 +120,7 @@ JobTable JobTableBuilder::Build(Skipped skipped) && {
     std::ranges::sort(table_.jobs, {},
                       [](const Job& job) { return std::pair(OrderOf(job), job.raw_id); });
   }
+  HoldComponentsTogether(table_.jobs);
   table_.skipped = std::move(skipped);
   return std::move(table_);
 }

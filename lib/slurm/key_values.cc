@@ -16,8 +16,35 @@ constexpr std::string_view kFreeTextKeys[] = {"Reason", "Comment", "Extra"};
 // "No reservations in the system", "No licenses configured in Slurm."
 bool SaysThereAreNone(std::string_view line) {
   line = Trim(line);
-  return line.starts_with("No ") &&
-         (line.ends_with(" in the system") || line.starts_with("No licenses "));
+  return line.find("No ") != line.npos &&
+         (line.ends_with(" in the system") || line.find("No licenses configured") != line.npos);
+}
+
+// Starts at the first record, even if a banner without a newline stands before it.
+std::string_view FromFirstRecord(std::string_view output, std::string_view first_key) {
+  const std::string start = fmt::format("{}=", first_key);
+  for (size_t at = output.find(start); at != output.npos; at = output.find(start, at + 1)) {
+    const std::string_view next_line = Cut(Cut(output.substr(at), '\n').second, '\n').first;
+    if (next_line.starts_with("   ") && Contains(Cut(Trim(next_line), ' ').first, '='))
+      return output.substr(at);
+    if (at == 0 || output[at - 1] == '\n') break;
+  }
+  return output;
+}
+
+// Whether the last record lacks both its blank line and the key that an earlier one has. A wrapper
+// may drop the blank line alone.
+bool LastRecordIsShort(std::string_view output, std::string_view first_key,
+                       std::string_view late_key) {
+  const size_t last = output.rfind(fmt::format("\n{}=", first_key));
+  if (last == output.npos || output.find(late_key) > last) return false;
+  if (output.find(late_key, last) != output.npos) return false;
+  // Up to its first line that is not indented.
+  size_t end = output.find('\n', last + 1);
+  while (end != output.npos && output.substr(end).starts_with("\n "))
+    end = output.find('\n', end + 1);
+  return end == output.npos ||
+         !(output.substr(end).starts_with("\n\n") || output.substr(end).starts_with("\n\r\n"));
 }
 
 }  // namespace
@@ -45,13 +72,13 @@ std::string_view KeyValues::operator[](std::string_view key) const {
 }
 
 absl::StatusOr<Skipped> ReadRecords(
-    std::string_view output, std::string_view first_key,
+    std::string_view output, std::string_view first_key, std::string_view late_key,
     const std::function<absl::Status(const KeyValues&)>& on_record) {
   RecordCount count;
   std::optional<KeyValues> record;
   bool in_free_text = false;
   bool in_record = false;
-  for (const std::string_view line : Split(output, "\n")) {
+  for (const std::string_view line : Split(FromFirstRecord(output, first_key), "\n")) {
     const std::string_view key = Cut(line, '=').first;
     if (key == first_key) {
       if (record) count.Add(on_record(*record));
@@ -69,17 +96,9 @@ absl::StatusOr<Skipped> ReadRecords(
     return absl::DataLossError(fmt::format("there is no {} in {}", first_key, Quoted(output)));
   }
   if (!output.ends_with('\n') && (in_record || EndsInsideWord(output))) return CutOff(output);
+  if (LastRecordIsShort(output, first_key, late_key)) return CutOff(output);
   count.Add(on_record(*record));
   return count.Finish();
-}
-
-std::vector<std::string_view> ConfigValues(std::string_view output, std::string_view key) {
-  std::vector<std::string_view> values;
-  for (const std::string_view line : Split(output, "\n")) {
-    const auto [name, value] = Cut(line, '=');
-    if (Trim(name) == key) values.push_back(Trim(value));
-  }
-  return values;
 }
 
 }  // namespace slurmlens::slurm

@@ -30,10 +30,9 @@ class KeyValues {
 // Calls `on_record` for each record that starts with `first_key` at the start of a line, and
 // skips those that get an error. A record ends with its first line of free text, such as Reason=.
 // Fails if the output is cut off or mostly unreadable, or has no record without saying so.
+// `late_key` is near the end of each record, and shows a cut that a wrapper's line follows.
 absl::StatusOr<Skipped> ReadRecords(std::string_view output, std::string_view first_key,
+                                    std::string_view late_key,
                                     const std::function<absl::Status(const KeyValues&)>& on_record);
-
-// The values of all "Key   = value" lines with this key, as `show config` prints them.
-std::vector<std::string_view> ConfigValues(std::string_view output, std::string_view key);
 
 }  // namespace slurmlens::slurm

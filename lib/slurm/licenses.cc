@@ -21,7 +21,7 @@ absl::StatusOr<Licenses> ParseLicenses(std::string_view output) {
     if (number("Reserved")) row->reserved = row->reserved.value_or(0) + *number("Reserved");
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(read.skipped, ReadRecords(output, "LicenseName", add));
+  ASSIGN_OR_RETURN(read.skipped, ReadRecords(output, "LicenseName", " Free=", add));
   return read;
 }
 

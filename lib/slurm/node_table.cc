@@ -23,9 +23,9 @@ absl::Status SetNodeState(const std::vector<std::string_view>& words, Node& node
 
 absl::Status NodeTableBuilder::ReadGpus(std::string_view total, std::string_view used, Node& node) {
   ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(total, used, gpu_gres_));
-  if (node.gpus.empty() && uncounted_gres_.empty()) {
+  if (node.gpus.empty() && table_.uncounted_gres.empty()) {
     if (const std::string_view name = NameLikeGpu(total); !gpu_gres_.Has(name))
-      uncounted_gres_ = name;
+      table_.uncounted_gres = name;
   }
   return absl::OkStatus();
 }
@@ -53,13 +53,6 @@ void NodeTableBuilder::AddPartition(Partition partition) {
 absl::StatusOr<NodeTable> NodeTableBuilder::Build(Skipped skipped) && {
   if (table_.nodes.empty() && skipped.count > 0) {
     return absl::DataLossError("no node is readable; the first: " + skipped.first_error);
-  }
-  if (!uncounted_gres_.empty() &&
-      std::ranges::all_of(table_.nodes, [](const Node& node) { return node.gpus.empty(); })) {
-    table_.warnings.push_back(
-        {"uncounted_gres", fmt::format("no node has a GPU, but some have the GRES {0}; to count "
-                                       "it, start the daemon with --gpu-gres {0}",
-                                       Printable(uncounted_gres_))});
   }
   if (!std::ranges::is_sorted(table_.nodes, NaturalLess, &Node::name)) {
     std::ranges::sort(table_.nodes, NaturalLess, &Node::name);

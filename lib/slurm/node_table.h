@@ -36,7 +36,6 @@ class NodeTableBuilder {
 
  private:
   const GpuGres gpu_gres_;
-  std::string uncounted_gres_;  // The first that looks like a GPU on a node that has none.
   NodeTable table_;
   absl::flat_hash_map<std::string, size_t> positions_;
 };

@@ -50,7 +50,9 @@ absl::StatusOr<PlacementTable> ParsePlacements(std::string_view output, const Gp
   std::map<uint32_t, std::vector<Placement>> jobs;
   std::vector<Placement>* job = nullptr;
   bool follows_nodes = false;
-  for (std::string_view line : Split(output, "\r\n")) {
+  // A banner without a newline stands before the first record.
+  const size_t start = std::min(output.find("JobId="), output.size());
+  for (std::string_view line : Split(output.substr(start), "\r\n")) {
     const bool of_nodes = line.starts_with("     Nodes=");
     if (ConsumePrefix(line, "JobId=")) {
       if (const auto id = ParseNumber<uint32_t>(Cut(line, ' ').first)) job = &jobs[*id];

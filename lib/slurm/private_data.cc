@@ -1,7 +1,7 @@
 #include "slurm/private_data.h"
 
 #include "base/text.h"
-#include "slurm/key_values.h"
+#include "slurm/config_lines.h"
 
 namespace slurmlens::slurm {
 
@@ -25,9 +25,13 @@ absl::StatusOr<PrivateData> ParsePrivateData(std::string_view output) {
   if (lines.empty()) return absl::DataLossError("there is no PrivateData line");
   PrivateData hidden;
   for (const std::string_view line : lines) {
-    if (line.empty()) return absl::DataLossError("the PrivateData line is cut off");
-    // A word that a later release adds is about data that the daemon does not serve.
-    hidden = hidden | ReadPrivateDataWords(line).hidden;
+    const PrivateDataWords words = ReadPrivateDataWords(line);
+    // A word that a later release adds is about data that the daemon does not serve. But where no
+    // key follows, it may be half of a word, or a wrapper's.
+    const bool is_last = output.find(" = ", line.data() - output.data()) == output.npos;
+    if (line.empty() || (is_last && !words.unknown.empty()))
+      return absl::DataLossError("the PrivateData line is cut off");
+    hidden = hidden | words.hidden;
   }
   return hidden;
 }

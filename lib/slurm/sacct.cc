@@ -17,9 +17,12 @@
 namespace slurmlens::slurm {
 namespace {
 
-constexpr std::string_view kStatesBeforeRequeue[] = {"REQUEUED", "NODE_FAIL", "PREEMPTED"};
-// The next row starts when the epilog has run.
+// A job never ends in the first two. It may end in the others, or be requeued.
+constexpr std::string_view kPassingStates[] = {"REQUEUED", "RESIZING"};
+constexpr std::string_view kInterruptedStates[] = {"NODE_FAIL", "PREEMPTED"};
+// The next row starts when the epilog has run. Another name makes another job likelier.
 constexpr uint64_t kMaxSecondsBetweenRows = 24 * 3600;
+constexpr uint64_t kMaxSecondsBetweenNames = 600;
 
 // A job's row, and the rows of steps that follow it.
 struct AccountedRow {
@@ -48,9 +51,14 @@ using Submissions = absl::flat_hash_set<std::pair<uint32_t, std::optional<UnixTi
 bool MayLeadTo(const AccountedRow& row, const AccountedRow& next) {
   const Job& job = row.record.job;
   const Job& later = next.record.job;
-  const bool is_close =
-      !job.end_time || later.submit_time <= *job.end_time + kMaxSecondsBetweenRows;
-  return job.id == later.id && HaveOneOwner(job, later) && is_close;
+  if (job.id != later.id || !HaveOneOwner(job, later)) return false;
+  const bool is_passing = Contains(kPassingStates, row.state());
+  if (is_passing && job.name == later.name) return true;
+  // A runaway job has no end.
+  const UnixTime end = job.end_time.value_or(job.start_time.value_or(job.submit_time.value_or(0)));
+  return later.submit_time <= end + (is_passing || job.name == later.name
+                                         ? kMaxSecondsBetweenRows
+                                         : kMaxSecondsBetweenNames);
 }
 
 // An array's tasks are submitted together, so one task that no row leads to speaks for all.
@@ -68,11 +76,13 @@ Submissions FindSubmissions(const RowsByIds& by_ids) {
 bool LeadsTo(const AccountedRow& row, const AccountedRow& next, const Submissions& submissions) {
   const Job& later = next.record.job;
   if (!MayLeadTo(row, next)) return false;
-  if (row.state() == "RESIZING" || Contains(kStatesBeforeRequeue, row.state())) return true;
-  // Newer releases leave a finished job's row as it is when the job is requeued.
+  if (row.state() == "RESIZING") return true;
   if (later.restart_count) return later.restart_count > 0U;
-  return later.id.kind == JobId::Kind::kArrayTask && row.record.job.name == later.name &&
-         !submissions.contains({later.id.number, later.submit_time});
+  if (row.state() == "REQUEUED") return true;
+  if (submissions.contains({later.id.number, later.submit_time})) return false;
+  // Newer releases leave a finished job's row as it is when the job is requeued.
+  return Contains(kInterruptedStates, row.state()) ||
+         (later.id.kind == JobId::Kind::kArrayTask && row.record.job.name == later.name);
 }
 
 // The last row decides, and the earlier ones of the same job add to it.

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "slurm/bar_table.h"
-#include "slurm/key_values.h"
+#include "slurm/config_lines.h"
 #include "slurm/private_data.h"
 #include "slurm/values.h"
 
@@ -10,13 +10,14 @@ namespace slurmlens::slurm {
 
 absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) {
   AccountingConfig config;
-  ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
   const std::vector<std::string_view> versions = ConfigValues(output, "SLURMDBD_VERSION");
   // While slurmdbd is down, 26.05 prints only slurm.conf's part, and exits with 0. A recording may
   // have neither version.
   if (versions.empty() && !ConfigValues(output, "SLURM_VERSION").empty()) {
     return Unavailable("slurmdbd did not give its part of the configuration");
   }
+  ASSIGN_OR_RETURN(output, WholeConfig(output, "SLURMDBD_VERSION"));
+  ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
   for (const std::string_view text : versions) {
     const std::optional<SlurmVersion> version = ParseVersion(text);
     config.private_data_unreported = !version || version->release >= 2605;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/config_lines.h"
 #include "slurm/hostlist.h"
 #include "slurm/key_values.h"
 #include "slurm/private_data.h"
@@ -77,6 +78,7 @@ absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
 
 template <typename T>
 absl::StatusOr<Parsed<std::vector<T>>> ReadList(std::string_view output, std::string_view first_key,
+                                                std::string_view late_key,
                                                 absl::StatusOr<T> (*read)(const KeyValues&)) {
   Parsed<std::vector<T>> parsed;
   const auto add = [&](const KeyValues& record) {
@@ -84,7 +86,7 @@ absl::StatusOr<Parsed<std::vector<T>>> ReadList(std::string_view output, std::st
     if (item.ok()) parsed.value.push_back(std::move(item.value()));
     return item.status();
   };
-  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, first_key, add));
+  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, first_key, late_key, add));
   return parsed;
 }
 
@@ -96,6 +98,7 @@ std::vector<std::string> ParseAccessList(std::string_view text) {
 }
 
 absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
+  ASSIGN_OR_RETURN(output, WholeConfig(output, "SLURM_VERSION"));
   ControllerConfig config;
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
   config.cluster_name = ConfigValue(output, "ClusterName");
@@ -124,7 +127,7 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
 }
 
 absl::StatusOr<Parsed<std::vector<Partition>>> ParsePartitions(std::string_view output) {
-  return ReadList(output, "PartitionName", ReadPartition);
+  return ReadList(output, "PartitionName", " MaxMemPer", ReadPartition);
 }
 
 absl::StatusOr<Parsed<std::vector<Reservation>>> ParseReservations(std::string_view output) {
@@ -133,7 +136,7 @@ absl::StatusOr<Parsed<std::vector<Reservation>>> ParseReservations(std::string_v
       at != output.npos && IsCalendarTime(Cut(output.substr(at + kStart.size()), ' ').first)) {
     return VariableWasLost("SLURM_TIME_FORMAT");
   }
-  return ReadList(output, "ReservationName", ReadReservation);
+  return ReadList(output, "ReservationName", " State=", ReadReservation);
 }
 
 }  // namespace slurmlens::slurm

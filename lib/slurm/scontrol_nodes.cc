@@ -64,7 +64,7 @@ absl::StatusOr<Parsed<NodeLayout>> ParseNodeLayout(std::string_view output,
     return is_new && record["Partitions"].empty() ? AddNodeInNoPartition(record, builder)
                                                   : absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, "NodeName", add));
+  ASSIGN_OR_RETURN(parsed.skipped, ReadRecords(output, "NodeName", " CfgTRES=", add));
   ASSIGN_OR_RETURN(parsed.value.in_no_partition, std::move(builder).Build({}));
   return parsed;
 }

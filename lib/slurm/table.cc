@@ -13,12 +13,21 @@ constexpr std::string_view kAlphabet = "abcdefghijklmnopqrstuvwxyz0123456789";
 // Above the longest task list, which Slurm prints twice, of an array of four million.
 constexpr size_t kMaxRecordBytes = 64 << 20;
 
-// Whether a whole line before the first mark is the header that `squeue` prints without our format.
+// Whether this is the header that `squeue` prints without our format, and not a wrapper's line.
+bool IsOwnHeader(std::string_view line) {
+  constexpr std::string_view kTitles[] = {"JOBID", "PARTITION", "NAME", "USER",    "ST",
+                                          "STATE", "TIME",      "QOS",  "ACCOUNT", "NODES"};
+  const std::vector<std::string_view> words = Split(line, " \t\r|,;");
+  const size_t titles =
+      std::ranges::count_if(words, [&](std::string_view word) { return Contains(kTitles, word); });
+  return Contains(words, "JOBID") && line == ToUpper(line) &&
+         (words[0] == "JOBID" || 2 * titles >= words.size());
+}
+
+// Looks at the whole lines before the first mark.
 bool HasOwnHeader(std::string_view text) {
   const std::string_view lines = text.substr(0, text.rfind('\n', text.find(kFieldMark)) + 1);
-  return std::ranges::any_of(Split(lines, "\n"), [](std::string_view line) {
-    return line.find("JOBID") != line.npos && line == ToUpper(line);
-  });
+  return std::ranges::any_of(Split(lines, "\n"), IsOwnHeader);
 }
 
 }  // namespace
@@ -65,7 +74,8 @@ void TableReader::Feed(std::string_view text) {
   // Without a record mark among the new bytes, or just before them, no record can have ended.
   const size_t recent = unread_.size() - std::min(unread_.size(), text.size() + 2);
   std::string_view rest = unread_;
-  if (rest.find(kRecordMark, recent) != rest.npos && (columns_ > 0 || ReadHeader(rest))) {
+  if (columns_ > 0 ? rest.find(kRecordMark, recent) != rest.npos
+                   : Contains(text, '\n') && ReadHeader(rest)) {
     while (ReadRecord(rest)) {
     }
   }

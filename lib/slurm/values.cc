@@ -4,6 +4,21 @@
 #include "base/utf8.h"
 
 namespace slurmlens::slurm {
+namespace {
+
+// Slurm prints its package's name and a version that starts with a year and a month. A wrapper may
+// print versions of its own, and text without a newline before Slurm's. 0 rules the line out.
+int RankAsVersionLine(const std::vector<std::string_view>& words) {
+  const std::string_view name = words.size() > 1 ? words[words.size() - 2] : "";
+  const bool is_usual_name = name.ends_with("slurm") || name.ends_with("slurm-wlm");
+  const bool is_whole_line = words.size() == 2 && name.starts_with("slurm") && !name.ends_with(':');
+  if (!is_usual_name && !is_whole_line && words.size() > 1) return 0;
+  const std::string_view number = words.back();
+  const bool is_date = number.find('.') == 2 && number.find('.', 3) == 5;
+  return 1 + (is_date ? 4 : 0) + (is_usual_name ? 2 : 0) + (is_whole_line ? 1 : 0);
+}
+
+}  // namespace
 
 std::string_view ValueOrEmpty(std::string_view text) {
   constexpr std::string_view kAbsent[] = {"(null)", "N/A", "None",    "none",         "NONE",
@@ -75,17 +90,18 @@ std::optional<SlurmVersion> ParseVersion(std::string_view text) {
 }
 
 absl::StatusOr<SlurmVersion> ParseVersionOutput(std::string_view output) {
-  std::optional<SlurmVersion> bare;
+  std::optional<SlurmVersion> best;
+  int best_rank = 0;
   for (const std::string_view line : Split(output, "\r\n")) {
-    // The line is the package's name, such as "slurm-wlm", and a version of three numbers.
     const std::vector<std::string_view> words = Split(line, " ");
     if (words.empty() || std::ranges::count(words.back(), '.') < 2) continue;
     std::optional<SlurmVersion> version = ParseVersion(words.back());
-    if (version && words.size() == 2 && words[0].starts_with("slurm") && !words[0].ends_with(':'))
-      return *std::move(version);
-    if (version && words.size() == 1) bare = std::move(version);
+    if (const int rank = version ? RankAsVersionLine(words) : 0; rank > best_rank) {
+      best = std::move(version);
+      best_rank = rank;
+    }
   }
-  if (bare) return *std::move(bare);
+  if (best) return *std::move(best);
   return Unavailable("there is no version in {}", Quoted(output));
 }
 

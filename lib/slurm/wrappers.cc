@@ -8,6 +8,8 @@ namespace slurmlens::slurm {
 
 bool EndsInsideWord(std::string_view output) {
   const std::string_view last_line = Trim(output.substr(output.rfind('\n') + 1));
+  if (last_line.ends_with('.') && std::ranges::none_of(last_line, IsDigit))
+    return false;  // "Done."
   return !last_line.empty() && std::ranges::all_of(last_line, [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) ||
            Contains(std::string_view("._-+[,%:]"), c);

@@ -126,6 +126,12 @@ std::vector<std::string_view> Cluster::ModelsNamed(std::string_view name) const 
   return models;
 }
 
+std::string_view Cluster::UncountedGres() const {
+  if (!total_.models.empty()) return {};
+  if (!table_->uncounted_gres.empty() || !layout_.nodes) return table_->uncounted_gres;
+  return layout_.nodes->in_no_partition.uncounted_gres;
+}
+
 bool Cluster::IsOf(const NodeTable* table, const Layout& layout) const {
   return table == table_.get() && layout.config == layout_.config &&
          layout.nodes == layout_.nodes && layout.partitions == layout_.partitions;

@@ -53,6 +53,9 @@ class Cluster {
   // case, the exact one if there is one, or else all.
   std::vector<std::string_view> ModelsNamed(std::string_view name) const;
 
+  // If no node has a GPU, a GRES that looks like one.
+  std::string_view UncountedGres() const;
+
   bool IsOf(const NodeTable* table, const Layout& layout) const;
 
  private:

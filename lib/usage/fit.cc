@@ -22,7 +22,7 @@ uint64_t AllowedNodes(const CandidateGroup& group, uint64_t nodes) {
 }
 
 std::optional<std::pair<Slack, Fit>> FitIn(const CandidateGroup& group, const JobRequest& request) {
-  if (!request.AcceptsModel(group.kind.model) || !request.AcceptsPartition(group) ||
+  if (!request.AcceptsGpus(group.kind) || !request.AcceptsPartition(group) ||
       AllowedNodes(group, request.nodes) != request.nodes) {
     return std::nullopt;
   }
@@ -78,9 +78,13 @@ double KeptOf(const CandidateGroup& group, Size requested, const Size& got) {
 
 }  // namespace
 
-bool JobRequest::AcceptsModel(std::string_view model) const {
-  return gpu_model.empty() ||
-         (is_exact_model ? gpu_model == model : EqualsIgnoringCase(gpu_model, model));
+bool JobRequest::AcceptsGpus(const GpuKind& kind) const {
+  if (gpu_model.empty()) return true;
+  if (is_exact_model) return gpu_model == kind.model;
+  const auto [gres, type] = Cut(gpu_model, ':');
+  return EqualsIgnoringCase(gpu_model, kind.model) ||
+         (!gres.empty() && EqualsIgnoringCase(gres, kind.gres) &&
+          (type.empty() || type == kind.type));
 }
 
 bool JobRequest::AcceptsPartition(const CandidateGroup& group) const {
@@ -120,7 +124,7 @@ std::optional<std::pair<JobRequest, Fit>> FindNearest(std::span<const CandidateG
   for (const CandidateGroup& group : groups) {
     JobRequest near = request;
     double kept = 1;
-    if (!request.AcceptsModel(group.kind.model)) {
+    if (!request.AcceptsGpus(group.kind)) {
       near.gpu_model = group.kind.model;
       near.is_exact_model = true;
       kept *= kKeptWithOtherModel;

@@ -17,7 +17,8 @@ struct JobRequest {
   std::string_view partition;   // Empty means any.
   bool is_exact_model = false;  // Otherwise `gpu_model` is in any case.
 
-  bool AcceptsModel(std::string_view model) const;
+  // `gpu_model` may also name them as --gres does: "dcu", or "dcu:Z100".
+  bool AcceptsGpus(const GpuKind& kind) const;
   bool AcceptsPartition(const CandidateGroup& group) const;
 };
 

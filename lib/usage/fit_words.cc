@@ -32,7 +32,11 @@ std::string DescribeAbsence(std::span<const EligiblePartition> eligible_partitio
     }
     has_partition = true;
     for (const ModelCounts& entry : eligible.usage->models) {
-      has_model |= request.AcceptsModel(entry.model);
+      has_model |= request.AcceptsGpus({.model = entry.model});
+    }
+    for (const NodeUsage* node : eligible.usage->nodes) {
+      for (const NodeGpus& gpus : node->node->gpus)
+        has_model |= request.AcceptsGpus({.gres = gpus.gres, .type = gpus.type});
     }
   }
   if (!has_partition) {
@@ -126,7 +130,7 @@ std::string DescribeShortage(std::span<const EligiblePartition> eligible_partiti
   // The smallest memory need that ruled out a node with enough GPUs and CPUs.
   uint64_t default_memory = 0;
   for (const CandidateGroup& group : groups) {
-    if (!request.AcceptsModel(group.kind.model) || !request.AcceptsPartition(group)) continue;
+    if (!request.AcceptsGpus(group.kind) || !request.AcceptsPartition(group)) continue;
     if (const size_t candidates = CountMatching(group, wanted); candidates > max_matching) {
       max_matching = candidates;
       best_group = &group;

@@ -53,7 +53,8 @@ UnixTime FirstSubmitTime(std::span<const Job> known, std::span<const Job> accoun
     if (!CanBeOfOneJob(known[0], job)) continue;
     if (LastTimeOf(job) >= first) {
       earliest = std::min(earliest, FirstTimeOf(job));
-    } else if (last_before == nullptr || LastTimeOf(job) > LastTimeOf(*last_before)) {
+    } else if (job.name == known[0].name &&
+               (last_before == nullptr || LastTimeOf(job) > LastTimeOf(*last_before))) {
       last_before = &job;
     }
   }

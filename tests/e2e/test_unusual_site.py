@@ -43,3 +43,17 @@ def test_the_cache_files_say_the_same(release, start_daemon):
     assert pick(api.job("7"), "reason_class", "expected_start_time") == ("held", None)
     assert api.job("1_10")["stdout_path"] == "/lab/work/slurm-1_10.out"
     assert api.call("GetNode", name="spare")["node"]["gpus"]["unavailable"] == 2
+
+
+def test_a_fit_may_name_the_gres(start_daemon):
+    api = start_daemon("--replay", FIXTURES / "unusual" / "25.11", *FLAGS).wait_ready().http
+    fit = api.call("FindCapacity", gpus=1, gpu_model="dcu")
+    assert any(flag.startswith("--gres=dcu") for flag in fit["partitions"][0]["sbatch_flags"])
+    assert not api.call("FindCapacity", gpus=1, gpu_model="dcu:H100")["fits"]
+
+
+def test_a_gres_that_is_not_counted_is_named(slurm, start_daemon):
+    slurm.update("sinfo.txt", {}, GRES="mlu370:4", GRES_USED="mlu370:0")
+    reply = start_daemon("--replay", slurm.folder).wait_ready().http.call("ListNodes")
+    [warning] = [one for one in reply["snapshot"]["warnings"] if one["code"] == "uncounted_gres"]
+    assert warning["message"].endswith("--gpu-gres mlu370")

@@ -49,3 +49,15 @@ def test_only_squeue_may_complain_of_partitions(slurm, start_daemon):
     folder = wrap(slurm, "echo slurm_load_partitions: Access/permission denied >&2")
     daemon = start_daemon("--slurm-bin", folder).wait_tried()
     assert (daemon.source("jobs")["up"], daemon.source("nodes")["up"]) == (True, False)
+
+
+def test_slurms_errors_are_found_among_its_output(slurm, start_daemon):
+    slurm.forget("2")
+    daemon = start_daemon("--slurm-bin", wrap(slurm, "exec 2>&1; echo Hello")).wait_ready()
+    assert daemon.http.job("2")["exit_code"] == 3
+    assert daemon.http.error("GetJob", id="999").status == "NOT_FOUND"
+
+
+def test_a_wrappers_own_trouble_is_no_failure(slurm, start_daemon):
+    folder = wrap(slurm, "echo Unable to contact the licence server >&2")
+    assert start_daemon("--slurm-bin", folder).wait_tried().source("nodes")["up"]

@@ -4,6 +4,7 @@
 #include "slurm/placements.h"
 #include "slurm/tres.h"
 #include "support/builders.h"
+#include "usage/cluster.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -57,16 +58,22 @@ TEST(GpuGres, TheRequestGivesATypeItsCase) {
 }
 
 TEST(GpuGres, AClusterWithoutGpusIsWarnedOfAGresThatLooksLikeOne) {
-  const auto warnings = [](const std::string& gres, const std::string& of_another) {
-    return test::NodesWith({{.name = "a", .gres = gres}, {.name = "b", .gres = of_another}})
-        ->warnings;
+  const auto uncounted = [](const std::string& gres, const std::string& in_no_partition) {
+    const auto layout = test::WholePart(ParseNodeLayout(
+        fmt::format("NodeName=b\n   CPUTot=1 RealMemory=1 State=IDLE Gres={}\n", in_no_partition),
+        {}));
+    const usage::Cluster cluster(test::NodesWith({{.name = "a", .gres = gres}}), {.nodes = layout},
+                                 {});
+    return std::string(cluster.UncountedGres());
   };
-  for (const std::string name : {"dcu", "NPU", "mlu", "amdgpu"}) {
-    ASSERT_EQ(warnings("tmp:1G," + name + ":4", "(null)").size(), 1U) << name;
-    EXPECT_TRUE(warnings(name + ":4", "(null)")[0].message.ends_with("--gpu-gres " + name));
+  for (const std::string name :
+       {"dcu", "NPU", "mlu", "amdgpu", "mlu370", "npu910b", "ascend910", "dcu_z100"}) {
+    EXPECT_EQ(uncounted("tmp:1G," + name + ":4", "(null)"), name);
+    EXPECT_EQ(uncounted("(null)", name + ":4"), name);
   }
-  EXPECT_TRUE(warnings("dcu:4", "gpu:1").empty());
-  EXPECT_TRUE(warnings("tmp:1G,gpumem:4,bandwidth:2", "gpu:0").empty());
+  EXPECT_EQ(uncounted("dcu:4", "gpu:1"), "");
+  EXPECT_EQ(uncounted("gpu:1", "dcu:4"), "");
+  EXPECT_EQ(uncounted("tmp:1G,gpumem:4,gpu_mem:4,bandwidth:2", "gpu:0"), "");
 }
 
 }  // namespace

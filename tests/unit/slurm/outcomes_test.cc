@@ -61,6 +61,16 @@ TEST(Outcomes, AHeldJobLosesItsPlan) {
   }
 }
 
+TEST(Outcomes, AHeldComponentHoldsItsWholeJob) {
+  const auto jobs =
+      test::JobsWith({{.id = "1+0", .state = "PENDING", .reason = "Resources", .start = "2000"},
+                      {.id = "1+1", .raw_id = "2", .state = "PENDING", .reason = "JobHeldUser"},
+                      {.id = "3+0", .state = "PENDING", .reason = "Resources", .start = "2000"}});
+  EXPECT_EQ(jobs->jobs[0].reason_class, ReasonClass::kHeld);
+  EXPECT_FALSE(jobs->jobs[0].start_time);
+  EXPECT_EQ(jobs->jobs[2].start_time, 2000U);
+}
+
 TEST(Outcomes, AnArraysRowIsEligibleOnlyIfAllItsReasonsAre) {
   const std::pair<std::string, ReasonClass> cases[] = {
       {"Resources,Priority", ReasonClass::kEligible},
@@ -68,6 +78,7 @@ TEST(Outcomes, AnArraysRowIsEligibleOnlyIfAllItsReasonsAre) {
       {"Nodes required for job are DOWN, DRAINED or reserved", ReasonClass::kEligible},
       {"None,JobHeldUser", ReasonClass::kHeld},
       {"JobArrayTaskLimit,JobHeldUser", ReasonClass::kHeld},
+      {"Priority,BadConstraints", ReasonClass::kOther},
       {"Priority,BeginTime", ReasonClass::kBeginTime}};
   for (const auto& [reason, reason_class] : cases) {
     EXPECT_EQ(test::JobsWith({{.id = "1_[1-3]", .state = "PENDING", .reason = reason}})
@@ -116,6 +127,20 @@ TEST(Outcomes, AnEarlierRunLeavesNoSignalAndNoSteps) {
   EXPECT_EQ(std::tuple(job.signal, job.restart_count, job.first_submit_time),
             std::tuple(0, 1U, 100U));
   EXPECT_TRUE(read.steps.empty());
+}
+
+TEST(Outcomes, AnEarlierRowIsOfTheSameJobOnlyIfItCanLeadToTheNext) {
+  const std::pair<std::string_view, std::optional<uint32_t>> cases[] = {
+      {"j|REQUEUED|n1|100|150|200", 1},           {"other|REQUEUED|n1|100|150|200", {}},
+      {"renamed|REQUEUED|n1|100|150|890000", 1},  {"j|NODE_FAIL|n1|100|150|200", {}},
+      {"j|NODE_FAIL|n1|100|150|890000", 1},       {"other|NODE_FAIL|n1|100|150|890000", {}},
+      {"renamed|PREEMPTED|n1|100|150|899990", 1}, {"j|RUNNING|n1|100|150|Unknown", {}}};
+  for (const auto& [earlier, restarts] : cases) {
+    const AccountedJobs read = Must(ParseSacct(
+        fmt::format("{0}7_0|7|{1}|0:0|1\n7_0|7|j|COMPLETED|n1|900000|900000|900100|0:0|1\n",
+                    kAccountingHeader, earlier)));
+    EXPECT_EQ(read.jobs.jobs.at(0).restart_count, restarts) << earlier;
+  }
 }
 
 }  // namespace

@@ -87,6 +87,8 @@ constexpr std::string_view kLines[] = {"Maintenance on Friday\n",
                                        "Docs | Support | Status\n",
                                        " * Run seff JOBID, see https://docs/?a=b\n",
                                        "Jobs failed: ask us\n",
+                                       "Try: sinfo|less or mail us\n",
+                                       "PLEASE QUOTE THE JOBID IN EVERY TICKET\n",
                                        "No jobs will start on Friday\n"};
 
 TEST(Wrappers, LinesAroundAnyOutputChangeNothing) {
@@ -99,7 +101,9 @@ TEST(Wrappers, LinesAroundAnyOutputChangeNothing) {
         EXPECT_EQ(output.read(std::string(line) + plain + std::string(line)), counts)
             << output.file << ": " << line;
       }
-      EXPECT_EQ(output.read(plain + "See you soon\x1b[0m"), counts) << output.file;
+      for (const std::string text : {"See you soon\x1b[0m", "Connecting... ", "Done."})
+        EXPECT_EQ(output.read(fmt::format("{0}{1}{0}", text, plain)), counts)
+            << output.file << ": " << text;
     }
   }
 }
@@ -126,6 +130,40 @@ TEST(Wrappers, OutputThatIsCutOffIsRefusedEvenBeforeALastLine) {
   }
 }
 
+TEST(Wrappers, ARecordOfScontrolThatIsCutOffIsRefusedBeforeALastLine) {
+  const std::string whole = test::ReadFixture("25.11", "scontrol-partitions.txt");
+  for (size_t size = whole.rfind("PartitionName=") + 15; size < whole.rfind(" MaxMemPer"); ++size)
+    EXPECT_FALSE(ParsePartitions(whole.substr(0, size) + "Maintenance on Friday\n").ok()) << size;
+  // As a shell's $(...) leaves it.
+  EXPECT_TRUE(ParsePartitions(std::string(Trim(whole)) + "\nBye\n").ok());
+}
+
+TEST(Wrappers, AConfigurationThatIsCutOffNeverHidesLess) {
+  const std::string whole =
+      "Configuration data as of 1\nPrivateData   = accounts,jobs\nSLURM_VERSION = 22.05.8\n";
+  const std::string dbd = whole + "PrivateData   = jobs\nSLURMDBD_VERSION = 22.05.8\n";
+  for (const std::string_view after : {"", "\n", "Maintenance on Friday\n"}) {
+    for (size_t size = 0; size < whole.rfind('.'); ++size)
+      EXPECT_FALSE(ParseConfig(whole.substr(0, size).append(after)).ok()) << size << after;
+    for (size_t size = 0; size < dbd.rfind('.'); ++size)
+      EXPECT_FALSE(ParseAccountingConfig(dbd.substr(0, size).append(after)).ok()) << size << after;
+  }
+  // A recording has no title, and may have lost its final newline.
+  for (const std::string_view cut : {"PrivateData = accounts", "PrivateData = accounts,joBye\n",
+                                     "PrivateData = none\nSelectTypeParameters = CR_CO"})
+    EXPECT_FALSE(ParseConfig(cut).ok()) << cut;
+  EXPECT_TRUE(test::Must(ParseConfig(Trim(whole))).value.private_data.jobs);
+  EXPECT_TRUE(test::Must(ParseAccountingConfig("PrivateData = none\nPrivateData = jobs"))
+                  .private_data.jobs);
+}
+
+TEST(Wrappers, ABannerIsNoPartOfTheConfiguration) {
+  const std::string plain = test::ReadFixture("25.11", "scontrol-config.txt");
+  const ControllerConfig config = test::Must(ParseConfig("ClusterName=hpc\n\x1b[0m" + plain)).value;
+  EXPECT_EQ(config.cluster_name, "lab");
+  EXPECT_TRUE(config.enforces_qos);
+}
+
 TEST(Wrappers, ALastLineIsNoPartOfAJobsName) {
   const std::string output =
       "JobID|JobIDRaw|State|NodeList|Start|ExitCode|JobName\n7|7|FAILED|n1|1|1:0|two\nlines\n";
@@ -139,7 +177,9 @@ TEST(Wrappers, TheVersionIsSlurmsOwn) {
   for (const std::string_view output :
        {"Ubuntu 20.04.6 LTS\nslurm-wlm 22.05.8\n",
         "slurm 22.05.8\r\nslurm 25.11.1 comes on Friday\n", "5.15.0\nslurm 22.05.8\n1.2.3\n",
-        "Loading slurm 20.11.9\nslurm 22.05.8\n", "22.05.8\n"}) {
+        "Loading slurm 20.11.9\nslurm 22.05.8\n", "22.05.8\n",
+        "slurm-wrapper 1.4.2\nslurm 22.05.8\n", "Connecting... slurm-wlm 22.05.8\n",
+        "\x1b[0mslurm 22.05.8\n"}) {
     EXPECT_EQ(test::Must(ParseVersionOutput(output)).text, "22.05.8") << output;
   }
   EXPECT_FALSE(ParseVersionOutput("Welcome to Ubuntu 22.04.6 LTS\n").ok());

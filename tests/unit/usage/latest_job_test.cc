@@ -65,11 +65,25 @@ TEST(FindLatest, ARequeueKeepsTheTasksThatEndedBeforeIt) {
             "5_0 COMPLETED, 5_1 FAILED");
 }
 
+TEST(FindLatest, ARequeueKeepsTheTasksHoweverLateItsNextRunIs) {
+  EXPECT_EQ(Latest({5}, {"5_0|6|ana|FAILED|100|200", "5_1|5|ana|REQUEUED|100|300",
+                         "5_1|5|ana|COMPLETED|900000|900100"}),
+            "5_0 FAILED, 5_1 COMPLETED");
+}
+
+TEST(FindLatest, AnInterruptedRowIsOfAnOlderJobIfAnotherTaskWasSubmittedWithTheNext) {
+  EXPECT_EQ(Latest({5}, {"5_0|6|ana|FAILED|100|200", "5_1|5|ana|NODE_FAIL|100|300",
+                         "5_2|9|ana|COMPLETED|4000|4100", "5_1|5|ana|COMPLETED|4000|4100"}),
+            "5_1 COMPLETED, 5_2 COMPLETED");
+}
+
 TEST(FindLatest, TheControllerSaysWhetherItsJobWasRequeued) {
   const std::vector<std::string_view> rows = {"5_0|6|ana|FAILED|100|200",
                                               "5_1|5|ana|COMPLETED|1000|1100"};
   EXPECT_EQ(Latest({5}, rows, {{.id = "5_1", .restarts = "0"}}), "5_1 COMPLETED");
-  EXPECT_EQ(Latest({5}, rows, {{.id = "5_1", .restarts = "1"}}), "5_0 FAILED, 5_1 COMPLETED");
+  EXPECT_EQ(Latest({5}, rows, {{.id = "5_1", .name = "j", .restarts = "1"}}),
+            "5_0 FAILED, 5_1 COMPLETED");
+  EXPECT_EQ(Latest({5}, rows, {{.id = "5_1", .name = "new", .restarts = "1"}}), "5_1 COMPLETED");
 }
 
 TEST(FindLatest, AccountingThatLagsDoesNotPutAnOlderJobInTheNewOnesPlace) {
