@@ -56,6 +56,16 @@ TEST(Tables, OutputMayArriveInPiecesOfAnySize) {
   }
 }
 
+TEST(Tables, TextAtTheEndOfTheHeaderIsPassedOverInPiecesOfAnySize) {
+  std::string header = SqueueOutput({});
+  header.insert(header.size() - 1, " and more");
+  for (size_t piece = 1; piece <= header.size(); ++piece) {
+    const absl::StatusOr<JobTable> table = ReadSqueue(header, piece);
+    ASSERT_TRUE(table.ok()) << piece << ": " << table.status();
+    EXPECT_TRUE(table->jobs.empty());
+  }
+}
+
 TEST(Tables, AClusterLineMayComeFirst) {
   EXPECT_EQ(Must(ReadSinfo("CLUSTER: lab\n" + SinfoOutput({{.name = "a"}}))).nodes[0].name, "a");
 }
