@@ -76,7 +76,7 @@ TEST(GpuStates, GpusAreStrandedOnceTheMemoryOutsideMemSpecLimitIsTaken) {
 
 TEST(GpuStates, MemoryStrandsNothingWhereItIsNotConsumable) {
   const Node node = NodeWith({.memory = "1000", .allocated_memory = "1000", .gres = "gpu:2"});
-  EXPECT_EQ(Spell(CountNode(node, {}, {}, /*tracks_memory=*/false).gpus), "idle=2");
+  EXPECT_EQ(Spell(CountNode(node, {}, {}, /*min_memory_bytes=*/0).gpus), "idle=2");
 }
 
 TEST(GpuStates, CpusAndMemoryHaveTheSameStatesButAreNeverStranded) {
