@@ -1,5 +1,6 @@
 """tests/lab/unusual-workload on a real cluster. Each class changes the cluster for those after it."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -43,13 +44,26 @@ class TestInTheQueue(OutcomeChecks, QueueChecks):
             lab.run("scancel", lab.start_job("ana", *fit["sbatch_flags"]))
 
     def test_slurm_confirms_the_groups(self, lab):
-        def accepts(user, partition):
-            sbatch = ["sbatch", "--test-only", "--wrap=true", f"--partition={partition}"]
-            return subprocess.run(["runuser", "-u", user, "--", *sbatch], cwd="/").returncode == 0
+        def runs(user, partition):
+            def state():
+                return lab.run("squeue", "--noheader", "--states=all", "--format=%T %r", f"--jobs={job_id}")
+
+            sbatch = ["sbatch", "--parsable", "--wrap=true", "--output=/dev/null", f"--partition={partition}"]
+            done = subprocess.run(["runuser", "-u", user, "--", *sbatch], cwd="/", capture_output=True, text=True)
+            # Older releases refuse the job. Newer ones take it, and leave it waiting.
+            if done.returncode != 0:
+                assert "group not permitted" in done.stderr
+                return False
+            job_id = done.stdout.strip()
+            wait_until(lambda: re.search("COMPLETED|not in group", state()), "Slurm to decide")
+            if "COMPLETED" in state():
+                return True
+            lab.run("scancel", job_id)
+            return False
 
         partitions = ("spaced", "aliased", "unrelated")
-        assert [accepts("ben", name) for name in partitions] == [True, True, False]
-        assert not any(accepts("ana", name) for name in partitions)
+        assert [runs("ben", name) for name in partitions] == [True, True, False]
+        assert not any(runs("ana", name) for name in partitions)
 
     def test_sdiag_counts_a_job_that_exits_1_as_completed(self, lab, monitor):
         def count(event):
@@ -76,6 +90,8 @@ class TestInAccounting(OutcomeChecks):
     @pytest.fixture(scope="class")
     def site(self, lab):
         lab.reconfigure("MinJobAge=2")
+        # Newer releases forget at a reconfigure the host name that the workload set.
+        lab.run("scontrol", "update", "node=cpu-001", "nodehostname=localhost")
         lab.wait_forgotten(*FINISHED)
         yield from serve(lab, forgot=True)
 
