@@ -16,7 +16,9 @@ const net::Address& AddressOfDaemon() {
                                                 {"http", {"", {"unix:http.sock"}}},
                                                 {"grpc", {"", {}}}})
                                       .value();
-  static Daemon daemon(kOptions);
+  // Stopping answers open waits, so it must come before the statics are destroyed, as it does in
+  // main(). Exit destroys a thread's objects first.
+  thread_local Daemon daemon(kOptions);
   static const bool kStarted = std::signal(SIGPIPE, SIG_IGN) != SIG_ERR && daemon.Start().ok();
   if (!kStarted) std::abort();
   return kOptions.http[0];
