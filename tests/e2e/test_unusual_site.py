@@ -1,5 +1,7 @@
 """What each release printed for tests/lab/unusual-workload gives the right answers."""
 
+import shutil
+
 import pytest
 
 from harness.api import pick
@@ -33,8 +35,9 @@ class TestInAccounting(OutcomeChecks):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_the_cache_files_say_the_same(release, start_daemon):
-    folder = FIXTURES / "unusual" / release
+def test_the_cache_files_say_the_same(release, start_daemon, tmp_path):
+    # A cache file is as old as its modification time, which a plain copy makes new.
+    folder = shutil.copytree(FIXTURES / "unusual" / release, tmp_path / "cache", copy_function=shutil.copy)
     api = start_daemon("--replay", folder, "--read-cache", folder, *FLAGS).wait_ready().http
     running = {user["name"]: user["gpus"]["running"] for user in api.call("ListUsers")["users"]}
     assert pick(running, "7001", "7002") == (1, 2)
