@@ -15,6 +15,11 @@ def cli(replay):
     return Cli(replay.wait_tried())
 
 
+def read_once(monitor):
+    """On a busy machine, a short interval would put a warning of stale data on the screen."""
+    return Cli(monitor("--interval", "1h").wait_ready())
+
+
 def test_colour_unless_it_is_turned_off(cli):
     coloured = cli.screen("gpus", columns=140)
     assert "\x1b[32m" in coloured
@@ -46,7 +51,7 @@ def test_wide_characters_keep_columns_aligned(slurm, monitor, columns):
     names = ["学習ジョブ" * 9, "x学習" * 15, "cafe\u0301", "🚀run", "plain"]
     for number, name in enumerate(names):
         slurm.add_jobs(str(100 + number), like="7", NAME=name, USER="eve")
-    rows = Cli(monitor().wait_ready()).screen("jobs", "-u", "eve", columns=columns).splitlines()[1:]
+    rows = read_once(monitor).screen("jobs", "-u", "eve", columns=columns).splitlines()[1:]
     assert "学習" in rows[0] and "🚀run" in rows[3] and max(map(cells, rows)) <= columns
     assert len({cells(row.partition("11 a100")[0]) for row in rows}) == 1
 
@@ -54,7 +59,7 @@ def test_wide_characters_keep_columns_aligned(slurm, monitor, columns):
 @pytest.mark.parametrize("view", ["jobs", "job 7", "jobs --json"])
 def test_control_characters_never_arrive(slurm, monitor, view):
     slurm.set_job("7", NAME="mark\x1b[2J\x07\x08\t\n\x7f\u009b31m", WORK_DIR="/a\x1b]0;b\x07")
-    text = Cli(monitor().wait_ready()).screen(*view.split(), columns=200, NO_COLOR="1")
+    text = read_once(monitor).screen(*view.split(), columns=200, NO_COLOR="1")
     assert re.search(r"mark\S+31m", text) and not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", text)
 
 
