@@ -50,15 +50,18 @@ def serves_newcomers(daemon):
     return reply and reply["gpus"]["total"] == 82 and b"\nslurmlens_gpus{" in scrape.body
 
 
+@pytest.mark.alone  # A daemon that is short of CPU drops the first of the crowd before the last is in.
 @pytest.mark.parametrize("habit", HABITS)
 def test_a_crowd_on_both_ports(daemon, sockets, habit):
     process = Process(daemon.process.pid)
     descriptors = process.descriptors()
-    # gRPC's first, since HTTP drops a silent connection after ten seconds.
-    for api, sent in zip((daemon.grpc, daemon.http), reversed(HABITS[habit])):
+    # gRPC's crowd is slow to enter under a sanitizer, and must be in before HTTP's comes: HTTP
+    # drops a silent connection after ten seconds.
+    to_http, to_grpc = HABITS[habit]
+    for api, sent, total in ((daemon.grpc, to_grpc, CROWD), (daemon.http, to_http, 2 * CROWD)):
         for _ in range(CROWD):
             sockets.open(api.address, sent, receive_buffer=2048)
-    wait_until(lambda: process.descriptors() >= 2 * CROWD, "the crowd to be let in")
+        wait_until(lambda: process.descriptors() >= total, "the crowd to be let in")
 
     assert serves_newcomers(daemon)
     assert process.descriptors() >= 2 * CROWD
