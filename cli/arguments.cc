@@ -11,8 +11,9 @@
 namespace slurmlens::cli {
 namespace {
 
-constexpr std::string_view kCommands[] = {"nodes", "gpus", "jobs",       "job",
-                                          "wait",  "fit",  "partitions", "status"};
+constexpr std::string_view kCommands[] = {"nodes",      "gpus",  "jobs",   "job",
+                                          "wait",       "fit",   "limits", "reservations",
+                                          "partitions", "status"};
 
 // `read` returns false for a value that is not `expected`.
 CLI::Option* AddOption(CLI::App& app, const std::string& names, const std::string& value_name,
@@ -37,29 +38,67 @@ CLI::Option* AddPeriod(CLI::App& app, const std::string& name, const std::string
                    });
 }
 
-void AddCount(CLI::App& app, const std::string& names, const std::string& help, uint32_t& count) {
-  AddOption(app, names, "N", help, "a whole number above 0", [&count](const std::string& value) {
-    return (count = ParseNumber<uint32_t>(value).value_or(0)) > 0;
-  });
+struct FitFlag {
+  std::string_view names;
+  std::string_view option;  // Of `sbatch`.
+  std::string_view value_name;
+  std::string_view help;
+};
+
+// As `sbatch` has them, but for the first three: --gpus and --cpus were released as on each node.
+constexpr FitFlag kFitFlags[] = {
+    {"-G,--gpus", "gpus-per-node", "[MODEL:]N", "GPUs on each node"},
+    {"--total-gpus", "gpus", "[MODEL:]N", "GPUs on all nodes together"},
+    {"--cpus", "mincpus", "N", "CPUs on each node"},
+    {"--gres", "gres", "LIST", "As for sbatch, such as gpu:a100:4"},
+    {"--gpus-per-node", "gpus-per-node", "[MODEL:]N", "The same as --gpus"},
+    {"--gpus-per-task", "gpus-per-task", "[MODEL:]N", "GPUs for each task"},
+    {"-N,--nodes", "nodes", "N[-N]", "How many nodes"},
+    {"-n,--ntasks", "ntasks", "N", "How many tasks"},
+    {"--ntasks-per-node", "ntasks-per-node", "N", "Tasks on each node"},
+    {"-c,--cpus-per-task", "cpus-per-task", "N", "CPUs for each task"},
+    {"--cpus-per-gpu", "cpus-per-gpu", "N", "CPUs for each GPU"},
+    {"--mem", "mem", "SIZE", "Memory on each node, such as 200G"},
+    {"--mem-per-cpu", "mem-per-cpu", "SIZE", "Memory for each CPU"},
+    {"--mem-per-gpu", "mem-per-gpu", "SIZE", "Memory for each GPU"},
+    {"-t,--time", "time", "TIME", "The time limit, as for sbatch or like 2h"},
+    {"-C,--constraint", "constraint", "LIST", "Features of the nodes, such as ib&(a100|h100)"},
+    {"-A,--account", "account", "NAME", "Only this account"},
+    {"-q,--qos", "qos", "NAME", "Only this QOS"},
+    {"--reservation", "reservation", "NAME", "Only in this reservation"},
+    {"-x,--exclude", "exclude", "NODES", "Not on these nodes"},
+    {"--nodelist", "nodelist", "NODES", "On these nodes"},
+    {"--exclusive", "exclusive", "", "Whole nodes"}};
+
+CLI::Option* AddJobOption(CLI::App& fit, const FitFlag& flag, Arguments& out) {
+  const SbatchOption* option = FindSbatchOption(flag.option);
+  const std::string names(flag.names);
+  const auto add = [option, &out](const std::string& value) {
+    out.job_options.push_back({option, ToText(value)});
+    v1::FindCapacityRequest unused;
+    return option->read == nullptr || option->read(value, unused);
+  };
+  if (option->value == SbatchOption::kRequired)
+    return AddOption(fit, names, std::string(flag.value_name), std::string(flag.help),
+                     std::string(option->expected), add)
+        ->take_last();
+  // CLI11 gives a flag without a value the word "true".
+  return fit.add_flag(names)
+      ->description(std::string(flag.help))
+      ->each([add](const std::string& value) { add(value == "true" ? "" : value); });
 }
 
-// Reads "4", "h100:4" or "h100", and the same after "gpu:".
-bool ReadGpus(std::string_view text, Arguments& out) {
-  ConsumePrefix(text, "gpu:");
-  const size_t colon = text.rfind(':');
-  const auto count = ParseNumber<uint32_t>(text.substr(colon + 1));
-  if (colon != text.npos || !count) out.gpu_model = text.substr(0, colon);
-  out.gpus = count.value_or(1);
-  return count || (colon == text.npos && !text.empty() && text[0] != '-');
-}
-
-bool ReadTimeLimit(const std::string& text, Arguments& out) {
-  if (const auto limit = ParseTimeLimit(text)) {
-    out.time_limit_seconds = *limit;
-  } else if (const auto period = ParsePeriod(text)) {
-    out.time_limit_seconds = std::chrono::ceil<std::chrono::seconds>(*period).count();
+// The rest of sbatch's options are taken too, and are passed on.
+void AddJobOptions(CLI::App& fit, Arguments& out) {
+  for (const FitFlag& flag : kFitFlags) AddJobOption(fit, flag, out);
+  for (const SbatchOption& option : SbatchOptions()) {
+    std::string names = fmt::format("--{}", option.name);
+    if (fit.get_option_no_throw(names) != nullptr) continue;
+    if (option.letter != 0) names = fmt::format("-{},{}", option.letter, names);
+    AddJobOption(fit, {names, option.name}, out)->group("");
   }
-  return out.time_limit_seconds > 0;
+  fit.add_option("SCRIPT", out.script, "A batch script, whose #SBATCH lines the flags override")
+      ->type_name("");
 }
 
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& help,
@@ -71,7 +110,7 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   if (Contains(std::array{"nodes", "gpus", "jobs", "fit"}, name)) {
     command.add_option("-p,--partition", out.partition, "Only this partition")->type_name("NAME");
   }
-  if (Contains(std::array{"nodes", "gpus", "fit"}, name)) {
+  if (Contains(std::array{"nodes", "gpus", "fit", "limits", "reservations"}, name)) {
     command.add_option("-u,--user", out.user, "Take this user's access, not yours")
         ->type_name("NAME");
   }
@@ -112,15 +151,15 @@ void AddClusterCommands(CLI::App& app, Arguments& out) {
   gpus.add_flag("-v,--verbose", out.verbose, "Add each user's running and pending GPUs");
   gpus.add_flag("-r,--resources", out.resources, "Print what is left on each usable node instead");
 
-  CLI::App& fit = AddCommand(app, "fit", "Where a job fits now, with the sbatch flags", out);
-  AddOption(fit, "-G,--gpus", "[MODEL:]N", "GPUs on each node", "like 4 or h100:4",
-            [&out](const std::string& value) { return ReadGpus(value, out); });
-  AddCount(fit, "-c,--cpus", "CPUs on each node", out.cpus);
-  fit.add_option("--mem", out.memory, "Memory on each node, such as 200G")->type_name("SIZE");
-  AddCount(fit, "-N,--nodes", "How many nodes", out.nodes);
-  AddOption(fit, "-t,--time", "TIME", "The time limit, as for sbatch or like 2h",
-            "a time such as 90, 1-12:00:00 or 2h",
-            [&out](const std::string& value) { return ReadTimeLimit(value, out); });
+  AddJobOptions(
+      AddCommand(app, "fit", "Where a job starts now, or when, with the sbatch flags", out), out);
+
+  CLI::App& limits = AddCommand(app, "limits", "Your limits, and what is used of each", out);
+  limits.add_option("-A,--account", out.account, "Only those for this account's jobs")
+      ->type_name("NAME");
+  limits.add_flag("-a,--all", out.all, "Those of every QOS, account and partition")
+      ->excludes("--user");
+  AddCommand(app, "reservations", "When and where nodes are reserved, and whether for you", out);
 
   AddCommand(app, "partitions", "Totals for each partition", out);
   AddCommand(app, "status", "The daemon's health and the data's age", out);
@@ -155,12 +194,24 @@ std::vector<std::string> WordsOf(int argc, const char* const* argv) {
   std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
   for (size_t i = 0; i < words.size(); ++i) {
     if (words[i] != "--watch" && words[i] != "-w") continue;
+    // In `fit --watch train.sh` the word is the script. After -w it may be meant as sbatch's nodes.
+    const bool is_script = words[i] == "--watch" && i + 1 < words.size() &&
+                           Contains(words, "fit") && !ParsePeriod(words[i + 1]);
     words[i] = "--watch";
     // In `job --watch 7` the number is the job.
     const bool is_id = i > 0 && words[i - 1] == "job" && i + 2 == words.size();
     const bool has_value = i + 1 < words.size() && !words[i + 1].starts_with('-') &&
                            !Contains(kCommands, words[i + 1]);
-    if (is_id || !has_value) words[i] += "=2";
+    if (is_id || is_script || !has_value) words[i] += "=2";
+  }
+  // "--mem 200 G" is one size.
+  for (size_t i = 2; i < words.size(); ++i) {
+    const bool is_size = words[i - 2].starts_with("--mem") || words[i - 1].starts_with("--mem");
+    if (!is_size || words[i].empty() || IsDigit(words[i][0]) ||
+        !IsDigit(words[i - 1].empty() ? ' ' : words[i - 1].back()) || !ParseScaled("1" + words[i]))
+      continue;
+    words[i - 1] += words[i];
+    words.erase(words.begin() + static_cast<ptrdiff_t>(i));
   }
   const auto is_command = [](const std::string& word) {
     return Contains(kCommands, word) || word == "-h" || word == "--help";
@@ -193,9 +244,12 @@ absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
   } catch (const CLI::CallForVersion& version) {
     return Arguments{.text_to_print = fmt::format("{}\n", version.what())};
   } catch (const CLI::Error& error) {
+    if (app.got_subcommand("fit") && std::string_view(error.what()).starts_with("--watch"))
+      return Invalid("{}; -w is --watch here, and nodes are named with --nodelist", error.what());
     return Invalid("{}; see slurmlens --help", error.what());
   }
   if (out.command == "wait" && out.watch) return Invalid("wait takes no --watch");
+  if (out.script == "-" && out.watch) return Invalid("--watch cannot read standard input again");
   if (out.ids.size() > 1000) return Invalid("wait takes at most 1,000 jobs");
   return out;
 }

@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "base/units.h"
+#include "sbatch_options.h"
 
 namespace slurmlens::cli {
 
@@ -46,11 +47,9 @@ struct Arguments {
   std::optional<Duration> timeout;
   Duration reconnect = std::chrono::minutes(5);
 
-  uint32_t gpus = 0;
-  uint32_t cpus = 0;
-  uint32_t nodes = 0;
-  std::string memory;
-  uint32_t time_limit_seconds = 0;
+  std::string account;
+  std::string script;
+  std::vector<GivenOption> job_options;
 };
 
 absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv);

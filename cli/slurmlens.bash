@@ -20,13 +20,20 @@ _slurmlens_ask() {
   done < <(timeout 2 "${words[0]/#\~/$HOME}" "${server[@]}" "$@" 2>/dev/null | tail -n +2)
 }
 
+_slurmlens_files() {
+  local files
+  mapfile -t files < <(compgen -f -- "$current")
+  _slurmlens_offer "${files[@]}"
+  compopt -o filenames 2>/dev/null || true
+}
+
 # _slurmlens_value COMMAND FLAG fails if the flag takes no value.
 _slurmlens_value() {
-  local users files
+  local users
   case $1/$2 in
     */-p | */--partition) _slurmlens_ask partitions ;;
     */--gpu-model) _slurmlens_ask gpus ;;
-    */-G | */--gpus)
+    */-G | */--gpus | */--total-gpus | */--gpus-per-node | */--gpus-per-task)
       suffix=:
       _slurmlens_ask gpus
       compopt -o nospace 2>/dev/null || true
@@ -35,11 +42,8 @@ _slurmlens_value() {
       mapfile -t users < <(compgen -u -- "$current")
       _slurmlens_offer "${users[@]}"
       ;;
-    */--token-file | */--tls-ca | */--tls-cert | */--tls-key)
-      mapfile -t files < <(compgen -f -- "$current")
-      _slurmlens_offer "${files[@]}"
-      compopt -o filenames 2>/dev/null || true
-      ;;
+    */--token-file | */--tls-ca | */--tls-cert | */--tls-key) _slurmlens_files ;;
+    */--reservation) _slurmlens_ask reservations ;;
     */-s | */--sort) _slurmlens_offer name cpus memory gpus ;;
     */--until) _slurmlens_offer started finished ;;
     jobs/-t | jobs/--states)
@@ -49,13 +53,15 @@ _slurmlens_value() {
       _slurmlens_offer ALL PENDING RUNNING SUSPENDED COMPLETING COMPLETED CANCELLED FAILED TIMEOUT \
         NODE_FAIL PREEMPTED OUT_OF_MEMORY
       ;;
-    */--server | */-c | */--cpus | */--mem | */-N | */--nodes | */-t | */--time | */--timeout | */--reconnect) ;;
+    */--server | */--timeout | */--reconnect | */-A | */--account) ;;
+    fit/-[cCnNqtx] | fit/--cpus* | fit/--mem* | fit/--ntasks* | fit/--nodes | fit/--nodelist) ;;
+    fit/--gres | fit/--time | fit/--constraint | fit/--qos | fit/--exclude) ;;
     *) return 1 ;;
   esac
 }
 
 _slurmlens() {
-  local commands=(nodes gpus jobs job wait fit partitions status)
+  local commands=(nodes gpus jobs job wait fit limits reservations partitions status)
   local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
   COMPREPLY=()
   # COMP_WORDS is also split at colons, which an address has.
@@ -79,6 +85,7 @@ _slurmlens() {
     case $command in
       '') _slurmlens_offer "${commands[@]}" && return ;;
       job | wait) _slurmlens_ask jobs --me && return ;;
+      fit) _slurmlens_files && return ;;
     esac
   fi
   _slurmlens_offer -h --help --server --json --token-file --tls --tls-ca --tls-cert --tls-key
@@ -89,7 +96,14 @@ _slurmlens() {
     gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
     jobs) _slurmlens_offer -p --partition -u --user --me -t --states ;;
     wait) _slurmlens_offer --timeout --reconnect --until ;;
-    fit) _slurmlens_offer -p --partition -u --user -G --gpus -c --cpus --mem -N --nodes -t --time ;;
+    fit)
+      _slurmlens_offer -p --partition -u --user -G --gpus --total-gpus --cpus --gres --gpus-per-node \
+        --gpus-per-task -N --nodes -n --ntasks --ntasks-per-node -c --cpus-per-task --cpus-per-gpu \
+        --mem --mem-per-cpu --mem-per-gpu -t --time -C --constraint -A --account -q --qos \
+        --reservation -x --exclude --nodelist --exclusive
+      ;;
+    limits) _slurmlens_offer -u --user -A --account -a --all ;;
+    reservations) _slurmlens_offer -u --user ;;
   esac
 }
 

@@ -3,24 +3,13 @@
 #include <ctime>
 
 #include <fmt/core.h>
+#include <google/protobuf/util/time_util.h>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "base/units.h"
 
 namespace slurmlens::cli {
-namespace {
-
-std::pair<std::string_view, std::string_view> SplitNumber(std::string_view name) {
-  const size_t digits = name.find_last_not_of("0123456789") + 1;
-  return {name.substr(0, digits), name.substr(digits)};
-}
-
-bool Follows(std::string_view before, std::string_view number) {
-  const auto value = ParseNumber<uint32_t>(before);
-  return value && fmt::format("{:0{}}", uint64_t{*value} + 1, before.size()) == number;
-}
-
-}  // namespace
 
 std::string LocalTime(const google::protobuf::Timestamp& time) {
   const time_t seconds = time.seconds();
@@ -31,27 +20,26 @@ std::string LocalTime(const google::protobuf::Timestamp& time) {
              : "-";
 }
 
+std::string WithLocalTimes(std::string_view sentences) {
+  constexpr size_t kSize = std::string_view("2027-01-05T14:30:00Z").size();
+  std::string text;
+  while (!sentences.empty()) {
+    google::protobuf::Timestamp time;
+    const bool is_time = sentences.size() >= kSize && sentences[kSize - 1] == 'Z' &&
+                         google::protobuf::util::TimeUtil::FromString(
+                             std::string(sentences.substr(0, kSize)), &time);
+    text += is_time ? LocalTime(time) : std::string(1, sentences[0]);
+    sentences.remove_prefix(is_time ? kSize : 1);
+  }
+  return text;
+}
+
 std::string Ago(const google::protobuf::Timestamp& time) {
   return FormatSeconds(std::max<int64_t>(std::time(nullptr) - time.seconds(), 0)) + " ago";
 }
 
 std::string Hostlist(const Strings& nodes) {
-  std::vector<std::string> groups;
-  for (int first = 0, end = 0; first < nodes.size(); first = end) {
-    const auto number = [&](int i) { return SplitNumber(nodes[i]).second; };
-    const std::string_view prefix = SplitNumber(nodes[first]).first;
-    std::string ranges(number(first));
-    for (end = first + 1; end < nodes.size() && !ranges.empty() && !number(end).empty() &&
-                          SplitNumber(nodes[end]).first == prefix;
-         ++end) {
-      const bool follows = Follows(number(end - 1), number(end));
-      const size_t mark = ranges.find_last_of(",-");
-      if (follows && mark != ranges.npos && ranges[mark] == '-') ranges.resize(mark);
-      ranges.append(follows ? "-" : ",").append(number(end));
-    }
-    groups.push_back(end == first + 1 ? nodes[first] : fmt::format("{}[{}]", prefix, ranges));
-  }
-  return Join(groups, ",");
+  return CompressHosts(std::vector<std::string_view>(nodes.begin(), nodes.end()));
 }
 
 std::string GpusOf(const v1::Job& job) {
@@ -73,17 +61,6 @@ std::string OutcomeOf(const v1::Job& job) {
   if (job.exit_code() != 0) text += fmt::format(", exit code {}", job.exit_code());
   if (job.signal() != 0) text += fmt::format(", signal {}", job.signal());
   return text;
-}
-
-std::string ShellWord(const std::string& word) {
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) ||
-           Contains(std::string_view("-_=:,./@+"), c);
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
 }
 
 }  // namespace slurmlens::cli

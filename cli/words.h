@@ -11,6 +11,8 @@ namespace slurmlens::cli {
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
 
 std::string LocalTime(const google::protobuf::Timestamp& time);
+// The daemon's sentences have times in UTC, as RFC 3339. This gives each as LocalTime does.
+std::string WithLocalTimes(std::string_view sentences);
 // "12s ago"
 std::string Ago(const google::protobuf::Timestamp& time);
 // Slurm's compressed form: "a[08-10],b". Keeps the order.
@@ -21,7 +23,5 @@ std::string GpusOf(const v1::Job& job);
 std::string IdOf(const v1::Job& job);
 // "FAILED, exit code 3"
 std::string OutcomeOf(const v1::Job& job);
-// Quoted if a shell would otherwise change it.
-std::string ShellWord(const std::string& word);
 
 }  // namespace slurmlens::cli

@@ -17,6 +17,8 @@ foreach(layer IN LISTS layers)
                                               GTest::gmock GTest::gtest_main rapidcheck)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
+# A fit is asked for as a client asks, since the API reads the request and decides what is told.
+target_link_libraries(fit_test PRIVATE slurmlens_api)
 
 set(every_type ${CMAKE_CURRENT_BINARY_DIR}/every_type.binpb)
 add_custom_command(
@@ -31,7 +33,7 @@ target_compile_definitions(wire_test PRIVATE EVERY_TYPE_SCHEMA="${every_type}")
 if(SLURMLENS_SANITIZE MATCHES "address|fuzz" AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_custom_target(fuzzers DEPENDS fuzz_parsers fuzz_http_front)
   add_executable(fuzz_http_front fuzz/http_front.cc)
-  add_executable(fuzz_parsers fuzz/parsers.cc fuzz/checks.cc fuzz/mutator.cc)
+  add_executable(fuzz_parsers fuzz/parsers.cc fuzz/checks.cc fuzz/fits.cc fuzz/mutator.cc)
   target_include_directories(fuzz_parsers PRIVATE unit)
   target_compile_definitions(fuzz_parsers PRIVATE FUZZ_WORDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/words.txt")
   foreach(name parsers http_front)

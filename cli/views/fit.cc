@@ -1,3 +1,5 @@
+#include "asked_job.h"
+#include "base/text.h"
 #include "views/views.h"
 #include "wire/json.h"
 #include "words.h"
@@ -5,41 +7,111 @@
 namespace slurmlens::cli {
 namespace {
 
+constexpr int kMaxBlockersShown = 6;
+
+std::string Terms(const v1::PartitionFit& fit) {
+  std::vector<std::string> terms;
+  if (fit.has_reservation()) terms.push_back("in reservation " + fit.reservation());
+  if (fit.how() == "boot") terms.emplace_back("after booting");
+  if (fit.how() == "backfill" || fit.how() == "preemption" || fit.how() == "oversubscription")
+    terms.push_back("by " + fit.how());
+  if (fit.preemptible()) terms.emplace_back("can be preempted");
+  return Join(terms, ", ");
+}
+
 // The command is never wrapped or clipped, so that it can be pasted.
 void AppendOffer(const v1::PartitionFit& fit, const Style& style, Lines& lines) {
-  Text place = Text(fit.name(), Color::kCyan) + ": " + Hostlist(fit.nodes());
+  Text place = Text(fit.name(), Color::kCyan) + ": ";
+  if (fit.has_expected_start_time())
+    place += "about " + LocalTime(fit.expected_start_time()) + ", on ";
+  place += Hostlist(fit.nodes());
   if (fit.has_gpu_model()) place += " (" + fit.gpu_model() + ")";
   if (const int64_t more = int64_t{fit.matching_nodes()} - fit.nodes_size(); more > 0) {
     place += Text(fmt::format(", and {} more with room", more), Color::kDim);
   }
-  std::string command = "  sbatch";
-  for (const std::string& flag : fit.sbatch_flags()) command += " " + ShellWord(flag);
-  lines.insert(lines.end(), {place.Clipped(style.width, style), Text(command, Color::kBold)});
+  // The terms get a line of their own rather than be cut off.
+  const std::string terms = Terms(fit);
+  const bool has_space = terms.empty() || place.width() + 2 + Text(terms).width() <= style.width;
+  if (has_space && !terms.empty()) place += Text("; ") + Text(terms, Color::kYellow);
+  lines.push_back(place.Clipped(style.width, style));
+  if (!has_space) lines.emplace_back("  " + terms, Color::kYellow);
+  lines.emplace_back("  " + fit.command(), Color::kBold);
+}
+
+void AppendHeading(std::string_view heading, Lines& lines) {
+  lines.insert(lines.end(), {Text(), Text(heading, Color::kDim)});
+}
+
+void AppendWrapped(std::string_view start, std::string_view words, const Style& style,
+                   Lines& lines) {
+  std::ranges::copy(Wrap(start, WithLocalTimes(words), start.size(), style),
+                    std::back_inserter(lines));
+}
+
+// After its first blocker the explanation tells of `later` and `nearest`, which have sections here.
+std::string_view Verdict(const v1::FindCapacityResponse& reply) {
+  const std::string_view text = reply.explanation();
+  if (reply.blockers().empty()) return text;
+  const std::string& reason = reply.blockers(0).message();
+  const size_t start = text.find(reason);
+  return start == text.npos ? text : text.substr(0, start + reason.size());
+}
+
+void AppendNearest(const v1::FindCapacityResponse& reply, const Style& style, Lines& lines) {
+  const std::string_view rest = std::string_view(reply.explanation()).substr(Verdict(reply).size());
+  lines.emplace_back();
+  if (const size_t start = rest.find("The nearest"); start != rest.npos)
+    AppendWrapped("", rest.substr(start), style, lines);
+  AppendOffer(reply.nearest().partition(), style, lines);
+}
+
+// Those that the explanation does not have. Where waiting helps, the permanent ones say little.
+void AppendBlockers(const v1::FindCapacityResponse& reply, const Style& style, Lines& lines) {
+  std::vector<std::string_view> messages;
+  for (const v1::Blocker& blocker : reply.blockers()) {
+    const bool is_new =
+        !Contains(messages, blocker.message()) && blocker.message() != reply.blockers(0).message();
+    if (is_new && (reply.never() || !blocker.permanent()) && messages.size() < kMaxBlockersShown)
+      messages.emplace_back(blocker.message());
+  }
+  if (!messages.empty()) AppendHeading("Also:", lines);
+  for (const std::string_view message : messages) AppendWrapped("- ", message, style, lines);
+}
+
+Lines Draw(const v1::FindCapacityResponse& reply, const Style& style) {
+  Lines lines;
+  AppendWrapped("", Verdict(reply), style, lines);
+  if (reply.fits()) lines.emplace_back();
+  for (const v1::PartitionFit& fit : reply.partitions()) AppendOffer(fit, style, lines);
+  AppendBlockers(reply, style, lines);
+  if (!reply.later().empty()) AppendHeading("Later, as estimated from time limits:", lines);
+  for (const v1::PartitionFit& fit : reply.later()) AppendOffer(fit, style, lines);
+  if (reply.has_nearest()) AppendNearest(reply, style, lines);
+  if (!reply.unchecked().empty()) AppendHeading("Not checked:", lines);
+  for (const std::string& phrase : reply.unchecked()) AppendWrapped("- ", phrase, style, lines);
+  return lines;
 }
 
 }  // namespace
 
 absl::StatusOr<Screen> FitView(Client& client, const Arguments& arguments, const Style& style) {
-  v1::FindCapacityRequest request;
-  request.set_gpus(arguments.gpus);
-  request.set_gpu_model(arguments.gpu_model);
-  request.set_cpus(arguments.cpus);
-  request.set_memory(arguments.memory);
-  request.set_nodes(arguments.nodes);
-  request.set_time_limit_seconds(arguments.time_limit_seconds);
-  request.set_partition(arguments.partition);
+  ASSIGN_OR_RETURN(const AskedJob job, ReadAskedJob(arguments));
+  for (const std::string& notice : job.notices) client.Note(notice);
   const auto find = [&](const v1::FindCapacityRequest& asked) {
     return client.Call<v1::FindCapacityResponse>(asked);
   };
-  ASSIGN_OR_RETURN(const v1::FindCapacityResponse reply, AsUser(client, arguments, request, find));
-  Screen screen{Wrap({}, reply.explanation(), 0, style), wire::ToJson(reply),
-                reply.fits() ? kSuccess : kNo};
-  screen.lines.emplace_back();
-  for (const v1::PartitionFit& fit : reply.partitions()) AppendOffer(fit, style, screen.lines);
-  if (reply.has_nearest()) {
-    AppendOffer(reply.nearest().partition(), style, screen.lines);
-  }
-  return screen;
+  auto answer =
+      AsUser(client, arguments, job.request, find, "your access and limits were not checked");
+  if (!answer.ok()) return NameOption(job, answer.status());
+  v1::FindCapacityResponse& reply = *answer;
+  const auto complete = [&](v1::PartitionFit& fit) {
+    for (const std::string& notice : CompleteCommand(job, fit)) client.Note(notice);
+  };
+  for (v1::PartitionFit& fit : *reply.mutable_partitions()) complete(fit);
+  for (v1::PartitionFit& fit : *reply.mutable_later()) complete(fit);
+  if (reply.has_nearest()) complete(*reply.mutable_nearest()->mutable_partition());
+  reply.mutable_unchecked()->Add(job.unjudged.begin(), job.unjudged.end());
+  return Screen{Draw(reply, style), wire::ToJson(reply), reply.fits() ? kSuccess : kNo};
 }
 
 }  // namespace slurmlens::cli

@@ -35,13 +35,21 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
        ColorOfPhase(job.phase()));
   if (job.has_explanation())
     std::ranges::copy(Wrap(label(job.phase() == "PENDING" ? "Why it waits" : "Why"),
-                           job.explanation(), kLabelWidth, style),
+                           WithLocalTimes(job.explanation()), kLabelWidth, style),
                       std::back_inserter(lines));
+  // A command is never wrapped, so that it can be pasted.
+  if (job.advice().starts_with("scontrol ")) {
+    fact("To start now", job.advice(), Color::kGreen);
+  } else if (job.has_advice()) {
+    std::ranges::copy(Wrap(label("Advice"), job.advice(), kLabelWidth, style),
+                      std::back_inserter(lines));
+  }
   fact(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
   fact("User", job.user());
   fact("Account", job.account());
   fact("QOS", job.qos());
   fact("Partition", Join(job.partitions(), ","));
+  fact("Reservation", job.reservation());
   fact("Nodes", job.nodes().empty() && job.has_node_count()
                     ? std::to_string(job.node_count()) + each
                     : Hostlist(job.nodes()));
@@ -52,6 +60,8 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
   time("Submitted", job.submit_time());
   time("Expected start", job.expected_start_time());
   time("Started", job.start_time());
+  time("Ends by", job.expected_end_time());
+  if (job.preemptible()) fact("Preemptible", "yes", Color::kYellow);
   time("Ended", job.end_time());
   if (job.has_priority() && job.phase() == "PENDING")
     fact("Priority", std::to_string(job.priority()));

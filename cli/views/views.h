@@ -20,6 +20,8 @@ absl::StatusOr<Screen> GpusView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> JobsView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> JobView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> FitView(Client&, const Arguments&, const Style&);
+absl::StatusOr<Screen> LimitsView(Client&, const Arguments&, const Style&);
+absl::StatusOr<Screen> ReservationsView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> PartitionsView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> StatusView(Client&, const Arguments&, const Style&);
 
@@ -35,14 +37,14 @@ Color ColorOfPhase(std::string_view phase);
 // Calls `call(request)` for --user, or else for the caller. Where the daemon cannot tell what the
 // caller may use, it asks for anyone and says so.
 template <typename Request, typename Call>
-auto AsUser(Client& client, const Arguments& arguments, Request request, Call call) {
+auto AsUser(Client& client, const Arguments& arguments, Request request, Call call,
+            std::string_view consequence = "your access to partitions was not checked") {
   request.set_user(arguments.user.empty() ? OwnName() : arguments.user);
   auto reply = call(request);
   if (reply.ok() || !arguments.user.empty() || absl::IsUnavailable(reply.status())) return reply;
   request.clear_user();
   auto anyones = call(request);
-  if (anyones.ok())
-    client.Note("your access to partitions was not checked: " + MessageOf(reply.status()));
+  if (anyones.ok()) client.Note(std::string(consequence) + ": " + MessageOf(reply.status()));
   return anyones;
 }
 

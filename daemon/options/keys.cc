@@ -162,7 +162,11 @@ const Key kKeys[] = {
     {"cache-period", Kind::kValue, "TIME", "5m", "How often the cache files are written",
      [](Value v, Options& o) { return SetPeriod(v, o.timing.cache_period); }},
     {"gpu-gres", Kind::kList, "LIST", "gpu", "The GRES that count as GPUs, such as gpu,dcu",
-     [](Value v, Options& o) { return AddGpuGres(v, o.sources.gpu_gres); }},
+     [](Value v, Options& o) {
+       RETURN_IF_ERROR(AddGpuGres(v, o.sources.gpu_gres));
+       o.counting.gpu_gres = o.sources.gpu_gres;
+       return absl::OkStatus();
+     }},
     {"gpu-model-features", Kind::kList, "LIST", "",
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},

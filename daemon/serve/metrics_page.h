@@ -27,9 +27,10 @@ class MetricsPage {
   using Input = std::weak_ptr<const void>;  // An identity that keeps no old data alive.
 
   struct Sections {
-    std::array<Input, 3> inputs;  // The cluster, the queue, and the whole analysis.
+    // The cluster, the queue, the whole analysis, and the three tables that limits are made from.
+    std::array<Input, 6> inputs;
     uint64_t gap = 0;
-    Section cluster, queue, sources;
+    Section cluster, queue, limits, sources;
   };
 
   struct Page {

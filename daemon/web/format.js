@@ -33,6 +33,9 @@ export const ago = (time) => `${duration((Date.now() - Date.parse(time)) / 1000)
 /** @param {string} [time] */
 export const date = (time) => time && new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
+/** The daemon's sentences have times in UTC, as RFC 3339. @param {string} [text] */
+export const withDates = (text) => text?.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (time) => date(time) ?? time);
+
 /** @param {string[]} names */
 export const some = (names, most = 4) =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${count(names.length - most)} more` : "");

@@ -1,7 +1,7 @@
 // The job search, and the description of one job.
 
 import { byId, facts, fieldsOf, h, link, onPress, table } from "./dom.js";
-import { bytes, count, date, duration, plural, some } from "./format.js";
+import { bytes, count, date, duration, plural, some, withDates } from "./format.js";
 import { Panel, chosenPartition, get } from "./panel.js";
 
 const MOST_ROWS = 100;
@@ -20,7 +20,7 @@ function jobs({ jobs, total_size }) {
     table(["Job", "Name", "User", "Partition", "State", "GPUs", "Where, or why it waits"], jobs.map((job) => [
       link("job", job.id, job.array_task_ids ? `${job.id}_[${job.array_task_ids}]` : job.id),
       h("bdi", job.name), job.user, job.partitions.join(", "), badge(job), gpusOf(job),
-      job.phase === "PENDING" ? h("span.muted", job.explanation ?? job.reason) : some(job.nodes),
+      job.phase === "PENDING" ? h("span.muted", withDates(job.explanation) ?? job.reason) : some(job.nodes),
     ])),
     total_size > jobs.length && h("p.muted", `The first ${jobs.length} of ${plural(total_size, "job")}. Search to narrow them.`),
   ];
@@ -38,15 +38,20 @@ function replicas({ roles }) {
   ]);
 }
 
+/** @param {string} text A command, or else a sentence. */
+const advice = (text) => h("p.advice", text.startsWith("scontrol ") ? ["To start it now: ", h("code", text)] : text);
+
 /** @param {JobReply} reply */
 const job = ({ job }) => h("div.details", [
   h("h3", [`Job ${job.id} `, h("bdi", job.name), " ", badge(job), link("job", "", "Close")]),
-  job.explanation && h("p.verdict", job.explanation),
+  job.explanation && h("p.verdict", withDates(job.explanation)),
+  job.advice && advice(job.advice),
   facts({
     User: job.user,
     Account: job.account,
     QOS: job.qos,
     Partition: job.partitions.join(", "),
+    Reservation: job.reservation,
     GPUs: gpusOf(job),
     CPUs: count(job.cpus),
     Memory: bytes(job.memory_bytes),
@@ -56,6 +61,8 @@ const job = ({ job }) => h("div.details", [
     Submitted: date(job.submit_time),
     "Expected to start": date(job.expected_start_time),
     Started: date(job.start_time),
+    "Ends by": date(job.expected_end_time),
+    Preemptible: job.preemptible !== undefined && (job.preemptible ? "yes" : "no"),
     Ended: date(job.end_time),
     "Time limit": job.time_limit_seconds !== undefined && duration(job.time_limit_seconds),
     "Exit code": job.exit_code?.toString(),

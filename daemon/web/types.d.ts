@@ -32,12 +32,16 @@ type Job = {
   nodes: string[]; gpus?: number; gpu_models: string[]; cpus?: number; memory_bytes?: number;
   array_task_ids?: string; member_counts: Record<string, number>;
   submit_time?: string; start_time?: string; expected_start_time?: string; end_time?: string;
+  expected_end_time?: string; reservation?: string; preemptible?: boolean; advice?: string;
   time_limit_seconds?: number; exit_code?: number; signal?: number;
   command?: string; work_dir?: string; stdout_path?: string;
   roles: { name: string; replicas: Replica[] }[];
   steps: { id: string; name: string; state: string }[];
 };
-type PartitionFit = { name: string; nodes: string[]; sbatch_flags: string[]; matching_nodes: number };
+type PartitionFit = {
+  name: string; nodes: string[]; matching_nodes: number; command: string; how: string;
+  preemptible?: boolean; expected_start_time?: string;
+};
 type Source = {
   name: string; stale: boolean; withdrawn: boolean; error?: string; period_seconds: number;
   last_success_time?: string; last_attempt_time?: string;
@@ -51,6 +55,7 @@ type JobsReply = Reply & { jobs: Job[]; total_size: number };
 type JobReply = Reply & { job: Job };
 type FitReply = Reply & {
   fits: boolean; explanation: string; partitions: PartitionFit[]; nearest?: { partition: PartitionFit };
+  never: boolean; later: PartitionFit[]; blockers: { message: string; permanent: boolean }[]; unchecked: string[];
 };
 type StatusReply = Reply & { version: string; slurm_version?: string; cluster_name?: string; sources: Source[] };
 

@@ -115,45 +115,85 @@ Outcome<> AddGroups(const Context& context, const std::set<std::string>& listed,
   return absl::OkStatus();
 }
 
-// Where associations are private, Slurm still shows users their own.
-Outcome<> CheckMayAskAbout(const Context& context, const std::string& user) {
-  const Visibility& visibility = context.visibility;
-  if (visibility.associations != Access::kPrivate) return absl::OkStatus();
-  if (context.caller.uid) {
-    const auto name = context.services.groups.FindName(*context.caller.uid);
-    if (name.ok() && Join(*name, " ") == user) return absl::OkStatus();
-    if (name.pending()) RETURN_IF_ERROR(AwaitSystem(context));
+// Those that partitions and reservations name.
+std::set<std::string> ListedGroups(const Context& context) {
+  std::set<std::string> groups;
+  for (const usage::PartitionUsage& usage : context.data->cluster->partitions()) {
+    const std::optional<PartitionRules>& rules = usage.partition.rules;
+    if (rules) groups.insert(rules->groups.allow.begin(), rules->groups.allow.end());
   }
-  return context.Check(visibility.associations, visibility.in_force.users ? "users" : "accounts");
+  if (const auto& reservations = context.snapshot().layout.reservations) {
+    for (const Reservation& one : *reservations)
+      groups.insert(one.groups.allow.begin(), one.groups.allow.end());
+  }
+  return groups;
 }
 
 }  // namespace
 
-Outcome<std::vector<usage::EligiblePartition>> EligiblePartitionsOf(const Context& context,
-                                                                    const std::string& user,
-                                                                    v1::Snapshot& snapshot) {
+Outcome<std::string> NameOfCaller(const Context& context) {
+  if (!context.caller.uid) return std::string();
+  const auto name = context.services.groups.FindName(*context.caller.uid);
+  if (name.pending()) RETURN_IF_ERROR(AwaitSystem(context));
+  return name.ok() ? Join(*name, " ") : std::string();
+}
+
+Outcome<Asker> AskerFor(const Context& context, const std::string& user, v1::Snapshot& snapshot) {
+  Asker asker{{.user = user, .config = context.snapshot().layout.config.get()}};
+  if (user.empty()) return asker;
   if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
-  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
-  RETURN_IF_ERROR(CheckMayAskAbout(context, user));
-  bool lacks_rules = false;
-  std::set<std::string> listed_groups;
-  for (const usage::PartitionUsage& usage : cluster->partitions()) {
-    const std::optional<PartitionRules>& rules = usage.partition.rules;
-    lacks_rules |= !rules;
-    if (rules) listed_groups.insert(rules->groups.allow.begin(), rules->groups.allow.end());
+  const Visibility& visibility = context.visibility;
+  // The caller's name is waited for only where it opens something.
+  if (!visibility.shows_everything() || !IsOpen(visibility.associations)) {
+    ASSIGN_OR_RETURN(const std::string name, NameOfCaller(context));
+    asker.is_caller = name == user;
   }
-  std::vector<usage::EligiblePartition> eligible_partitions;
-  if (lacks_rules)
+  // Where associations are private, Slurm still shows users their own.
+  if (visibility.associations == Access::kPrivate && !asker.is_caller)
+    return context.Check(visibility.associations, visibility.in_force.users ? "users" : "accounts");
+  const auto lacks_rules = [](const usage::PartitionUsage& usage) {
+    return !usage.partition.rules;
+  };
+  if (std::ranges::any_of(context.data->cluster->partitions(), lacks_rules))
     WarnOfAccess("some partitions' rules", "they have not been read, or are older than --max-age",
                  snapshot);
-  usage::Submitter submitter{.user = user};
-  AddAccounts(context, submitter, snapshot);
-  RETURN_IF_ERROR(AddGroups(context, listed_groups, submitter, snapshot));
+  AddAccounts(context, asker.submitter, snapshot);
+  RETURN_IF_ERROR(AddGroups(context, ListedGroups(context), asker.submitter, snapshot));
+  return asker;
+}
+
+Outcome<std::vector<const usage::PartitionUsage*>> EligiblePartitionsOf(const Context& context,
+                                                                        const std::string& user,
+                                                                        v1::Snapshot& snapshot) {
+  if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
+  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
+  ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, user, snapshot));
+  std::vector<const usage::PartitionUsage*> partitions;
   for (const usage::PartitionUsage& usage : cluster->partitions()) {
-    if (auto options = Admit(submitter, usage))
-      eligible_partitions.push_back({&usage, std::move(*options)});
+    if (Admit(asker.submitter, usage)) partitions.push_back(&usage);
   }
-  return eligible_partitions;
+  return partitions;
+}
+
+usage::Submitter SubmitterAtOnce(const Context& context, const Job& job, bool is_caller) {
+  usage::Submitter submitter{.user = std::string(job.user),
+                             .config = context.snapshot().layout.config.get()};
+  v1::Snapshot warnings;
+  if (context.visibility.associations != Access::kPrivate || is_caller)
+    AddAccounts(context, submitter, warnings);
+  const std::set<std::string> listed = ListedGroups(context);
+  if (!listed.empty() && collect::IsUserName(submitter.user))
+    std::ignore = AddGroups(context, listed, submitter, warnings);
+  // Slurm has let the job into its own partitions.
+  if (!submitter.groups) submitter.groups.emplace();
+  for (const std::string_view name : job.partitions) {
+    const usage::PartitionUsage* usage = context.data->cluster->FindPartition(name);
+    if (usage == nullptr || !usage->partition.rules ||
+        usage->partition.rules->groups.allow.size() != 1)
+      continue;
+    submitter.groups->push_back(usage->partition.rules->groups.allow[0]);
+  }
+  return submitter;
 }
 
 }  // namespace slurmlens::api

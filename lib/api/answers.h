@@ -23,9 +23,12 @@ Outcome<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
 // Gives its messages to CallState::send, and returns only NotYet or an error.
 Outcome<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
 Outcome<v1::FindCapacityResponse> FindCapacity(const Context&, const v1::FindCapacityRequest&);
+Outcome<v1::ListLimitsResponse> ListLimits(const Context&, const v1::ListLimitsRequest&);
+Outcome<v1::ListReservationsResponse> ListReservations(const Context&,
+                                                       const v1::ListReservationsRequest&);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context&, const v1::GetStatusRequest&);
 
-// Whether GetJob has only one small record to describe.
+// Whether GetJob has only one small record to describe, and no advice to give.
 bool IsSmallJob(const Context&, const v1::GetJobRequest&);
 
 }  // namespace slurmlens::api

@@ -32,11 +32,11 @@ class UserFilter {
                                  v1::Snapshot& snapshot) {
     UserFilter filter;
     if (user.empty()) return filter;
-    ASSIGN_OR_RETURN(const std::vector<usage::EligiblePartition> eligible_partitions,
+    ASSIGN_OR_RETURN(const std::vector<const PartitionUsage*> eligible_partitions,
                      EligiblePartitionsOf(context, user, snapshot));
     filter.kept_.emplace();
-    for (const usage::EligiblePartition& eligible : eligible_partitions)
-      filter.kept_->emplace(eligible.usage->partition.name);
+    for (const PartitionUsage* eligible : eligible_partitions)
+      filter.kept_->emplace(eligible->partition.name);
     return filter;
   }
 

@@ -1,125 +1,122 @@
 #include "api/access.h"
 #include "api/answers.h"
+#include "api/disclosure.h"
+#include "api/fit_request.h"
 #include "api/freshness.h"
-#include "base/utf8.h"
-#include "usage/fit_words.h"
+#include "api/limit_messages.h"
+#include "base/shell.h"
+#include "fit/flags.h"
+#include "fit/nearest.h"
+#include "fit/unchecked.h"
+#include "fit/words.h"
 
 namespace slurmlens::api {
 namespace {
 
-constexpr uint64_t kMaxRequestedBytes = uint64_t{1} << 60;
+void FillFit(const fit::FitContext& context, const fit::Request& request, const fit::Offer& offer,
+             v1::PartitionFit& out) {
+  const fit::Submission& submission = *offer.attempt.submission;
+  out.set_name(submission.partition().name());
+  for (const fit::NodeId node : offer.nodes)
+    out.add_nodes(context.inventory.nodes[node].node->name);
+  if (!submission.options.account.empty()) out.set_account(submission.options.account);
+  if (!submission.options.qos.empty()) out.set_qos(submission.options.qos);
+  if (!offer.gpu_model.empty()) out.mutable_gpu_model()->assign(offer.gpu_model);
+  std::vector<std::string> flags = fit::SbatchFlags(context.inventory, request, offer);
+  out.set_command("sbatch " + ShellLine(flags));
+  for (std::string& flag : flags) out.add_sbatch_flags(std::move(flag));
+  out.set_matching_nodes(offer.matching_nodes);
+  out.mutable_how()->assign(fit::kHowNames[static_cast<size_t>(offer.how)]);
+  if (submission.reservation != nullptr)
+    out.set_reservation(submission.reservation->reservation->name);
+  if (const std::optional<bool> preemptible = IsPreemptible(context, submission))
+    out.set_preemptible(*preemptible);
+  if (offer.start > 0) out.mutable_expected_start_time()->set_seconds(offer.start);
+}
 
-absl::StatusOr<usage::JobRequest> JobRequestOf(const v1::FindCapacityRequest& request) {
-  uint64_t bytes = 0;
-  if (!request.memory().empty()) {
-    bytes = ParseScaled(request.memory(), kMiB).value_or(0);
-    if (bytes == 0 || bytes > kMaxRequestedBytes) {
-      return Invalid("memory: {} is not an amount above 0, such as 200G", Quoted(request.memory()));
-    }
+void AddSentence(std::string_view sentence, std::string& text) {
+  if (!sentence.empty()) text.append(text.empty() ? "" : " ").append(sentence);
+}
+
+void AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
+                const fit::Request& request, v1::FindCapacityResponse& out) {
+  const std::optional<fit::Request> similar = fit::FindNearest(search, request);
+  if (!similar) return;
+  // It is asked as a caller would ask it, so that both get the same.
+  const v1::FindCapacityRequest message = WithChanges(asked, *similar);
+  fit::Request nearest = *similar;
+  nearest.size.nodes = message.nodes();
+  const std::vector<fit::Submission> submissions = SubmissionsFor(search.context(), nearest);
+  const std::vector<fit::Offer> offers = FindOffers(search, nearest, submissions);
+  if (offers.empty()) return;
+  *out.mutable_nearest()->mutable_request() = message;
+  FillFit(search.context(), nearest, offers[0], *out.mutable_nearest()->mutable_partition());
+  std::string& text = *out.mutable_explanation();
+  AddSentence(fmt::format("The nearest that fits: {}.",
+                          DescribeOffer(search.context().inventory, offers[0])),
+              text);
+  AddSentence(DescribeTerms(search.context(), offers[0]), text);
+}
+
+void FillAnswer(const fit::FitContext& context, const fit::Request& request,
+                const fit::Answer& answer, v1::FindCapacityResponse& out) {
+  out.set_fits(!answer.offers.empty());
+  out.set_never(answer.never);
+  for (const fit::Offer& offer : answer.offers)
+    FillFit(context, request, offer, *out.add_partitions());
+  for (const fit::Offer& offer : answer.later) FillFit(context, request, offer, *out.add_later());
+  for (const fit::Rejection& rejection : answer.rejections)
+    FillBlocker(rejection, /*to_owner=*/true, &request, *out.add_blockers());
+  for (std::string& phrase : Unchecked(context, request, answer))
+    out.add_unchecked(std::move(phrase));
+
+  std::string& text = *out.mutable_explanation();
+  if (out.fits()) {
+    text = fmt::format("It fits now: {}.", DescribeOffer(context.inventory, answer.offers[0]));
+    return AddSentence(DescribeTerms(context, answer.offers[0]), text);
   }
-  // Slurm rounds memory up to MiB, and time up to minutes.
-  return usage::JobRequest{.size = {std::max(request.gpus(), request.gpu_model().empty() ? 0U : 1U),
-                                    std::max(request.cpus(), 1U), (bytes + kMiB - 1) / kMiB * kMiB,
-                                    (uint64_t{request.time_limit_seconds()} + 59) / 60 * 60},
-                           .nodes = std::max(request.nodes(), 1U),
-                           .gpu_model = request.gpu_model(),
-                           .partition = request.partition()};
-}
-
-void FillRequest(const usage::JobRequest& job, v1::FindCapacityRequest& out) {
-  out.set_gpus(job.size.gpus);
-  out.set_gpu_model(std::string(job.gpu_model));
-  out.set_cpus(job.size.cpus);
-  if (job.size.memory_bytes > 0) out.set_memory(usage::MemoryArgument(job.size.memory_bytes));
-  out.set_nodes(job.nodes);
-  out.set_time_limit_seconds(std::min<uint64_t>(job.size.seconds, UINT32_MAX));
-  out.set_partition(std::string(job.partition));
-}
-
-void FillFit(const usage::JobRequest& job, const usage::Fit& fit, v1::PartitionFit& out) {
-  const usage::EligiblePartition& eligible = *fit.group->eligible;
-  out.set_name(eligible.usage->partition.name);
-  for (const usage::NodeUsage* node : fit.nodes) out.add_nodes(node->node->name);
-  if (!eligible.options.account.empty()) out.set_account(eligible.options.account);
-  if (!eligible.options.qos.empty()) out.set_qos(eligible.options.qos);
-  if (job.size.gpus > 0) out.set_gpu_model(std::string(fit.group->kind.model));
-  for (std::string& flag : SbatchFlags(job, fit)) out.add_sbatch_flags(std::move(flag));
-  out.set_matching_nodes(fit.matching_nodes);
-}
-
-std::vector<usage::EligiblePartition> PartitionsOpenToAnyone(const Context& context,
-                                                             std::string_view named) {
-  std::vector<usage::EligiblePartition> eligible_partitions;
-  for (const usage::PartitionUsage& usage : context.data->cluster->partitions()) {
-    const Partition& partition = usage.partition;
-    const auto& rules = partition.rules;
-    const bool special =
-        partition.hidden == true || (rules && (rules->root_only || rules->requires_reservation));
-    if (special && partition.name != named) continue;
-    eligible_partitions.push_back(
-        {&usage, usage::OptionsForAnyone(partition, context.snapshot().layout.config.get())});
-  }
-  return eligible_partitions;
-}
-
-usage::FitContext FitContextOf(const Context& context, std::string_view user, v1::Snapshot& out) {
-  const Layout& layout = context.snapshot().layout;
-  const Visibility& visibility = context.visibility;
-  usage::FitContext fit_context{
-      .cluster = context.data->cluster.get(),
-      .queue = context.data->queue.get(),
-      .has_all_jobs = visibility.has_all_jobs,
-      .config = layout.config.get(),
-      .hide_reservations = !IsOpen(visibility.reservations),
-      .now = std::chrono::system_clock::to_time_t(context.call_state.now.wall),
-      .user = user};
-  if (layout.reservations) fit_context.reservations = *layout.reservations;
-
-  if (!layout.reservations || !visibility.has_all_reservations) {
-    AddWarning("reservations_unknown",
-               "the daemon cannot read reservations, so one may begin within the time limit", out);
-  }
-  return fit_context;
+  text = answer.never ? "It will never fit. " : "It does not fit now. ";
+  text += out.blockers(0).message();
+  if (answer.later.empty()) return;
+  AddSentence(
+      fmt::format(
+          "It could start at about {} in partition {}; that is an estimate from time limits.",
+          FormatUnixTime(answer.later[0].start), out.later(0).name()),
+      text);
 }
 
 }  // namespace
 
 Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
-                                               const v1::FindCapacityRequest& request) {
-  ASSIGN_OR_RETURN(usage::JobRequest job, JobRequestOf(request));
-  ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
-  job.is_exact_model = Contains(cluster->ModelsNamed(job.gpu_model), job.gpu_model);
-  RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
+                                               const v1::FindCapacityRequest& message) {
+  ASSIGN_OR_RETURN(fit::Request request, ReadRequest(message, context.data->rules.gpu_gres));
+  RETURN_IF_ERROR(context.NodesAndPartitions().status());
+  for (const std::string& name : request.partitions)
+    RETURN_IF_ERROR(context.NodePartition(name).status());
   v1::FindCapacityResponse response;
   v1::Snapshot& snapshot = *response.mutable_snapshot();
   DescribeSnapshot(context, Needs::kNodes, snapshot);
-  ASSIGN_OR_RETURN(const std::vector<usage::EligiblePartition> eligible_partitions,
-                   request.user().empty()
-                       ? Outcome<std::vector<usage::EligiblePartition>>(
-                             PartitionsOpenToAnyone(context, request.partition()))
-                       : EligiblePartitionsOf(context, request.user(), snapshot));
-  const std::vector<usage::CandidateGroup> groups = FindCandidates(
-      FitContextOf(context, request.user(), snapshot), eligible_partitions, job.size);
-  const std::vector<usage::Fit> fits = FindFits(groups, job);
-  for (const usage::Fit& fit : fits) FillFit(job, fit, *response.add_partitions());
-  response.set_fits(!fits.empty());
+  ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, message.user(), snapshot));
+  if (!context.snapshot().layout.reservations || !context.visibility.has_all_reservations) {
+    AddWarning("reservations_unknown",
+               "the daemon cannot read reservations, so one may begin within the time limit",
+               snapshot);
+  }
 
-  std::string& words = *response.mutable_explanation();
-  words = fits.empty()
-              ? "It does not fit now: " + DescribeShortage(eligible_partitions, groups, job) + "."
-              : "It fits now: " + DescribeFit(job, fits[0]) + ".";
-  if (const auto nearest = fits.empty() ? FindNearest(groups, job) : std::nullopt) {
-    v1::NearestFit& out = *response.mutable_nearest();
-    FillRequest(nearest->first, *out.mutable_request());
-    out.mutable_request()->set_user(request.user());
-    FillFit(nearest->first, nearest->second, *out.mutable_partition());
-    words += " The nearest that fits: " + DescribeFit(nearest->first, nearest->second) + ".";
-  }
-  if (const std::string_view note = fits.empty() ? "" : DescribeDefaultMemory(job, fits[0]);
-      !note.empty()) {
-    words += fmt::format(" {}", note);
-  }
-  words += " This reports capacity: it checks no per-user limits and promises no start.";
+  const fit::FitContext fit_context(*context.data, NowOf(context), context.visibility.has_all_jobs,
+                                    asker.submitter,
+                                    DisclosureFor(context, asker.submitter, asker.is_caller));
+  RETURN_IF_ERROR(ResolveNames(context, fit_context, message, request));
+  const fit::Inventory& inventory = fit_context.inventory;
+  const auto constraint =
+      fit::ReadConstraint(request.constraint, inventory.all,
+                          [&](std::string_view feature) { return inventory.NodesWith(feature); });
+  RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
+  fit::Search search(fit_context, request, *constraint);
+  const std::vector<fit::Submission> submissions = SubmissionsFor(fit_context, request);
+  const fit::Answer answer = FindAnswer(search, request, submissions);
+  FillAnswer(fit_context, request, answer, response);
+  if (!response.fits()) AddNearest(search, message, request, response);
   return response;
 }
 

@@ -86,6 +86,12 @@ void WarnOfJobs(const Context& context, v1::Snapshot& out) {
 }  // namespace
 
 void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
+  if (needs == Needs::kLayout) {
+    const SourceHealth& layout = context.snapshot().health(SourceId::kLayout);
+    if (layout.collected) SetTime(layout.collected->wall, *out.mutable_collected_at());
+    out.set_stale(layout.freshness != Freshness::kFresh);
+    return WarnOfSource(context, SourceId::kLayout, context.visibility.shows_everything(), out);
+  }
   std::optional<WallTime> oldest;
   for (const SourceId id : {SourceId::kNodes, SourceId::kJobs}) {
     const SourceHealth& health = context.snapshot().health(id);

@@ -6,7 +6,7 @@
 namespace slurmlens::api {
 
 // Which sources a reply is made from.
-enum class Needs : uint8_t { kNodes, kJobs, kBoth };
+enum class Needs : uint8_t { kNodes, kJobs, kBoth, kLayout };
 
 // Says how old a reply's data is, and what makes it less than exact.
 void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out);

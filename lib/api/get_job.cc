@@ -3,6 +3,7 @@
 #include "api/job_messages.h"
 #include "api/job_requests.h"
 #include "api/paging.h"
+#include "api/waiting_job.h"
 
 namespace slurmlens::api {
 namespace {
@@ -47,6 +48,12 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
+  const auto waiting = std::ranges::find(resolved.records, Phase::kPending, &Job::phase);
+  if (resolved.description.job.phase == Phase::kPending) {
+    AdviseWaiting(context,
+                  resolved.description.members.empty() ? resolved.description.job : *waiting,
+                  *response.mutable_job());
+  }
   return response;
 }
 
@@ -54,7 +61,7 @@ bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
   const absl::StatusOr<JobId> id = ReadJobId(request.id());
   if (!id.ok() || !context.data->queue || request.detail()) return false;
   const std::span<const Job> records = context.data->queue->index.Find(*id);
-  return records.size() == 1 && !IsRemainder(records[0]) &&
+  return records.size() == 1 && records[0].phase != Phase::kPending && !IsRemainder(records[0]) &&
          records[0].node_count.value_or(1) <= 64 &&
          (records[0].id == *id || id->number != records[0].id.number);
 }

@@ -3,6 +3,8 @@
 #include "api/freshness.h"
 #include "api/http_status.h"
 #include "api/paging.h"
+#include "api/waiting_job.h"
+#include "fit/policy.h"
 #include "usage/explanation.h"
 #include "usage/job_gpus.h"
 #include "usage/output_path.h"
@@ -28,6 +30,7 @@ void FillResources(const Context& context, const Job& job, v1::Job& out) {
   Copy(job.nodes, *out.mutable_nodes());
   if (job.phase == Phase::kPending) Copy(job.scheduled_nodes, *out.mutable_scheduled_nodes());
   out.set_gpus(job.gpus);
+  out.set_total_gpus(uint64_t{job.gpus} * job.tasks);
   out.set_shards(job.shards);
   AddModels(context, job, out);
   if (job.cpus) out.set_cpus(*job.cpus);
@@ -42,6 +45,8 @@ void FillTimes(const Job& job, v1::Job& out) {
         ->set_seconds(*job.start_time);
   }
   if (job.end_time) out.mutable_end_time()->set_seconds(*job.end_time);
+  if (job.expected_end_time && job.time_limit_seconds && job.phase == Phase::kRunning)
+    out.mutable_expected_end_time()->set_seconds(*job.expected_end_time);
   if (job.time_limit_seconds) out.set_time_limit_seconds(*job.time_limit_seconds);
 }
 
@@ -88,13 +93,17 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   if (!job.reason.empty()) out.mutable_reason()->assign(job.reason);
   if (job.phase == Phase::kPending) {
     out.mutable_reason_class()->assign(NameOf(job.reason_class));
-    const bool knows_queue = context.data->queue && context.visibility.has_all_jobs;
-    out.set_explanation(usage::Explain(job, knows_queue ? &context.data->queue->totals : nullptr));
+    ExplainWaiting(context, job, out);
   } else if (job.cause != Cause::kNone) {
     out.mutable_explanation()->assign(usage::Explain(job.cause));
   }
   if (job.priority) out.set_priority(*job.priority);
   if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);
+  if (!job.reservation.empty()) out.mutable_reservation()->assign(job.reservation);
+  if (!IsFinal(job.phase) && job.partitions.size() == 1) {
+    if (const auto preemptible = fit::IsPreemptible(*context.data, job.partitions[0], job.qos))
+      out.set_preemptible(*preemptible);
+  }
   FillResources(context, job, out);
   if (IsInArray(job)) out.set_array_tasks(job.tasks);
   if (IsRemainder(job)) out.mutable_array_task_ids()->assign(job.task_list);
@@ -119,6 +128,7 @@ void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapsh
   for (const Warning& warning : resolved.warnings)
     AddWarning(warning.code, warning.message, snapshot);
   Fill(context, description.job, observed, out);
+  if (!description.is_array) out.set_total_gpus(description.job.gpus);
   if (description.is_array) {
     out.set_array_tasks(description.job.tasks);
     FillPaths(context, description.job, true, out);

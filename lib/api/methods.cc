@@ -20,6 +20,9 @@ Method Row(std::string_view name, std::string_view route,
 
 bool Always(const Context&, const Message&) { return true; }
 
+// A reply is shared among callers only where there is no `is_quick`.
+bool NeverShared(const Context&, const Message&) { return false; }
+
 bool IfSmall(const Context& context, const Message& request) {
   return IsSmallJob(context, static_cast<const v1::GetJobRequest&>(request));
 }
@@ -40,7 +43,10 @@ std::span<const Method> Methods() {
                                            /*is_stream=*/true),
       Row<v1::WaitJobRequest, WaitJob>("WaitJob", "/v1/jobs/{id}:wait"),
       Row<v1::GetJobRequest, GetJob>("GetJob", "/v1/jobs/{id}", IfSmall),
-      Row<v1::FindCapacityRequest, FindCapacity>("FindCapacity", "/v1/fit"),
+      Row<v1::FindCapacityRequest, FindCapacity>("FindCapacity", "/v1/fit", NeverShared),
+      Row<v1::ListLimitsRequest, ListLimits>("ListLimits", "/v1/limits"),
+      Row<v1::ListReservationsRequest, ListReservations>("ListReservations", "/v1/reservations",
+                                                         NeverShared),
       Row<v1::GetStatusRequest, GetStatus>("GetStatus", "/v1/status", Always)};
   return kMethods;
 }

@@ -33,12 +33,14 @@ Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRun
   std::stable_partition(order.begin(), order.end(),
                         [&](size_t i) { return !absl::IsDeadlineExceeded(last[i].status); });
   absl::Status not_run;
+  Snapshot known = current;
   for (const size_t i : order) {
     const SourceCommand& command = source.commands[i];
     if (kind == RunKind::kRetry && !last[i].failed()) continue;
     Reading& reading = run.readings[i].emplace(Reading{.status = not_run});
     if (!not_run.ok()) continue;
-    reading = CatchExceptions(command.name, [&] { return command.read(runner, current); });
+    reading = CatchExceptions(command.name, [&] { return command.read(runner, known); });
+    if (reading.apply && i != order.back()) reading.apply(known);
     reading.absent = reading.absent || IsAbsent(source, command, runner, reading.status);
     if (absl::IsDeadlineExceeded(reading.status)) {
       not_run = absl::AbortedError(fmt::format("not run, because {} timed out", command.name));

@@ -25,7 +25,8 @@ struct Reading {
 
 struct SourceCommand {
   std::string_view name;
-  // Blocks. Never called while an earlier call is still running.
+  // Blocks. Never called while an earlier call is still running. `current` has what the commands
+  // before it have just read.
   std::function<Reading(CommandRunner&, const Snapshot& current)> read;
   // Takes its data out of a snapshot at --max-age. Null for data that is kept whatever its age.
   std::function<void(Snapshot&)> withdraw;

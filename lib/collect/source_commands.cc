@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "slurm/limits.h"
 #include "slurm/sacctmgr.h"
 #include "slurm/values.h"
 
@@ -11,6 +12,19 @@ namespace slurmlens::collect {
 SourceCommand VersionCommand() {
   return Kept(Parsed<&Snapshot::commands_version>(
       "sinfo --version", {"sinfo", {"--version"}, "version.txt"}, slurm::ParseVersionOutput));
+}
+
+SourceCommand QosCommand() {
+  using Slot = SnapshotSlot<&Snapshot::accounting, &Accounting::qos>;
+  const auto read = [](CommandRunner& runner, const Snapshot& current) {
+    return WithRelease(SourceId::kAssociations, runner, current, [&](int release) {
+      const Command command{"sacctmgr",
+                            {"--parsable2", "show", "qos", slurm::QosFormat(release)},
+                            "sacctmgr-qos.txt"};
+      return Slot::ReadingOf(runner.Read(command, slurm::ParseQos));
+    });
+  };
+  return {"sacctmgr show qos", read, Slot::Clear};
 }
 
 Reading WithRelease(SourceId source, CommandRunner& runner, const Snapshot& current,

@@ -20,6 +20,9 @@ SourceCommand Parsed(std::string_view name, const Command& command, Parse parse)
 // `sinfo --version`, which costs the controller no RPC.
 SourceCommand VersionCommand();
 
+// `sacctmgr show qos`, with the columns that this release has.
+SourceCommand QosCommand();
+
 // Calls `read` with the release of Slurm's commands, or 0 if they do not say. Fails for one that
 // is too old. An upgrade may show as a failed run of `source`, so then it asks for the version
 // anew.

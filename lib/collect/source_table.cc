@@ -2,7 +2,9 @@
 
 #include "collect/cache_reader.h"
 #include "collect/cache_writer.h"
+#include "collect/hidden_nodes.h"
 #include "collect/source_commands.h"
+#include "slurm/limits.h"
 #include "slurm/sacctmgr.h"
 #include "slurm/scontrol.h"
 #include "slurm/sinfo.h"
@@ -60,7 +62,14 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                 "scontrol show reservations",
                 {"scontrol", {"--all", "show", "reservations"}, "scontrol-reservations.txt"},
                 slurm::ParseReservations),
-            Optional(VersionCommand())}},
+            Optional(VersionCommand()),
+            Optional(Parsed<&Snapshot::accounting, &Accounting::past_uses>(
+                "scontrol show assoc_mgr",
+                {"scontrol",
+                 {"--oneliner", "show", "assoc_mgr", "flags=assoc,qos"},
+                 "scontrol-assoc-mgr.txt"},
+                slurm::ParsePastUses)),
+            Optional(HiddenNodesCommand(gpu_gres))}},
 
       {.id = SourceId::kAssociations,
        .name = "associations",
@@ -81,7 +90,8 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                         {"sacctmgr",
                          {"--parsable2", "show", "users", slurm::kAccountingUsersFormat},
                          "sacctmgr-users.txt"},
-                        ParseUsersForOwnAccount)))}},
+                        ParseUsersForOwnAccount))),
+                    Optional(QosCommand())}},
 
       {.id = SourceId::kCache,
        .name = "cache",

@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "model/layout.h"
+#include "model/limits.h"
 
 namespace slurmlens {
 
@@ -20,14 +21,17 @@ struct Association {
   std::vector<std::string> qos;
   std::string default_qos;
   std::string parent;  // Only of an account.
+  std::string user;    // Empty for an account.
+  Limits limits;       // Those for one job or user include what it inherits.
 };
 
 // Those of every cluster that shares the slurmdbd.
 struct Associations {
   using ByName = absl::flat_hash_map<std::string, std::vector<Association>>;
 
-  ByName of_users;     // By the user's name in lower case.
-  ByName of_accounts;  // One for each cluster.
+  ByName of_users;          // By the user's name in lower case.
+  ByName of_accounts;       // One for each cluster.
+  bool has_limits = false;  // An older recording lacks their columns.
   Skipped skipped;
 };
 
@@ -53,6 +57,10 @@ struct Accounting {
   std::shared_ptr<const AccountingConfig> config;
   std::shared_ptr<const Associations> associations;
   std::shared_ptr<const AccountingUsers> users;
+  std::shared_ptr<const QosTable> qos;
+  std::shared_ptr<const PastUses> past_uses;
+
+  bool operator==(const Accounting&) const = default;
 };
 
 }  // namespace slurmlens

@@ -30,6 +30,8 @@ class GpuGres {
                                [&](const auto& own) { return EqualsIgnoringCase(own, name); });
   }
 
+  bool operator==(const GpuGres&) const = default;
+
  private:
   std::vector<std::string> added_;
 };

@@ -51,6 +51,22 @@ enum class Cause : uint8_t {
   kRunaway            // Unfinished in accounting, and unknown to the controller.
 };
 
+// How a job asked for its resources. Jobs that asked alike share one.
+struct JobOptions {
+  std::string_view constraint;
+  std::string_view gpu_gres;  // The GRES of its GPUs, in lower case.
+  Names required_nodes;
+  Names excluded_nodes;  // Slurm prints them from 24.05.
+  uint32_t tasks = 0;
+  uint32_t cpus_per_task = 0;
+  bool gpus_are_per_node = false;
+  bool exclusive = false;
+  bool oversubscribes = false;
+  bool has_licenses = false;
+};
+
+inline constexpr JobOptions kNoJobOptions;
+
 // One record of the queue. Its text and lists belong to its JobTable. Text is valid UTF-8, and
 // empty where Slurm has no value.
 struct Job {
@@ -90,6 +106,7 @@ struct Job {
   std::optional<uint64_t> min_memory_bytes;
   uint32_t gpus = 0;
   uint32_t shards = 0;
+  uint32_t billing = 0;
   std::optional<uint32_t> gpus_per_node;  // Where the request fixes it.
   std::span<const TypedGpus> gpu_types;   // The part of `gpus` whose type Slurm names.
   std::span<const Placement> placements;  // One per node, or none if the input has none.
@@ -112,6 +129,7 @@ struct Job {
   std::string_view sluid;  // For %S. Kept only where a path may have that.
   std::string_view comment;
   std::string_view admin_comment;
+  const JobOptions* options = &kNoJobOptions;  // Only of a job that has not finished.
 };
 
 // Whether the record stands for the tasks of an array that have not started.

@@ -10,6 +10,7 @@
 
 #include "model/node.h"
 #include "model/private_data.h"
+#include "model/scheduling.h"
 
 namespace slurmlens {
 
@@ -27,6 +28,7 @@ struct ControllerConfig {
   // What this release and configuration make of a partition's account lists.
   bool account_lists_apply = true;
   bool account_lists_include_children = true;
+  SchedulingConfig scheduling;
 };
 
 struct Reservation {
@@ -36,6 +38,25 @@ struct Reservation {
   bool active = false;
   bool maintenance = false;
   std::vector<std::string> nodes;
+  std::vector<std::string> flags;
+  // Who may use it. A job must pass each list.
+  AccessList users;
+  AccessList accounts;
+  AccessList groups;
+  AccessList qos;
+  AccessList partitions;
+  std::optional<uint32_t> cores;                                // Over all its nodes.
+  std::vector<std::pair<std::string, uint32_t>> cores_by_node;  // Where Slurm lists them.
+  std::optional<uint32_t> gpus;  // Only if it reserves GPUs by number.
+  bool takes_jobs = true;        // One that floats in time never begins.
+  bool allows_other_nodes = false;
+  bool overlaps_others = false;
+};
+
+// The powered-down cloud nodes that Slurm leaves out of its lists, up to 22.05.
+struct HiddenNodes {
+  std::vector<Node> nodes;
+  size_t undescribed = 0;
 };
 
 using NodeDetailsByName = absl::flat_hash_map<std::string, NodeDetails>;
@@ -51,6 +72,9 @@ struct Layout {
   std::shared_ptr<const NodeLayout> nodes;
   std::shared_ptr<const std::vector<Partition>> partitions;
   std::shared_ptr<const std::vector<Reservation>> reservations;
+  std::shared_ptr<const HiddenNodes> hidden_nodes;
+
+  bool operator==(const Layout&) const = default;
 };
 
 }  // namespace slurmlens

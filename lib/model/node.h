@@ -32,6 +32,9 @@ struct NodeDetails {
   uint64_t system_memory_bytes = 0;  // MemSpecLimit.
   uint32_t cpus_per_core = 1;
   std::string host_name;  // Empty if it is the node's name, or is not known.
+  uint16_t sockets = 1;
+  uint16_t restricted_cores_per_gpu = 0;  // Only jobs with that GPU get them.
+  std::string mcs_label;
 };
 
 struct Node {

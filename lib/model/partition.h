@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/resource.h"
+
 namespace slurmlens {
 
 // An Allow/Deny pair of a partition. An empty `allow` admits all; otherwise `deny` is ignored.
@@ -17,6 +19,8 @@ struct AccessList {
 struct MemoryAmount {
   uint64_t bytes = 0;
   bool per_cpu = false;
+
+  bool operator==(const MemoryAmount&) const = default;
 };
 
 // DefMemPer… and MaxMemPer…, of a partition or of the cluster. UNLIMITED is absent.
@@ -25,6 +29,16 @@ struct MemorySettings {
   std::optional<uint64_t> default_per_gpu;
   std::optional<MemoryAmount> max;
   std::optional<uint32_t> default_cpus_per_gpu;  // DefCpuPerGPU, which DefMemPerCPU multiplies.
+
+  bool operator==(const MemorySettings&) const = default;
+};
+
+// What happens to a job that is preempted. It is cancelled or requeued with kEnd.
+enum class PreemptMode : uint8_t { kOff, kEnd, kSuspend };
+
+struct BillingWeight {
+  Resource resource;
+  double weight = 0;  // For each one, or each MiB.
 };
 
 struct PartitionRules {
@@ -41,6 +55,17 @@ struct PartitionRules {
   MemorySettings memory;
   // Even if Slurm hides them all, as up to 22.05 when they are powered down.
   bool has_nodes = false;
+  std::string nodes;    // A hostlist.
+  std::string own_qos;  // In lower case. Its limits hold for all the partition's jobs.
+  uint32_t tier = 1;
+  uint32_t priority_factor = 1;
+  std::optional<PreemptMode> preempt_mode;
+  uint32_t grace_seconds = 0;
+  uint32_t jobs_per_cpu = 1;    // The count of OverSubscribe.
+  bool forces_sharing = false;  // OverSubscribe=FORCE. With YES, a job must ask.
+  bool limits_submit_hosts = false;
+  std::optional<uint32_t> max_cpus_per_socket;
+  std::vector<BillingWeight> billing_weights;
 };
 
 struct Partition {

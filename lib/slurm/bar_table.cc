@@ -28,8 +28,9 @@ bool IsSentence(std::string_view line, size_t columns) {
 
 }  // namespace
 
-absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view header,
-                                     const std::function<void(Fields titles, Fields row)>& on_row) {
+absl::StatusOr<Skipped> ReadBarTable(
+    std::string_view output, std::string_view header,
+    const std::function<absl::Status(Fields titles, Fields row)>& on_row) {
   const size_t start = output.find(header);
   if (start == output.npos) {
     return output.empty() ? CutOff(output) : absl::DataLossError("the output has no header");
@@ -47,8 +48,7 @@ absl::StatusOr<Skipped> ReadBarTable(std::string_view output, std::string_view h
   for (const std::string_view line : std::span(lines).subspan(1)) {
     const std::vector<std::string_view> row = SplitAtBars(line);
     const bool whole = row.size() == titles.size() && StartsLikeRow(line);
-    count.Add(whole ? absl::OkStatus() : Invalid("cannot read the row {}", Quoted(line)));
-    if (whole) on_row(titles, row);
+    count.Add(whole ? on_row(titles, row) : Invalid("cannot read the row {}", Quoted(line)));
   }
   return count.Finish();
 }

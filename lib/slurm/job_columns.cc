@@ -83,17 +83,27 @@ struct Exit {
   }
 };
 
-// --exclusive=user.
-struct UserExclusive {
+// Whether a column has one of the words that say how a job shares its nodes.
+template <const std::string_view& kWord, const std::string_view& kJsonWord = kWord>
+struct HasWord {
   static std::optional<bool> Parse(std::string_view text) {
-    return EqualsIgnoringCase(text, "user") ? std::optional(true) : std::nullopt;
+    return EqualsIgnoringCase(text, kWord) ? std::optional(true) : std::nullopt;
   }
   static std::optional<bool> Read(JsonValue value) {
     for (const std::string_view word : value.Words()) {
-      if (Parse(word)) return true;
+      if (EqualsIgnoringCase(word, kJsonWord)) return true;
     }
     return std::nullopt;
   }
+};
+
+constexpr std::string_view kUser = "user", kNo = "no", kYes = "yes";
+constexpr std::string_view kNone = "none", kOversubscribe = "oversubscribe";
+
+// A hostlist. A release that has no such column is asked for a number in its place.
+struct Hosts {
+  static auto Parse(std::string_view text) { return Name::Parse(Number::Parse(text) ? "" : text); }
+  static auto Read(JsonValue value) { return Parse(value.Text()); }
 };
 
 struct Flag {
@@ -199,12 +209,19 @@ constexpr JobColumn kColumns[] = {
     Row<OptionalText, &Job::comment>("Comment", "Comment", "comment"),
     Row<Name, &JobFields::constraint>("Feature", "", "features"),
     // Recorded outputs of `squeue` may end here.
-    Row<UserExclusive, &Job::owns_nodes>("OverSubscribe", "", "shared"),
-    Row<UserExclusive, &Job::owns_nodes>("", "", "exclusive"),
+    Row<Name, &JobFields::exclusivity>("Exclusive", "", ""),
+    Row<HasWord<kUser>, &Job::owns_nodes>("", "", "shared"),
+    Row<HasWord<kUser>, &Job::owns_nodes>("", "", "exclusive"),
     Row<OptionalText, &Job::admin_comment>("admin_comment", "AdminComment", "admin_comment"),
     Row<Flag, &JobFields::has_script>("BatchFlag", "", "batch_flag"),
     Row<Name, &JobFields::batch_host>("BatchHost", "", "batch_host"),
     Row<Sluid, &JobFields::sluid>("SLUID", "", ""),
+    Row<HasWord<kYes, kOversubscribe>, &JobFields::oversubscribes>("OverSubscribe", "", "shared"),
+    Row<HasWord<kNo, kNone>, &JobFields::exclusive>("OldOverSubscribe", "", "shared"),
+    Row<Hosts, &JobFields::required_nodes>("ReqNodes", "", "required_nodes"),
+    Row<Hosts, &JobFields::excluded_nodes>("ExcNodes", "", "excluded_nodes"),
+    Row<Count, &JobFields::cpus_per_task>("cpus-per-task", "", "cpus_per_task"),
+    Row<OptionalText, &JobFields::licenses>("Licenses", "", "licenses"),
 };
 
 }  // namespace column

@@ -53,13 +53,45 @@ absl::StatusOr<Names> JobTableBuilder::InternHosts(std::string_view hostlist) {
   return host_lists_[Intern(hostlist)] = table_.arena.Copy(names);
 }
 
-absl::Status JobTableBuilder::SetResources(Job& job, const ResourceFields& fields) {
+void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_view gpu_gres) {
+  if (IsFinal(job.phase)) return;
+  JobOptions options{.gpu_gres = Intern(gpu_gres),
+                     .exclusive = fields.exclusive || fields.exclusivity == "NODE",
+                     .oversubscribes = fields.oversubscribes};
+  if (job.phase == Phase::kPending) {
+    // A list that cannot be read must not cost the job.
+    const auto hosts = [&](std::string_view list) {
+      return InternHosts(ValueOrEmpty(list)).value_or(Names());
+    };
+    options.constraint = Intern(ValueOrEmpty(fields.constraint));
+    options.required_nodes = hosts(fields.required_nodes);
+    options.excluded_nodes = hosts(fields.excluded_nodes);
+    options.tasks = fields.resources.tasks;
+    options.cpus_per_task = fields.cpus_per_task;
+    options.gpus_are_per_node =
+        ValueOrEmpty(fields.resources.per_job).find(gpu_gres) == gpu_gres.npos &&
+        ValueOrEmpty(fields.resources.per_task).find(gpu_gres) == gpu_gres.npos;
+    options.has_licenses = !ValueOrEmpty(fields.licenses).empty();
+  }
+  const JobOptions*& shared =
+      options_[{{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
+                 options.excluded_nodes.data()},
+                {options.tasks, options.cpus_per_task, options.gpus_are_per_node, options.exclusive,
+                 options.oversubscribes, options.has_licenses}}];
+  if (shared == nullptr) shared = table_.arena.Copy(std::vector{options}).data();
+  job.options = shared;
+}
+
+absl::Status JobTableBuilder::SetResources(Job& job, const JobFields& job_fields) {
+  const ResourceFields& fields = job_fields.resources;
   ASSIGN_OR_RETURN(Resources resources, ParseResources(fields, gpu_gres_));
   if (resources.cpus) job.cpus = resources.cpus;
   if (!job.node_count) job.node_count = resources.nodes;
   job.memory_bytes = resources.memory_bytes;
   job.gpus = resources.gpus;
   job.shards = resources.shards;
+  job.billing = resources.billing;
+  SetOptions(job, job_fields, resources.gpu_gres);
   if (job.node_count > 1U && !fields.per_node.empty()) {
     const uint32_t each =
         ParseResources({.per_node = fields.per_node}, gpu_gres_).value_or(Resources{}).gpus;
@@ -85,6 +117,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.state = Intern(StateWord(fields.state));
   if (job.state.empty()) return Invalid("it has no state");
   job.phase = PhaseOf(job.state);
+  job.owns_nodes = job.owns_nodes || EqualsIgnoringCase(fields.exclusivity, "user");
   job.reason = Intern(ValueOrEmpty(fields.reason));
   if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
   job.user = Intern(NameOrUid(job.user, job.uid));
@@ -92,7 +125,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.features = InternWords(ValueOrEmpty(fields.constraint));
   ASSIGN_OR_RETURN(job.nodes, InternHosts(ValueOrEmpty(fields.nodes)));
   ASSIGN_OR_RETURN(job.scheduled_nodes, InternHosts(ValueOrEmpty(fields.scheduled_nodes)));
-  RETURN_IF_ERROR(SetResources(job, fields.resources));
+  RETURN_IF_ERROR(SetResources(job, fields));
   if (!fields.task_list.empty()) {
     ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
     job.task_list = Intern(fields.task_list);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,13 @@ struct JobFields {
   std::string_view sluid;
   std::string_view stdout_path;
   std::string_view stderr_path;
+  std::string_view required_nodes;
+  std::string_view excluded_nodes;
+  std::string_view licenses;
+  std::string_view exclusivity;  // USER, or from 26.05 NODE.
+  uint32_t cpus_per_task = 0;
+  bool exclusive = false;
+  bool oversubscribes = false;
   std::optional<bool> has_script;
   ResourceFields resources;
   std::optional<ExitStatus> exit_status;
@@ -48,7 +56,8 @@ class JobTableBuilder {
 
  private:
   absl::Status Complete(Job& job, const JobFields& fields);
-  absl::Status SetResources(Job& job, const ResourceFields& fields);
+  absl::Status SetResources(Job& job, const JobFields& job_fields);
+  void SetOptions(Job& job, const JobFields& fields, std::string_view gpu_gres);
   void SetLogPaths(Job& job, const JobFields& fields);
   Names InternWords(std::string_view text);
   absl::StatusOr<Names> InternHosts(std::string_view hostlist);
@@ -58,6 +67,9 @@ class JobTableBuilder {
   absl::flat_hash_set<std::string_view> texts_;
   absl::flat_hash_map<std::string_view, Names> word_lists_;
   absl::flat_hash_map<std::string_view, Names> host_lists_;
+  // By the places of its interned parts, and its numbers.
+  using OptionsKey = std::tuple<std::array<const void*, 4>, std::array<uint32_t, 6>>;
+  absl::flat_hash_map<OptionsKey, const JobOptions*> options_;
   size_t host_count_ = 0;
 };
 

@@ -71,6 +71,14 @@ std::string_view KeyValues::operator[](std::string_view key) const {
   return {};
 }
 
+std::vector<std::string_view> KeyValues::All(std::string_view key) const {
+  std::vector<std::string_view> values;
+  for (const auto& [name, value] : pairs_) {
+    if (name == key) values.push_back(value);
+  }
+  return values;
+}
+
 absl::StatusOr<Skipped> ReadRecords(
     std::string_view output, std::string_view first_key, std::string_view late_key,
     const std::function<absl::Status(const KeyValues&)>& on_record) {

@@ -22,6 +22,8 @@ class KeyValues {
   void AddText(std::string_view line);
   // Empty if the key is missing.
   std::string_view operator[](std::string_view key) const;
+  // The values of a key that repeats.
+  std::vector<std::string_view> All(std::string_view key) const;
 
  private:
   std::vector<std::pair<std::string_view, std::string_view>> pairs_;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "slurm/bar_table.h"
 #include "slurm/config_lines.h"
+#include "slurm/limits.h"
 #include "slurm/private_data.h"
 #include "slurm/values.h"
 
@@ -27,7 +28,9 @@ absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) 
 
 absl::StatusOr<Associations> ParseAssociations(std::string_view output) {
   Associations table;
-  const auto add = [&](Fields, Fields fields) {
+  const auto add = [&](Fields titles, Fields fields) -> absl::Status {
+    ASSIGN_OR_RETURN(Limits limits, ReadLimits(titles, fields));
+    table.has_limits = Contains(titles, "GrpTRES");
     const std::string account = ToLower(fields[0]);
     auto& list =
         fields[1].empty() ? table.of_accounts[account] : table.of_users[ToLower(fields[1])];
@@ -36,7 +39,10 @@ absl::StatusOr<Associations> ParseAssociations(std::string_view output) {
                     .partition = std::string(fields[2]),
                     .qos = SplitCopy(ToLower(fields[3]), ","),
                     .default_qos = ToLower(fields[4]),
-                    .parent = ToLower(fields[5])});
+                    .parent = ToLower(fields[5]),
+                    .user = ToLower(fields[1]),
+                    .limits = std::move(limits)});
+    return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(table.skipped, ReadBarTable(output, "Account|User|Partition|QOS|Def QOS|", add));
   return table;
@@ -48,6 +54,7 @@ absl::StatusOr<AccountingUsers> ParseAccountingUsers(std::string_view output,
   const auto add = [&](Fields, Fields fields) {
     users.by_name[ToLower(fields[0])] = {ToLower(fields[1]),
                                          fields[2] == "Operator" || fields[2] == "Administrator"};
+    return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(users.skipped, ReadBarTable(output, "User|Def Acct|Admin", add));
   if (const auto own = users.by_name.find(ToLower(daemon_user)); own != users.by_name.end()) {

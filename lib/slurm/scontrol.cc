@@ -6,6 +6,7 @@
 #include "slurm/hostlist.h"
 #include "slurm/key_values.h"
 #include "slurm/private_data.h"
+#include "slurm/scheduling.h"
 #include "slurm/values.h"
 #include "slurm/wrappers.h"
 
@@ -40,6 +41,8 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
   if (name.empty() || record["State"].empty()) {
     return Invalid("partition {} has no state", Quoted(name));
   }
+  const auto number = [&](std::string_view key) { return ParseNumber<uint32_t>(record[key]); };
+  const auto [sharing, jobs_per_cpu] = Cut(record["OverSubscribe"], ':');  // "FORCE:4"
   return Partition{
       .name = name,
       .state = ToUpper(record["State"]),
@@ -61,7 +64,42 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
           .max_nodes = ParseNumber<uint32_t>(record["MaxNodes"]),
           .max_cpus_per_node = ParseNumber<uint32_t>(record["MaxCPUsPerNode"]),
           .memory = ReadMemorySettings([&](std::string_view key) { return record[key]; }),
-          .has_nodes = ParseNumber<uint32_t>(record["TotalNodes"]).value_or(0) > 0}};
+          .has_nodes = number("TotalNodes").value_or(0) > 0,
+          .nodes = std::string(ValueOrEmpty(record["Nodes"])),
+          .own_qos = ToLower(record["QoS"] == "N/A" ? "" : record["QoS"]),
+          .tier = number("PriorityTier").value_or(1),
+          .priority_factor = number("PriorityJobFactor").value_or(1),
+          .preempt_mode = ParsePreemptMode(record["PreemptMode"]),
+          .grace_seconds = number("GraceTime").value_or(0),
+          .jobs_per_cpu = std::max(ParseNumber<uint32_t>(jobs_per_cpu).value_or(1), 1U),
+          .forces_sharing = sharing == "FORCE",
+          .limits_submit_hosts = !ParseAccessList(record["AllocNodes"]).empty(),
+          .max_cpus_per_socket = number("MaxCPUsPerSocket"),
+          .billing_weights = ParseBillingWeights(record["TRESBillingWeights"])}};
+}
+
+// Reads "ana,ben", or "-ana,-ben" for all but those.
+AccessList ParseSignedList(std::string_view text) {
+  AccessList list;
+  for (std::string_view name : Split(text == "(null)" ? "" : text, ","))
+    (ConsumePrefix(name, "-") ? list.deny : list.allow).emplace_back(name);
+  return list;
+}
+
+absl::Status ReadReservedParts(const KeyValues& record, Reservation& reservation) {
+  reservation.cores = ParseNumber<uint32_t>(record["CoreCnt"]);
+  const std::vector<std::string_view> nodes = record.All("NodeName");
+  const std::vector<std::string_view> cores = record.All("CoreIDs");
+  for (size_t i = 0; i < std::min(nodes.size(), cores.size()); ++i) {
+    ASSIGN_OR_RETURN(const std::vector<uint32_t> indices, ExpandIndices(ValueOrEmpty(cores[i])));
+    reservation.cores_by_node.emplace_back(nodes[i], indices.size());
+  }
+  for (const std::string_view item : Split(record["TRES"], ",")) {
+    const auto [name, text] = Cut(item, '=');
+    if (Cut(name, ':').first == "gres/gpu")
+      reservation.gpus = std::max(reservation.gpus, ParseNumber<uint32_t>(text));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
@@ -73,6 +111,16 @@ absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
   reservation.start_time = *start;
   reservation.end_time = ParseTime(record["EndTime"]).value_or(UINT32_MAX);
   ASSIGN_OR_RETURN(reservation.nodes, ExpandHostlist(ValueOrEmpty(record["Nodes"])));
+  const auto& flags = reservation.flags = SplitCopy(ValueOrEmpty(record["Flags"]), ",");
+  reservation.users = ParseSignedList(record["Users"]);
+  reservation.accounts = ParseSignedList(record["Accounts"]);
+  reservation.groups = ParseSignedList(record["Groups"]);
+  reservation.qos = ParseSignedList(record["QOS"]);
+  reservation.partitions = ParseSignedList(record["AllowedPartitions"]);
+  reservation.takes_jobs = !Contains(flags, "TIME_FLOAT");
+  reservation.allows_other_nodes = Contains(flags, "FLEX") || Contains(flags, "ANY_NODES");
+  reservation.overlaps_others = Contains(flags, "OVERLAP");
+  RETURN_IF_ERROR(ReadReservedParts(record, reservation));
   return reservation;
 }
 
@@ -117,8 +165,9 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   if (!value_of("DefMemPerCPU").empty() || !value_of("DefMemPerNode").empty()) {
     config.memory = ReadMemorySettings(value_of);
   }
-  if (const std::optional<SlurmVersion> version =
-          ParseVersion(ConfigValue(output, "SLURM_VERSION"))) {
+  const std::optional<SlurmVersion> version = ParseVersion(ConfigValue(output, "SLURM_VERSION"));
+  config.scheduling = ReadSchedulingConfig(output, version ? version->release : 0);
+  if (version) {
     config.slurm_version = version->text;
     config.account_lists_apply = version->release < 2302 || config.enforces_associations;
     config.account_lists_include_children = version->release >= 2302;

@@ -18,7 +18,11 @@ NodeDetails ReadDetails(const KeyValues& record) {
           .system_memory_bytes = ParseScaled(record["MemSpecLimit"], kMiB).value_or(0),
           .cpus_per_core = CpusPerCore(number("CPUTot"), uint64_t{number("Sockets").value_or(0)} *
                                                              number("CoresPerSocket").value_or(0)),
-          .host_name = std::string(host_name == record["NodeName"] ? "" : host_name)};
+          .host_name = std::string(host_name == record["NodeName"] ? "" : host_name),
+          .sockets = std::max<uint16_t>(ParseNumber<uint16_t>(record["Sockets"]).value_or(1), 1),
+          .restricted_cores_per_gpu =
+              ParseNumber<uint16_t>(Cut(record["RestrictedCoresPerGPU"], '(').first).value_or(0),
+          .mcs_label = std::string(ValueOrEmpty(record["MCS_label"]))};
 }
 
 // Reads "PSU failed [root@1798188000]".

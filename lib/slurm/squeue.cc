@@ -12,9 +12,12 @@ namespace {
 // Every recorded output has this many: those before OverSubscribe.
 constexpr size_t kMinSqueueColumns = 42;
 
-// A release refuses a field that it does not have.
+// A release refuses a field that it does not have, so it is asked for JobID in its place.
 std::string_view FieldIn(int release, std::string_view field) {
-  if (field == "OverSubscribe" && release >= 2605) return "Exclusive";
+  // Before 26.05, OverSubscribe also says whether a job is exclusive: USER, or NO for its nodes.
+  if (field == "Exclusive") return release >= 2605 ? field : "OverSubscribe";
+  if (field == "OldOverSubscribe") return release >= 2605 ? "JobID" : "OverSubscribe";
+  if (field == "ExcNodes") return release >= 2405 ? field : "JobID";
   return field == "SLUID" && release < 2511 ? "JobID" : field;
 }
 

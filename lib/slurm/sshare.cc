@@ -24,6 +24,7 @@ absl::StatusOr<FairShares> ParseSshare(std::string_view output) {
                   ratio("EffectvUsage"),           ratio("FairShare")};
     // A user has one more row for each association that names a partition.
     if (seen.emplace(row.account, row.user).second) read.rows.push_back(std::move(row));
+    return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(read.skipped, ReadBarTable(output, "Account|", add));
   return read;

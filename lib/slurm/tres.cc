@@ -97,6 +97,8 @@ absl::StatusOr<Resources> ParseResources(const ResourceFields& fields, const Gpu
   Resources resources;
   for (const std::string_view item : Split(ValueOrEmpty(fields.tres), ",")) {
     const auto [key, text] = Cut(item, '=');
+    if (key == "billing")
+      resources.billing = std::min<uint64_t>(ParseScaled(text).value_or(0), UINT32_MAX);
     if (key != "mem" && key != "cpu" && key != "node") continue;
     const std::optional<uint64_t> value = ParseScaled(text, key == "mem" ? kMiB : 1);
     if (!value || (key != "mem" && *value > UINT32_MAX))
@@ -112,6 +114,7 @@ absl::StatusOr<Resources> ParseResources(const ResourceFields& fields, const Gpu
   for (const std::string& name : gpu_gres.names()) {
     ASSIGN_OR_RETURN(const Tally gpus, Held(fields, tracked, name, gpu_gres));
     if (total += gpus.total; total > UINT32_MAX) return Invalid("too many GPUs");
+    if (gpus.total > 0) resources.gpu_gres = name;
     resources.gpu_types.insert(resources.gpu_types.end(), gpus.types.begin(), gpus.types.end());
   }
   ASSIGN_OR_RETURN(const Tally shards, Held(fields, tracked, "shard", gpu_gres));

@@ -29,6 +29,8 @@ struct Resources {
   std::optional<uint64_t> memory_bytes;
   uint32_t gpus = 0;
   uint32_t shards = 0;
+  uint32_t billing = 0;
+  std::string_view gpu_gres;         // Points into the GpuGres.
   std::vector<TypedGpus> gpu_types;  // The part of `gpus` with a type. Points into the input.
 };
 

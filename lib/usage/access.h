@@ -1,6 +1,6 @@
 #pragma once
 
-// Who may submit to a partition. docs/capacity.md has the rules.
+// Who may submit to a partition or a reservation. docs/capacity.md has the rules.
 
 #include <optional>
 #include <string>
@@ -27,14 +27,26 @@ struct SubmitOptions {
   // Whether sbatch needs the flag: the user's default is not allowed there, or is unknown.
   bool name_account = false;
   bool name_qos = false;
-
-  bool operator==(const SubmitOptions&) const = default;
+  const Association* association = nullptr;  // Null if it is unknown.
 };
+
+// Each account and QOS with which the user passes the partition's lists, the defaults first. Where
+// a job may name any QOS, `qos` is among them.
+std::vector<SubmitOptions> WaysToSubmit(const Submitter& submitter, const Partition& partition,
+                                        std::string_view qos = {});
 
 // Nothing if the user may not submit to it. Prefers the user's defaults.
 std::optional<SubmitOptions> Admit(const Submitter& submitter, const PartitionUsage& partition);
 
 // The options that every user needs for this partition: its QOS, if it allows only one.
 SubmitOptions OptionsForAnyone(const Partition& partition, const ControllerConfig* config);
+
+bool Allows(const AccessList& list, std::string_view name);
+
+// Whether the user is known to pass the reservation's lists of users, groups and accounts: with
+// this association, which may be null, or with any.
+bool MayUse(const Submitter& submitter, const Association* association,
+            const Reservation& reservation);
+bool MayUse(const Submitter& submitter, const Reservation& reservation);
 
 }  // namespace slurmlens::usage

@@ -1,8 +1,9 @@
 #include "usage/analysis.h"
 
 namespace slurmlens::usage {
+namespace {
 
-Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
+Analysis Sum(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
   Analysis next{.snapshot = std::move(snapshot), .rules = rules};
   const Snapshot& data = next.snapshot;
   if (data.nodes) {
@@ -27,6 +28,18 @@ Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& 
   if (comparable && next.cluster->whole_gpus_allocated() > gpus.running + gpus.suspended) {
     next.gap = next.cluster->whole_gpus_allocated() - gpus.running - gpus.suspended;
     next.gap_refreshes = std::min(previous.gap_refreshes + 1, rules.refreshes_before_gap_warning);
+  }
+  return next;
+}
+
+}  // namespace
+
+Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
+  Analysis next = Sum(std::move(snapshot), rules, previous);
+  if (next.cluster == previous.cluster && next.queue == previous.queue &&
+      next.snapshot.layout == previous.snapshot.layout &&
+      next.snapshot.accounting == previous.snapshot.accounting) {
+    next.on_demand = previous.on_demand;
   }
   return next;
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/on_demand.h"
 #include "model/snapshot.h"
 #include "usage/cluster.h"
 #include "usage/queue.h"
@@ -16,6 +17,9 @@ struct Analysis {
   std::shared_ptr<const Queue> queue;      // Null while jobs are not served.
   uint64_t gap = 0;                        // Allocated GPUs that no job accounts for.
   int gap_refreshes = 0;                   // For how many readings of the jobs there has been one.
+  // What calls have derived from the cluster, the queue, the layout and accounting. It points into
+  // those, and is shared for as long as none of them changes.
+  std::shared_ptr<OnDemand> on_demand = std::make_shared<OnDemand>();
 
   uint64_t lasting_gap() const {
     return cluster && queue && gap_refreshes >= rules.refreshes_before_gap_warning ? gap : 0;

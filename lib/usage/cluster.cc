@@ -37,9 +37,6 @@ Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const Co
       ++partition.node_states[NodeStateIndex(usage, partition.closed())];
     }
   }
-  for (PartitionUsage& partition : partitions_) {
-    if (!partition.closed()) partition.idle_nodes = ListIdleNodes(partition.nodes, rules_);
-  }
 }
 
 // The node table is newer than the layout, so it decides for a node that both have.

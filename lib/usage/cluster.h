@@ -8,7 +8,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "model/layout.h"
-#include "usage/idle_nodes.h"
 #include "usage/memory_policy.h"
 #include "usage/node_usage.h"
 
@@ -21,7 +20,6 @@ struct PartitionUsage : Resources {
   Partition partition;
   std::vector<const NodeUsage*> nodes;  // In natural order.
   std::array<uint32_t, kNodeStateNames.size()> node_states{};
-  std::vector<IdleNodesOfKind> idle_nodes;  // None if it is closed.
   MemoryPolicy gpu_job_memory;
 
   // Whether a job of one GPU would not get this partition's default memory on the node.
@@ -41,6 +39,7 @@ class Cluster {
 
   const std::vector<NodeUsage>& nodes() const { return nodes_; }  // In natural order.
   const std::vector<PartitionUsage>& partitions() const { return partitions_; }  // Likewise.
+  const CountingRules& rules() const { return rules_; }
   const Resources& total() const { return total_; }
   // Allocated GPUs that are not merely shared, and so should belong to some job.
   uint64_t whole_gpus_allocated() const { return whole_gpus_allocated_; }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+
 namespace slurmlens::usage {
 namespace {
 
@@ -158,18 +160,6 @@ std::string ExplainDependency(std::string_view dependency) {
   return Join(parts, Contains(dependency, '?') ? ", or " : ", and ");
 }
 
-std::string ExplainTurn(const Job& job, const QueueTotals& totals) {
-  std::vector<std::string> counts;
-  for (const std::string_view partition : job.partitions) {
-    const std::vector<uint64_t>& turns = totals.In(partition).eligible_orders;
-    const size_t ahead = std::ranges::lower_bound(turns, QueueOrderOf(job)) - turns.begin();
-    counts.push_back(fmt::format("{} {} ahead of it in {}",
-                                 ahead == 0 ? "no eligible job" : Plural(ahead, "eligible job"),
-                                 ahead > 1 ? "are" : "is", partition));
-  }
-  return counts.empty() ? "" : "; " + Join(counts, ", and ");
-}
-
 }  // namespace
 
 std::string_view Explain(Cause cause) {
@@ -195,13 +185,13 @@ std::string_view Explain(Cause cause) {
   return {};
 }
 
-std::string Explain(const Job& job, const QueueTotals* totals) {
+std::string Explain(const Job& job, std::string_view turn, std::string_view numbers) {
   std::string text = ExplainReason(job);
   if (job.reason_class == ReasonClass::kDependency && !job.dependency.empty())
     text += ": " + ExplainDependency(job.dependency);
-  if (job.reason_class == ReasonClass::kEligible && totals != nullptr && job.priority)
-    text += ExplainTurn(job, *totals);
+  if (!turn.empty()) text.append("; ").append(turn);
   text += '.';
+  if (!numbers.empty()) text.append(" ").append(numbers);
   if (!job.start_time) return text;
   text += job.reason_class == ReasonClass::kBeginTime ? " It may start from "
                                                       : " Slurm expects it to start at ";

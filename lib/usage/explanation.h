@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "usage/queue_totals.h"
+#include "model/job.h"
 
 namespace slurmlens::usage {
 
 // Why a pending job waits, and when and where Slurm expects it to start, in whole sentences.
-// Without `totals` it does not say how many jobs are ahead.
-std::string Explain(const Job& job, const QueueTotals* totals);
+// `turn` is a clause on the jobs ahead, and `numbers` are sentences on what holds it back.
+std::string Explain(const Job& job, std::string_view turn = {}, std::string_view numbers = {});
 
 // The same for a job's cause. Empty for kNone.
 std::string_view Explain(Cause cause);

@@ -40,8 +40,4 @@ uint64_t MemoryPolicy::DefaultBytes(uint64_t gpus, uint64_t cpus, uint32_t cpus_
   return settings_.by_default ? BytesOnNode(*settings_.by_default, cpus) : 0;
 }
 
-uint64_t MemoryPolicy::MaxBytes(uint64_t cpus) const {
-  return settings_.max ? BytesOnNode(*settings_.max, cpus) : UINT64_MAX;
-}
-
 }  // namespace slurmlens::usage

@@ -14,7 +14,10 @@ class MemoryPolicy {
   MemoryPolicy(const Partition& partition, const ControllerConfig* config, bool has_gpus);
   MemoryPolicy() = default;
 
+  bool operator==(const MemoryPolicy&) const = default;
+
   Default kind() const { return kind_; }
+  const MemorySettings& settings() const { return settings_; }
   // The default on each node. 0 unless an amount is set. Slurm first rounds the CPUs up to a
   // multiple of `cpus_per_unit`.
   uint64_t DefaultBytes(uint64_t gpus, uint64_t cpus, uint32_t cpus_per_unit) const;
@@ -22,8 +25,6 @@ class MemoryPolicy {
   uint64_t DefaultBytesOfOneGpu(uint32_t cpus_per_unit) const {
     return DefaultBytes(1, settings_.default_cpus_per_gpu.value_or(1), cpus_per_unit);
   }
-  // The maximum on a node with `cpus` idle. Slurm adds CPUs to a job that is above MaxMemPerCPU.
-  uint64_t MaxBytes(uint64_t cpus) const;
 
  private:
   MemorySettings settings_;

@@ -18,6 +18,8 @@ struct CountingRules {
   // Jobs come and go between reading nodes and reading jobs, so a gap must last to be reported.
   int refreshes_before_gap_warning = 2;
 
+  GpuGres gpu_gres;
+
   bool operator==(const CountingRules&) const = default;
 
   // The first of gpu_model_features that is among `features`, or nothing.

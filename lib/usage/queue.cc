@@ -14,7 +14,6 @@ Queue::Queue(std::shared_ptr<const JobTable> table, const Cluster* cluster,
       totals(SumQueue(index.table(), cluster, rules)),
       knows_nodes(cluster != nullptr) {
   for (const Job& job : index.table().jobs) {
-    has_node_owners |= job.owns_nodes && HoldsResources(job);
     by_user.Add(job.user, job);
     by_account.Add(job.account, job);
     for (const std::string_view partition : job.partitions) by_partition.Add(partition, job);

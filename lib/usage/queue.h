@@ -33,8 +33,7 @@ struct Queue {
   JobGroups by_account;
   JobGroups by_partition;
   JobGroups by_node;
-  bool has_node_owners = false;  // Some job that holds nodes has --exclusive=user.
-  bool knows_nodes;              // Models of GPUs were told with the help of a cluster.
+  bool knows_nodes;  // Models of GPUs were told with the help of a cluster.
 };
 
 }  // namespace slurmlens::usage

@@ -21,7 +21,6 @@ class ScopeSum {
           uint64_t{gpus.count} * job.tasks;
     }
     if (!IsEligible(job)) return;
-    totals_.eligible_orders.push_back(QueueOrderOf(job));
     if (const std::optional<UnixTime> since =
             job.eligible_time ? job.eligible_time : job.submit_time) {
       totals_.oldest_eligible_time =
@@ -32,7 +31,6 @@ class ScopeSum {
   ScopeTotals Finish() && {
     totals_.users = Rank(users_);
     totals_.accounts = Rank(accounts_);
-    std::ranges::sort(totals_.eligible_orders);
     return std::move(totals_);
   }
 

@@ -38,11 +38,6 @@ struct UsageTotals {
   void Add(const Job& job);
 };
 
-// Orders waiting jobs as the scheduler does: by priority, then the older first.
-inline uint64_t QueueOrderOf(const Job& job) {
-  return uint64_t{UINT32_MAX - job.priority.value_or(0)} << 32 | job.id.number;
-}
-
 // The sums over all jobs, or over the jobs of one partition.
 struct ScopeTotals {
   UsageTotals all;
@@ -51,7 +46,6 @@ struct ScopeTotals {
   // By model, then ReasonClass.
   std::map<std::string, std::array<uint64_t, kReasonClassNames.size()>, std::less<>> pending_gpus;
   std::optional<UnixTime> oldest_eligible_time;
-  std::vector<uint64_t> eligible_orders;  // The QueueOrderOf each eligible record, ascending.
 };
 
 // Names point into the JobTable that was summed.

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench import fits
 from bench.generator import Cluster
 from bench.load import Row, meanwhile, nginx, peak_megabytes, wrk
 from bench.refreshes import await_refresh, refresh_cpu, refresh_window
@@ -18,7 +19,6 @@ JOBS = [f"/v1/jobs/{1_000_001 + i}" for i in range(1000)]
 FILTERED = {
     "One user's 50 jobs": ["/v1/jobs?user=user0000"],
     "`/v1/users` of a partition": ["/v1/users?partition=scavenge"],
-    "`/v1/fit`": [f"/v1/fit?gpus={gpus}&cpus={cpus}&memory=100G" for gpus in (1, 2, 4) for cpus in (4, 8, 16)],
 }
 
 
@@ -91,7 +91,7 @@ def latency_in_refresh(recording: Recording) -> Iterator[Row]:
 
 
 def peak_under_load(daemon: Daemon, change) -> float:
-    paths = ["/metrics", "/v1/nodes", "/v1/users", "/v1/jobs", "/v1/gpus", "/v1/fit?gpus=4", "/v1/jobs?phase=running"]
+    paths = ["/metrics", "/v1/nodes", "/v1/users", "/v1/jobs", "/v1/gpus", "/v1/fit?gpus=4&user=user1500", "/v1/jobs?phase=running"]
     with meanwhile(lambda: wrk(daemon.http.address, *paths, seconds=2)), meanwhile(lambda: daemon.grpc.call("ListUsers")):
         for _ in range(3):
             change()
@@ -121,5 +121,6 @@ def rows(folder: Path) -> Iterator[Row]:
         yield from against_nginx(lesser.wait_ready(), "small")
         yield from against_nginx(greater.wait_ready(), "large")
         yield from scaling(lesser, greater)
+    yield from fits.rows(folder)
     yield from latency_in_refresh(large)
     yield from refreshing(small, large)

@@ -2,19 +2,23 @@
 
 import random
 import shutil
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench.limits import USERS, account_of, accounting_files
 from harness.paths import FIXTURES
 
 TEMPLATE = FIXTURES / "25.11"
 SEPARATOR = "\x1fq7w2e9r4t1"  # As long as the daemon's own.
-USERS = 2000
-NOW = 1_800_000_000
+NOW = int(time.time())  # The fit looks at the clock.
 CPUS, MEMORY_MIB = 128, 1_024_000
 # Model, GPUs on a node, and share of the nodes.
 KINDS = [("a100", 8, 4), ("h100", 8, 3), ("l40s", 4, 1), ("v100", 4, 1), ("", 0, 1)]
 REASONS = ["Priority"] * 6 + ["Resources", "Dependency", "JobHeldUser", "QOSMaxGRESPerUser"]
+# The titles of the columns that the template's `squeue` was not asked for.
+MORE_TITLES = ("OVER_SUBSCRIBE", "ADMIN_COMMENT", "BATCH_FLAG", "EXEC_HOST", "SLUID", "OVER_SUBSCRIBE", "OVER_SUBSCRIBE",
+               "REQ_NODES", "EXC_NODES", "CPUS_PER_TASK", "LICENSES")  # fmt: skip
 
 
 @dataclass
@@ -47,16 +51,20 @@ def record(*fields: object) -> str:
     return "".join(f"{value}{SEPARATOR}" for value in fields) + "\x1e\n"
 
 
-def header(file: str) -> str:
-    return (TEMPLATE / file).read_text().split("\n")[0].replace("\x1f", SEPARATOR) + "\n"
+def header(file: str, *more: str) -> str:
+    return record(*(TEMPLATE / file).read_text().split("\n")[0].split("\x1f")[:-1], *more)
 
 
 class Cluster:
     """`user0000` has 50 jobs at any size, so that one reply can be compared across sizes."""
 
-    def __init__(self, nodes: int, jobs: int, seed: int = 1) -> None:
-        self.random = random.Random(seed)
+    def __init__(self, nodes: int, jobs: int, seed: int = 1, reservations: int = 0, partitions: int = 0) -> None:
+        """Each of `partitions` further partitions has a twentieth of the nodes, so each node is in many."""
+        self.random, self.reservations = random.Random(seed), reservations
         self.nodes = [self._node(i, nodes) for i in range(nodes)]
+        for i in range(partitions):
+            for j in range(nodes // 20):
+                self.nodes[(i * nodes // partitions + j) % nodes].partitions.append(f"project{i:03}")
         self.next_id = 1_000_000
         self.jobs = [self._job(0 if i < 50 else None) for i in range(jobs)]
 
@@ -97,16 +105,28 @@ class Cluster:
             self._take(job, -1)
         self.jobs = [job for i, job in enumerate(self.jobs) if i not in gone] + [self._job() for _ in gone]
 
+    def _reservation(self, i: int) -> str:
+        """Of twenty nodes, for one user or account. A tenth have begun."""
+        first = i * 7919 % (len(self.nodes) - 20)
+        start = NOW - 3600 if i % 10 == 0 else NOW + 3600 * (i % 200)
+        users, accounts = (f"user{i % 100:04}", "(null)") if i % 4 else ("(null)", account_of(i // 4))
+        return (
+            f"ReservationName=r{i:04} StartTime={start} EndTime={start + 86_400} Duration=1-00:00:00\n"
+            f"   Nodes={','.join(node.name for node in self.nodes[first : first + 20])} NodeCnt=20 Flags=SPEC_NODES\n"
+            f"   Users={users} Groups=(null) Accounts={accounts} Licenses=(null)\n\n"
+        )
+
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        for file in ("version", "scontrol-config", "scontrol-reservations", "sacctmgr-config", "sacctmgr"):
+        for file in ("version", "sacctmgr-config"):
             shutil.copy(TEMPLATE / f"{file}.txt", folder)
         partitions = sorted({name for node in self.nodes for name in node.partitions})
         partition = (TEMPLATE / "scontrol-partitions.txt").read_text().split("\n\n")[0]
         node = (TEMPLATE / "scontrol-nodes.txt").read_text().split("\n\n")[0].replace("CPUEfctv=64", f"CPUEfctv={CPUS}")
-        files = {
+        files = accounting_files() | {
+            "scontrol-reservations.txt": [*map(self._reservation, range(self.reservations))] or ["No reservations in the system\n"],
             "sinfo.txt": [header("sinfo.txt"), *(sinfo_row(n, p) for n in self.nodes for p in n.partitions)],
-            "squeue.txt": [header("squeue.txt"), *map(squeue_row, self.jobs)],
+            "squeue.txt": [header("squeue.txt", *MORE_TITLES), *map(squeue_row, self.jobs)],
             "scontrol-partitions.txt": [partition.replace("research", p) + "\n\n" for p in partitions],
             "scontrol-nodes.txt": [node.replace("a100-01", n.name) + "\n\n" for n in self.nodes],
         }
@@ -132,14 +152,17 @@ def squeue_row(job: Job) -> str:
     tres = f"cpu={cpus},mem={4 * cpus}G,node={job.width},billing={cpus}"
     if job.gpus:
         tres += f",gres/gpu={job.gpus * job.width},gres/gpu:{job.model}={job.gpus * job.width}"
-    home, submitted = f"/home/{user}/project{job.id % 3}", NOW - 90_000 + job.id % 80_000
+    home, submitted = f"/home/{user}/project{job.id % 3}", NOW - 80_000 + job.id * 7 % 79_000
+    end = submitted + 60 + (86_400 if job.state == "RUNNING" else 600)
     return record(
         job.id, f"{job.id}_[{job.tasks}]" if job.tasks else job.id, job.id, job.tasks or "N/A", "N/A", "N/A",
-        f"train-lr{job.id % 97}-seed{job.id % 1009}", user, 10_000 + job.user, f"group{job.user % 200:03}", "normal",
+        f"train-lr{job.id % 97}-seed{job.id % 1009}", user, 10_000 + job.user, account_of(job.user),
+        "scavenger" if job.id % 5 == 1 else "normal",
         job.partition + (",scavenge" if not started and job.id % 10 == 0 else ""), job.state,
         "None" if started else job.reason, hosts, "(null)", job.width, cpus, job.width, "*", f"{4 * job.cpus}G", tres,
         "N/A", f"gres/gpu:{job.model}:{job.gpus}" if job.gpus else "N/A", "N/A", "N/A", submitted, submitted,
-        *((submitted + 60, submitted + 7200) if started else ("N/A", "N/A")), "1-00:00:00", job.id * 7919 % 100_000,
+        *((submitted + 60, end) if started else ("N/A", "N/A")), "1-00:00:00", job.id * 7919 % 100_000,
         f"afterok:{job.id - 1}(unfulfilled)" if job.reason == "Dependency" and not started else "(null)", "(null)", 0,
         "0:0", f"{home}/train.sh", home, f"{home}/slurm-{job.id}.out", "(null)", "(null)", "(null)",
+        "OK", "(null)", 1, job.nodes[0].name if job.nodes else "n/a", f"s{job.id:013}", "OK", "OK", "", "", job.cpus, "(null)",
     )  # fmt: skip

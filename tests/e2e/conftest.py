@@ -4,6 +4,7 @@ import pytest
 
 from harness.daemon import Daemon
 from harness.fake_slurm import FakeSlurm
+from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES
 from harness.sockets import Sockets
 
@@ -13,6 +14,18 @@ def replay():
     """A daemon that keeps one snapshot of fixtures/25.11, shared by the tests of a file."""
     with Daemon("--replay", FIXTURES / "25.11", "--interval", "1h") as daemon:
         yield daemon.wait_ready()
+
+
+@pytest.fixture(scope="module")
+def limits_site(tmp_path_factory):
+    return LimitsSite(tmp_path_factory.mktemp("limits") / "slurm")
+
+
+@pytest.fixture(scope="module")
+def limits_daemon(limits_site):
+    """Like `replay`, for the site with limits."""
+    with Daemon("--replay", limits_site.folder, "--interval", "1h") as daemon:
+        yield daemon.wait_tried()
 
 
 @pytest.fixture(params=["http", "grpc"])

@@ -5,11 +5,10 @@ import json
 import pytest
 
 from harness.api import column, warning_codes
-from harness.paths import FIXTURES
+from harness.paths import FIXTURES, RELEASES
 from harness.waiting import wait_until
 
 ACCESS = json.loads((FIXTURES / "expected.json").read_text())["access"]
-RELEASES = sorted(path.parent.name for path in FIXTURES.glob("*/sacctmgr.txt"))
 EVERYTHING = set(ACCESS["ana"])
 
 

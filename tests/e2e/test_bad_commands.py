@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.paths import FIXTURES
 from harness.process import Process, is_sanitized
 from harness.waiting import is_running, wait_until
 
@@ -99,6 +100,8 @@ def test_a_jump_of_the_wall_clock_does_not_disturb_the_schedule(slurm, monitor, 
     libraries = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
     assert libraries, "this test needs Debian's libfaketime"
     slurm.write("offset", "+0d")
+    # Without it that command fails, and each retry counts as a run.
+    slurm.write("scontrol-assoc-mgr.txt", (FIXTURES / "limits/scontrol-assoc-mgr.txt").read_text())
     env = {
         "LD_PRELOAD": libraries[0],
         "FAKETIME_TIMESTAMP_FILE": str(slurm.folder / "offset"),

@@ -10,6 +10,7 @@ import pytest
 
 from harness.api import column
 from harness.cli import Cli, next_line
+from harness.limits_site import LimitsSite
 from harness.waiting import PATIENCE_SECONDS, wait_until
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -35,16 +36,24 @@ COMMANDS = {
     ],
     "jobs": ["jobs", "jobs -u ana", "jobs -p cpu -t all", "jobs -t pd,suspended", "jobs --me -u ana"],
     "job": ["job 7", "job 2", "job 14", "job 14_5", "job 17", "job 26", "job 999", "job seven"],
+    "cluster": ["partitions", "status"],
+}
+# On fixtures/limits, since these answers depend on the time.
+COMMANDS_WITH_LIMITS = {
     "fit": [
-        "fit -u ana --gpus a100:4 --cpus 8 --mem 100G",
-        "fit -u ana --gpus h100:4 --cpus 32 --mem 200G",
-        "fit -u ana --gpus 2 --nodes 2 --time 2h",
-        "fit -u ana --gpus 1 -p debug --time 10",
-        "fit -u cai --gpus h100",
+        "fit -u ana --gpus a100:4 --cpus 8 --mem 100G --time 2h",
+        "fit -u ben --gpus a100:4 --time 2h",
+        "fit -u dev --cpus 8 --time 60",
+        "fit -u ana --gpus t4 --nodes 2",
+        "fit -u dev --gpus a100:4 --time 2h",
+        "fit -u ana --gpus 16 -p research,vision --time 2h",
+        "fit -u ana --gpus a100 -p research --licenses matlab:2",
         "fit -u ana --gpus a100:many",
         "fit -u ana --mem lots",
     ],
-    "cluster": ["partitions", "status"],
+    "limits": ["limits -u ben", "limits -u ana -A vision", "limits --all", "limits -u ana --all"],
+    "reservations": ["reservations -u ana", "reservations -u ben"],
+    "advice": ["job 6", "job 12", "job 14", "job 17"],
 }
 MOVING = {
     "jobs": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)",
@@ -65,15 +74,32 @@ def transcript(cli, command):
     return f"$ slurmlens {command}\n{result.stdout}{errors}{code}"
 
 
+def check_golden(name, text):
+    if os.environ.get("UPDATE_GOLDEN"):
+        (GOLDEN / f"{name}.txt").write_text(text)
+    assert text == (GOLDEN / f"{name}.txt").read_text()
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_golden(cli, name):
     text = "\n".join(transcript(cli, command) for command in COMMANDS[name])
     text = re.sub(rf"\S+ at {re.escape(cli.address)}", "<version> at <address>", text)
     if name in MOVING:
         text = re.sub(MOVING[name], " <time> ", text, flags=re.MULTILINE).replace(" \n", "\n")
-    if os.environ.get("UPDATE_GOLDEN"):
-        (GOLDEN / f"{name}.txt").write_text(text)
-    assert text == (GOLDEN / f"{name}.txt").read_text()
+    check_golden(name, text)
+
+
+@pytest.mark.parametrize("name", COMMANDS_WITH_LIMITS)
+def test_golden_with_limits(start_daemon, tmp_path, name):
+    site = LimitsSite(tmp_path / "site")
+    cli = Cli(start_daemon("--replay", site.folder, "--interval", "1h").wait_ready().wait_tried())
+
+    def hours_ahead(time):
+        hours = site.hours_until(f"{time[1]}T{time[2]}:00Z")
+        return f"<now + {round(hours)}h>".ljust(0 if time[3] else len(time[0]))
+
+    text = "\n".join(transcript(cli, command) for command in COMMANDS_WITH_LIMITS[name])
+    check_golden(name, re.sub(r"(\d{4}-\d\d-\d\d) (\d\d:\d\d)(:\d\d UTC)?", hours_ahead, text))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,16 @@
 import pytest
 
 from harness.api import column
+from harness.daemon import Daemon
+from harness.limits_site import LimitsSite
+
+
+@pytest.fixture(scope="module")
+def replay(tmp_path_factory):
+    """What fits depends on the time, so this one is moved to the present."""
+    site = LimitsSite(tmp_path_factory.mktemp("fit") / "slurm", "25.11")
+    with Daemon("--replay", site.folder, "--interval", "1h") as daemon:
+        yield daemon.wait_tried()
 
 
 def places(reply):
@@ -16,18 +26,18 @@ def test_the_tightest_fit_comes_first(api):
     best = reply["partitions"][0]
     assert (best["gpu_model"], best["matching_nodes"]) == ("a100", 2)
     assert " ".join(best["sbatch_flags"]) == (
-        "--partition=research --nodes=1 --gres=gpu:a100:4 --cpus-per-task=8 --mem=200G"
+        "--partition=research --gres=gpu:a100:4 --cpus-per-task=8 --mem=200G"
     )
-    assert "checks no per-user limits and promises no start" in reply["explanation"]
+    assert "a user's access, limits and priority, as no user was named" in reply["unchecked"]
 
 
 def test_a_user_gets_an_account_and_qos(api):
     (debug,) = api.call("FindCapacity", gpus=1, partition="debug", user="ana")["partitions"]
     assert (debug["account"], debug["qos"]) == ("vision", "short")
-    assert debug["sbatch_flags"][:3] == ["--partition=debug", "--qos=short", "--nodes=1"]
+    assert debug["sbatch_flags"] == ["--partition=debug", "--qos=short", "--gres=gpu:1"]
 
     refused = api.call("FindCapacity", gpus=4, partition="debug", user="ben")
-    assert "partition debug is closed to this user" in refused["explanation"]
+    assert "Partition debug is closed to this user" in refused["explanation"]
     assert refused["nearest"]["request"]["partition"] == "research"
 
 
@@ -49,12 +59,14 @@ def test_a_hidden_partition_is_offered_only_by_name_or_to_a_user(api):
 @pytest.mark.parametrize(
     "fields, short, nearest",
     [
-        ({"gpus": 8}, "offers is 5 GPUs", {"gpus": 5, "nodes": 1}),
-        ({"gpus": 4, "nodes": 3}, "room on only 2 nodes", {"gpus": 4, "nodes": 2}),
-        ({"gpus": 5, "memory": "1T"}, "400G of memory", {"gpus": 5, "memory": "400G"}),
-        ({"gpus": 1, "gpu_model": "t4"}, "has an idle", {"gpus": 1}),
-        ({"partition": "closed"}, "partition closed is DOWN", {"cpus": 1}),
-        ({"nodes": 2**32 - 1, "cpus": 2**32 - 1}, "offers is 58 CPUs", {"nodes": 3, "cpus": 48}),
+        ({"gpus": 8, "exclude": "a100-07"}, "offers is 5 GPUs", {"gpus": 5, "nodes": 1}),
+        ({"gpus": 8}, "reserved for deadline", {"gpus": 5, "nodes": 1}),
+        ({"gpus": 4, "nodes": 4, "time_limit_seconds": 60}, "room on only 2 nodes", {"gpus": 4, "nodes": 2}),
+        ({"gpus": 5, "memory": "450G", "exclude": "a100-07"}, "offers is 432G", {"gpus": 5, "memory": "400G"}),
+        ({"gpus": 5, "memory": "1T"}, "no node has more than 500G", {"gpus": 5, "memory": "400G"}),
+        ({"gpus": 1, "gpu_model": "2080ti"}, "has an idle 2080ti GPU", {"gpus": 1}),
+        ({"partition": "closed"}, "Partition closed is DOWN", {"nodes": 1}),
+        ({"nodes": 2**32 - 1, "cpus": 2**32 - 1}, "no node has more than 64 CPUs", {"nodes": 3, "cpus": 48}),
     ],
 )
 def test_a_miss_says_what_is_short_and_what_fits(api, fields, short, nearest):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.api import warning_codes
+from harness.callers import as_ordinary_user
 from harness.daemon import FREE_PORT, Daemon, run_to_exit
 from harness.grpc_client import GrpcClient
 from harness.http_client import HttpClient
@@ -27,17 +28,6 @@ def unix():
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         yield f"unix:{folder}/socket"
-
-
-@contextlib.contextmanager
-def as_ordinary_user():
-    """Yields the uid that connections made in the block have."""
-    own = os.geteuid()
-    os.seteuid(own or 65534)
-    try:
-        yield os.geteuid()
-    finally:
-        os.seteuid(own)
 
 
 def is_served(transport, address):

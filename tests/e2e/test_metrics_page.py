@@ -25,7 +25,8 @@ def test_names_types_and_labels_match_the_page(start_daemon):
     sources = "scheduler,fairshare,licenses"
     daemon = start_daemon("--replay", FIXTURES / "25.11", "--sources", sources).wait_tried()
     wait_until(lambda: daemon.metrics().sum("slurmlens_requests_total"), "a counted request")
-    assert exported(daemon.metrics()) == documented()
+    with_limits = start_daemon("--replay", FIXTURES / "limits").wait_tried()
+    assert exported(with_limits.metrics()) | exported(daemon.metrics()) == documented()
 
 
 def test_the_classes_of_a_nodes_reason_match_the_page(replay):

@@ -1,6 +1,7 @@
 """The page at /, in headless Chromium."""
 
 import gzip
+import re
 
 import pytest
 from selenium.webdriver import Keys
@@ -8,6 +9,7 @@ from selenium.webdriver.support.select import Select
 
 from harness.browser import Browser, behind_prefix
 from harness.http_client import HttpClient
+from harness.limits_site import LimitsSite
 from harness.waiting import wait_until
 
 MARKUP = "<img src=x onerror=document.title='broken'>"
@@ -32,6 +34,21 @@ def page(browser, replay):
     return browser.open(replay.http.address)
 
 
+@pytest.fixture
+def full_site(start_daemon, tmp_path):
+    site = LimitsSite(tmp_path / "site")
+    return start_daemon("--replay", site.folder, "--interval", "1h").wait_ready().wait_tried()
+
+
+@pytest.fixture
+def full_page(full_site, browser):
+    return browser.open(full_site.http.address)
+
+
+def as_shown(page, time):
+    return page.run("return new Date(arguments[0]).toLocaleString([], {dateStyle: 'medium', timeStyle: 'short'})", time)
+
+
 def test_the_figures(page):
     page.wait_text("#summary", "13 of 82 GPUs idle")
     page.wait_text("#age", "Read from Slurm")
@@ -53,16 +70,59 @@ def test_a_partition_narrows_the_page(page):
     wait_until(lambda: len(page.texts(".node")) == 9, "the nodes of research")
 
 
-def test_the_fit_form(page):
-    page.fill("#fit-form", gpus="4", cpus="8", memory="200G", hours="1.5", user="ana")
-    command = page.wait_text("#fit code", "--partition=research")
-    assert "--gres=gpu:a100:4 --cpus-per-task=8 --mem=200G --time=" in command
-    page.fill("#fit-form", gpus="8")
-    page.wait_text("#fit th", "Nearest fit")
-    assert "gpu:a100:5" in page.texts("#fit code")[0]
-    page.fill("#fit-form", memory="plenty")
-    page.wait_text("#fit .error", "memory")
-    assert page.texts("#fit code") == []
+def test_the_fit_form_says_how_a_job_starts(full_page):
+    full_page.fill("#fit-form", gpus="4", cpus="8", memory="200 G", hours="1.5", user="ana", constraint="ib&nvlink")
+    full_page.wait_text("#fit .verdict.yes", "It fits now")
+    research, scavenge = full_page.rows("#fit .offers")[:2]
+    assert research == [
+        "research",
+        "a100-07",
+        "1",
+        "in a reservation",
+        "sbatch --partition=research --reservation=paper --gres=gpu:a100:4 '--constraint=ib&nvlink'"
+        " --cpus-per-task=8 --mem=200G --time=1:30:00",
+    ]
+    assert scavenge[3] == "in a reservation, can be preempted"
+    assert full_page.texts("#fit .later, #fit .notes") == []
+    full_page.fill("#fit-form", user="ben", account="nlp", qos="long")
+    assert "--qos=long" in full_page.wait_text("#fit .offers tr", "by preemption")
+    full_page.fill("#fit-form", memory="plenty")
+    full_page.wait_text("#fit .error", "memory: 'plenty'")
+    assert full_page.texts("#fit code") == []
+
+
+def test_the_fit_form_says_when_or_why_never(full_page, full_site):
+    full_page.fill("#fit-form", gpus="4", hours="2", user="dev")
+    verdict = full_page.wait_text("#fit .verdict:not(.yes, .never)", "You hold 8 of the 10 GPUs")
+    end = as_shown(full_page, full_site.http.job("5")["expected_end_time"])
+    assert f"Job 5 ends by {end}." in verdict
+    assert full_page.rows("#fit .later")[0][:2] == ["research", end]
+    assert full_page.texts("#fit .offers th")[0] == "Nearest fit"
+    assert re.search(r"--gres=gpu:(\w+:)?2 ", full_page.texts("#fit .offers code")[0])
+
+    full_page.fill("#fit-form", gpus="16", user="ana")
+    full_page.wait_text("#fit .verdict.never", "It will never fit. In partition research, no node has more than 8 GPUs")
+    assert "In partition vision, no node has more than 4 GPUs." in full_page.texts("#fit .blockers li")
+    assert full_page.texts("#fit .later") == []
+
+
+def test_the_fit_form_says_what_was_not_checked(full_page, full_site):
+    full_page.fill("#fit-form", gpus="1")
+    full_page.find("#fit .unchecked li")
+    assert full_page.texts("#fit .unchecked li") == full_site.http.call("FindCapacity", gpus=1)["unchecked"]
+
+
+def test_a_job_has_its_advice_or_its_latest_end(full_page, full_site):
+    full_page.fill("#job-form", text="12")
+    assert full_page.wait_text("#job .advice code", "scontrol") == "scontrol update JobId=12 QOS=long"
+    end = as_shown(full_page, full_site.http.job("2")["expected_end_time"])
+    assert f"Job 2 ends by {end}." in full_page.texts("#job .verdict")[0]
+
+    full_page.fill("#job-form", text="6")
+    full_page.wait_text("#job h3", "Job 6 ")
+    facts = dict(zip(full_page.texts("#job dt"), full_page.texts("#job dd")))
+    assert facts["Ends by"] == as_shown(full_page, full_site.http.job("6")["expected_end_time"])
+    assert (facts["Preemptible"], full_page.texts("#job .advice")) == ("yes", [])
 
 
 def test_the_job_search(page, replay):
@@ -71,7 +131,9 @@ def test_the_job_search(page, replay):
     page.find("#users [value=ana]").click()
     wait_until(lambda: {row[2] for row in page.rows("#jobs")} == {"ana"}, "jobs by user")
     page.find("#jobs [value='26']").click()
-    page.wait_text("#job", replay.http.job("26")["explanation"])
+    job = replay.http.job("26")
+    start = job["expected_start_time"]
+    page.wait_text("#job", job["explanation"].replace(start, as_shown(page, start)))
     page.fill("#job-form", text="17+1")
     page.wait_text("#job h3", "Job 17+1 reader-0")
     page.fill("#job-form", text="999")
@@ -162,6 +224,8 @@ def test_ten_thousand_nodes_are_drawn_a_page_at_a_time(browser, slurm, start_dae
 
 
 def test_dark_and_narrow(page):
+    page.fill("#fit-form", gpus="8")
+    page.find("#fit code")
     background = "return getComputedStyle(document.body).backgroundColor"
     light = page.run(background)
     page.emulate("dark", width=375)

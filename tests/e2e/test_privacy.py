@@ -24,6 +24,7 @@ NODE_QUERIES = [
     ("ListPartitions", {}),
     ("ListGpuModels", {}),
     ("FindCapacity", {}),
+    ("ListReservations", {}),
 ]
 PEOPLE = re.compile(r'"(ana|ben|cai|dev|nlp|guests)"')
 
@@ -64,6 +65,7 @@ def test_everything_is_withheld_until_the_configuration_is_read(slurm, monitor):
             error = api.error(method, **fields)
             assert error.status == "UNAVAILABLE"
             assert "--privacy open" in error.message
+        assert api.error("ListLimits").status == "UNAVAILABLE"
     assert [name for name in daemon.metrics().types if "gpus" in name or "node" in name] == []
     slurm.recover()
     assert daemon.wait_ready().http.call("ListNodes")["total_size"] == 18

@@ -10,6 +10,7 @@ import pytest
 from harness.api import column, warning_codes, warnings
 from harness.daemon import run_to_exit
 from harness.fake_slurm import FakeSlurm
+from harness.limits_site import LimitsSite
 
 FLAG = "--slurmdbd-private-data"
 
@@ -103,3 +104,19 @@ def test_accounting_stays_closed_unless_the_account_is_known_to_be_ordinary(
 def test_a_misspelt_word_ends_the_start():
     result = run_to_exit("--check-config", FLAG, "jobs,usres")
     assert result.returncode == 78 and "usres" in result.stdout
+
+
+@pytest.mark.parametrize("flags, shown", [([], False), ([FLAG, "none"], True)])
+def test_the_limits_of_associations_wait_for_the_stated_words(tmp_path, start_daemon, flags, shown):
+    slurm = LimitsSite(tmp_path / "slurm")
+    slurm.make_private("none")
+    slurm.write("sacctmgr-config.txt", "PrivateData = none\nSLURMDBD_VERSION = 26.05.3\n")
+    daemon = start_daemon("--replay", slurm.folder, *flags).wait_tried()
+    for fields in ({}, {"user": "dev"}):
+        reply = daemon.http.call("ListLimits", **fields)
+        assert ("association" in column(reply["limits"], "scope")) == shown
+        assert ("limits_unknown" in warning_codes(reply)) != shown
+    assert ("limit" in daemon.http.job("13")["blocker"]) == shown
+    assert ("_gpu_limit" in daemon.metrics().text) == shown
+    fit = daemon.http.call("FindCapacity", user="dev", gpus=4, partition="secret", time_limit_seconds=60)
+    assert (fit["fits"], bool(fit["unchecked"])) == (not shown, not shown)

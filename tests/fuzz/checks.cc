@@ -1,10 +1,10 @@
 #include "checks.h"
 
 #include "base/utf8.h"
+#include "fits.h"
 #include "metrics/render.h"
 #include "support/builders.h"
 #include "usage/explanation.h"
-#include "usage/fit_words.h"
 #include "usage/latest_job.h"
 #include "usage/output_path.h"
 #include "usage/roles.h"
@@ -17,36 +17,12 @@ std::shared_ptr<const T> Shared(T value) {
   return std::make_shared<const T>(std::move(value));
 }
 
-Snapshot Fixture() {
-  static const Snapshot kFixture = test::FixtureSnapshot("25.11");
-  return kFixture;
-}
-
 metrics::View OpenView(const Snapshot& snapshot) {
   return {usage::VisibilityOf(snapshot, {.open = true}, /*admin=*/false)};
 }
 
-void CheckFits(const usage::Cluster& cluster, const Snapshot& snapshot) {
-  const usage::Submitter submitter{.user = "ana",
-                                   .config = snapshot.layout.config.get(),
-                                   .associations = snapshot.accounting.associations.get()};
-  std::vector<usage::EligiblePartition> eligible;
-  for (const usage::PartitionUsage& partition : cluster.partitions()) {
-    if (auto options = Admit(submitter, partition)) eligible.push_back({&partition, *options});
-  }
-  const usage::JobRequest request{.size = {.gpus = 2, .cpus = 3}};
-  const auto groups = FindCandidates({.cluster = &cluster,
-                                      .config = submitter.config,
-                                      .reservations = *snapshot.layout.reservations},
-                                     eligible, request.size);
-  const std::vector<usage::Fit> fits = FindFits(groups, request);
-  for (const usage::Fit& fit : fits) Require(IsValidUtf8(Join(SbatchFlags(request, fit), " ")));
-  if (!fits.empty()) return;
-  Require(IsValidUtf8(DescribeShortage(eligible, groups, request)));
-  FindNearest(groups, request);
-}
-
 void CheckCluster(Snapshot snapshot) {
+  CheckFits(snapshot);
   snapshot.jobs = nullptr;
   const usage::Analysis data = usage::Analyze(snapshot, {});
   uint64_t gpus = 0;
@@ -55,7 +31,6 @@ void CheckCluster(Snapshot snapshot) {
     for (const NodeGpus& model : usage.node->gpus) gpus += model.total;
   }
   Require(data.cluster->total().gpus.total() == gpus);
-  CheckFits(*data.cluster, snapshot);
 }
 
 void CheckDescription(const JobId& id, std::span<const Job> records, const Snapshot& snapshot) {
@@ -80,8 +55,8 @@ void Require(bool holds) {
 }
 
 void Check(NodeTable nodes) {
-  const Snapshot snapshot{.nodes = Shared(std::move(nodes)),
-                          .layout = {.reservations = Fixture().layout.reservations}};
+  const Snapshot snapshot = test::SnapshotOf(
+      Shared(std::move(nodes)), nullptr, {.reservations = SiteWithLimits().layout.reservations});
   CheckCluster(snapshot);
   Require(IsValidUtf8(metrics::RenderCluster(usage::Analyze(snapshot, {}), OpenView(snapshot))));
 }
@@ -93,7 +68,7 @@ void Check(JobTable jobs) {
   for (const Job& job : snapshot.jobs->jobs) {
     const std::span<const Job> records = data.queue->index.Find(job.id);
     Require(!records.empty());
-    Require(IsValidUtf8(usage::Explain(job, &data.queue->totals)));
+    Require(IsValidUtf8(usage::Explain(job)));
     Require(job.phase != Phase::kPending || job.reason_class != ReasonClass::kHeld ||
             !job.start_time);
     for (const std::string_view version : {"22.05.8", "25.11.7"}) {
@@ -101,6 +76,10 @@ void Check(JobTable jobs) {
       CheckDescription(job.id, records, snapshot);
     }
   }
+  Snapshot site = SiteWithLimits();
+  site.jobs = snapshot.jobs;
+  CheckFits(site);
+  CheckAdvice(site);
 }
 
 void Check(slurm::AccountedJobs accounted) {
@@ -118,33 +97,46 @@ void Check(slurm::AccountedJobs accounted) {
 }
 
 void Check(ControllerConfig config) {
-  Snapshot snapshot = Fixture();
+  Snapshot snapshot = SiteWithLimits();
   snapshot.layout.config = Shared(std::move(config));
   CheckCluster(snapshot);
 }
 
 void Check(NodeLayout nodes) {
-  Snapshot snapshot = Fixture();
+  Snapshot snapshot = SiteWithLimits();
   snapshot.layout.nodes = Shared(std::move(nodes));
   CheckCluster(snapshot);
 }
 
 void Check(std::vector<Partition> partitions) {
-  Snapshot snapshot = Fixture();
+  Snapshot snapshot = SiteWithLimits();
   snapshot.layout.partitions = Shared(std::move(partitions));
   CheckCluster(snapshot);
 }
 
 void Check(std::vector<Reservation> reservations) {
-  Snapshot snapshot = Fixture();
+  Snapshot snapshot = SiteWithLimits();
   snapshot.layout.reservations = Shared(std::move(reservations));
   CheckCluster(snapshot);
 }
 
 void Check(Associations associations) {
-  Snapshot snapshot = Fixture();
+  Snapshot snapshot = SiteWithLimits();
   snapshot.accounting.associations = Shared(std::move(associations));
   CheckCluster(snapshot);
+}
+
+void Check(QosTable qos) {
+  Snapshot snapshot = SiteWithLimits();
+  snapshot.accounting.qos = Shared(std::move(qos));
+  CheckFits(snapshot);
+  CheckAdvice(snapshot);
+}
+
+void Check(PastUses past_uses) {
+  Snapshot snapshot = SiteWithLimits();
+  snapshot.accounting.past_uses = Shared(std::move(past_uses));
+  CheckFits(snapshot);
 }
 
 void Check(SchedulerStatistics scheduler) {

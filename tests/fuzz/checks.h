@@ -19,6 +19,8 @@ void Check(NodeLayout nodes);
 void Check(std::vector<Partition> partitions);
 void Check(std::vector<Reservation> reservations);
 void Check(Associations associations);
+void Check(QosTable qos);
+void Check(PastUses past_uses);
 void Check(SchedulerStatistics scheduler);
 void Check(FairShares fair_shares);
 void Check(Licenses licenses);

@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "checks.h"
 #include "collect/identity_commands.h"
+#include "fits.h"
 #include "options/config_file.h"
 #include "serve/authenticator.h"
 #include "slurm/gres.h"
@@ -14,6 +15,7 @@
 #include "slurm/job_id.h"
 #include "slurm/json_jobs.h"
 #include "slurm/json_nodes.h"
+#include "slurm/limits.h"
 #include "slurm/placements.h"
 #include "slurm/sacctmgr.h"
 #include "slurm/scontrol.h"
@@ -144,6 +146,8 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"sacct", ReadAccounting},
     {"steps", Parse<slurm::ParseSteps>},
     {"associations", Parse<slurm::ParseAssociations>},
+    {"qos", Parse<slurm::ParseQos>},
+    {"assoc_mgr", Parse<slurm::ParsePastUses>},
     {"accounting_config", Parse<slurm::ParseAccountingConfig>},
     {"accounting_users", [](Text text) { CheckIfRead(slurm::ParseAccountingUsers(text, "root")); }},
     {"config", Parse<slurm::ParseConfig>},
@@ -158,6 +162,7 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"gres", ReadNodeGres},
     {"tres", ReadTres},
     {"hostlist", ReadHostlist},
+    {"constraint", CheckConstraint},
     {"ids", ReadIds},
     {"values", ReadValues},
     {"groups", ReadGroups},

@@ -11,7 +11,7 @@ FOLDERS = [
     ROOT / "fixtures" / name
     for release in ("21.08", "23.02", "23.11", "26.05")
     for name in (release, f"unusual/{release}")
-]
+] + [ROOT / "fixtures" / "limits"]
 
 
 def files(*names):
@@ -41,6 +41,13 @@ def accounting():
         yield from (header + "".join(rows[:12]) for rows in by_number.values())
 
 
+def past_uses():
+    for text in files("scontrol-assoc-mgr.txt"):
+        header, *lines = text.splitlines(keepends=True)
+        qos = next(line for line in lines if line.startswith("QOS="))
+        yield from (header + line + "QOS Records\n" + qos for line in lines if "Account=vision " in line)
+
+
 def blocks(name):
     return [block + "\n\n" for text in files(name) for block in text.split("\n\n") if block]
 
@@ -58,7 +65,9 @@ ROUTES = """/ /metrics /readyz /openapi.json /v1/nodes?user=ana&available=true&p
     /v1/users?page_size=1&page_token=dTEuMQ /v1/jobs?state=RUNNING,TIMEOUT&name=a%20b
     /v1/jobs/14?detail=true&max_age_seconds=60 /v1/jobs:batchGet?ids=7,17+1,14_5
     /v1/jobs/2:wait?until=started&timeout_seconds=0.01 /v1/jobs:watch?user=ben
-    /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana"""
+    /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana
+    /v1/fit?total_gpus=6&tasks=3&constraint=%5Ba100%7Ch100%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
+    /v1/limits?user=ana&account=vision /v1/reservations?user=ana"""
 HEADERS = 'Accept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
 
 SEEDS = {
@@ -69,6 +78,8 @@ SEEDS = {
     "sacct": accounting(),
     "steps": table("squeue-steps.txt", "\x1e\n", 3),
     "associations": files("sacctmgr.txt"),
+    "qos": files("sacctmgr-qos.txt"),
+    "assoc_mgr": past_uses(),
     "accounting_config": [text + "SLURMDBD_VERSION = 25.11.7\n" for text in files("sacctmgr-config.txt")],
     "accounting_users": files("sacctmgr-users.txt"),
     "config": files("scontrol-config.txt"),
@@ -83,6 +94,7 @@ SEEDS = {
     "gres": ["gpu:a100:4(S:0,2),shard:a100:1K,dcu:2\ngpu:a100:1(IDX:0),shard:a100:3(3/4,-/4)"],
     "tres": ["cpu=2,mem=1.50T,gres/gpu:a100=4\nN/A\ngres/gpu:2\ngres:gpu:A100:1\ngres/shard=1"],
     "hostlist": ["rack[0-1]_blade[08-10],b", "0-3,7"],
+    "constraint": ["a100", "a100|h100&ib", "(a100|h100)&ib", "[a100|h100]", "[a100*1&(h100,ib)*1]", "ib*2"],
     "ids": ["1-100:3,200%4", "1000+2.3", "14_5", "ajEuMQ"],
     "values": ["7-00:00:00", "1.5h", "0:15", "1.50TiB"],
     "groups": files("groups.txt", "getent-group.txt") + ["6001 6100\n"],

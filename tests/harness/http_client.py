@@ -24,6 +24,8 @@ ROUTES = {
     "WaitJob": "/v1/jobs/{id}:wait",
     "WatchJobs": "/v1/jobs:watch",
     "FindCapacity": "/v1/fit",
+    "ListLimits": "/v1/limits",
+    "ListReservations": "/v1/reservations",
     "GetStatus": "/v1/status",
 }
 

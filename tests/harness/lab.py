@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pwd
 import re
 import shutil
 import signal
@@ -28,6 +29,11 @@ class Lab:
             [*prefix, *command], cwd=self.folder / "work", stdout=subprocess.PIPE, check=True
         )
         return result.stdout.decode(errors="replace").strip()
+
+    def account(self, user):
+        """The arguments with which subprocess runs a command as that user, faster than runuser does."""
+        entry = pwd.getpwnam(user)
+        return {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": os.getgrouplist(user, entry.pw_gid)}
 
     def release(self):
         """Such as "22.05"."""

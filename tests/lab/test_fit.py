@@ -86,13 +86,14 @@ def test_without_a_default_the_flags_name_the_memory(lab, monitor):
 
 
 def test_an_owned_node_is_offered_only_to_its_owner(lab, monitor):
-    api = monitor().http
+    daemon = monitor().wait_tried()
     lab.start_job("ana", "--nodelist=h100-01", "--gres=gpu:1", "--exclusive=user")
+    daemon.wait_refreshed()
 
     def best(user):
-        return offer(api, gpus=1, gpu_model="h100", user=user)
+        return offer(daemon.http, gpus=1, gpu_model="h100", user=user)
 
-    wait_until(lambda: best("ben")["nodes"] == ["h100-02"], "the owner to be seen")
+    assert best("ben")["nodes"] == ["h100-02"]
     assert best("ana")["nodes"] == ["h100-01"]
     assert_starts(lab, "ana", best("ana"))
 
@@ -104,7 +105,8 @@ def test_the_nearest_fit_ends_before_a_reservation(lab, monitor):
         api = monitor().http
         reply = api.call("FindCapacity", user="ana", partition="vision", gpu_model="h100")
         assert not reply["fits"]
-        assert "time is short" in reply["explanation"]
+        assert reply["blockers"][0]["rule"] == "Reservation"
+        assert "are reserved for soon, from" in reply["explanation"]
         assert 3000 < reply["nearest"]["request"]["time_limit_seconds"] < 3600
         fit = offer(api, user="ana", gpu_model="h100", time_limit_seconds=3000)
         assert_starts(lab, "ana", fit)

@@ -216,12 +216,13 @@ def check_watches_stay_silent(lab, callers, jobs):
 
 def check_reservations_start_is_not_told(callers):
     wish = {"gpus": 4, "gpu_model": "h100", "time_limit_seconds": 3600}
-    assert "coming reservation" in callers("root").call("FindCapacity", **wish)["explanation"]
+    assert "reserved for launch, from" in callers("root").call("FindCapacity", **wish)["explanation"]
     for who in ("ana", "anonymous"):
         for transport in TRANSPORTS:
             reply = callers(who, transport).call("FindCapacity", **wish)
             assert not reply["fits"]
-            assert not re.search("launch|ben|coming reservation", json.dumps(reply))
+            assert not re.search("launch|ben|reserved|Reservation", json.dumps(reply))
+            assert reply["later"] == []
             assert reply["nearest"]["request"]["time_limit_seconds"] == 3600
 
 

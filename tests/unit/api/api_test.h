@@ -15,6 +15,8 @@ inline constexpr Caller kAdmin{.admin = true};
 // Calls methods on fixtures/25.11, as `caller`.
 class ApiTest : public testing::Test, public test::FakeCluster {
  protected:
+  explicit ApiTest(usage::CountingRules rules = {}) : FakeCluster(std::move(rules)) {}
+
   // Runs it once, at the fake clock's time.
   template <typename Result, typename Request>
   auto Try(Result (*method)(const Context&, const Request&), const Request& request = {}) {

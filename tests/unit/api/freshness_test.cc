@@ -48,7 +48,7 @@ TEST_F(Replies, StatusNamesEachFailingCommand) {
   RefreshAll();
   const v1::Source source = Call(GetStatus).sources(static_cast<int>(SourceId::kAssociations));
   EXPECT_TRUE(source.up());
-  ASSERT_EQ(source.commands_size(), 3);
+  ASSERT_EQ(source.commands_size(), 4);
   EXPECT_TRUE(source.commands(0).has_last_success_time());
   EXPECT_EQ(source.commands(2).name(), "sacctmgr show users");
   EXPECT_EQ(source.commands(2).error(), "no controller");

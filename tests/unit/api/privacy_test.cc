@@ -15,8 +15,9 @@ TEST_F(Privacy, NothingIsServedUntilTheControllersRulesAreRead) {
   RefreshAll();
   for (const Caller& one : {kAnonymous, kAna, kAdmin}) {
     caller = one;
-    for (const std::string& error : {Error(ListNodes), Error(ListPartitions), Error(ListGpuModels),
-                                     Error(FindCapacity), Error(ListJobs), Error(ListUsers)}) {
+    for (const std::string& error :
+         {Error(ListNodes), Error(ListPartitions), Error(ListGpuModels), Error(FindCapacity),
+          Error(ListJobs), Error(ListUsers), Error(ListReservations)}) {
       EXPECT_THAT(error, AllOf(StartsWith("UNAVAILABLE"), HasSubstr("--privacy open")));
     }
   }

@@ -30,6 +30,8 @@ TEST(SourceTable, EachSourceHasOneRowInOrderAndANameOfItsOwn) {
 }
 
 TEST_F(Sources, EveryCommandHasARecordingThatReads) {
+  for (const char* recording : {"sacctmgr-qos.txt", "scontrol-assoc-mgr.txt"})
+    slurm.answers[recording] = test::ReadFixture("limits", recording);
   RefreshAll();
   for (const Source& source : store.sources()) {
     for (const CommandHealth& command : health(source.id).commands) {
@@ -117,6 +119,7 @@ TEST_F(Sources, TheLastKnownPrivateDataOutlivesMaxAge) {
 }
 
 TEST_F(Sources, ARetryRunsOnlyWhatFailed) {
+  slurm.answers["scontrol-assoc-mgr.txt"] = test::ReadFixture("limits", "scontrol-assoc-mgr.txt");
   slurm.Fail("scontrol-nodes.txt");
   Refresh(SourceId::kLayout);
   slurm.answers.clear();
@@ -141,7 +144,8 @@ TEST_F(Sources, AnOptionalCommandFailsAlone) {
   const SourceHealth associations = health(SourceId::kAssociations);
   EXPECT_TRUE(associations.up());
   EXPECT_EQ(associations.failures, 0U);
-  EXPECT_TRUE(associations.commands.back().failed());
+  EXPECT_EQ(associations.commands.at(2).name, "sacctmgr show users");
+  EXPECT_TRUE(associations.commands.at(2).failed());
 }
 
 TEST_F(Sources, WithoutSlurmdbdItsSourcesAreAbsentAndNotRun) {

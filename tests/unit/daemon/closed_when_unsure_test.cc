@@ -9,6 +9,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "served_cluster.h"
+#include "support/accounting_output.h"
 
 namespace slurmlens::serve {
 namespace {
@@ -47,14 +48,16 @@ void Print(const Site& site, test::FakeSlurm& slurm) {
   const bool ordinary = site.account == Account::kOrdinary;
   const std::vector<test::SqueueRow> queue = {
       {.id = "7", .user = "ben", .uid = "6002", .nodes = "node1", .tres = "gres/gpu=1"},
-      {.id = "8", .nodes = "node1"},
+      {.id = "8", .nodes = "node1", .tres = "cpu=1,mem=1M,node=1"},
+      {.id = "10", .state = "PENDING", .reason = "AssocGrpGRES", .tres = "gres/gpu=9"},
       {.id = "9", .user = "ben", .uid = "6002", .state = "FAILED", .nodes = "node1"}};
   slurm.SetPrivateData(WordsOf(site.controller));
   auto& answers = slurm.answers;
+  *answers["scontrol-config.txt"] += "AccountingStorageEnforce = associations,limits\n";
   answers["sinfo.txt"] = test::SinfoOutput({{.gres = "gpu:a100:8"}});
   answers["squeue.txt"] =
       test::SqueueOutput(ordinary && site.controller.jobs ? std::vector<test::SqueueRow>() : queue);
-  answers["scontrol-partitions.txt"] = "PartitionName=main\n   State=UP\n\n";
+  answers["scontrol-partitions.txt"] = "PartitionName=main\n   State=UP QoS=normal\n\n";
   answers["scontrol-nodes.txt"] = "NodeName=node1\n   State=IDLE\n\n";
   answers["sacct.txt"] = fmt::format(
       "JobID|JobIDRaw|JobName|State|NodeList|Start|ExitCode|User|UID\n{}",
@@ -66,18 +69,39 @@ void Print(const Site& site, test::FakeSlurm& slurm) {
       fmt::format("PrivateData = {}\nSLURMDBD_VERSION = {}\n",
                   WordsOf(site.is_2605 ? site.controller : site.slurmdbd),
                   site.is_2605 ? "26.05.3" : "25.11.7");
-  answers["sacctmgr.txt"] =
-      fmt::format("Account|User|Partition|QOS|Def QOS|ParentName\n{}",
-                  ordinary && site.slurmdbd.users ? "" : "root|||normal||\nnlp|ben||normal||\n");
+  std::vector<std::string> associations = {
+      "Account=root", "Account=nlp ParentName=root GrpTRES=gres/gpu=4 GrpWall=10:00:00",
+      "Account=nlp User=ben QOS=normal MaxJobs=5",
+      "Account=vision ParentName=root GrpTRES=gres/gpu=4", "Account=vision User=ana QOS=normal"};
+  if (ordinary && site.slurmdbd.users) associations.clear();
+  answers["sacctmgr.txt"] = test::AssociationsOutput(associations);
+  answers["sacctmgr-qos.txt"] = test::QosOutput({"Name=normal MaxTRESPU=cpu=16 GrpJobs=9"});
+  answers["scontrol-assoc-mgr.txt"] = test::PastUsesOutput(
+      ordinary && site.controller.usage ? "" : "ClusterName=lab Account=nlp GrpWall=600(90.00)\n");
   answers["sacctmgr-users.txt"] =
       fmt::format("User|Def Acct|Admin\n{}|nlp|{}\n", getpwuid(geteuid())->pw_name,
                   ordinary ? "None" : "Operator");
 }
 
+// That a QOS or a partition has a limit is public.
+void AddLimit(const std::string& request, const nlohmann::json& limit, Facts& facts) {
+  const auto text = [&](const char* key) {
+    return limit.contains(key) && !limit[key].is_null() ? limit[key].dump() : "-";
+  };
+  const std::string fact =
+      fmt::format("{} {} of {} for {}", request, text("rule"), text("name"), text("user"));
+  if (limit["scope"] == "association") facts.insert(fact);
+  if (text("used") == "-") return;
+  // What one user holds of a QOS's limit is a sum over that user's jobs, and tells no more.
+  const bool sums_jobs = limit["scope"] == "qos" && text("user") != "-";
+  facts.insert(sums_jobs ? "ListJobs user=" + limit["user"].get<std::string>() : fact + " is used");
+}
+
 void AddFacts(const std::string& request, const std::string& key, const nlohmann::json& value,
               Facts& facts) {
-  constexpr std::string_view kNames[] = {"name",    "id",         "user", "account",
-                                         "job_ids", "partitions", "nodes"};
+  constexpr std::string_view kNames[] = {"name",    "id",         "user",  "account",
+                                         "job_ids", "partitions", "nodes", "users"};
+  if (value.is_object() && value.contains("scope")) return AddLimit(request, value, facts);
   if (value.is_string() && Contains(kNames, key))
     facts.insert(fmt::format("{} {}={}", request, key, value.get<std::string>()));
   if (!value.is_structured() || key == "snapshot") return;
@@ -118,17 +142,25 @@ Facts Revealed(const Site& site, const Credentials& caller, const std::vector<st
       {"ListPartitions", {}},
       {"ListGpuModels", {}},
       {"FindCapacity", {}},
+      {"FindCapacity", {{"user", "ben"}}},
+      {"ListLimits", {}},
+      {"ListLimits", {{"user", "ben"}}},
+      {"ListLimits", {{"account", "nlp"}}},
+      {"ListReservations", {}},
+      {"ListReservations", {{"user", "ben"}}},
       {"ListUsers", {}},
       {"ListAccounts", {}},
       {"ListJobs", {}},
       {"GetJob", {{"id", "2"}}},
+      {"GetJob", {{"id", "10"}}},
       {"GetJob", {{"id", "9"}, {"detail", "true"}}},
       {"BatchGetJobs", {{"ids", "2"}, {"ids", "7"}}}};
   Facts facts;
   for (const auto& [method, parameters] : requests) {
     const auto reply = cluster.Ask(method, parameters, caller);
     if (!reply.ok()) continue;
-    const std::string request = method + (parameters.empty() ? "" : parameters[0].second);
+    // That a job is found tells of it. An answer for a user may hold only what is public.
+    const std::string request = method + (method == "GetJob" ? parameters[0].second : "");
     facts.insert(request);
     AddFacts(request, "", nlohmann::json::parse(TextOf(reply)), facts);
   }
@@ -140,7 +172,12 @@ TEST(ClosedWhenUnsure, TheFactsIncludeWhatPrivateDataHides) {
   const Facts open = Revealed({}, {}, {}, false);
   for (const char* fact :
        {"GetJob2 user=ben", "GetJob9 name=step", "ListNodes job_ids=7", "ListPartitions name=main",
-        "slurmlens_user_gpus user=\"ben\"", "slurmlens_reservation_end_timestamp_seconds"}) {
+        "slurmlens_user_gpus user=\"ben\"", "slurmlens_reservation_end_timestamp_seconds",
+        "FindCapacity account=nlp", "ListReservations name=deadline", "ListReservations users=ana",
+        R"(ListLimits "MaxJobs" of "nlp" for "ben")",
+        R"(ListLimits "MaxJobs" of "nlp" for "ben" is used)",
+        R"(ListLimits "GrpWall" of "nlp" for - is used)", R"(GetJob10 "GrpTRES" of "vision" for -)",
+        "slurmlens_account_gpu_limit account=\"nlp\""}) {
     EXPECT_TRUE(open.contains(fact)) << fact;
   }
 }
@@ -156,12 +193,15 @@ RC_GTEST_PROP(ClosedWhenUnsure, FailingCommandsRevealNothingMore, ()) {
   }
   for (const char* recording :
        {"version.txt", "sinfo.txt", "squeue.txt", "sacct.txt", "scontrol-partitions.txt",
-        "scontrol-nodes.txt", "scontrol-reservations.txt", "sshare.txt", "sdiag.txt"}) {
+        "scontrol-nodes.txt", "scontrol-reservations.txt", "sshare.txt", "sdiag.txt",
+        "sacctmgr-qos.txt", "scontrol-assoc-mgr.txt"}) {
     if (OneIn(8)) failing.emplace_back(recording);
   }
   std::vector<std::string> more;
   std::ranges::set_difference(Revealed(site, caller, failing, OneIn(3)),
                               Revealed(site, caller, {}, false), std::back_inserter(more));
+  RC_LOG() << "controller " << WordsOf(site.controller) << "; slurmdbd " << WordsOf(site.slurmdbd)
+           << "; account " << static_cast<int>(site.account) << "; failing " << Join(failing, " ");
   RC_ASSERT(Join(more, "; ") == std::string());
 }
 

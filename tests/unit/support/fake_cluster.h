@@ -46,6 +46,12 @@ struct FakeClock : collect::Clock {
 
 // With the default timing and every source that reads Slurm. Sources run only when told to.
 struct FakeCluster {
+  explicit FakeCluster(usage::CountingRules rules = {})
+      : store(clock,
+              collect::EnabledSources(
+                  {{SourceId::kScheduler, SourceId::kFairShare, SourceId::kLicenses}}),
+              {}, std::move(rules)) {}
+
   void Refresh(SourceId id, collect::RunKind kind = collect::RunKind::kWhole) {
     const collect::Source& source = *std::ranges::find(store.sources(), id, &collect::Source::id);
     store.Record(source, RunSource(source, kind, clock, slurm, snapshot()));
@@ -63,11 +69,7 @@ struct FakeCluster {
 
   FakeSlurm slurm;
   FakeClock clock;
-  collect::SnapshotStore store{
-      clock,
-      collect::EnabledSources({{SourceId::kScheduler, SourceId::kFairShare, SourceId::kLicenses}}),
-      {},
-      {}};
+  collect::SnapshotStore store;
 };
 
 // Looks a job up the moment that it is wanted, unless `slow` is set.

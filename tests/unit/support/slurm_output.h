@@ -71,6 +71,9 @@ struct SqueueRow {
   std::string min_memory = "1G";
   std::string reservation = "(null)";
   std::string admin_comment = "(null)";
+  std::string required_nodes;
+  std::string excluded_nodes;
+  std::string licenses = "(null)";
 };
 
 inline std::string Record(const std::vector<std::string>& fields, std::string_view separator) {
@@ -103,8 +106,10 @@ inline std::string Record(const SqueueRow& row, std::string_view separator) {
   add({row.submit, row.eligible, row.start, row.end, row.time_limit, row.priority});
   add({row.dependency, row.reservation, row.restarts, row.exit_code, row.command, row.work_dir});
   add({"/dev/null", "(null)", row.comment, row.constraint, row.oversubscribe, row.admin_comment});
+  add({"", "", "", row.oversubscribe, row.oversubscribe, row.required_nodes, row.excluded_nodes});
+  add({"", row.licenses});
   // Columns that no test sets are empty.
-  constexpr size_t kColumnsAbove = 44;
+  constexpr size_t kColumnsAbove = 53;
   static const size_t kColumns = Split(slurm::SqueueFormat(""), ",").size();
   for (size_t i = kColumnsAbove; i < kColumns; ++i) record.append(separator);
   return record.append("\x1e\n");

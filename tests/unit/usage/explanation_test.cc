@@ -10,7 +10,7 @@ namespace {
 
 std::string WhyItWaits(SqueueRow row) {
   row.state = "PENDING";
-  return usage::Explain(JobsWith({row})->jobs[0], nullptr);
+  return usage::Explain(JobsWith({row})->jobs[0]);
 }
 
 TEST(Explanation, NamesEachDependency) {
@@ -33,21 +33,12 @@ TEST(Explanation, AReasonNeverSeenPassesThrough) {
   EXPECT_EQ(WhyItWaits({.reason = "MoonPhase"}), "Slurm gives the reason as: MoonPhase.");
 }
 
-TEST(Explanation, CountsOnlyEligibleJobsThatGoFirst) {
-  const auto jobs =
-      JobsWith({{.id = "1", .state = "PENDING", .reason = "Resources"},
-                {.id = "2", .state = "PENDING", .reason = "JobHeldUser", .priority = "900"},
-                {.id = "3",
-                 .state = "PENDING",
-                 .reason = "Priority",
-                 .scheduled_nodes = "a[1-2]",
-                 .start = "86400"},
-                {.id = "4", .state = "PENDING", .reason = "Priority", .priority = "101"},
-                {.id = "5", .state = "PENDING", .reason = "Priority"}});
-  const usage::QueueTotals totals = usage::SumQueue(*jobs, nullptr, {});
-  EXPECT_THAT(usage::Explain(jobs->jobs[2], &totals),
-              testing::EndsWith("; 2 eligible jobs are ahead of it in main. Slurm expects it to "
-                                "start at 1970-01-02T00:00:00Z on a1, a2."));
+TEST(Explanation, TheTurnAndTheNumbersComeBeforeTheExpectedStart) {
+  const auto jobs = JobsWith(
+      {{.state = "PENDING", .reason = "Priority", .scheduled_nodes = "a[1-2]", .start = "86400"}});
+  EXPECT_THAT(usage::Explain(jobs->jobs[0], "2 are ahead", "No GPU is idle."),
+              testing::EndsWith("; 2 are ahead. No GPU is idle. Slurm expects it to start at "
+                                "1970-01-02T00:00:00Z on a1, a2."));
 }
 
 TEST(OutputPath, FillsInWhatIsDecided) {

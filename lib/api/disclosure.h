@@ -1,0 +1,23 @@
+#pragma once
+
+// What a caller may be told of one user's limits, jobs and reservations.
+
+#include "api/context.h"
+#include "fit/context.h"
+
+namespace slurmlens::api {
+
+// Slurm shows users their own associations, use and jobs, and the reservations that they may use.
+// `is_user` says that the caller is `submitter`. The result points into `context`.
+fit::Disclosure DisclosureFor(const Context& context, const usage::Submitter& submitter,
+                              bool is_user);
+
+// The same without reservations, for which it takes no time.
+fit::Disclosure LimitDisclosureFor(const Context& context, bool is_user);
+
+// The time of the call, in seconds since 1970.
+inline int64_t NowOf(const Context& context) {
+  return std::chrono::system_clock::to_time_t(context.call_state.now.wall);
+}
+
+}  // namespace slurmlens::api

@@ -1,0 +1,316 @@
+#include "fit/advice.h"
+
+#include <cmath>
+
+#include "base/shell.h"
+#include "fit/answer.h"
+#include "fit/flags.h"
+#include "fit/nearest.h"
+#include "fit/unchecked.h"
+
+namespace slurmlens::fit {
+namespace {
+
+// The scores of changes. What the job is given matters more than where it is sent.
+constexpr double kKeptForEachField = 0.95;
+constexpr double kKeptIfPreemptible = 0.75;
+constexpr double kKeptOnUnneededGpus = 0.8;
+constexpr double kKeptWithLessTime = 0.9;  // Falls to half of that as the time does.
+constexpr double kKeptWithLessSize = 0.44;
+constexpr double kKeptOnOtherGpus = 0.4;
+
+// Reasons that a change to the job can lift, beside its turn and limits.
+constexpr std::string_view kCurableReasons[] = {
+    "Partition",      "ReqNodeNotAvail",   "Nodes required",          "NodeDown",
+    "QOSNotAllowed",  "AccountNotAllowed", "Job's QOS not permitted", "Job's account not permitted",
+    "MaxMemPerLimit", "Reservation"};
+
+std::string TargetOf(const Job& job) {
+  // An array's own id would also name its tasks that have started. `scontrol` refuses a range
+  // with a step.
+  return IsRemainder(job) && !job.task_list_cut && !Contains(job.task_list, ':')
+             ? fmt::format("JobId={}_[{}]", job.id.number, Cut(job.task_list, '%').first)
+             : "JobId=" + ToString(job.id);
+}
+
+// A job that names no reservation is not tried in the user's.
+std::vector<Submission> OwnSubmissions(const FitContext& context, const Request& request) {
+  std::vector<Submission> own = SubmissionsFor(context, request);
+  std::erase_if(own, [&](const Submission& one) {
+    return (one.reservation == nullptr) != request.reservation.empty();
+  });
+  return own;
+}
+
+bool IsSpread(const Job& job) {
+  return job.options->tasks > job.node_count.value_or(1) ||
+         (job.gpus > 0 && !job.options->gpus_are_per_node);
+}
+
+// `squeue` shows a number of nodes even where the job leaves that to Slurm: 1 for --gpus=16.
+Size OnAnyNumberOfNodes(const Job& job, Size size) {
+  size.nodes = 0;
+  if (job.options->tasks > job.node_count.value_or(1)) {
+    size.tasks = job.options->tasks;
+    size.cpus_per_task = job.options->cpus_per_task;
+    size.cpus = 0;
+  }
+  if (job.gpus > 0 && !job.options->gpus_are_per_node) {
+    size.total_gpus = job.gpus;
+    size.gpus = 0;
+    // This leaves out what --mem-per-gpu adds, which `squeue` shows only in the total.
+    if (size.memory > 0) size.memory = job.min_memory_bytes.value_or(0) / kMiB;
+  }
+  return size;
+}
+
+class Adviser {
+ public:
+  Adviser(const FitContext& context, Request request, const Constraint& constraint)
+      : context_(context),
+        job_(*context.job),
+        request_(std::move(request)),
+        constraint_(constraint),
+        kind_(KindOf(context.inventory, job_)) {}
+
+  Advice Advise() {
+    Search search(context_, request_, constraint_);
+    Advice advice;
+    std::vector<std::string> fields;
+    const std::vector<Submission> own = OwnSubmissions(context_, request_);
+    advice.never = !own.empty();
+    for (const Submission& submission : own) {
+      const Attempt attempt{request_.size, request_.seconds, &submission, kind_};
+      const Verdict verdict = search.Judge(attempt);
+      if (!verdict.offer) {
+        if (!advice.blocker || (advice.never && !verdict.is_permanent()))
+          AddMostFree(search, attempt, advice.blocker.emplace(verdict.rejections[0]));
+      } else if (verdict.offer->additions.node_list && job_.reason_class == ReasonClass::kLimit) {
+        fields = FieldsOf(*verdict.offer);
+      } else if (!verdict.offer->additions.oversubscribe) {
+        return {};  // It is about to start, or it waits for something that `squeue` does not show.
+      }
+      advice.never = advice.never && verdict.is_permanent();
+    }
+    if (fields.empty() && IsHeldByUnseenLimit(advice)) return advice;
+    if (fields.empty()) fields = OnAnyNodes();
+    if (fields.empty()) fields = LeastChange(search);
+    if (fields.empty()) return advice;
+    fields.insert(fields.begin(), {"scontrol", "update", TargetOf(job_)});
+    advice.command = ShellLine(fields);
+    return advice;
+  }
+
+ private:
+  // Then it cannot be told which change would lift the limit.
+  bool IsHeldByUnseenLimit(const Advice& advice) const {
+    return job_.reason_class == ReasonClass::kLimit && !advice.never &&
+           !(advice.blocker && advice.blocker->kind == Rejection::Kind::kLimit);
+  }
+
+  std::vector<std::string> OnAnyNodes() const {
+    if (request_.required_nodes.empty()) return {};
+    Request anywhere = request_;
+    anywhere.required_nodes.clear();
+    Search search(context_, anywhere, constraint_);
+    for (const Submission& submission : OwnSubmissions(context_, anywhere)) {
+      const Verdict verdict = search.Judge({request_.size, request_.seconds, &submission, kind_});
+      if (!verdict.offer || verdict.offer->additions.oversubscribe) continue;
+      std::vector<std::string> fields = FieldsOf(*verdict.offer);
+      if (!verdict.offer->additions.node_list) fields.emplace_back("ReqNodeList=");
+      return fields;
+    }
+    return {};
+  }
+
+  // A job is not sent where its owner's access or limits are unknown.
+  Request WhatMustStay() const {
+    const bool knows_associations = context_.submitter.associations != nullptr;
+    const bool lacks_limits = context_.policy.scheduling().enforces_limits &&
+                              !KnowsLimits(context_.data.snapshot, knows_associations);
+    Request kept;
+    if (lacks_limits) kept.partitions = request_.partitions;
+    if (lacks_limits || !knows_associations) {
+      kept.account = request_.account;
+      kept.qos = request_.qos;
+    }
+    return kept;
+  }
+
+  std::vector<std::string> LeastChange(Search& search) const {
+    std::vector<Submission> submissions = SubmissionsFor(context_, WhatMustStay());
+    while (true) {
+      const std::optional<Offer> offer = FindLeastChange(
+          search, request_, submissions, [&](const Change& change) { return ScoreOf(change); });
+      if (!offer) return {};
+      if (!offer->additions.oversubscribe) return FieldsOf(*offer);
+      // Only an operator may set a job's OverSubscribe.
+      const PartitionPolicy* refused = &offer->attempt.submission->partition();
+      std::erase_if(submissions,
+                    [&](const Submission& one) { return &one.partition() == refused; });
+    }
+  }
+
+  bool IsMoved(const Submission& submission) const {
+    return !Contains(request_.partitions, submission.partition().name());
+  }
+
+  std::vector<std::string> Moves(const Submission& submission) const {
+    std::vector<std::string> fields;
+    const auto add = [&](std::string_view field, const std::string& now, const std::string& then) {
+      if (now != then) fields.push_back(fmt::format("{}={}", field, then));
+    };
+    if (IsMoved(submission)) add("Partition", "", submission.partition().name());
+    add("Account", request_.account, submission.options.account);
+    add("QOS", request_.qos, submission.options.qos);
+    add("ReservationName", request_.reservation,
+        submission.reservation != nullptr ? submission.reservation->reservation->name : "");
+    return fields;
+  }
+
+  bool HasOtherModel(const Attempt& attempt) const {
+    return kind_ != nullptr && !kind_->is_any() && attempt.kind != kind_;
+  }
+
+  // Up to early releases of 23.02, Slurm adds the new model to the old one.
+  bool MayChangeModel(const GpuKind& kind) const {
+    const ControllerConfig* config = context_.policy.config();
+    return !kind.type.empty() && config != nullptr && config->slurm_version >= "23.11";
+  }
+
+  // Whether Slurm could give a job that names no model a MIG slice there.
+  bool RisksSlice(const Submission& submission) const {
+    const Inventory& inventory = context_.inventory;
+    return kind_ != nullptr && kind_->is_any() && IsMoved(submission) &&
+           std::ranges::any_of(inventory.kinds, [&](const GpuKind& kind) {
+             return IsSlice(kind.model) &&
+                    kind.nodes.Overlaps(inventory.NodesOf(submission.partition()));
+           });
+  }
+
+  // A job without a time limit of its own has its partition's MaxTime, wherever it is moved.
+  bool MayGainTime(const Offer& offer) const {
+    const Submission& submission = *offer.attempt.submission;
+    const PartitionPolicy* was = context_.policy.FindPartition(job_.partitions[0]);
+    if (!IsMoved(submission) || was == nullptr || offer.seconds >= kNoEnd) return false;
+    const std::optional<uint32_t> longest = was->partition->max_time_seconds;
+    return job_.time_limit_seconds == longest &&
+           submission.partition().partition->max_time_seconds != longest;
+  }
+
+  // `scontrol` can change what a job has on each node only where each has one task.
+  bool MayResize(const Attempt& attempt) const {
+    const Size& was = request_.size;
+    const Size& is = attempt.size;
+    if ((is.cpus != was.cpus || is.nodes != was.nodes) && job_.options->tasks > was.nodes)
+      return false;
+    if (is.nodes != was.nodes && !request_.required_nodes.empty()) return false;
+    const bool changes_gpus =
+        is.gpus != was.gpus || HasOtherModel(attempt) || (is.nodes != was.nodes && was.gpus > 0);
+    if (HasOtherModel(attempt) && !MayChangeModel(*attempt.kind)) return false;
+    if (was.nodes == 0) return is == was && !HasOtherModel(attempt);
+    return !changes_gpus || job_.options->gpus_are_per_node;
+  }
+
+  double ScoreOf(const Change& change) const {
+    const Submission& submission = *change.attempt.submission;
+    if (!MayResize(change.attempt)) return 0;
+    double score = std::pow(kKeptForEachField, Moves(submission).size());
+    if (was_preemptible_ != true && IsPreemptible(context_, submission) == true)
+      score *= kKeptIfPreemptible;
+    if (kind_ == nullptr && IsMoved(submission) &&
+        context_.inventory.NodesOf(submission.partition()).Overlaps(context_.inventory.with_gpus))
+      score *= kKeptOnUnneededGpus;
+    if (change.attempt.seconds != request_.seconds)
+      score *= kKeptWithLessTime * (1 + change.kept_time) / 2;
+    if (change.attempt.size != request_.size) score *= kKeptWithLessSize * change.kept_size;
+    return score * (HasOtherModel(change.attempt) ? kKeptOnOtherGpus : 1);
+  }
+
+  std::vector<std::string> FieldsOf(const Offer& offer) const {
+    const Size& was = request_.size;
+    const Size& is = offer.attempt.size;
+    std::vector<std::string> fields = Moves(*offer.attempt.submission);
+    const auto add = [&](bool needed, std::string_view field, const auto& value) {
+      if (needed) fields.push_back(fmt::format("{}={}", field, value));
+    };
+    add(offer.attempt.seconds != request_.seconds || offer.additions.seconds > 0 ||
+            MayGainTime(offer),
+        "TimeLimit", TimeArgument(offer.seconds));
+    add(is.nodes != was.nodes, "NumNodes", fmt::format("{0}-{0}", is.nodes));
+    add(is.nodes != was.nodes, "NumTasks", is.nodes);
+    add(is.nodes != was.nodes || is.cpus != was.cpus, "NumCPUs", is.cpus * is.nodes);
+    add(is.cpus != was.cpus, "CPUsPerTask", is.cpus);
+    add(is.cpus != was.cpus, "MinCPUsNode", is.cpus);
+    add(is.memory != was.memory, "MinMemoryNode", is.memory);
+    if (is.gpus != was.gpus || HasOtherModel(offer.attempt))
+      add(true, "Gres", GresArgument(kind_->is_any() ? *kind_ : *offer.attempt.kind, is.gpus));
+    add(offer.additions.node_list || RisksSlice(*offer.attempt.submission), "ReqNodeList",
+        Hostlist(context_.inventory, offer.nodes));
+    return fields;
+  }
+
+  const FitContext& context_;
+  const Job& job_;
+  const Request request_;
+  const Constraint& constraint_;
+  const GpuKind* const kind_;
+  const std::optional<bool> was_preemptible_ =
+      IsPreemptible(context_.data, job_.partitions[0], job_.qos);
+};
+
+}  // namespace
+
+bool MayBeBlockedByLimit(const Job& job) {
+  return (job.reason_class == ReasonClass::kLimit && job.reason != "JobArrayTaskLimit") ||
+         job.reason.starts_with("Partition") || job.reason == "MaxMemPerLimit";
+}
+
+std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const LimitUse* use,
+                                           const Job& job) {
+  // It can start in any of its partitions, so the one that it comes nearest to is told.
+  std::optional<Rejection> found;
+  for (const std::string_view name : job.partitions) {
+    const PartitionPolicy* partition = inventory.policy.FindPartition(name);
+    if (partition == nullptr) return std::nullopt;
+    const std::vector<Rejection> rejections = RejectByLimits(inventory, use, job, *partition);
+    if (rejections.empty()) return std::nullopt;
+    const auto worst = std::ranges::max_element(rejections, {}, &Rejection::permanent);
+    if (!found || (found->permanent && !worst->permanent)) found = *worst;
+  }
+  return found;
+}
+
+bool IsAdvisable(const Job& job) {
+  if (job.phase != Phase::kPending || job.partitions.empty() ||
+      job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons ||
+      job.options->has_licenses || job.gpu_types.size() > 1 || job.shards > 0) {
+    return false;
+  }
+  if (job.reason_class == ReasonClass::kLimit) return job.reason != "JobArrayTaskLimit";
+  const auto is_reason = [&](std::string_view start) { return job.reason.starts_with(start); };
+  return job.reason_class == ReasonClass::kEligible ||
+         (job.reason_class == ReasonClass::kOther &&
+          std::ranges::any_of(kCurableReasons, is_reason));
+}
+
+Advice Advise(const FitContext& context) {
+  const Job& job = *context.job;
+  const Inventory& inventory = context.inventory;
+  Request request = RequestOf(inventory, job);
+  const auto constraint =
+      ReadConstraint(request.constraint, inventory.all,
+                     [&](std::string_view feature) { return inventory.NodesWith(feature); });
+  if (!constraint.ok() || (job.gpus > 0 && KindOf(inventory, job) == nullptr)) return {};
+  // `squeue` shows no time limit only for an unlimited one, but a cache file may lack it.
+  if (request.seconds == 0 &&
+      (job.reason == "PartitionTimeLimit" || job.reason.find("MaxWall") != job.reason.npos))
+    request.seconds = kNoEnd;
+  Advice advice = Adviser(context, request, *constraint).Advise();
+  if (!advice.never || !IsSpread(job)) return advice;
+  request.size = OnAnyNumberOfNodes(job, request.size);
+  Advice spread = Adviser(context, std::move(request), *constraint).Advise();
+  return spread.never ? advice : spread;
+}
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,48 @@
+#pragma once
+
+// What the queue uses of each limit.
+
+#include <optional>
+#include <vector>
+
+#include "fit/limits.h"
+
+namespace slurmlens::fit {
+
+struct Use {
+  uint64_t used = 0;
+  std::vector<const Job*> jobs;  // The running ones that count, by their end.
+  NodeSet nodes;                 // Only for a limit on nodes, which counts each once.
+};
+
+// Immutable. It points into the analysis, which must have a cluster and a queue.
+class LimitUse {
+ public:
+  // Made on first demand. `now` is that of the first call.
+  static const LimitUse& Of(const usage::Analysis& data, int64_t now);
+
+  LimitUse(const usage::Analysis& data, int64_t now);
+
+  // For GrpTRESMins and GrpWall, what running jobs are yet to use. Null for a limit on one job,
+  // and for a resource that the queue does not show.
+  const Use* Find(const AppliedLimit& limit) const;
+
+  // What one running job adds to it.
+  uint64_t AmountOf(const Job& job, const Limit& limit) const;
+
+ private:
+  using Key = std::pair<const Limit*, std::string_view>;
+
+  std::vector<Key> KeysOf(const Job& job) const;
+  void Add(const Job& job, const Limit& limit, Use& use) const;
+
+  const Inventory& inventory_;
+  const int64_t now_;
+  Use unused_;
+  absl::flat_hash_map<Key, Use> uses_;
+};
+
+// What the controller has on record for a GrpTRESMins or GrpWall. Nothing if it is not known.
+std::optional<uint64_t> SpentOf(const Policy& policy, const AppliedLimit& limit);
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,68 @@
+#include "fit/node_search.h"
+
+namespace slurmlens::fit {
+
+NodeSearch::NodeSearch(const Inventory& inventory, const Shape& shape, const Sharing& sharing,
+                       int64_t now)
+    : inventory_(inventory),
+      shape_(shape),
+      sharing_(sharing),
+      finder_(inventory, shape_, sharing_, now),
+      by_hardware_(inventory.hardware_count),
+      capable_(inventory),
+      idle_(inventory),
+      oversubscribed_(inventory) {}
+
+std::pair<Share, Room> NodeSearch::MostIn(const std::optional<Room>& room, NodeId node) const {
+  return {room ? shape_.Most(*room, inventory_.nodes[node]) : Share(), {}};
+}
+
+const NodeGroups& NodeSearch::Capable(const NodeSet& nodes) {
+  return capable_.Cover(nodes, [&](NodeId id) {
+    auto& known = by_hardware_[inventory_.hardware[id]];
+    if (!known) {
+      NodeState empty = inventory_.nodes[id];
+      empty.free = empty.total;
+      Room room = shape_.Whole(empty);
+      // A job that Slurm may spread gets more nodes. For any other the limit is the better reason.
+      if (!shape_.is_fixed() && sharing_.partition != nullptr)
+        room.cpus = std::min(room.cpus, MaxCpusOn(*sharing_.partition->rules, empty));
+      known.emplace(shape_.Most(room, empty), shape_.Need(shape_.least(), empty));
+      if (shape_.exclusive()) known->second.gpus = empty.total.gpus;
+    }
+    return *known;
+  });
+}
+
+const NodeGroups& NodeSearch::Idle(const NodeSet& nodes) {
+  const auto measure = [&](NodeId id) { return MostIn(finder_.Idle(id), id); };
+  return shape_.exclusive() ? idle_.Cover(nodes & inventory_.unused, measure)
+                            : idle_.Cover(nodes, measure);
+}
+
+const NodeGroups& NodeSearch::Oversubscribed(const NodeSet& nodes) {
+  return oversubscribed_.Cover(nodes,
+                               [&](NodeId id) { return MostIn(finder_.Oversubscribed(id), id); });
+}
+
+const NodeGroups& NodeSearch::Preempting(const NodeSet& nodes, const Preemptor& preemptor,
+                                         bool with_grace) {
+  NodeGroups& groups = preempting_.try_emplace({&preemptor, with_grace}, inventory_).first->second;
+  return groups.Cover(nodes & preemptor.nodes(), [&](NodeId id) {
+    return MostIn(finder_.Preempting(id, preemptor, with_grace), id);
+  });
+}
+
+std::span<const int64_t> NodeSearch::RoomAt(const NodeSet& nodes, Share share,
+                                            const Preemptor& preemptor) {
+  Times& times = times_[{&preemptor, share}];
+  if (times.room_at.empty())
+    times = {inventory_.NoNodes(), std::vector(inventory_.nodes.size(), kNoEnd)};
+  (nodes - times.seen).ForEach([&](NodeId id) {
+    times.room_at[id] = finder_.RoomAt(id, share, preemptor);
+  });
+  times.seen |= nodes;
+  return times.room_at;
+}
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,84 @@
+#include "fit/search.h"
+
+#include "fit/trial.h"
+
+namespace slurmlens::fit {
+
+Search::Search(const FitContext& context, const Request& request, const Constraint& constraint)
+    : context_(context),
+      request_(request),
+      constraint_(constraint),
+      not_excluded_(context.inventory.all),
+      any_choice_(context.inventory.NoNodes()) {
+  for (const NodeSet& choice : constraint.choices) any_choice_ |= choice;
+  for (const NodeId node : request.excluded_nodes) not_excluded_.Remove(node);
+}
+
+NodeSearch& Search::NodeSearchFor(const Attempt& attempt, bool oversubscribe) {
+  const Submission& submission = *attempt.submission;
+  const Shape shape(attempt.size, attempt.kind, submission.partition(), context_.policy);
+  Sharing sharing = Sharing::In(submission.partition(), oversubscribe);
+  sharing.user = submission.charge.user;
+  if (!context_.policy.scheduling().mcs.empty()) sharing.account = submission.charge.account;
+  if (submission.reservation != nullptr && !submission.reservation->cores.empty())
+    sharing.reservation = submission.reservation;
+  const auto known = std::find_if(searches_.rbegin(), searches_.rend(), [&](const NodeSearch& one) {
+    return one.sharing() == sharing && one.shape() == shape;
+  });
+  return known != searches_.rend()
+             ? *known
+             : searches_.emplace_back(context_.inventory, shape, sharing, context_.now);
+}
+
+const Backlog& Search::BacklogOf(const Rank& rank) {
+  const auto [known, is_new] = backlogs_.try_emplace({rank.qos, rank.Key()});
+  if (is_new)
+    known->second = context_.waiting != nullptr ? context_.waiting->BacklogOf(rank)
+                                                : Backlog{.nodes = context_.inventory.NoNodes()};
+  return known->second;
+}
+
+const Preemptor& Search::PreemptorOf(const Rank& rank) {
+  const Preemptor*& known = preemptor_of_[{rank.qos, rank.Key()}];
+  if (known == nullptr) {
+    Preemptor preemptor(context_.inventory, rank, context_.now);
+    const auto same = std::ranges::find(preemptors_, preemptor);
+    known = same != preemptors_.end() ? &*same : &preemptors_.emplace_back(std::move(preemptor));
+  }
+  return *known;
+}
+
+Verdict Search::Judge(const Attempt& attempt) {
+  std::optional<Verdict> best;
+  const auto cost = [](const Verdict& verdict) {
+    return std::tuple(!verdict.offer, verdict.is_permanent(),
+                      verdict.offer ? verdict.offer->how : How::kIdle);
+  };
+  for (const NodeSet& choice : constraint_.choices) {
+    Verdict verdict = Trial(*this, attempt, choice).Judge();
+    if (!best || cost(verdict) < cost(*best)) best = std::move(verdict);
+  }
+  for (Rejection& rejection : best->rejections) context_.disclosure.Apply(rejection);
+  return *std::move(best);
+}
+
+std::optional<Offer> Search::Estimate(const Attempt& attempt, const Verdict& verdict,
+                                      int64_t before) {
+  std::optional<Offer> first;
+  if (verdict.is_permanent() || !context_.disclosure.estimates || context_.waiting == nullptr)
+    return first;
+  for (const NodeSet& choice : constraint_.choices) {
+    std::optional<Offer> offer =
+        Trial(*this, attempt, choice).Estimate(verdict, first ? first->start : before);
+    if (offer) first = std::move(offer);
+  }
+  return first;
+}
+
+std::pair<NodeSet, const NodeSearch*> Search::OpenNodes(const Attempt& attempt) {
+  return Trial(*this, attempt,
+               constraint_.choices.size() == 1 ? constraint_.choices[0] : any_choice_)
+      .OpenNodes();
+}
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,1 @@
+"""Asks the daemon about random jobs on random sites, and lets Slurm judge each answer."""

@@ -1,0 +1,76 @@
+"""Submits jobs to the lab's cluster and watches what Slurm does with them."""
+
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+
+from harness.lab import Lab
+from harness.waiting import wait_until
+
+HAS_NODES = ("RUNNING", "CONFIGURING", "SUSPENDED")
+SLEEP = "--wrap=exec sleep 36000"
+
+
+@dataclass
+class Record:
+    state: str
+    reason: str
+    start: int | None
+    nodes: str
+
+
+class Slurm:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        # One runs and one waits for ever, so that there are backfill passes to count.
+        self.pacers = [self.submit("root", ["--partition=pacer", "--exclusive", "--time=900"])[0] for _ in range(2)]
+
+    def submit(self, user: str, flags: list[str]) -> tuple[str | None, str]:
+        """The job's id, or None and why sbatch refused it."""
+        account = self.lab.account(user)
+        done = subprocess.run(["sbatch", "--parsable", "--output=/dev/null", SLEEP, *flags], cwd=self.lab.folder / "work",
+                              capture_output=True, text=True, **account)  # fmt: skip
+        return (done.stdout.strip() if done.returncode == 0 else None), done.stderr.strip()
+
+    def queue(self) -> dict[str, Record]:
+        """The jobs that have not finished. An array has one entry."""
+        text = self.lab.run("env", "SLURM_TIME_FORMAT=%s", "squeue", "--all", "--noheader", "--format=%F|%T|%r|%S|%N")
+        rows = (line.split("|") for line in text.splitlines())
+        return {job: Record(state, reason, int(start) if start.isdigit() else None, nodes) for job, state, reason, start, nodes in rows}
+
+    def passes(self) -> int:
+        return int(re.search(r"Backfilling stats.*?Total cycles: (\d+)", self.lab.run("sdiag"), re.DOTALL)[1])
+
+    def await_pass(self, *jobs: str) -> dict[str, Record]:
+        """Waits until one of `jobs` has its nodes, or a backfill pass has begun and ended.
+
+        Preempted jobs take a moment to leave, and the pass that counts is the one after that.
+        """
+
+        def has_started(queue: dict[str, Record]) -> bool:
+            return any(job in queue and queue[job].state in HAS_NODES for job in jobs)
+
+        def is_completing(queue: dict[str, Record]) -> bool:
+            return any(record.state == "COMPLETING" for record in queue.values())
+
+        while True:
+            before, first = self.queue(), self.passes()
+            # There is no pass unless something has changed.
+            self.lab.run("scontrol", "update", f"job={self.pacers[1]}", f"comment={first}")
+            wait_until(lambda: (jobs and has_started(self.queue())) or self.passes() > first, "a backfill pass")
+            after = self.queue()
+            if has_started(after) or not (is_completing(before) or is_completing(after)):
+                return after
+
+    def cancel(self, *jobs: str) -> None:
+        if jobs:
+            self.lab.run("scancel", "--quiet", *jobs)
+            wait_until(lambda: not set(jobs) & self.queue().keys(), "cancelled jobs to leave")
+
+    def settle(self) -> float:
+        """Waits for a backfill pass that starts no job. Returns the time."""
+        while True:
+            before = {job: record.state for job, record in self.queue().items()}
+            if {job: record.state for job, record in self.await_pass().items()} == before:
+                return time.time()

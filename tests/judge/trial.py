@@ -1,0 +1,169 @@
+"""Runs one site's requests past the daemon and then past Slurm. It runs inside a lab cluster."""
+
+import itertools
+import json
+import random
+import shlex
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+
+from harness.daemon import Daemon
+from harness.lab import DAEMON_USER, Lab
+from harness.waiting import wait_until
+from judge.requests import make_request, own_flags
+from judge.sites import ACCOUNTS, Job, Site, make_site
+from judge.slurm import HAS_NODES, Slurm
+
+# Reasons that another copy of the same request can have caused.
+IN_EACH_OTHERS_WAY = ("Priority", "Resources", "None", "ReqNodeNotAvail", "Nodes required", "Reservation")
+
+
+def seconds(text: str) -> float:
+    return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
+
+
+class Trial:
+    def __init__(self, lab: Lab, site: Site) -> None:
+        self.lab, self.site = lab, site
+        self.background: dict[str, Job] = {}
+        lab.configure(*site.conf)
+        for command in site.commands:
+            lab.run(*shlex.split(command))
+        for reservation in site.reservations:
+            lab.run("scontrol", "create", "reservation", *reservation.split())
+        self.slurm = Slurm(lab)
+        self.start(site.running)
+        for job in site.waiting:
+            self.slurm.submit(job.user, job.flags)
+        self.nodes = {
+            name: set(lab.run("sinfo", "--noheader", "--Node", "--format=%N", f"--partition={name}").split())
+            for name in lab.run("sinfo", "--all", "--noheader", "--format=%R").split()
+        }
+
+    def start(self, jobs: list[Job]) -> None:
+        """Keeps those that start."""
+        submitted = {self.slurm.submit(job.user, job.flags)[0]: job for job in jobs}
+        submitted.pop(None, None)
+        self.slurm.settle()
+        queue = self.slurm.queue()
+        self.background |= {id: job for id, job in submitted.items() if id in queue and queue[id].state in HAS_NODES}
+        self.slurm.cancel(*submitted.keys() - self.background.keys())
+
+    def restore(self) -> None:
+        """Starts anew the jobs that were preempted."""
+        queue = self.slurm.queue()
+        gone = [id for id in self.background if id not in queue or queue[id].state not in HAS_NODES]
+        if gone:
+            self.slurm.cancel(*gone)
+            self.start([self.background.pop(id) for id in gone])
+
+    def await_snapshot(self, daemon: Daemon, *names: str) -> None:
+        since = self.slurm.settle()
+        wait_until(lambda: all(seconds(daemon.source(name)["last_success_time"]) > since for name in names), "a new snapshot")
+
+    def ask(self, daemon: Daemon, request: dict) -> dict:
+        self.await_snapshot(daemon, "nodes", "jobs")
+        return daemon.http.call("FindCapacity", **request)
+
+    def follow(self, user: str, offer: dict) -> str | None:
+        """Submits an offer. Returns what went wrong, if anything did."""
+        job, error = self.slurm.submit(user, offer["sbatch_flags"])
+        if job is None:
+            return error
+        record = self.slurm.await_pass(job).get(job)
+        self.slurm.cancel(job)
+        return None if record and record.state in HAS_NODES else f"{record}"
+
+    def copies(self, request: dict, reservations: list[str]) -> Iterator[tuple[str, list[str]]]:
+        """The request in every partition, account, QOS and reservation that the user has and it allows."""
+        user = request["user"]
+        qos = self.lab.run("sacctmgr", "-nP", "show", "associations", f"user={user}", "format=qos").split()[0].split(",")
+        choices = [("partition", sorted(self.nodes.keys() - {"pacer", "empty"})), ("account", ACCOUNTS[user]), ("qos", qos)]
+        named = ([request[name]] if request.get(name) else values for name, values in choices)
+        for partition, account, one, reservation, flags in itertools.product(*named, ["", *reservations], own_flags(request)):
+            place = [f"--partition={partition}", f"--account={account}", f"--qos={one}"]
+            yield partition, place + [f"--reservation={reservation}"] * bool(reservation) + flags
+
+    def try_together(self, user: str, copies: list, starts: dict) -> tuple[list[str] | None, list]:
+        """Returns the flags of a copy that started, and the copies that another may have held back."""
+        jobs, unsure = {}, []
+        for copy in copies:
+            job, error = self.slurm.submit(user, copy[1])
+            if job:
+                jobs[job] = copy
+            elif "Submit" in error and jobs:
+                unsure.append(copy)
+        queue = self.slurm.await_pass(*jobs) if jobs else {}
+        self.slurm.cancel(*jobs)
+        for job, copy in jobs.items():
+            record = queue.get(job)
+            if record and record.state in HAS_NODES:
+                return copy[1], []
+            if record and record.reason.startswith(IN_EACH_OTHERS_WAY):
+                if any(other != job and self.nodes[copy[0]] & self.nodes[jobs[other][0]] for other in jobs):
+                    unsure.append(copy)
+                elif record.start:
+                    starts[copy[0]] = min(starts.get(copy[0], record.start), record.start)
+        return None, unsure
+
+    def try_everywhere(self, request: dict, reservations: list[str]) -> tuple[list[str] | None, dict]:
+        """Returns the flags of a copy that started, and else Slurm's earliest estimate for each partition."""
+        starts: dict = {}
+        started, unsure = self.try_together(request["user"], list(self.copies(request, reservations)), starts)
+        while unsure and not started:
+            apart = []
+            for copy in unsure:
+                if not any(self.nodes[copy[0]] & self.nodes[other[0]] or copy[0] == other[0] for other in apart):
+                    apart.append(copy)
+            started, again = self.try_together(request["user"], apart, starts)
+            unsure = again + [copy for copy in unsure if copy not in apart]
+        return started, starts
+
+    def judge(self, daemon: Daemon, request: dict, pick: random.Random) -> dict:
+        reply = self.ask(daemon, request)
+        result = {"site": self.site.seed, "request": request, "reply": reply}
+        if reply["fits"]:
+            # Every offer must hold, not only the first.
+            offer = pick.choice(reply["partitions"])
+            result |= {"offer": offer, "false_yes": self.follow(request["user"], offer)}
+        else:
+            result["false_no"], result["slurm_starts"] = self.try_everywhere(request, ["paper"])
+        self.restore()
+        return result
+
+    def empty(self) -> None:
+        self.slurm.cancel(*self.slurm.queue().keys() - set(self.slurm.pacers))
+        self.background.clear()
+        for reservation in ("paper", "repair"):
+            self.lab.run("scontrol", "delete", f"reservationname={reservation}")
+        for qos in self.site.qos:
+            self.lab.run("sacctmgr", "-i", "modify", "qos", qos, "set", "RawUsage=0")
+
+    def judge_never(self, daemon: Daemon, result: dict) -> None:
+        """On an empty cluster, a job starts somewhere unless waiting could never have helped."""
+        request = result["request"]
+        if result["reply"]["never"]:
+            result["false_never"] = self.try_everywhere(request, [])[0]
+        else:
+            reply = self.ask(daemon, request)
+            result["missed_never"] = self.follow(request["user"], reply["partitions"][0]) if reply["fits"] else reply["explanation"]
+
+
+def run_site(lab: Lab, seed: int, count: int) -> list[dict]:
+    site = make_site(seed)
+    trial, r = Trial(lab, site), random.Random(seed)
+    requests = [make_request(r, site) for _ in range(count)]
+    with Daemon("--interval", "400ms", "--layout-interval", "3s", user=DAEMON_USER) as daemon:
+        daemon.wait_ready()
+        results = [trial.judge(daemon, request, r) for request in requests]
+        trial.empty()
+        trial.await_snapshot(daemon, "layout")
+        for result in results:
+            if not result["reply"]["fits"]:
+                trial.judge_never(daemon, result)
+    return results
+
+
+if __name__ == "__main__":
+    json.dump(run_site(Lab(), *map(int, sys.argv[1:])), sys.stdout)
