@@ -76,6 +76,22 @@ absl::Status CheckAgreement(const fit::Size& size) {
     return Invalid("cpus_per_gpu: Slurm does not take it beside cpus_per_task");
   if (size.max_nodes > 0 && size.max_nodes < size.nodes)
     return Invalid("max_nodes: {} is below nodes", size.max_nodes);
+  const uint64_t max_nodes = std::max(size.nodes, size.max_nodes);
+  if (max_nodes > 0 && size.tasks_per_node > 0 && size.tasks > max_nodes * size.tasks_per_node) {
+    return Invalid("tasks: {} is too many for {} with {} each", size.tasks,
+                   Plural(max_nodes, "node"), size.tasks_per_node);
+  }
+  return absl::OkStatus();
+}
+
+// Slurm refuses counts of GPUs that contradict each other, or those of nodes and tasks.
+absl::Status CheckGpuCounts(const fit::Size& size) {
+  if (size.gpus > 0 && size.gpus_per_task > 0) {
+    if (size.gpus % size.gpus_per_task != 0)
+      return Invalid("gpus: {} is not a multiple of gpus_per_task", size.gpus);
+    if (size.tasks_per_node > 0 && size.gpus != size.tasks_per_node * size.gpus_per_task)
+      return Invalid("gpus: {} is not tasks_per_node times gpus_per_task", size.gpus);
+  }
   if (size.total_gpus == 0) return absl::OkStatus();
   if (size.total_gpus < size.nodes * std::max<uint64_t>(size.gpus, 1))
     return Invalid("total_gpus: {} is too few for {}", size.total_gpus, Plural(size.nodes, "node"));
@@ -88,6 +104,9 @@ absl::Status CheckAgreement(const fit::Size& size) {
     if (each > 0 && size.total_gpus % each != 0)
       return Invalid("total_gpus: {} is not a multiple of {}", size.total_gpus, each);
   }
+  if (const uint64_t of_tasks = size.tasks * size.gpus_per_task;
+      of_tasks > 0 && size.total_gpus != of_tasks)
+    return Invalid("total_gpus: {} is not tasks times gpus_per_task", size.total_gpus);
   return absl::OkStatus();
 }
 
@@ -141,6 +160,7 @@ absl::StatusOr<fit::Request> ReadRequest(const v1::FindCapacityRequest& message,
   RETURN_IF_ERROR(ReadGres(message.gres(), gpu_gres, request));
   if (!request.gpu_models.empty() && !size.has_gpus()) size.gpus = 1;
   RETURN_IF_ERROR(CheckAgreement(size));
+  RETURN_IF_ERROR(CheckGpuCounts(size));
   return request;
 }
 
