@@ -183,6 +183,6 @@ def test_a_fit_names_what_could_not_be_read(tmp_path, start_daemon, file, phrase
         assert "reservations_unknown" in warning_codes(fit)
         assert api.error("ListReservations").status == "UNAVAILABLE"
     if "qos" in file:
-        assert [job_id for job_id in ("12", "14") if "advice" in api.job(job_id)] == []
+        assert [job_id for job_id in ("12", "13", "14") if "advice" in api.job(job_id)] == []
     if "assoc-mgr" in file:
         assert rows(api, "limit", "used", scope="association", user="ana") == [(600_000, None)]
