@@ -21,6 +21,7 @@ class Client {
   explicit Client(const Snapshot& snapshot)
       : data_(std::make_shared<const usage::Analysis>(usage::Analyze(snapshot, {}))) {
     call_state_.now.wall = std::chrono::system_clock::from_time_t(kRecordedAt);
+    lookups_.slow = true;  // So a job comes from the snapshot, and not from a recording.
   }
 
   template <typename Reply, typename Request>

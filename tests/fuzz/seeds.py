@@ -66,7 +66,7 @@ ROUTES = """/ /metrics /readyz /openapi.json /v1/nodes?user=ana&available=true&p
     /v1/jobs/14?detail=true&max_age_seconds=60 /v1/jobs:batchGet?ids=7,17+1,14_5
     /v1/jobs/2:wait?until=started&timeout_seconds=0.01 /v1/jobs:watch?user=ben
     /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana
-    /v1/fit?total_gpus=6&tasks=3&constraint=%5Ba100%7Ch100%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
+    /v1/fit?total_gpus=6&tasks=3&constraint=%5Bib%7Cnvlink%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
     /v1/limits?user=ana&account=vision /v1/reservations?user=ana"""
 HEADERS = 'Accept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
 
@@ -94,7 +94,7 @@ SEEDS = {
     "gres": ["gpu:a100:4(S:0,2),shard:a100:1K,dcu:2\ngpu:a100:1(IDX:0),shard:a100:3(3/4,-/4)"],
     "tres": ["cpu=2,mem=1.50T,gres/gpu:a100=4\nN/A\ngres/gpu:2\ngres:gpu:A100:1\ngres/shard=1"],
     "hostlist": ["rack[0-1]_blade[08-10],b", "0-3,7"],
-    "constraint": ["a100", "a100|h100&ib", "(a100|h100)&ib", "[a100|h100]", "[a100*1&(h100,ib)*1]", "ib*2"],
+    "constraint": ["ib", "nvlink|ib&vram80gb", "(nvlink|x)&ib", "[nvlink|ib]", "[vram80gb*1&(nvlink,ib)*1]", "ib*2"],
     "ids": ["1-100:3,200%4", "1000+2.3", "14_5", "ajEuMQ"],
     "values": ["7-00:00:00", "1.5h", "0:15", "1.50TiB"],
     "groups": files("groups.txt", "getent-group.txt") + ["6001 6100\n"],
