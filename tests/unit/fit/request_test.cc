@@ -151,6 +151,7 @@ TEST(Requests, ABadOneNamesItsField) {
       {"nodes: 3 max_nodes: 2", "INVALID_ARGUMENT: max_nodes: "},
       {"nodes: 3 total_gpus: 2", "INVALID_ARGUMENT: total_gpus: "},
       {"gpus: 2 total_gpus: 3", "INVALID_ARGUMENT: total_gpus: "},
+      {"nodes: 1 gpus: 2 total_gpus: 4", "INVALID_ARGUMENT: total_gpus: "},
       {"gres: 'gpu:a100:'", "INVALID_ARGUMENT: gres: "},
       {"exclude: 'n[1-'", "INVALID_ARGUMENT: exclude: "},
       {"nodes: 1 node_list: 'n[1-2]'", "INVALID_ARGUMENT: node_list: "},

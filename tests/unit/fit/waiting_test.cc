@@ -89,6 +89,13 @@ TEST(Advice, ShortensTheTimeDropsRequiredNodesOrTakesAnotherModel) {
   EXPECT_EQ(AdviceAt(Waiting({.nodes = {GpuNode("n3", 8), {.gres = "gpu:1g.10gb:7"}}}, {}, 4)), "");
 }
 
+// Up to 23.02, `scontrol update` adds the new model to the old one.
+TEST(Advice, KeepsTheModelOnOldReleases) {
+  const Site site{.nodes = {GpuNode("n3", 8), {.gres = "gpu:h100:4"}},
+                  .config = "SLURM_VERSION = 23.02.7"};
+  EXPECT_EQ(AdviceAt(Waiting(site, {}, 4)), "");
+}
+
 TEST(Advice, ForAnArrayNamesOnlyTheTasksThatWait) {
   const Site site{.jobs = {Pending({.id = "9_[3-5]", .reason = "PartitionTimeLimit"}, 1)},
                   .main = "MaxTime=00:30:00"};
