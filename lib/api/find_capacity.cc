@@ -38,6 +38,15 @@ void AddSentence(std::string_view sentence, std::string& text) {
   if (!sentence.empty()) text.append(text.empty() ? "" : " ").append(sentence);
 }
 
+absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& constraint) {
+  uint64_t counted = 0;
+  for (const fit::CountedNodes& one : constraint.counted) counted += one.count;
+  const uint64_t most = std::max(request.size.nodes, request.size.max_nodes);
+  if (most > 0 && counted > most)
+    return Invalid("nodes: the constraint counts {} nodes, which is more than {}", counted, most);
+  return absl::OkStatus();
+}
+
 void AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
                 const fit::Request& request, v1::FindCapacityResponse& out) {
   const std::optional<fit::Request> similar = fit::FindNearest(search, request);
@@ -46,6 +55,9 @@ void AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
   const v1::FindCapacityRequest message = WithChanges(asked, *similar);
   fit::Request nearest = *similar;
   nearest.size.nodes = message.nodes();
+  if (!ReadRequest(message, search.context().data.rules.gpu_gres).ok() ||
+      !CheckNodeCount(nearest, search.constraint()).ok())
+    return;
   const std::vector<fit::Submission> submissions = SubmissionsFor(search.context(), nearest);
   const std::vector<fit::Offer> offers = FindOffers(search, nearest, submissions);
   if (offers.empty()) return;
@@ -112,6 +124,7 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
       fit::ReadConstraint(request.constraint, inventory.all,
                           [&](std::string_view feature) { return inventory.NodesWith(feature); });
   RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
+  RETURN_IF_ERROR(CheckNodeCount(request, *constraint));
   fit::Search search(fit_context, request, *constraint);
   const std::vector<fit::Submission> submissions = SubmissionsFor(fit_context, request);
   const fit::Answer answer = FindAnswer(search, request, submissions);

@@ -198,7 +198,8 @@ v1::FindCapacityRequest WithChanges(v1::FindCapacityRequest asked, const fit::Re
     return mebibytes > 0 ? fit::MemoryArgument(mebibytes) : "";
   };
   // Clients read the number of nodes from it.
-  const bool is_spread = size.tasks > 0 || size.total_gpus > 0 || !request.required_nodes.empty();
+  const bool is_spread = size.tasks > 0 || size.total_gpus > 0 || !request.required_nodes.empty() ||
+                         Contains(request.constraint, '*');
   asked.set_nodes(size.nodes == 0 && !is_spread ? 1 : size.nodes);
   asked.set_max_nodes(size.max_nodes);
   asked.set_tasks(size.tasks);

@@ -2,9 +2,8 @@
 
 #include <cmath>
 
-#include "base/shell.h"
 #include "fit/answer.h"
-#include "fit/flags.h"
+#include "fit/job_update.h"
 #include "fit/nearest.h"
 #include "fit/unchecked.h"
 
@@ -24,14 +23,6 @@ constexpr std::string_view kCurableReasons[] = {
     "Partition",      "ReqNodeNotAvail",   "Nodes required",          "NodeDown",
     "QOSNotAllowed",  "AccountNotAllowed", "Job's QOS not permitted", "Job's account not permitted",
     "MaxMemPerLimit", "Reservation"};
-
-std::string TargetOf(const Job& job) {
-  // An array's own id would also name its tasks that have started. `scontrol` refuses a range
-  // with a step.
-  return IsRemainder(job) && !job.task_list_cut && !Contains(job.task_list, ':')
-             ? fmt::format("JobId={}_[{}]", job.id.number, Cut(job.task_list, '%').first)
-             : "JobId=" + ToString(job.id);
-}
 
 // A job that names no reservation is not tried in the user's.
 std::vector<Submission> OwnSubmissions(const FitContext& context, const Request& request) {
@@ -71,33 +62,29 @@ class Adviser {
         job_(*context.job),
         request_(std::move(request)),
         constraint_(constraint),
-        kind_(KindOf(context.inventory, job_)) {}
+        update_(context, request_) {}
 
   Advice Advise() {
     Search search(context_, request_, constraint_);
     Advice advice;
-    std::vector<std::string> fields;
     const std::vector<Submission> own = OwnSubmissions(context_, request_);
     advice.never = !own.empty();
     for (const Submission& submission : own) {
-      const Attempt attempt{request_.size, request_.seconds, &submission, kind_};
+      const Attempt attempt{request_.size, request_.seconds, &submission, update_.gpus()};
       const Verdict verdict = search.Judge(attempt);
       if (!verdict.offer) {
         if (!advice.blocker || (advice.never && !verdict.is_permanent()))
           AddMostFree(search, attempt, advice.blocker.emplace(verdict.rejections[0]));
       } else if (verdict.offer->additions.node_list && job_.reason_class == ReasonClass::kLimit) {
-        fields = FieldsOf(*verdict.offer);
+        advice.command = update_.Command(*verdict.offer);
       } else if (!verdict.offer->additions.oversubscribe) {
         return {};  // It is about to start, or it waits for something that `squeue` does not show.
       }
       advice.never = advice.never && verdict.is_permanent();
     }
-    if (fields.empty() && IsHeldByUnseenLimit(advice)) return advice;
-    if (fields.empty()) fields = OnAnyNodes();
-    if (fields.empty()) fields = LeastChange(search);
-    if (fields.empty()) return advice;
-    fields.insert(fields.begin(), {"scontrol", "update", TargetOf(job_)});
-    advice.command = ShellLine(fields);
+    if (!advice.command.empty() || IsHeldByUnseenLimit(advice)) return advice;
+    advice.command = OnAnyNodes();
+    if (advice.command.empty()) advice.command = LeastChange(search);
     return advice;
   }
 
@@ -108,17 +95,16 @@ class Adviser {
            !(advice.blocker && advice.blocker->kind == Rejection::Kind::kLimit);
   }
 
-  std::vector<std::string> OnAnyNodes() const {
+  std::string OnAnyNodes() const {
     if (request_.required_nodes.empty()) return {};
     Request anywhere = request_;
     anywhere.required_nodes.clear();
     Search search(context_, anywhere, constraint_);
     for (const Submission& submission : OwnSubmissions(context_, anywhere)) {
-      const Verdict verdict = search.Judge({request_.size, request_.seconds, &submission, kind_});
-      if (!verdict.offer || verdict.offer->additions.oversubscribe) continue;
-      std::vector<std::string> fields = FieldsOf(*verdict.offer);
-      if (!verdict.offer->additions.node_list) fields.emplace_back("ReqNodeList=");
-      return fields;
+      const Verdict verdict =
+          search.Judge({request_.size, request_.seconds, &submission, update_.gpus()});
+      if (verdict.offer && !verdict.offer->additions.oversubscribe)
+        return update_.Command(*verdict.offer, /*on_any_nodes=*/true);
     }
     return {};
   }
@@ -137,13 +123,13 @@ class Adviser {
     return kept;
   }
 
-  std::vector<std::string> LeastChange(Search& search) const {
+  std::string LeastChange(Search& search) const {
     std::vector<Submission> submissions = SubmissionsFor(context_, WhatMustStay());
     while (true) {
       const std::optional<Offer> offer = FindLeastChange(
           search, request_, submissions, [&](const Change& change) { return ScoreOf(change); });
       if (!offer) return {};
-      if (!offer->additions.oversubscribe) return FieldsOf(*offer);
+      if (!offer->additions.oversubscribe) return update_.Command(*offer);
       // Only an operator may set a job's OverSubscribe.
       const PartitionPolicy* refused = &offer->attempt.submission->partition();
       std::erase_if(submissions,
@@ -151,110 +137,32 @@ class Adviser {
     }
   }
 
-  bool IsMoved(const Submission& submission) const {
-    return !Contains(request_.partitions, submission.partition().name());
-  }
-
-  std::vector<std::string> Moves(const Submission& submission) const {
-    std::vector<std::string> fields;
-    const auto add = [&](std::string_view field, const std::string& now, const std::string& then) {
-      if (now != then) fields.push_back(fmt::format("{}={}", field, then));
-    };
-    if (IsMoved(submission)) add("Partition", "", submission.partition().name());
-    add("Account", request_.account, submission.options.account);
-    add("QOS", request_.qos, submission.options.qos);
-    add("ReservationName", request_.reservation,
-        submission.reservation != nullptr ? submission.reservation->reservation->name : "");
-    return fields;
-  }
-
-  bool HasOtherModel(const Attempt& attempt) const {
-    return kind_ != nullptr && !kind_->is_any() && attempt.kind != kind_;
-  }
-
-  // Up to early releases of 23.02, Slurm adds the new model to the old one.
-  bool MayChangeModel(const GpuKind& kind) const {
-    const ControllerConfig* config = context_.policy.config();
-    return !kind.type.empty() && config != nullptr && config->slurm_version >= "23.11";
-  }
-
-  // Whether Slurm could give a job that names no model a MIG slice there.
-  bool RisksSlice(const Submission& submission) const {
-    const Inventory& inventory = context_.inventory;
-    return kind_ != nullptr && kind_->is_any() && IsMoved(submission) &&
-           std::ranges::any_of(inventory.kinds, [&](const GpuKind& kind) {
-             return IsSlice(kind.model) &&
-                    kind.nodes.Overlaps(inventory.NodesOf(submission.partition()));
-           });
-  }
-
-  // A job without a time limit of its own has its partition's MaxTime, wherever it is moved.
-  bool MayGainTime(const Offer& offer) const {
-    const Submission& submission = *offer.attempt.submission;
-    const PartitionPolicy* was = context_.policy.FindPartition(job_.partitions[0]);
-    if (!IsMoved(submission) || was == nullptr || offer.seconds >= kNoEnd) return false;
-    const std::optional<uint32_t> longest = was->partition->max_time_seconds;
-    return job_.time_limit_seconds == longest &&
-           submission.partition().partition->max_time_seconds != longest;
-  }
-
-  // `scontrol` can change what a job has on each node only where each has one task.
-  bool MayResize(const Attempt& attempt) const {
-    const Size& was = request_.size;
-    const Size& is = attempt.size;
-    if ((is.cpus != was.cpus || is.nodes != was.nodes) && job_.options->tasks > was.nodes)
-      return false;
-    if (is.nodes != was.nodes && !request_.required_nodes.empty()) return false;
-    const bool changes_gpus =
-        is.gpus != was.gpus || HasOtherModel(attempt) || (is.nodes != was.nodes && was.gpus > 0);
-    if (HasOtherModel(attempt) && !MayChangeModel(*attempt.kind)) return false;
-    if (was.nodes == 0) return is == was && !HasOtherModel(attempt);
-    return !changes_gpus || job_.options->gpus_are_per_node;
-  }
-
   double ScoreOf(const Change& change) const {
     const Submission& submission = *change.attempt.submission;
-    if (!MayResize(change.attempt)) return 0;
-    double score = std::pow(kKeptForEachField, Moves(submission).size());
+    const int64_t left = update_.SecondsLeftIn(submission);
+    if (!update_.CanResize(change.attempt) || left == 0) return 0;
+    double score = std::pow(kKeptForEachField, update_.Moves(submission).size());
     if (was_preemptible_ != true && IsPreemptible(context_, submission) == true)
       score *= kKeptIfPreemptible;
-    if (kind_ == nullptr && IsMoved(submission) &&
+    if (update_.gpus() == nullptr && update_.ChangesPartition(submission) &&
         context_.inventory.NodesOf(submission.partition()).Overlaps(context_.inventory.with_gpus))
       score *= kKeptOnUnneededGpus;
-    if (change.attempt.seconds != request_.seconds)
-      score *= kKeptWithLessTime * (1 + change.kept_time) / 2;
+    const double kept_time =
+        left < request_.seconds
+            ? std::min(change.kept_time,
+                       static_cast<double>(left) / static_cast<double>(request_.seconds))
+            : change.kept_time;
+    if (change.attempt.seconds != request_.seconds || kept_time < 1)
+      score *= kKeptWithLessTime * (1 + kept_time) / 2;
     if (change.attempt.size != request_.size) score *= kKeptWithLessSize * change.kept_size;
-    return score * (HasOtherModel(change.attempt) ? kKeptOnOtherGpus : 1);
-  }
-
-  std::vector<std::string> FieldsOf(const Offer& offer) const {
-    const Size& was = request_.size;
-    const Size& is = offer.attempt.size;
-    std::vector<std::string> fields = Moves(*offer.attempt.submission);
-    const auto add = [&](bool needed, std::string_view field, const auto& value) {
-      if (needed) fields.push_back(fmt::format("{}={}", field, value));
-    };
-    add(offer.attempt.seconds != request_.seconds || offer.additions.seconds > 0 ||
-            MayGainTime(offer),
-        "TimeLimit", TimeArgument(offer.seconds));
-    add(is.nodes != was.nodes, "NumNodes", fmt::format("{0}-{0}", is.nodes));
-    add(is.nodes != was.nodes, "NumTasks", is.nodes);
-    add(is.nodes != was.nodes || is.cpus != was.cpus, "NumCPUs", is.cpus * is.nodes);
-    add(is.cpus != was.cpus, "CPUsPerTask", is.cpus);
-    add(is.cpus != was.cpus, "MinCPUsNode", is.cpus);
-    add(is.memory != was.memory, "MinMemoryNode", is.memory);
-    if (is.gpus != was.gpus || HasOtherModel(offer.attempt))
-      add(true, "Gres", GresArgument(kind_->is_any() ? *kind_ : *offer.attempt.kind, is.gpus));
-    add(offer.additions.node_list || RisksSlice(*offer.attempt.submission), "ReqNodeList",
-        Hostlist(context_.inventory, offer.nodes));
-    return fields;
+    return score * (update_.ChangesModel(change.attempt) ? kKeptOnOtherGpus : 1);
   }
 
   const FitContext& context_;
   const Job& job_;
   const Request request_;
   const Constraint& constraint_;
-  const GpuKind* const kind_;
+  const JobUpdate update_;
   const std::optional<bool> was_preemptible_ =
       IsPreemptible(context_.data, job_.partitions[0], job_.qos);
 };
@@ -284,7 +192,8 @@ std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const Lim
 bool IsAdvisable(const Job& job) {
   if (job.phase != Phase::kPending || job.partitions.empty() ||
       job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons ||
-      job.options->has_licenses || job.gpu_types.size() > 1 || job.shards > 0) {
+      job.options->has_licenses || job.options->has_several_gres || job.gpu_types.size() > 1 ||
+      job.shards > 0) {
     return false;
   }
   if (job.reason_class == ReasonClass::kLimit) return job.reason != "JobArrayTaskLimit";

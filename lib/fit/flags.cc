@@ -78,7 +78,7 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
   count("cpus-per-gpu", size.cpus_per_gpu);
   memory("mem", std::max(size.memory, more.memory));
   add(size.all_memory, "mem", 0);
-  memory("mem-per-cpu", size.memory_per_cpu);
+  memory("mem-per-cpu", more.memory > 0 ? 0 : size.memory_per_cpu);
   memory("mem-per-gpu", size.memory_per_gpu);
   add(offer.attempt.seconds > 0 || more.seconds > 0, "time", TimeArgument(offer.seconds));
   if (size.exclusive) flags.emplace_back("--exclusive");

@@ -21,9 +21,9 @@ struct Case {
     return static_cast<uint64_t>(minutes * (scaled ? usage_factor() : 1));
   }
 
-  uint64_t TresMinutes() const {
-    return static_cast<uint64_t>(std::min(
-        static_cast<double>(Count(demand.given)) * static_cast<double>(Minutes()), 0x1p62));
+  uint64_t TresMinutes(const Tres& tres) const {
+    return static_cast<uint64_t>(
+        std::min(static_cast<double>(Count(tres)) * static_cast<double>(Minutes()), 0x1p62));
   }
 
   Rejection Rejected(uint64_t needed, std::optional<uint64_t> used, bool permanent) const {
@@ -94,17 +94,19 @@ Result WithLongestMinutes(const Case& c, Result rejection) {
 }
 
 Result RejectRunMinutes(const Case& c) {
-  return WithLongestMinutes(
-      c, RejectIfOver(c, c.TresMinutes(), c.TresMinutes(), c.usage_factor() != 0));
+  const uint64_t minutes = c.TresMinutes(c.demand.given);
+  return WithLongestMinutes(c, RejectIfOver(c, minutes, minutes, c.usage_factor() != 0));
 }
 
 // A spent budget stops a job. With `safe`, so does one that the job could spend.
-Result RejectSpent(const Case& c, uint64_t needed) {
+// DenyOnLimit goes by what it has `asked`, before Slurm has chosen its nodes.
+Result RejectSpent(const Case& c, uint64_t needed, uint64_t asked) {
   const bool safe = c.policy.scheduling().safe_limits;
   const bool known = c.all_use != nullptr && c.usage_factor() != 0;
   const std::optional<uint64_t> spent = known ? SpentOf(c.policy, c.limit) : std::nullopt;
   if (needed == 0) return std::nullopt;
-  if (c.limit.value == 0 || (needed > c.limit.value && (safe || DeniesOnLimit(c.charge))))
+  if (c.limit.value == 0 || (safe && needed > c.limit.value) ||
+      (DeniesOnLimit(c.charge) && asked > c.limit.value))
     return c.Rejected(needed, spent, /*permanent=*/true);
   if (spent >= c.limit.value) return c.Rejected(needed, spent, /*permanent=*/false);
   const uint64_t promised = spent.value_or(0) + (known && c.use != nullptr ? c.use->used : 0);
@@ -113,11 +115,12 @@ Result RejectSpent(const Case& c, uint64_t needed) {
 }
 
 Result RejectSpentMinutes(const Case& c) {
-  return WithLongestMinutes(c, RejectSpent(c, c.TresMinutes()));
+  return WithLongestMinutes(
+      c, RejectSpent(c, c.TresMinutes(c.demand.given), c.TresMinutes(c.demand.asked)));
 }
 
 Result RejectSpentTime(const Case& c) {
-  Result rejection = RejectSpent(c, c.Minutes() * 60);
+  Result rejection = RejectSpent(c, c.Minutes() * 60, c.Minutes() * 60);
   if (rejection) rejection->seconds = static_cast<int64_t>(rejection->available / 60 * 60);
   return rejection;
 }

@@ -43,6 +43,8 @@ struct Rejection {
   uint64_t available = 0;
   const Job* freeing_job = nullptr;  // With its end, enough of the limit is free.
 
+  const Node* required_node = nullptr;  // Of kHardware: one that it names and cannot have.
+
   Room need;               // On one node.
   Room most;               // The most of each that any one node offers.
   bool is_spread = false;  // Slurm may divide the job among its nodes as it likes.

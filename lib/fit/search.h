@@ -78,6 +78,7 @@ class Search {
   Search(const FitContext& context, const Request& request, const Constraint& constraint);
 
   const FitContext& context() const { return context_; }
+  const Constraint& constraint() const { return constraint_; }
 
   Verdict Judge(const Attempt& attempt);
   // For an attempt that `verdict` rejects: when it could start, if that can be told and is before

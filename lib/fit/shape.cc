@@ -80,6 +80,12 @@ bool Shape::defaults_to_all_memory() const {
   return !size_.names_memory() && memory_.kind() == usage::MemoryPolicy::Default::kWholeNode;
 }
 
+bool Shape::IsMiscounted(Share share, const NodeState& node) const {
+  const bool by_cpu = Memory(1, share.gpus, 0) != Memory(2, share.gpus, 0);
+  return kind_ != nullptr && !exclusive_ && by_cpu && share.tasks > 1 && size_.cpus_per_task > 1 &&
+         size_.cpus_per_task % node.cpus_per_core != 0;
+}
+
 Share Shape::Completed(Share share) const {
   share.gpus = std::max(share.gpus, Narrow(Times(share.tasks, size_.gpus_per_task)));
   return share;

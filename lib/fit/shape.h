@@ -38,6 +38,8 @@ class Shape {
   bool exclusive() const { return exclusive_; }
   // The job names no memory, and Slurm would wait for all of a node's.
   bool defaults_to_all_memory() const;
+  // A share of several tasks that have parts of cores, GPUs, and their memory by the CPU.
+  bool IsMiscounted(Share share, const NodeState& node) const;
   const usage::MemoryPolicy& memory() const { return memory_; }
 
   // `share` with the GPUs that its tasks bring.

@@ -77,6 +77,10 @@ Rejection Trial::DescribeHardware() const {
       !(attempt_.kind != nullptr ? own & attempt_.kind->nodes : own).Overlaps(choice_))
     return Rejected(Kind::kNoSuchFeatures, true);
   Rejection rejection = Rejected(Kind::kHardware, true);
+  for (const NodeId id : search_.request_.required_nodes) {
+    if (rejection.required_node == nullptr && !hardware_.capable.Has(id))
+      rejection.required_node = inventory_.nodes[id].node;
+  }
   rejection.needed = shape().min_nodes();
   rejection.available = hardware_.capable.size();
   rejection.is_spread = !shape().is_fixed();
@@ -214,6 +218,14 @@ Offer Trial::OfferOn(How how, std::vector<NodeId> nodes, const NodeSet& matching
   Offer offer{attempt_, how,      std::move(nodes),        matching.size(),
               {},       seconds_, shape().memory().kind(), additions_};
   if (attempt_.kind == nullptr) return offer;
+  if (context_.policy.scheduling().miscounts_part_cores) {
+    const Share share = EvenShare(shape(), offer.nodes.size());
+    for (const NodeId id : offer.nodes) {
+      const NodeState& node = inventory_.nodes[id];
+      if (shape().IsMiscounted(share, node))
+        offer.additions.memory = std::max(offer.additions.memory, shape().Need(share, node).memory);
+    }
+  }
   offer.gpu_model = attempt_.kind->model;
   if (attempt_.kind->is_any()) {
     std::vector<std::string_view> models;

@@ -88,6 +88,9 @@ std::string DescribeResources(const Rejection& rejection) {
 
 std::string DescribeHardware(const Rejection& rejection) {
   const std::string place = PlaceOf(rejection);
+  if (rejection.required_node != nullptr)
+    return fmt::format("It names {}, which cannot hold it in {}.", rejection.required_node->name,
+                       place);
   if (rejection.available > 0) {
     return rejection.is_spread
                ? fmt::format("The nodes of {} cannot hold it, even together.", place)
@@ -137,17 +140,21 @@ std::string DescribeAccess(const Rejection& rejection, const Request* request) {
 std::string DescribeOffer(const Inventory& inventory, const Offer& offer) {
   const Size& size = offer.attempt.size;
   const bool several = offer.nodes.size() > 1;
+  const auto tasks = [&](uint64_t count) {
+    return Plural(count, "task") +
+           (size.cpus_per_task > 0 ? " of " + Plural(size.cpus_per_task, "CPU") : "");
+  };
   std::vector<std::string> each;
   if (size.gpus > 0) each.push_back(Gpus(size.gpus, offer.gpu_model));
-  if (size.tasks_per_node > 0) each.push_back(Plural(size.tasks_per_node, "task"));
+  if (size.tasks_per_node > 0) each.push_back(tasks(size.tasks_per_node));
   if (const uint64_t cpus = size.has_tasks() ? size.cpus : std::max(size.cpus, size.cpus_per_task);
       cpus > 0)
     each.push_back(Plural(cpus, "CPU"));
   if (size.memory > 0) each.push_back(MemoryArgument(size.memory) + " of memory");
   std::vector<std::string> parts;
-  if (!each.empty()) parts.push_back(List(each) + (several ? " each" : ""));
-  std::vector<std::string> in_all;
-  if (size.tasks > 0) in_all.push_back(Plural(size.tasks, "task"));
+  if (several && !each.empty()) parts.push_back(List(each) + " each");
+  std::vector<std::string> in_all = several ? std::vector<std::string>() : each;
+  if (size.tasks > 0 && (several || size.tasks_per_node == 0)) in_all.push_back(tasks(size.tasks));
   if (const uint64_t gpus = std::max(size.total_gpus, size.tasks * size.gpus_per_task); gpus > 0)
     in_all.push_back(Gpus(gpus, offer.gpu_model));
   if (!in_all.empty()) parts.push_back(List(in_all) + (several ? " in all" : ""));
@@ -188,7 +195,9 @@ std::string DescribeTerms(const FitContext& context, const Offer& offer) {
       "Slurm's default time would exceed a limit, so the flags ask for the longest that is "
       "allowed.");
   add(offer.additions.memory > 0,
-      "Slurm's default is a whole node's memory, so the flags ask for all that is idle.");
+      offer.default_memory == Default::kWholeNode && !offer.attempt.size.names_memory()
+          ? "Slurm's default is a whole node's memory, so the flags ask for all that is idle."
+          : "This Slurm miscounts the CPUs of such tasks unless the flags name the node's memory.");
   add(offer.additions.node_list,
       "On other nodes it would exceed a limit, so the flags name these.");
   add(!offer.attempt.size.names_memory() && offer.default_memory == Default::kUnknown,

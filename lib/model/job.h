@@ -63,6 +63,7 @@ struct JobOptions {
   bool exclusive = false;
   bool oversubscribes = false;
   bool has_licenses = false;
+  bool has_several_gres = false;  // In its --gres.
 };
 
 inline constexpr JobOptions kNoJobOptions;

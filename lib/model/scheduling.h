@@ -50,6 +50,9 @@ struct SchedulingConfig {
   bool one_task_per_core = false;
   bool bills_largest_resource = false;
   bool hides_cloud_nodes = false;  // While they are powered down. Only up to 22.05.
+  // Up to 22.05, Slurm counts a CPU too few for a GPU job that has its memory by the CPU, if its
+  // tasks have parts of cores. It then refuses the job, or leaves it waiting.
+  bool miscounts_part_cores = false;
   std::optional<PreemptionConfig> preemption;
   PriorityConfig priority;
   BackfillConfig backfill;

@@ -72,12 +72,13 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
         ValueOrEmpty(fields.resources.per_job).find(gpu_gres) == gpu_gres.npos &&
         ValueOrEmpty(fields.resources.per_task).find(gpu_gres) == gpu_gres.npos;
     options.has_licenses = !ValueOrEmpty(fields.licenses).empty();
+    options.has_several_gres = Contains(fields.resources.per_node, ',');
   }
   const JobOptions*& shared =
       options_[{{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
                  options.excluded_nodes.data()},
                 {options.tasks, options.cpus_per_task, options.gpus_are_per_node, options.exclusive,
-                 options.oversubscribes, options.has_licenses}}];
+                 options.oversubscribes, options.has_licenses, options.has_several_gres}}];
   if (shared == nullptr) shared = table_.arena.Copy(std::vector{options}).data();
   job.options = shared;
 }

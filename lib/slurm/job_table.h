@@ -68,7 +68,7 @@ class JobTableBuilder {
   absl::flat_hash_map<std::string_view, Names> word_lists_;
   absl::flat_hash_map<std::string_view, Names> host_lists_;
   // By the places of its interned parts, and its numbers.
-  using OptionsKey = std::tuple<std::array<const void*, 4>, std::array<uint32_t, 6>>;
+  using OptionsKey = std::tuple<std::array<const void*, 4>, std::array<uint32_t, 7>>;
   absl::flat_hash_map<OptionsKey, const JobOptions*> options_;
   size_t host_count_ = 0;
 };

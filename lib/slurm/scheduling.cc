@@ -101,6 +101,7 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
       .hides_cloud_nodes = release > 0 && release < 2302 &&
                            !settings.Text("ResumeProgram").empty() &&
                            !settings.Word("PrivateData", "cloud"),
+      .miscounts_part_cores = release > 0 && release < 2302,
       .priority = ReadPriority(settings),
       .backfill = ReadBackfill(settings),
       .submit_plugins = settings.Plugin("JobSubmitPlugins"),

@@ -11,7 +11,9 @@ def make_request(r: random.Random, site: Site) -> dict:
     user = r.choice(list(ACCOUNTS))
     request = {"user": user, "time_limit_seconds": 60 * r.choice([0, 20, 20, 60, 60, 120, 400, 1000, 4000])}
     aim = r.random()
-    if aim < 0.40:
+    if aim < 0.33:
+        return request | near_a_limit(r, site)
+    if aim < 0.41:
         request |= {"qos": r.choice(site.qos), "partition": r.choice(["misc", "research", "work"])}
     elif aim < 0.48:
         return request | {"partition": "shared", "cpus": r.choice([4, 16, 32, 40]), "memory": r.choice(["", "8G", "250G"])}
@@ -30,6 +32,13 @@ def make_request(r: random.Random, site: Site) -> dict:
             request["gpu_model"] = r.choice(["a100", "a100", "h100", "a100,h100"])
         request |= r.choices([{}, {"constraint": r.choice(CONSTRAINTS)}, {"exclude": "a100-[01-03]"}, {"exclusive": True}], [15, 3, 1, 1])[0]
     return request
+
+
+def near_a_limit(r: random.Random, site: Site) -> dict:
+    """A job that the hardware holds, so that its QOS decides."""
+    return {"qos": r.choice(site.qos), "partition": r.choice(["misc", "misc", "research"]), "gpus": r.choice([1, 2, 2, 3]),
+            "cpus": r.choice([0, 3, 5, 8]), "memory": r.choice(["", "16G", "35G"]),
+            "time_limit_seconds": 60 * r.choice([0, 20, 90, 120, 280])}  # fmt: skip
 
 
 def gpus_on_each_node(r: random.Random) -> dict:

@@ -54,13 +54,17 @@ class Slurm:
         def is_completing(queue: dict[str, Record]) -> bool:
             return any(record.state == "COMPLETING" for record in queue.values())
 
+        def have_left(before: dict[str, Record], after: dict[str, Record]) -> bool:
+            return any(record.state in HAS_NODES and (job not in after or after[job].state not in HAS_NODES)
+                       for job, record in before.items())  # fmt: skip
+
         while True:
             before, first = self.queue(), self.passes()
             # There is no pass unless something has changed.
             self.lab.run("scontrol", "update", f"job={self.pacers[1]}", f"comment={first}")
             wait_until(lambda: (jobs and has_started(self.queue())) or self.passes() > first, "a backfill pass")
             after = self.queue()
-            if has_started(after) or not (is_completing(before) or is_completing(after)):
+            if has_started(after) or not (is_completing(before) or is_completing(after) or have_left(before, after)):
                 return after
 
     def cancel(self, *jobs: str) -> None:

@@ -160,6 +160,13 @@ TEST(Limits, ASpentBudgetStopsAJobAndUnderSafeSoDoesOneThatItCouldSpend) {
             "wait: association vision GrpWall 5400/5400 +3600");
 }
 
+TEST(Limits, DenyOnLimitJudgesABudgetByWhatIsAskedAndNotByTheWholeNode) {
+  const Site site{.normal = "GrpTRESMins=gres/gpu=200 Flags=DenyOnLimit"};
+  const std::string request = "user: 'ana' exclusive: true time_limit_seconds: 3600 gpus: ";
+  EXPECT_EQ(Nodes(site, request + "3"), "n1");
+  EXPECT_THAT(Nodes(site, request + "4"), testing::StartsWith("never: qos normal GrpTRESMins"));
+}
+
 TEST(Limits, BillingFollowsThePartitionsWeights) {
   Site site{.main = "TRESBillingWeights=CPU=1.0,GRES/gpu=10", .normal = "MaxTRES=billing=20"};
   EXPECT_EQ(Nodes(site, kTwoGpusForAnHour), "never: qos normal MaxTRESPerJob 20 +21");

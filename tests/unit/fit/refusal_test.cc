@@ -112,6 +112,33 @@ TEST(Nearest, MayBeTheSameJobInAnotherPartition) {
             "idle n2: --partition=other --nodes=1 --gres=gpu:8");
 }
 
+TEST(Nearest, PrefersIdleNodesToAnEqualPreemption) {
+  const Site site{
+      .nodes = {GpuNode("n1", 6), GpuNode("n2", 8, "a"), GpuNode("n3", 0, "b")},
+      .jobs = {Running({.user = "ben", .qos = "low", .partition = "a", .nodes = "n2"}, 8)},
+      .config = "PreemptType = preempt/qos\nPreemptMode = REQUEUE",
+      .partitions = {"a", "b"},
+      .normal = "Preempt=low",
+      .qos = {"Name=low"}};
+  ASSERT_EQ(Verdict(site, "user: 'ana' gpus: 8 partition: 'a'"),
+            "preemption n2: --partition=a --gres=gpu:8");
+  EXPECT_EQ(Nearest(site, "user: 'ana' gpus: 8 partition: 'main'"),
+            "idle n3: --partition=b --nodes=1 --gres=gpu:8");
+}
+
+TEST(Later, ComesAfterAllTasksOfAnArrayThoughSlurmPlansOnlyTwenty) {
+  const Site site{.nodes = {GpuNode("n1", 8)},
+                  .jobs = {Running({.nodes = "n1"}, 8), Pending({.id = "9_[1-50]"}, 8)}};
+  EXPECT_EQ(Later(site, "gpus: 8 time_limit_seconds: 3600"),
+            "main n1 " + std::to_string(13600 + 50 * 3600));
+}
+
+TEST(Blockers, NameARequiredNodeThatCannotHoldTheJob) {
+  const Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0, "other")}, .partitions = {"other"}};
+  EXPECT_EQ(Why(site, "gpus: 1 partition: 'main' node_list: 'n2'"),
+            "It names n2, which cannot hold it in partition main.");
+}
+
 TEST(Unchecked, NamesWhatCouldStillHoldTheJob) {
   const auto unchecked = [](const Site& site, const std::string& request) {
     return Join(Fit(site, request).unchecked(), "; ");

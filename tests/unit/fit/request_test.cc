@@ -141,6 +141,19 @@ TEST(Flags, NameATimeOnlyWhereTheDefaultWouldExceedALimit) {
             "idle n2: --partition=main --cpus-per-task=4 --time=0:25:00");
 }
 
+TEST(Flags, NameTheMemoryWhereAnOldSlurmWouldMiscountPartsOfCores) {
+  const auto flags = [](const std::string& version, int cpus) {
+    const Site site{.nodes = {GpuNode("n1", 0)},
+                    .config = "SelectTypeParameters = CR_CORE_MEMORY\nSLURM_VERSION = " + version,
+                    .details = {"n1 CPUTot=64 Sockets=2 CoresPerSocket=16"}};
+    const std::string request = "gpus: 1 tasks_per_node: 2 memory_per_cpu: '10' cpus_per_task: ";
+    return *Fit(site, request + std::to_string(cpus)).partitions().at(0).sbatch_flags().rbegin();
+  };
+  EXPECT_EQ(flags("22.05.8", 3), "--mem=60M");
+  EXPECT_EQ(flags("22.05.8", 4), "--mem-per-cpu=10M");
+  EXPECT_EQ(flags("23.02.7", 3), "--mem-per-cpu=10M");
+}
+
 TEST(Requests, ABadOneNamesItsField) {
   const std::pair<const char*, const char*> cases[] = {
       {"memory: 'lots'", "INVALID_ARGUMENT: memory: "},
@@ -155,6 +168,7 @@ TEST(Requests, ABadOneNamesItsField) {
       {"gres: 'gpu:a100:'", "INVALID_ARGUMENT: gres: "},
       {"exclude: 'n[1-'", "INVALID_ARGUMENT: exclude: "},
       {"nodes: 1 node_list: 'n[1-2]'", "INVALID_ARGUMENT: node_list: "},
+      {"nodes: 1 constraint: '[ib*1&nvlink*1]'", "INVALID_ARGUMENT: nodes: "},
       {"node_list: 'n9'", "NOT_FOUND: node_list: "},
       {"qos: 'gold'", "NOT_FOUND: qos: "},
       {"reservation: 'paper'", "NOT_FOUND: reservation: "}};
