@@ -100,7 +100,7 @@ std::vector<Rejection> Trial::RejectByLimitsOn(const Placement& placement) const
 }
 
 std::vector<Rejection> Trial::RejectByLimitsOn(Demand demand) const {
-  if (additions_.memory > 0) demand.given.memory = additions_.memory * demand.nodes.size();
+  if (additions_.memory > 0) demand.given.memory = additions_.memory * demand.given.nodes;
   demand.seconds = seconds_;
   demand.is_submitted = context_.job != nullptr;
   std::vector<Rejection> rejections =
@@ -169,6 +169,7 @@ Verdict Trial::Judge() {
   }
   auto& [how, placement] = *placed;
   KeepOffGpuNodes(candidates, placement);
+  KeepToCountedNodes(candidates, placement);
   rejections = RejectByLimitsNow(candidates.usable, placement);
   // Other nodes, when they come free, would do.
   for (Rejection& rejection : rejections) rejection.permanent = false;

@@ -47,6 +47,7 @@ class Trial {
   std::vector<Rejection> RejectByLimitsOn(const Placement& placement) const;
   std::vector<Rejection> RejectByLimitsOn(Demand demand) const;
   std::vector<Rejection> RejectByLimitsNow(const NodeSet& usable, Placement& placement);
+  void KeepToCountedNodes(const Candidates& candidates, Placement& placement);
   std::vector<const NodeGroup*> CapableGroups() const;
   bool IsBeyondBackfill() const;
   int64_t PromisedAt(NodeId node, bool preempts) const;

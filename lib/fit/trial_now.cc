@@ -139,6 +139,21 @@ void Trial::KeepOffGpuNodes(Candidates& candidates, Placement& placement) {
   candidates.usable -= inventory_.with_gpus;
 }
 
+// A limit on nodes counts each once, so a job may be within it only on nodes that already count.
+// Slurm need not choose those, so the job names them.
+void Trial::KeepToCountedNodes(const Candidates& candidates, Placement& placement) {
+  for (const AppliedLimit& limit : limits_) {
+    const Use* use = context_.use != nullptr && limit.resource().kind == Resource::Kind::kNodes &&
+                             limit.rule().measure == Measure::kAmount
+                         ? context_.use->Find(limit)
+                         : nullptr;
+    if (use == nullptr || use->used + placement.nodes.size() <= limit.value) continue;
+    if (auto counted = PlaceIn(candidates, candidates.usable & use->nodes))
+      placement = *std::move(counted);
+    additions_.node_list = true;
+  }
+}
+
 // Slurm chooses the nodes first, and does not choose again if the job would then break a limit. So
 // where some nodes would give the job too much, it must name the others.
 std::vector<Rejection> Trial::RejectByLimitsNow(const NodeSet& usable, Placement& placement) {

@@ -167,6 +167,14 @@ TEST(Limits, DenyOnLimitJudgesABudgetByWhatIsAskedAndNotByTheWholeNode) {
   EXPECT_THAT(Nodes(site, request + "4"), testing::StartsWith("never: qos normal GrpTRESMins"));
 }
 
+TEST(Limits, AtALimitOnNodesAnOfferNamesOneThatAlreadyCounts) {
+  const Site site{.jobs = {Running({.nodes = "n3"}, 4)}, .normal = "GrpTRES=node=1"};
+  EXPECT_EQ(Verdict(site, "user: 'ana' gpus: 1"),
+            "idle n3: --partition=main --gres=gpu:1 --nodelist=n3");
+  EXPECT_THAT(Verdict(site, "user: 'ana' gpus: 5"),
+              testing::StartsWith("wait: qos normal GrpTRES"));
+}
+
 TEST(Limits, BillingFollowsThePartitionsWeights) {
   Site site{.main = "TRESBillingWeights=CPU=1.0,GRES/gpu=10", .normal = "MaxTRES=billing=20"};
   EXPECT_EQ(Nodes(site, kTwoGpusForAnHour), "never: qos normal MaxTRESPerJob 20 +21");
