@@ -27,9 +27,13 @@ class Trial:
     def __init__(self, lab: Lab, site: Site) -> None:
         self.lab, self.site = lab, site
         self.background: dict[str, Job] = {}
+        commands = [shlex.split(command) for command in site.commands]
+        # A newer controller does not start with a partition whose QOS is yet to be made.
+        for command in (command for command in commands if command[0] == "sacctmgr"):
+            lab.run(*command)
         lab.configure(*site.conf)
-        for command in site.commands:
-            lab.run(*shlex.split(command))
+        for command in (command for command in commands if command[0] != "sacctmgr"):
+            lab.run(*command)
         for reservation in site.reservations:
             lab.run("scontrol", "create", "reservation", *reservation.split())
         self.slurm = Slurm(lab)
