@@ -3,6 +3,11 @@
 #include "fit/trial.h"
 
 namespace slurmlens::fit {
+namespace {
+
+constexpr int kMaxWidenings = 6;
+
+}  // namespace
 
 Search::Search(const FitContext& context, const Request& request, const Constraint& constraint)
     : context_(context),
@@ -48,7 +53,35 @@ const Preemptor& Search::PreemptorOf(const Rank& rank) {
   return *known;
 }
 
+// A limit on each node need not stop a job that Slurm may spread. It then names more nodes.
 Verdict Search::Judge(const Attempt& attempt) {
+  Verdict first = JudgeAsAsked(attempt);
+  const Size& size = attempt.size;
+  if (context_.job != nullptr || (size.tasks == 0 && size.total_gpus == 0) ||
+      (size.nodes > 0 && size.max_nodes <= size.nodes))
+    return first;
+  Attempt wider = attempt;
+  wider.size.max_nodes = 0;
+  Verdict verdict = first;
+  for (int round = 0; round < kMaxWidenings; ++round) {
+    const auto over = std::ranges::find_if(verdict.rejections, [](const Rejection& one) {
+      return one.kind == Rejection::Kind::kLimit &&
+             one.limit.rule().measure == Measure::kAmountPerNode;
+    });
+    if (over == verdict.rejections.end()) break;
+    // Slurm rounds the mean down.
+    wider.size.nodes =
+        std::max(verdict.nodes, over->needed * verdict.nodes / (over->limit.value + 1)) + 1;
+    if (size.max_nodes > 0 && wider.size.nodes > size.max_nodes) break;
+    verdict = JudgeAsAsked(wider);
+    if (verdict.nodes != wider.size.nodes) break;
+    verdict.named_nodes = wider.size.nodes;
+    if (!verdict.is_permanent()) return verdict;
+  }
+  return first;
+}
+
+Verdict Search::JudgeAsAsked(const Attempt& attempt) {
   std::optional<Verdict> best;
   const auto cost = [](const Verdict& verdict) {
     return std::tuple(!verdict.offer, verdict.is_permanent(),
@@ -62,8 +95,11 @@ Verdict Search::Judge(const Attempt& attempt) {
   return *std::move(best);
 }
 
-std::optional<Offer> Search::Estimate(const Attempt& attempt, const Verdict& verdict,
-                                      int64_t before) {
+std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, int64_t before) {
+  if (verdict.named_nodes > 0) {
+    attempt.size.nodes = verdict.named_nodes;
+    attempt.size.max_nodes = 0;
+  }
   std::optional<Offer> first;
   if (verdict.is_permanent() || !context_.disclosure.estimates || context_.waiting == nullptr)
     return first;

@@ -53,6 +53,7 @@ struct Verdict {
   std::optional<Offer> offer;
   std::vector<Rejection> rejections;  // If any is permanent, all are.
   uint64_t nodes = 1;                 // How many it would have on an empty cluster.
+  uint64_t named_nodes = 0;           // If it must name that many, although it was not asked for.
 };
 
 // What does not depend on a job's account and QOS: its nodes in one partition, reservation and
@@ -83,7 +84,7 @@ class Search {
   Verdict Judge(const Attempt& attempt);
   // For an attempt that `verdict` rejects: when it could start, if that can be told and is before
   // `before`. Nothing also if an earlier call was about the same nodes, rank and times.
-  std::optional<Offer> Estimate(const Attempt& attempt, const Verdict& verdict, int64_t before);
+  std::optional<Offer> Estimate(Attempt attempt, const Verdict& verdict, int64_t before);
 
   // The nodes that take this job now, whatever their room, and how to measure that.
   std::pair<NodeSet, const NodeSearch*> OpenNodes(const Attempt& attempt);
@@ -92,6 +93,7 @@ class Search {
   friend class Trial;
   using RankKey = std::pair<const Qos*, std::pair<uint64_t, uint32_t>>;
 
+  Verdict JudgeAsAsked(const Attempt& attempt);
   NodeSearch& NodeSearchFor(const Attempt& attempt, bool oversubscribe);
   const Backlog& BacklogOf(const Rank& rank);
   const Preemptor& PreemptorOf(const Rank& rank);

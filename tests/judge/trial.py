@@ -148,7 +148,7 @@ class Trial:
         """On an empty cluster, a job starts somewhere unless waiting could never have helped."""
         request = result["request"]
         if result["reply"]["never"]:
-            result["false_never"] = self.try_everywhere(request, [])[0]
+            result["false_never"] = result["false_no"] or self.try_everywhere(request, [])[0]
         else:
             reply = self.ask(daemon, request)
             result["missed_never"] = self.follow(request["user"], reply["partitions"][0]) if reply["fits"] else reply["explanation"]

@@ -175,6 +175,18 @@ TEST(Limits, AtALimitOnNodesAnOfferNamesOneThatAlreadyCounts) {
               testing::StartsWith("wait: qos normal GrpTRES"));
 }
 
+TEST(Limits, AJobThatMayBeSpreadNamesEnoughNodesForALimitOnEach) {
+  Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0), GpuNode("n3", 0)},
+            .normal = "MaxTRESPerNode=gres/gpu=3"};
+  EXPECT_EQ(Verdict(site, "user: 'ana' total_gpus: 9"),
+            "idle n1 n2 n3: --partition=main --nodes=3 --gpus=9");
+  EXPECT_EQ(Verdict(site, "user: 'ana' total_gpus: 9 nodes: 2"),
+            "never: qos normal MaxTRESPerNode 3 +4");
+  EXPECT_EQ(Verdict(site, "user: 'ana' total_gpus: 16"), "never: qos normal MaxTRESPerNode 3 +8");
+  site.nodes[2] = GpuNode("n3", 8);
+  EXPECT_EQ(Verdict(site, "user: 'ana' total_gpus: 9"), "wait: Resources");
+}
+
 TEST(Limits, BillingFollowsThePartitionsWeights) {
   Site site{.main = "TRESBillingWeights=CPU=1.0,GRES/gpu=10", .normal = "MaxTRES=billing=20"};
   EXPECT_EQ(Nodes(site, kTwoGpusForAnHour), "never: qos normal MaxTRESPerJob 20 +21");
