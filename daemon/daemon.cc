@@ -41,6 +41,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
 
 Daemon::Daemon(const Options& options)
     : options_(options),
+      polls_(options.replay.empty() && !options.no_wait_polling),
       store_(clock_, EnabledSources(options.sources), options.timing, options.counting),
       runner_(RunnerFor(options)),
       lookups_(
@@ -79,6 +80,7 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   dispatcher_.Configure(serving);
   if (auto* processes = dynamic_cast<collect::ProcessRunner*>(runner_.get()))
     processes->Configure(options->commands);
+  polls_ = options_.replay.empty() && !options->no_wait_polling;
   store_.Configure(options->timing, options->counting);
   collector_->RefreshAll();
   if (!CheckHasTokens(*options).ok())
@@ -87,8 +89,11 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
 }
 
 collect::LookupSettings Daemon::CurrentLookupSettings() const {
-  const auto version = store_.Current()->snapshot.commands_version;
-  return {options_.sources.gpu_gres, version ? version->release : 0};
+  const auto data = store_.Current();
+  const auto& version = data->snapshot.commands_version;
+  return {options_.sources.gpu_gres, version ? version->release : 0,
+          data->queue ? data->queue->index.table().jobs.size() : 0,
+          polls_ ? store_.timing().interval : Duration::zero()};
 }
 
 void Daemon::Wake() {
@@ -98,6 +103,7 @@ void Daemon::Wake() {
 
 absl::Status Daemon::Start() {
   std::vector<std::string> lines;
+  const size_t listeners = options_.http.size() + options_.grpc.size() + options_.metrics.size();
   for (const auto& [kind, addresses] : {std::pair{"http", &options_.http},
                                         {"grpc", &options_.grpc},
                                         {"metrics", &options_.metrics}}) {
@@ -105,10 +111,11 @@ absl::Status Daemon::Start() {
       ASSIGN_OR_RETURN(auto listener, net::Listener::Open(address));
       lines.push_back(fmt::format("listening for {} on {}", kind, listener->address().ToString()));
       if (addresses == &options_.grpc) {
-        grpc_.Serve(std::move(listener));
+        grpc_.Serve(std::move(listener), listeners);
       } else {
-        http_.Serve(std::move(listener), addresses == &options_.http ? http::Scope::kEverything
-                                                                     : http::Scope::kMetricsOnly);
+        http_.Serve(
+            std::move(listener), listeners,
+            addresses == &options_.http ? http::Scope::kEverything : http::Scope::kMetricsOnly);
       }
     }
   }

@@ -40,6 +40,7 @@ class Daemon {
   Mutex wake_mutex_;
   bool stopping_ ABSL_GUARDED_BY(wake_mutex_) = false;
   const collect::Clock clock_;
+  std::atomic<bool> polls_;  // A recording does not change.
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;
   net::Loop loop_;

@@ -88,9 +88,8 @@ class Service final : public grpc::Service {
       credentials.ReadAuthorization({header->second.data(), header->second.size()});
     }
     const std::shared_ptr<api::Message> request(method.request->New());
-    if (!calls_.Add(reactor.get(), context.c_call())) {
-      reactor->Finish(absl::ResourceExhaustedError("too many calls are open; try again"));
-    } else if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {
+    calls_.Add(reactor.get(), context.c_call());
+    if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {
       const absl::Status started = CatchExceptions(method.name, [&] {
         dispatcher_.Start({.method = &method,
                            .request = request,
@@ -146,11 +145,7 @@ std::unique_ptr<grpc::Server> BuildServer(Service& service) {
 
 struct Endpoint::State {
   State(net::Loop& loop, serve::Dispatcher& dispatcher)
-      : loop(loop),
-        service(dispatcher, peers),
-        limiter(loop, dispatcher, serve::ConnectionLimiter::Kind::kGrpc,
-                {[this](serve::AcceptedConnection accepted) { Admit(std::move(accepted)); }, GoAway,
-                 [this] { peers.Sweep(); }}) {}
+      : loop(loop), dispatcher(dispatcher), service(dispatcher, peers) {}
 
   void Admit(serve::AcceptedConnection accepted) {
     auto hand_over = [this, credentials = accepted.credentials, permit = accepted.permit](
@@ -168,9 +163,10 @@ struct Endpoint::State {
   }
 
   net::Loop& loop;
+  serve::Dispatcher& dispatcher;
   Peers peers;
   Service service;
-  serve::ConnectionLimiter limiter;
+  std::list<serve::ConnectionLimiter> limiters;
   std::unique_ptr<grpc::Server> server = BuildServer(service);
 };
 
@@ -185,8 +181,14 @@ Endpoint::Endpoint(net::Loop& loop, serve::Dispatcher& dispatcher)
 
 Endpoint::~Endpoint() { state_->server->Shutdown(std::chrono::system_clock::now()); }
 
-void Endpoint::Serve(std::unique_ptr<net::Listener> listener) {
-  state_->limiter.Serve(std::move(listener));
+void Endpoint::Serve(std::unique_ptr<net::Listener> listener, size_t listeners) {
+  State& state = *state_;
+  state.limiters.emplace_back(
+      state.loop, state.dispatcher, std::move(listener), listeners, api::Transport::kGrpc,
+      /*is_api=*/true,
+      serve::ConnectionLimiter::Hooks{
+          [&state](serve::AcceptedConnection accepted) { state.Admit(std::move(accepted)); },
+          GoAway, [&state] { state.peers.Sweep(); }});
 }
 
 void Endpoint::SetReady(bool ready) {

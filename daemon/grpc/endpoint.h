@@ -16,7 +16,8 @@ class Endpoint {
   // Cancels the calls that are under way.
   ~Endpoint();
 
-  void Serve(std::unique_ptr<net::Listener> listener);
+  // `listeners` is how many the daemon has.
+  void Serve(std::unique_ptr<net::Listener> listener, size_t listeners);
   // Sets the health of the API's service, and of the server as a whole.
   void SetReady(bool ready);
 

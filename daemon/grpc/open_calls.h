@@ -12,17 +12,14 @@ namespace slurmlens::rpc {
 // replies, for ever. Thread-safe.
 class OpenCalls {
  public:
-  static constexpr size_t kMaxCalls = 32768;
   static constexpr Duration kStallTime = std::chrono::seconds(30);
 
   // The lock orders this after the last Remove, which ran on one of gRPC's threads.
   ~OpenCalls() { const MutexLock lock(mutex_); }
 
-  // False if there are too many. Remove it in either case.
-  bool Add(const Reactor* reactor, grpc_call* call) {
+  void Add(const Reactor* reactor, grpc_call* call) {
     const MutexLock lock(mutex_);
     calls_[reactor] = call;
-    return calls_.size() <= kMaxCalls;
   }
 
   void Remove(const Reactor* reactor) {

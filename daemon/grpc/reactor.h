@@ -27,13 +27,13 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
     mutex_.Lock();
     if (finished_.exchange(true)) return mutex_.Unlock();
     if (!writing_) writing_since_ = std::chrono::steady_clock::now();
-    if (reply.ok()) {
+    if (reply.ok() && *reply) {
       mutex_.Unlock();
       buffer_ = BufferOf(*reply);
       return StartWriteAndFinish(&buffer_, {}, grpc::Status::OK);
     }
     error_ = StatusOf(reply.status());
-    unsent_.clear();
+    if (!reply.ok()) unsent_.clear();
     if (writing_) return mutex_.Unlock();
     AdvanceAndUnlock();
   }
@@ -63,7 +63,7 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   void AdvanceAndUnlock() ABSL_UNLOCK_FUNCTION(mutex_) {
     writing_ = finished_ || !unsent_.empty();
     writing_since_ = writing_ ? std::chrono::steady_clock::now() : Tick::max();
-    if (finished_) {
+    if (finished_ && unsent_.empty()) {
       const grpc::Status error = error_;
       mutex_.Unlock();
       return ServerWriteReactor::Finish(error);
@@ -80,6 +80,8 @@ class Reactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   void OnWriteDone(bool ok) override {
     if (!ok) OnCancel();
     mutex_.Lock();
+    if (!ok) unsent_.clear();
+    buffer_.Clear();  // Or the last message would count as unread.
     AdvanceAndUnlock();
   }
   void OnCancel() override { Finish(absl::CancelledError()); }

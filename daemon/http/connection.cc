@@ -1,15 +1,17 @@
 #include "http/connection.h"
 
 #include "collect/exceptions.h"
+#include "net/peer.h"
 
 namespace slurmlens::http {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kHeadTime = 10s;   // For a whole head, however it trickles in.
-constexpr Duration kIdleTime = 75s;   // Between requests: longer than a scrape interval.
-constexpr Duration kStallTime = 30s;  // Without the client taking a byte.
+constexpr Duration kHeadTime = 10s;     // For a whole head, however it trickles in.
+constexpr Duration kOnlyHeadTime = 1s;  // Of a connection that is over a limit.
+constexpr Duration kIdleTime = 75s;     // Between requests: longer than a scrape interval.
+constexpr Duration kStallTime = 30s;    // Without the client taking a byte.
 constexpr Duration kReplyTime = 5min;
 // Closing with input unread would reset the connection, and the client would lose the reply.
 constexpr Duration kLingerTime = 2s;
@@ -47,20 +49,32 @@ void Responder::OnLoop(std::function<void(Connection&)> task) const {
   loop_.IsCurrent() ? run() : loop_.Post(std::move(run));
 }
 
-Connection::Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream,
+Connection::Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream, int fd,
                        const serve::Credentials& credentials, Handler handler,
                        std::function<void(Connection&)> on_close)
     : loop_(loop),
       stream_(std::move(stream)),
+      fd_(fd),
       credentials_(credentials),
       handler_(std::move(handler)),
       on_close_(std::move(on_close)) {
   Enter(State::kReading, kHeadTime);
 }
 
+void Connection::AllowOneRequest(std::function<Response()> refusal) {
+  refusal_ = std::move(refusal);
+  Enter(State::kReading, kOnlyHeadTime);
+}
+
+void Connection::Dismiss() {
+  if (state_ == State::kReading && is_open_) Respond(refusal_());
+  Close();
+}
+
 void Connection::Start() {
   stream_->Open([self = shared_from_this()](net::Stream::Opened opened) {
     self->credentials_.authority = opened.authority;
+    self->is_open_ = opened.ok;
     opened.ok ? self->Proceed() : self->Close();
   });
 }
@@ -74,6 +88,7 @@ void Connection::CheckDeadline(Tick now) {
   if (now < deadline_ && (state_ != State::kWriting || now < reply_deadline_)) return;
   if (state_ == State::kStreaming && output_.empty() && !input_ended_)
     return Send({heartbeat_}, state_);
+  if (state_ == State::kReading && refusal_ && is_open_) return Respond(refusal_());
   if (state_ != State::kReading || input_.empty()) return Close();
   request_ = {.refusal = 408, .reason = "the request did not arrive within 10 seconds"};
   Respond(RefusalOf(request_));
@@ -90,6 +105,7 @@ void Connection::Proceed() {
   if (state_ == State::kReading) {
     if (std::optional<Request> request = TakeRequest(input_)) {
       request_ = *std::move(request);
+      if (refusal_) request_.keep_alive = false;
       Enter(State::kAnswering, input_ended_ ? kHalfClosedTime : kForever);
       Answer();
     } else if (input_ended_) {
@@ -123,8 +139,10 @@ void Connection::OnRead(size_t size) {
   reading_ = false;
   if (state_ == State::kClosed) return;
   input_ended_ = size == 0;
-  if (input_ended_ && (state_ == State::kAnswering || state_ == State::kStreaming))
+  if (input_ended_ && (state_ == State::kAnswering || state_ == State::kStreaming)) {
+    if (net::HasPeerClosed(fd_)) return Close();
     Enter(state_, kHalfClosedTime);
+  }
   if (state_ == State::kReading)
     deadline_ = std::min(deadline_, std::chrono::steady_clock::now() + kHeadTime);
   input_.append(buffer_.data(), size);

@@ -42,9 +42,16 @@ using Handler = std::function<void(const Request&, serve::Credentials, Responder
 // most one head of input and one reply.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream,
+  // `fd` is the stream's.
+  Connection(net::Loop& loop, std::unique_ptr<net::Stream> stream, int fd,
              const serve::Credentials& credentials, Handler handler,
              std::function<void(Connection&)> on_close);
+
+  // For one that is over a limit, before Start. It may make one request, and soon. If it makes
+  // none, `refusal` says what it gets.
+  void AllowOneRequest(std::function<Response()> refusal);
+  // Sends such a one its refusal if that is still due, and closes it.
+  void Dismiss();
 
   void Start();
   // Closes it if its client has been too slow. Call it often.
@@ -72,12 +79,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   net::Loop& loop_;
   const std::unique_ptr<net::Stream> stream_;
+  const int fd_;
   serve::Credentials credentials_;
+  std::function<Response()> refusal_;
   const Handler handler_;
   const std::function<void(Connection&)> on_close_;
   State state_ = State::kReading;
   Tick deadline_;
   Tick reply_deadline_;
+  bool is_open_ = false;  // Its handshake is over.
   bool reading_ = false;
   bool input_ended_ = false;
   std::array<char, 1024> buffer_{};

@@ -83,7 +83,7 @@ std::vector<serve::Bytes> Serialize(const Response& response, const Request& req
   std::vector<serve::Bytes> bytes = {
       std::make_shared<const std::string>(std::move(head += "\r\n"))};
   if (unchanged || request.head_only) return bytes;
-  // Each part keeps the whole body alive, and so counted among the live bytes.
+  // Each part keeps the whole body alive, and so counted as unread.
   for (const serve::Bytes& part : body.parts) bytes.emplace_back(response.body, part.get());
   return bytes;
 }

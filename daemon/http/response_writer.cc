@@ -8,6 +8,7 @@ serve::Bytes Text(const char* text) { return std::make_shared<const std::string>
 }  // namespace
 
 void HttpResponseWriter::Finish(absl::StatusOr<serve::BodyPtr> reply) {
+  if (reply.ok() && !*reply) return responder_.EndStream({Text("event: end\ndata: {}\n\n")});
   Response response =
       reply.ok() ? Response{200, content_type_, *std::move(reply)} : ErrorResponse(reply.status());
   if (!unsent_) return responder_.Respond(std::move(response));

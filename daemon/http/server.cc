@@ -22,55 +22,92 @@ absl::Status CheckHostOrCredentials(const serve::Settings& settings, const Reque
   return caller.admin ? absl::OkStatus() : host;
 }
 
+bool AlwaysGetsIn(const serve::Settings& settings, const Request& request,
+                  const serve::Credentials& credentials) {
+  if (request.path == "/metrics" || request.path == "/healthz" || request.path == "/readyz")
+    return true;
+  const absl::StatusOr<api::Caller> caller = settings.authenticator.Identify(credentials);
+  return caller.ok() && caller->admin;
+}
+
+std::string RefusalBytes(const absl::Status& why) {
+  std::string bytes;
+  for (const serve::Bytes& part : Serialize(ErrorResponse(why), {})) bytes += *part;
+  return bytes;
+}
+
 }  // namespace
 
 Server::Server(net::Loop& loop, serve::Dispatcher& dispatcher)
-    : loop_(loop),
-      dispatcher_(dispatcher),
-      api_limiter_(loop, dispatcher, serve::ConnectionLimiter::Kind::kHttp,
-                   HooksFor(Scope::kEverything)),
-      metrics_limiter_(loop, dispatcher, serve::ConnectionLimiter::Kind::kMetrics,
-                       HooksFor(Scope::kMetricsOnly)) {
+    : loop_(loop), dispatcher_(dispatcher) {
   net::OwnHostNames();  // Begins their lookup.
   loop_.Every(std::chrono::milliseconds(500), [this] { Sweep(); });
 }
 
-void Server::Serve(std::unique_ptr<net::Listener> listener, Scope scope) {
-  (scope == Scope::kEverything ? api_limiter_ : metrics_limiter_).Serve(std::move(listener));
+void Server::Serve(std::unique_ptr<net::Listener> listener, size_t listeners, Scope scope) {
+  Port& port = ports_.emplace_back();
+  port.scope = scope;
+  port.limiter.emplace(
+      loop_, dispatcher_, std::move(listener), listeners, api::Transport::kHttp,
+      scope == Scope::kEverything,
+      serve::ConnectionLimiter::Hooks{
+          .admit =
+              [this, &port](serve::AcceptedConnection accepted) {
+                Admit(std::move(accepted), port, absl::OkStatus());
+              },
+          .refusal = RefusalBytes,
+          .examine = [this, &port](
+                         serve::AcceptedConnection accepted, const absl::Status& why,
+                         size_t room) { Examine(std::move(accepted), port, why, room); }});
 }
 
-serve::ConnectionLimiter::Hooks Server::HooksFor(Scope scope) {
-  return {.admit = [this, scope](
-                       serve::AcceptedConnection accepted) { Admit(std::move(accepted), scope); },
-          .refusal =
-              [](const absl::Status& why) {
-                std::string bytes;
-                for (const serve::Bytes& part : Serialize(ErrorResponse(why), {})) bytes += *part;
-                return bytes;
-              }};
+// The oldest that is not being answered makes room for it.
+void Server::Examine(serve::AcceptedConnection accepted, Port& port, const absl::Status& over,
+                     size_t room) {
+  auto& examined = port.examined;
+  std::erase_if(examined, [](const auto& weak) { return weak.expired(); });
+  if (examined.size() >= room) {
+    auto oldest =
+        std::ranges::find_if(examined, [](const auto& weak) { return !weak.lock()->busy(); });
+    if (oldest == examined.end()) oldest = examined.begin();
+    oldest->lock()->Dismiss();
+    examined.erase(oldest);
+  }
+  examined.push_back(Admit(std::move(accepted), port, over));
 }
 
-void Server::Admit(serve::AcceptedConnection accepted, Scope scope) {
-  const std::optional<uint16_t> port = LoopbackPortOf(accepted.socket);
+std::shared_ptr<Connection> Server::Admit(serve::AcceptedConnection accepted, Port& port,
+                                          const absl::Status& over) {
+  const std::optional<uint16_t> loopback = LoopbackPortOf(accepted.socket);
+  const int fd = accepted.socket.get();
   std::unique_ptr<net::Stream> stream =
       accepted.tls ? accepted.tls->Adopt(loop_, std::move(accepted.socket),
                                          net::TlsSettings::Protocol::kHttp1)
                    : loop_.Adopt(std::move(accepted.socket));
-  if (!stream) return;
-  const auto connection = std::make_shared<Connection>(
-      loop_, std::move(stream), accepted.credentials,
-      [this, scope, port](const Request& request, serve::Credentials credentials,
-                          Responder responder) {
+  if (!stream) return nullptr;
+  const auto refusal = [&port, over] {
+    port.limiter->NoteRefusal(over);
+    return ErrorResponse(over);
+  };
+  auto connection = std::make_shared<Connection>(
+      loop_, std::move(stream), fd, accepted.credentials,
+      [this, scope = port.scope, loopback, is_over = !over.ok(), refusal](
+          const Request& request, serve::Credentials credentials, Responder responder) {
         credentials.ReadAuthorization(request.authorization);
+        if (is_over && !AlwaysGetsIn(*dispatcher_.settings(), request, credentials))
+          return responder.Respond(refusal());
         const absl::Status allowed =
-            port ? CheckHostOrCredentials(*dispatcher_.settings(), request, credentials, *port)
-                 : absl::OkStatus();
+            loopback
+                ? CheckHostOrCredentials(*dispatcher_.settings(), request, credentials, *loopback)
+                : absl::OkStatus();
         if (!allowed.ok()) return responder.Respond(ErrorResponse(allowed));
         Route(dispatcher_, scope, request, credentials, std::move(responder));
       },
       [this, permit = accepted.permit](Connection& closed) { connections_.erase(&closed); });
   connections_[connection.get()] = connection;
+  if (!over.ok()) connection->AllowOneRequest(refusal);
   connection->Start();
+  return connection;
 }
 
 void Server::WhenIdle(const std::function<void()>& task) {

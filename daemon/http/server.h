@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 
 #include <absl/container/flat_hash_map.h>
@@ -17,19 +18,28 @@ class Server {
  public:
   Server(net::Loop& loop, serve::Dispatcher& dispatcher);
 
-  void Serve(std::unique_ptr<net::Listener> listener, Scope scope);
+  // `listeners` is how many the daemon has.
+  void Serve(std::unique_ptr<net::Listener> listener, size_t listeners, Scope scope);
   // Runs `task` once no request awaits its response or the rest of it.
   void WhenIdle(const std::function<void()>& task);
 
  private:
-  serve::ConnectionLimiter::Hooks HooksFor(Scope scope);
-  void Admit(serve::AcceptedConnection accepted, Scope scope);
+  struct Port {
+    Scope scope;
+    std::optional<serve::ConnectionLimiter> limiter;
+    std::deque<std::weak_ptr<Connection>> examined;  // Those that are over a limit.
+  };
+
+  // With an error in `over`, only a scrape or an admin is served.
+  std::shared_ptr<Connection> Admit(serve::AcceptedConnection accepted, Port& port,
+                                    const absl::Status& over);
+  void Examine(serve::AcceptedConnection accepted, Port& port, const absl::Status& over,
+               size_t room);
   void Sweep();
 
   net::Loop& loop_;
   serve::Dispatcher& dispatcher_;
-  serve::ConnectionLimiter api_limiter_;
-  serve::ConnectionLimiter metrics_limiter_;
+  std::list<Port> ports_;
   absl::flat_hash_map<Connection*, std::shared_ptr<Connection>> connections_;
 };
 

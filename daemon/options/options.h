@@ -19,6 +19,7 @@ struct Options {
   std::vector<net::Address> metrics;
   collect::Timing timing;
   collect::ProcessSettings commands;
+  bool no_wait_polling = false;
   std::string replay;
   collect::SourceSettings sources;
   usage::CountingRules counting;

@@ -36,7 +36,9 @@ absl::StatusOr<api::Caller> Authenticator::Identify(const Credentials& credentia
   if (credentials.remote && !admin && !allow_unauthenticated) {
     return absl::UnauthenticatedError("this address needs a bearer token or a client certificate");
   }
-  return api::Caller{.uid = credentials.uid, .admin = admin, .client = credentials.client};
+  // Admins are apart from others who call through the same proxy or address.
+  const uint64_t client = credentials.client | (admin ? uint64_t{1} << 63 : 0);
+  return api::Caller{.uid = credentials.uid, .admin = admin, .client = client};
 }
 
 bool Authenticator::IsAdmin(std::optional<uint32_t> uid) const {

@@ -13,14 +13,21 @@ namespace slurmlens::serve {
 // Tokens are kept only as SHA-256, so they have one length and cannot reach a log.
 using TokenDigest = std::array<unsigned char, 32>;
 
+// What tells one client from another. Calls of one client have one share of all that is limited.
+enum class ClientKind : uint8_t { kUnixUser, kTcpUser, kNetwork, kConnection };
+
+inline uint64_t ClientId(ClientKind kind, uint64_t value) {
+  return uint64_t{static_cast<uint8_t>(kind)} << 60 | (value & ((uint64_t{1} << 60) - 1));
+}
+
 // What a caller has presented.
 struct Credentials {
   // Takes the token of an Authorization header. Other schemes, as from a proxy, are ignored.
   void ReadAuthorization(std::string_view authorization);
 
-  uint64_t client = 0;          // A user's connections are one client; any other is its own.
-  std::optional<uint32_t> uid;  // Known on a unix socket.
-  bool remote = false;          // It came to an API address that other hosts can reach.
+  uint64_t client = 0;                      // A ClientId.
+  std::optional<uint32_t> uid;              // Known on a unix socket.
+  bool remote = false;                      // It came to an API address that other hosts can reach.
   std::optional<net::Authority> authority;  // Of a client certificate.
   std::optional<TokenDigest> token;
 };

@@ -1,6 +1,6 @@
 #include "serve/body.h"
 
-#include <atomic>
+#include <array>
 
 #include <zlib.h>
 
@@ -10,8 +10,6 @@ namespace {
 using namespace std::string_literals;
 
 constexpr size_t kMinGzipBytes = 1024;
-
-std::atomic<size_t> live_bytes = 0;
 
 const Bytef* Unsigned(const std::string& text) {
   return reinterpret_cast<const Bytef*>(text.data());
@@ -58,12 +56,8 @@ size_t Body::size() const {
 BodyPtr MakeBody(std::string content, bool gzip) {
   gzip &= content.size() >= kMinGzipBytes;
   Section section(std::move(content));
-  BodyPtr body = Section::Join(std::array{&section}, gzip);
-  live_bytes += body->size();
-  return {body.get(), [body](const Body*) { live_bytes -= body->size(); }};
+  return Section::Join(std::array{&section}, gzip);
 }
-
-size_t LiveBodyBytes() { return live_bytes; }
 
 Section::Section(std::string text)
     : text_(MakeBytes(std::move(text))), fingerprint_(std::hash<std::string>()(*text_)) {}

@@ -23,9 +23,6 @@ using BodyPtr = std::shared_ptr<const Body>;
 // A short body stays plain even if `gzip` is set.
 BodyPtr MakeBody(std::string content, bool gzip = false);
 
-// The bytes of all bodies made by MakeBody that are still alive.
-size_t LiveBodyBytes();
-
 // Part of a page whose parts change at different times. It is compressed at most once.
 // Not thread-safe.
 class Section {

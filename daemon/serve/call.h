@@ -17,6 +17,15 @@ struct Call {
   ResponseWriterPtr writer;
   bool gzip = false;
   api::CallState call_state;
+
+  // The dispatcher sets the rest.
+  uint64_t client = 0;
+  Share::Permit waiting;  // From when it first has to wait.
+  Share::Permit bytes;    // Of its request and its state, from then too.
+  size_t request_bytes = 0;
+  bool has_run = false;
+  Tick stalled_since = Tick::max();  // Of a stream whose reader takes nothing.
 };
+using CallPtr = std::shared_ptr<Call>;
 
 }  // namespace slurmlens::serve

@@ -9,11 +9,12 @@
 namespace slurmlens::serve {
 namespace {
 
-constexpr size_t kMaxWaitingCalls = 8192;
-// Beyond this, large replies that callers do not share are refused until others have been read.
-constexpr size_t kMaxLiveBytes = 256 * kMiB;
-constexpr size_t kSmallReplyBytes = 16 << 10;
-constexpr size_t kMaxUnsentBytes = kMiB;  // Of one stream.
+using Kind = ClientShares::Kind;
+
+constexpr size_t kMaxUnsentBytes = kMiB;    // Of one stream.
+constexpr size_t kMaxGrpcBytes = 4 * kMiB;  // What a client takes unless it is told otherwise.
+constexpr Duration kReaderTimeout = std::chrono::seconds(10);
+constexpr Duration kReaderPause = std::chrono::milliseconds(100);
 
 // Counts a call when it ends.
 class CountingWriter final : public ResponseWriter {
@@ -39,9 +40,14 @@ class CountingWriter final : public ResponseWriter {
   const Tick started_ = std::chrono::steady_clock::now();
 };
 
-BodyPtr Encode(const api::Message& message, const Call& call) {
-  if (call.transport == api::Transport::kGrpc) return MakeBody(message.SerializeAsString());
-  return MakeBody(wire::ToJson(message) + '\n', call.gzip);
+absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
+  if (call.transport == api::Transport::kHttp)
+    return MakeBody(wire::ToJson(message) + '\n', call.gzip);
+  std::string bytes = message.SerializeAsString();
+  if (bytes.size() <= kMaxGrpcBytes) return MakeBody(std::move(bytes));
+  return absl::FailedPreconditionError(
+      fmt::format("the reply has {} bytes, and gRPC's limit is 4 MiB; ask for less, or over HTTP",
+                  bytes.size()));
 }
 
 Outcome<BodyPtr> Answer(const api::Context& context, const Call& call) {
@@ -49,23 +55,13 @@ Outcome<BodyPtr> Answer(const api::Context& context, const Call& call) {
   return Encode(*response, call);
 }
 
-bool SendIfKeepingUp(const api::Message& message, const Call& call) {
-  const size_t max = LiveBodyBytes() <= kMaxLiveBytes ? kMaxUnsentBytes : 0;
-  if (call.writer->unsent_bytes() > max) return false;
-  call.writer->Send(Encode(message, call));
-  return true;
-}
-
-Outcome<BodyPtr> CheckUnreadBytes(Outcome<BodyPtr> reply) {
-  if (!reply.ok() || (*reply)->size() <= kSmallReplyBytes || LiveBodyBytes() <= kMaxLiveBytes)
-    return reply;
-  return absl::ResourceExhaustedError(
-      "too many large replies are waiting to be read; try again, or ask for less");
-}
-
 std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call& call) {
-  if (context.SeesOwnJobsOnly() || call.request->ByteSizeLong() != 0) return std::nullopt;
-  return ReplyCache::Key{call.method, context.visibility, call.transport, call.gzip};
+  const api::Method& method = *call.method;
+  const auto audience =
+      method.audience != nullptr ? method.audience(context, *call.request) : std::nullopt;
+  if (!audience) return std::nullopt;
+  return ReplyCache::Key{&method,   context.visibility, call.transport,
+                         call.gzip, *audience,          call.request->SerializeAsString()};
 }
 
 }  // namespace
@@ -75,7 +71,7 @@ Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
     : services_{rankings_, jobs, groups},
       state_(
           {std::make_shared<const usage::Analysis>(), std::make_shared<const Settings>(settings)}),
-      workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U), kMaxWaitingCalls) {}
+      workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U)) {}
 
 void Dispatcher::Publish(std::shared_ptr<const usage::Analysis> data) {
   const MutexLock lock(update_mutex_);
@@ -103,32 +99,67 @@ absl::StatusOr<api::Context> Dispatcher::ContextOf(const ServingState& state, Ca
 }
 
 void Dispatcher::Start(Call call) {
-  call.writer = std::make_shared<CountingWriter>(own_metrics_, call.method->name, call.transport,
-                                                 std::move(call.writer));
+  const ResponseWriterPtr writer = call.writer;
+  call.writer =
+      std::make_shared<CountingWriter>(own_metrics_, call.method->name, call.transport, writer);
   call.call_state.began = std::chrono::steady_clock::now();
   const auto state = state_.Get();
   const absl::StatusOr<api::Context> context = ContextOf(*state, call);
   if (!context.ok()) return call.writer->Finish(context.status());
-  if (call.method->is_stream) return pending_calls_.Add(std::move(call));
-  if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request)) {
-    if (Attempt(call).pending()) pending_calls_.Add(std::move(call));
-    return;
+  call.client = context->caller.client;
+  // An HTTP connection has one call at a time, so the limit on connections does for those.
+  if (call.transport == api::Transport::kGrpc) {
+    if (absl::Status room = shares_.Check(Kind::kOpenCalls, call.client); !room.ok())
+      return call.writer->Finish(std::move(room));
+    writer->Keep(shares_.Take(Kind::kOpenCalls, call.client));
   }
+  if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request))
+    return Attempt(std::make_shared<Call>(std::move(call)));
   if (const auto key = CacheKey(*context, call)) {
-    if (BodyPtr body = state->cache->Find(*key)) return call.writer->Finish(std::move(body));
+    if (BodyPtr body = state->cache->Find(*key))
+      return call.writer->Finish(shares_.AdmitReply(call.client, std::move(body)));
   }
-  const bool added = workers_.Add(call.credentials.client, [this, call]() mutable {
-    if (Attempt(call).pending()) pending_calls_.Add(std::move(call));
-  });
-  if (!added)
-    call.writer->Finish(absl::ResourceExhaustedError("too many calls are waiting; try again"));
+  if (BeginWaiting(call)) RunOnWorker(std::make_shared<Call>(std::move(call)));
 }
 
-Outcome<> Dispatcher::Attempt(Call& call) {
-  Outcome<BodyPtr> reply = CatchExceptions(call.method->name, [&] { return Reply(call); });
-  if (reply.ok()) call.writer->Finish(*reply);
-  if (reply.failed()) call.writer->Finish(reply.error());
-  return reply.status();
+bool Dispatcher::BeginWaiting(Call& call) {
+  if (call.waiting.amount() > 0) return true;
+  if (absl::Status room = shares_.Check(Kind::kWaitingCalls, call.client); !room.ok()) {
+    call.writer->Finish(std::move(room));
+    return false;
+  }
+  call.waiting = shares_.Take(Kind::kWaitingCalls, call.client);
+  call.bytes = shares_.Take(Kind::kCallBytes, call.client, 0);
+  call.request_bytes = call.request->SpaceUsedLong();
+  return CountMemory(call);
+}
+
+bool Dispatcher::CountMemory(Call& call) {
+  const size_t bytes = call.request_bytes + call.call_state.memory_bytes;
+  if (bytes > call.bytes.amount()) {
+    if (absl::Status room = shares_.Check(Kind::kCallBytes, call.client); !room.ok()) {
+      call.writer->Finish(std::move(room));
+      return false;
+    }
+  }
+  call.bytes.Resize(bytes);
+  return true;
+}
+
+void Dispatcher::RunOnWorker(CallPtr call) {
+  const uint64_t client = call->client;
+  workers_.Add(client, [this, call = std::move(call)]() mutable { Attempt(std::move(call)); });
+}
+
+void Dispatcher::Attempt(CallPtr call) {
+  const uint64_t wakes = pending_calls_.wakes();
+  Outcome<BodyPtr> reply = CatchExceptions(call->method->name, [&] { return Reply(*call); });
+  if (reply.failed()) return call->writer->Finish(reply.error());
+  if (reply.ok() && *reply == nullptr) return call->writer->Finish(BodyPtr());
+  if (reply.ok()) return call->writer->Finish(shares_.AdmitReply(call->client, *std::move(reply)));
+  if (!BeginWaiting(*call) || !CountMemory(*call)) return;
+  if (!std::exchange(call->has_run, true) && call->method->is_stream) call->writer->Send(nullptr);
+  pending_calls_.Add(std::move(call), wakes);
 }
 
 Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
@@ -138,17 +169,55 @@ Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   api::CallState& call_state = call.call_state;
   call_state.now = collect::Clock().Now();
   call_state.retry_at = Tick::max();
-  const bool opens_stream = call.method->is_stream && !call_state.send;
-  if (call.method->is_stream)
-    call_state.send = [&call](const api::Message& message) {
-      return SendIfKeepingUp(message, call);
-    };
-  const auto key = call.method->is_quick == nullptr ? CacheKey(context, call) : std::nullopt;
-  Outcome<BodyPtr> reply =
-      key ? state->cache->FindOrMake(*key, [&] { return Answer(context, call); })
-          : CheckUnreadBytes(Answer(context, call));
-  if (reply.pending() && opens_stream) call.writer->Send(nullptr);
-  return reply;
+  // No work is done for a client that does not read. A call that has waited goes on waiting.
+  if (call.waiting.amount() > 0 && shares_.IsFull(Kind::kUnreadBytes, call.client)) {
+    if (!call.has_run) RETURN_IF_ERROR(shares_.Check(Kind::kUnreadBytes, call.client));
+    if (!call.method->is_stream) return call_state.RetryBy(call_state.now.tick + 2 * kReaderPause);
+  }
+  if (call.method->is_stream) return Stream(context, call);
+  const auto key = CacheKey(context, call);
+  if (!key) return Answer(context, call);
+  if (BodyPtr body = state->cache->Find(*key)) return body;
+  if (!key->is_common() && !shares_.HasRoom(Kind::kCachedBytes, call.client))
+    return Answer(context, call);
+  return state->cache->FindOrMake(
+      *key, key->is_common() ? Share::Permit() : shares_.Take(Kind::kCachedBytes, call.client, 0),
+      [&] { return Answer(context, call); });
+}
+
+// A stream ends with null.
+Outcome<BodyPtr> Dispatcher::Stream(const api::Context& context, Call& call) {
+  api::CallState& call_state = call.call_state;
+  const Tick now = call_state.now.tick;
+  const auto is_behind = [&] {
+    return call.writer->unsent_bytes() > kMaxUnsentBytes ||
+           !shares_.HasRoom(Kind::kUnreadBytes, call.client);
+  };
+  if (is_behind()) {
+    // Its client's other calls may be the ones that are not read.
+    call.stalled_since =
+        call.writer->unsent_bytes() > 0 ? std::min(call.stalled_since, now) : Tick::max();
+    if (call.stalled_since > now - kReaderTimeout) return call_state.RetryBy(now + kReaderPause);
+    return absl::ResourceExhaustedError(
+        "the reader is too slow; call again to get the present state");
+  }
+  call.stalled_since = Tick::max();
+  absl::Status failure;
+  call_state.send = [&](const api::Message& message) {
+    if (!failure.ok() || is_behind()) {
+      call_state.RetryBy(now + kReaderPause);
+      return false;
+    }
+    absl::StatusOr<BodyPtr> body = Encode(message, call);
+    failure = body.status();
+    if (body.ok()) call.writer->Send(shares_.CountUnread(call.client, *std::move(body)));
+    return failure.ok();
+  };
+  const Outcome<> outcome = call.method->answer(context, *call.request).status();
+  call_state.send = nullptr;
+  RETURN_IF_ERROR(failure);
+  RETURN_IF_ERROR(outcome);
+  return BodyPtr();
 }
 
 void Dispatcher::Scrape(const Credentials& credentials, bool gzip, ResponseWriterPtr writer) {

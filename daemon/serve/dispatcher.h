@@ -7,6 +7,7 @@
 #include "api/paging.h"
 #include "base/mutex.h"
 #include "collect/shared_value.h"
+#include "serve/client_shares.h"
 #include "serve/metrics_page.h"
 #include "serve/pending_calls.h"
 #include "serve/serving_state.h"
@@ -18,6 +19,7 @@ namespace slurmlens::serve {
 class Dispatcher {
  public:
   Dispatcher(const Settings& settings, collect::JobLookups& jobs, collect::GroupLookups& groups);
+  ~Dispatcher() { pending_calls_.Stop(); }
 
   void Publish(std::shared_ptr<const usage::Analysis> data);
 
@@ -40,9 +42,14 @@ class Dispatcher {
 
  private:
   absl::StatusOr<api::Context> ContextOf(const ServingState& state, Call& call);
+  // Each ends the call if that takes it over its client's share.
+  bool BeginWaiting(Call& call);
+  bool CountMemory(Call& call);
+  void RunOnWorker(CallPtr call);
   // Runs the method once, and ends the call unless it returns NotYet.
-  Outcome<> Attempt(Call& call);
+  void Attempt(CallPtr call);
   Outcome<BodyPtr> Reply(Call& call);
+  Outcome<BodyPtr> Stream(const api::Context& context, Call& call);
 
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
@@ -50,8 +57,9 @@ class Dispatcher {
   Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;
   std::atomic<bool> stopping_ = false;
+  ClientShares shares_;
   MetricsPage metrics_page_{own_metrics_};
-  PendingCalls pending_calls_{[this](Call& call) { return Attempt(call); }};
+  PendingCalls pending_calls_{[this](CallPtr call) { RunOnWorker(std::move(call)); }};
   Workers workers_;
 };
 

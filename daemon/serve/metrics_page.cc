@@ -17,13 +17,13 @@ void MetricsPage::Serve(const api::Context& context, const Settings& settings, b
                         const ResponseWriterPtr& writer) {
   const Key key = {{context.visibility, !settings.no_node_metrics, settings.legacy_metrics}, gzip};
   if (BodyPtr body = Find(context.data, key)) return writer->Finish(std::move(body));
-  const bool added = worker_.Add(0, [this, data = context.data, key, writer] {
+  worker_.Add(context.caller.client, [this, data = context.data, key, writer] {
+    if (writer->abandoned()) return writer->Finish(absl::CancelledError());
     writer->Finish(CatchExceptions("a scrape", [&]() -> absl::StatusOr<BodyPtr> {
       BodyPtr body = Find(data, key);
       return body ? body : Render(data, key);
     }));
   });
-  if (!added) writer->Finish(absl::ResourceExhaustedError("too many scrapes are waiting"));
 }
 
 BodyPtr MetricsPage::Find(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {

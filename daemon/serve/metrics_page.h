@@ -51,7 +51,7 @@ class MetricsPage {
   std::map<metrics::View, Sections> sections_;
   Section own_section_;
   Tick own_expires_;
-  Workers worker_{1, 16384};
+  Workers worker_{1};
 };
 
 }  // namespace slurmlens::serve

@@ -1,65 +1,63 @@
 #include "serve/pending_calls.h"
 
 namespace slurmlens::serve {
+namespace {
 
-PendingCalls::PendingCalls(std::function<Outcome<>(Call&)> attempt)
-    : attempt_(std::move(attempt)), thread_(&PendingCalls::Work, this) {}
+constexpr Duration kSweepPeriod = std::chrono::milliseconds(500);
 
-PendingCalls::~PendingCalls() {
+}  // namespace
+
+PendingCalls::PendingCalls(std::function<void(CallPtr)> resume)
+    : resume_(std::move(resume)), thread_(&PendingCalls::Work, this) {}
+
+void PendingCalls::Stop() {
   {
     const MutexLock lock(mutex_);
     stopping_ = true;
   }
   changed_.NotifyOne();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
-void PendingCalls::Add(Call call) {
-  MutexLock lock(mutex_);
-  if (calls_ >= kMaxCalls || calls_by_client_[call.credentials.client] >= kMaxCallsPerClient) {
-    lock.Unlock();
-    return call.writer->Finish(
-        absl::ResourceExhaustedError("too many waits, watches and lookups are open; try again"));
-  }
-  ++calls_;
-  ++calls_by_client_[call.credentials.client];
-  call.call_state.retry_at = Tick::min();  // It may have missed a Wake.
-  added_.push_back(std::move(call));
-  changed_.NotifyOne();
+void PendingCalls::Add(CallPtr call, uint64_t wakes_before) {
+  const MutexLock lock(mutex_);
+  const Tick due = wakes_before == wakes_ ? call->call_state.retry_at : Tick::min();
+  if (calls_.empty() || due < calls_.begin()->first) changed_.NotifyOne();
+  calls_.emplace(due, std::move(call));
 }
 
 void PendingCalls::Wake() {
   const MutexLock lock(mutex_);
+  ++wakes_;
   woken_ = true;
   changed_.NotifyOne();
 }
 
-void PendingCalls::Release(uint64_t client) {
-  const MutexLock lock(mutex_);
-  --calls_;
-  if (--calls_by_client_[client] == 0) calls_by_client_.erase(client);
-}
-
 void PendingCalls::Work() {
-  std::list<Call> calls;
-  for (Tick next = std::chrono::steady_clock::now();;) {
-    MutexLock lock(mutex_);
-    if (!stopping_ && !woken_ && added_.empty()) changed_.Wait(mutex_, next);
-    if (stopping_) return;
-    const bool woken = std::exchange(woken_, false);
-    calls.splice(calls.end(), added_);
-    lock.Unlock();
+  MutexLock lock(mutex_);
+  for (Tick next_sweep; !stopping_;) {
     const Tick now = std::chrono::steady_clock::now();
-    next = now + std::chrono::seconds(1);  // To notice callers who have gone.
-    calls.remove_if([&](Call& call) {
-      if ((woken || call.call_state.retry_at <= now || call.writer->abandoned()) &&
-          !attempt_(call).pending()) {
-        Release(call.credentials.client);
-        return true;
+    const bool woken = std::exchange(woken_, false);
+    const bool sweeps = now >= next_sweep;
+    if (sweeps) next_sweep = now + kSweepPeriod;
+    std::vector<CallPtr> due;
+    for (auto call = calls_.begin(); call != calls_.end();) {
+      if (woken || call->first <= now || (sweeps && call->second->writer->abandoned())) {
+        due.push_back(std::move(calls_.extract(call++).mapped()));
+      } else if (sweeps) {
+        ++call;
+      } else {
+        break;
       }
-      next = std::min(next, call.call_state.retry_at);
-      return false;
-    });
+    }
+    if (due.empty()) {
+      changed_.Wait(mutex_,
+                    calls_.empty() ? Tick::max() : std::min(next_sweep, calls_.begin()->first));
+      continue;
+    }
+    lock.Unlock();
+    for (CallPtr& call : due) resume_(std::move(call));
+    lock.Lock();
   }
 }
 

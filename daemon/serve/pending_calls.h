@@ -1,42 +1,40 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
-#include <list>
+#include <map>
 #include <thread>
-
-#include <absl/container/flat_hash_map.h>
 
 #include "base/mutex.h"
 #include "serve/call.h"
 
 namespace slurmlens::serve {
 
-// Holds the calls that cannot be answered yet, and tries them again on one thread after each
-// Wake. Thread-safe. Calls that are left when it is destroyed are dropped.
+// Holds the calls that cannot be answered yet. It gives each back after a Wake, at its `retry_at`,
+// or when its caller has gone. Thread-safe. Calls that are left when it is destroyed are dropped.
 class PendingCalls {
  public:
-  static constexpr size_t kMaxCalls = 20000;
-  static constexpr size_t kMaxCallsPerClient = 4096;
+  // `resume` must not block.
+  explicit PendingCalls(std::function<void(CallPtr)> resume);
+  ~PendingCalls() { Stop(); }
 
-  // `attempt` ends the call unless it returns NotYet.
-  explicit PendingCalls(std::function<Outcome<>(Call&)> attempt);
-  ~PendingCalls();
-
-  // Ends the call with RESOURCE_EXHAUSTED if a limit is reached.
-  void Add(Call call);
+  // Read it before a call is tried, and give it to Add.
+  uint64_t wakes() const { return wakes_; }
+  // A call that has missed a Wake is given back at once.
+  void Add(CallPtr call, uint64_t wakes_before);
   // There is a new snapshot or lookup result.
   void Wake();
+  // It gives nothing back once this has returned.
+  void Stop();
 
  private:
   void Work();
-  void Release(uint64_t client);
 
-  const std::function<Outcome<>(Call&)> attempt_;
+  const std::function<void(CallPtr)> resume_;
   Mutex mutex_;
   CondVar changed_;
-  std::list<Call> added_ ABSL_GUARDED_BY(mutex_);
-  absl::flat_hash_map<uint64_t, size_t> calls_by_client_ ABSL_GUARDED_BY(mutex_);
-  size_t calls_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::multimap<Tick, CallPtr> calls_ ABSL_GUARDED_BY(mutex_);
+  std::atomic<uint64_t> wakes_ = 0;
   bool woken_ ABSL_GUARDED_BY(mutex_) = false;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "serve/body.h"
+#include "serve/share.h"
 
 namespace slurmlens::serve {
 
@@ -12,7 +13,8 @@ class ResponseWriter {
  public:
   virtual ~ResponseWriter() = default;
 
-  // Ends the call with its reply or an error. Called once. A stream ends with an error.
+  // Ends the call with its reply or an error. Called once. A stream ends with an error, or with
+  // null once its messages have been sent.
   virtual void Finish(absl::StatusOr<BodyPtr> reply) = 0;
   // Of a stream: sends one message, or with null only says that the stream is open.
   virtual void Send(BodyPtr message) = 0;
@@ -20,6 +22,12 @@ class ResponseWriter {
   virtual size_t unsent_bytes() const = 0;
   // The caller has gone, so nothing more need be done.
   virtual bool abandoned() const = 0;
+
+  // Keeps the permit until the transport is done with the call. Call it before all else.
+  void Keep(Share::Permit permit) { permit_ = std::move(permit); }
+
+ private:
+  Share::Permit permit_;
 };
 using ResponseWriterPtr = std::shared_ptr<ResponseWriter>;
 

@@ -2,7 +2,7 @@
 
 namespace slurmlens::serve {
 
-Workers::Workers(size_t threads, size_t capacity) : capacity_(capacity) {
+Workers::Workers(size_t threads) : max_per_client_(std::max<size_t>(threads - 1, 1)) {
   while (threads_.size() < threads) threads_.emplace_back(&Workers::Work, this);
 }
 
@@ -15,36 +15,44 @@ Workers::~Workers() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-bool Workers::Add(uint64_t client, std::function<void()> task) {
-  {
-    const MutexLock lock(mutex_);
-    if (waiting_ >= capacity_) return false;
-    auto& tasks = tasks_[client];
-    if (tasks.empty()) turns_.push_back(client);
-    tasks.push_back(std::move(task));
-    ++waiting_;
-  }
+void Workers::Place(uint64_t id, const Client& client) {
+  if (!client.tasks.empty() && client.running < max_per_client_) line_.emplace(client.used, id);
+  if (client.tasks.empty() && client.running == 0) clients_.erase(id);
+}
+
+void Workers::Add(uint64_t client, std::function<void()> task) {
+  MutexLock lock(mutex_);
+  const auto [entry, is_new] = clients_.try_emplace(client);
+  if (is_new) entry->second.used = served_;
+  entry->second.tasks.push_back(std::move(task));
+  Place(client, entry->second);
+  if (line_.empty()) return;
+  lock.Unlock();
   added_.NotifyOne();
-  return true;
 }
 
 void Workers::Work() {
+  MutexLock lock(mutex_);
   for (;;) {
-    MutexLock lock(mutex_);
-    while (!stopping_ && waiting_ == 0) added_.Wait(mutex_);
+    while (!stopping_ && line_.empty()) added_.Wait(mutex_);
     if (stopping_) return;
-    const auto client = tasks_.find(turns_.front());
-    turns_.pop_front();
-    const std::function<void()> task = std::move(client->second.front());
-    client->second.pop_front();
-    --waiting_;
-    if (client->second.empty()) {
-      tasks_.erase(client);
-    } else {
-      turns_.push_back(client->first);
-    }
+    const auto [used, id] = line_.extract(line_.begin()).value();
+    served_ = std::max(served_, used);
+    Client& client = clients_[id];
+    std::function<void()> task = std::move(client.tasks.front());
+    client.tasks.pop_front();
+    ++client.running;
+    Place(id, client);
+    if (!line_.empty()) added_.NotifyOne();
     lock.Unlock();
-    task();
+    const Tick began = std::chrono::steady_clock::now();
+    std::exchange(task, nullptr)();
+    const Duration took = std::chrono::steady_clock::now() - began;
+    lock.Lock();
+    line_.erase({client.used, id});
+    client.used += took;
+    --client.running;
+    Place(id, client);
   }
 }
 

@@ -20,7 +20,8 @@ absl::StatusOr<v1::ListJobsResponse> ListJobs(const Context&, const v1::ListJobs
 Outcome<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobRequest&);
 Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context&, const v1::BatchGetJobsRequest&);
 Outcome<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
-// Gives its messages to CallState::send, and returns only NotYet or an error.
+// These give their messages to CallState::send. A reply only ends the stream.
+Outcome<v1::WaitJobsResponse> WaitJobs(const Context&, const v1::WaitJobsRequest&);
 Outcome<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
 Outcome<v1::FindCapacityResponse> FindCapacity(const Context&, const v1::FindCapacityRequest&);
 Outcome<v1::ListLimitsResponse> ListLimits(const Context&, const v1::ListLimitsRequest&);

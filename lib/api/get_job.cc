@@ -1,3 +1,5 @@
+#include <map>
+
 #include "api/answers.h"
 #include "api/freshness.h"
 #include "api/job_messages.h"
@@ -20,10 +22,10 @@ absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& reque
   return query;
 }
 
-Outcome<Resolved> ResolveInTime(const Context& context, std::string_view text,
-                                const JobQuery& query) {
+Outcome<ResolvedPtr> ResolveInTime(const Context& context, std::string_view text,
+                                   const JobQuery& query) {
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
-  Outcome<Resolved> resolved = Resolve(context, id, query);
+  Outcome<ResolvedPtr> resolved = Resolve(context, id, query);
   if (!resolved.pending()) return resolved;
   CallState& call_state = context.call_state;
   const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
@@ -31,20 +33,63 @@ Outcome<Resolved> ResolveInTime(const Context& context, std::string_view text,
   return LookupTimedOut();
 }
 
-// Leaves out what grows with a job's size, for a reply that would not fit otherwise.
-void Shorten(v1::Job& job) {
-  job.clear_members();
-  job.clear_roles();
-  job.clear_nodes();
-  job.clear_scheduled_nodes();
-}
+// Fills a batch's results, so that they stay within a gRPC client's 4 MiB.
+class Batch {
+ public:
+  Batch(const Context& context, v1::Snapshot& snapshot) : context_(context), snapshot_(snapshot) {}
+
+  void Add(const Outcome<ResolvedPtr>& resolved, v1::JobResult& out) {
+    if (!resolved.ok()) return api::Fill(resolved.error(), *out.mutable_error());
+    if (!is_cut_) {
+      api::Fill(context_, **resolved, snapshot_, *out.mutable_job());
+      if (Takes(out.job(), kMaxPageBytes)) return;
+      is_cut_ = true;
+      AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
+                 snapshot_);
+    }
+    const v1::Job& job = Shortened(*resolved);
+    if (Takes(job, kMaxBatchBytes)) return out.mutable_job()->CopyFrom(job);
+    out.clear_job();
+    api::Fill(absl::ResourceExhaustedError("the reply is full; ask for fewer ids"),
+              *out.mutable_error());
+  }
+
+ private:
+  // The rest of 4 MiB is for the ids, and an error for each.
+  static constexpr size_t kMaxBatchBytes = kMaxPageBytes + kMiB / 2;
+
+  bool Takes(const v1::Job& job, size_t limit) {
+    const size_t bytes = bytes_ + SentBytes(job, Transport::kGrpc);
+    if (bytes <= limit) bytes_ = bytes;
+    return bytes <= limit;
+  }
+
+  // Without what grows with a job's size.
+  const v1::Job& Shortened(const ResolvedPtr& resolved) {
+    const auto [known, is_new] = shortened_.try_emplace(resolved);
+    v1::Job& job = known->second;
+    if (is_new) {
+      api::Fill(context_, resolved->description.job, resolved->observed.wall, job);
+      job.clear_nodes();
+      job.clear_scheduled_nodes();
+    }
+    return job;
+  }
+
+  const Context& context_;
+  v1::Snapshot& snapshot_;
+  size_t bytes_ = 0;
+  bool is_cut_ = false;
+  std::map<ResolvedPtr, v1::Job> shortened_;
+};
 
 }  // namespace
 
 Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
   ASSIGN_OR_RETURN(JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
-  ASSIGN_OR_RETURN(const Resolved resolved, ResolveInTime(context, request.id(), query));
+  ASSIGN_OR_RETURN(const ResolvedPtr found, ResolveInTime(context, request.id(), query));
+  const Resolved& resolved = *found;
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
@@ -73,31 +118,20 @@ Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
   ASSIGN_OR_RETURN(const JobQuery query, JobQueryOf(context, request));
   RETURN_IF_ERROR(context.Jobs().status());
   // All ids are tried before any is waited for, so that one command can look them all up.
+  std::map<std::string_view, Outcome<ResolvedPtr>> answers;
   bool pending = false;
-  for (const std::string& id : request.ids())
-    pending |= ResolveInTime(context, id, query).pending();
+  for (const std::string& id : request.ids()) {
+    if (!answers.contains(id))
+      pending |= answers.emplace(id, ResolveInTime(context, id, query)).first->second.pending();
+  }
   if (pending) return NotYet();
   v1::BatchGetJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  size_t bytes = 0;
+  Batch batch(context, *response.mutable_snapshot());
   for (const std::string& id : request.ids()) {
-    const Outcome<Resolved> resolved = ResolveInTime(context, id, query);
-    if (resolved.pending()) return NotYet();
     v1::JobResult& result = *response.add_results();
     result.set_id(id);
-    if (!resolved.ok()) {
-      Fill(resolved.error(), *result.mutable_error());
-      continue;
-    }
-    if (bytes < kMaxPageBytes) {
-      Fill(context, *resolved, *response.mutable_snapshot(), *result.mutable_job());
-    } else {
-      Fill(context, resolved->description.job, resolved->observed, *result.mutable_job());
-    }
-    if ((bytes += result.ByteSizeLong()) < kMaxPageBytes) continue;
-    Shorten(*result.mutable_job());
-    AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
-               *response.mutable_snapshot());
+    batch.Add(answers.at(id), result);
   }
   return response;
 }

@@ -124,7 +124,7 @@ void Fill(const absl::Status& error, v1::Error& out) {
 
 void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out) {
   const usage::Description& description = resolved.description;
-  const WallTime observed = resolved.observed;
+  const WallTime observed = resolved.observed.wall;
   for (const Warning& warning : resolved.warnings)
     AddWarning(warning.code, warning.message, snapshot);
   Fill(context, description.job, observed, out);
@@ -139,7 +139,7 @@ void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapsh
     for (const usage::Replica& replica : role.replicas)
       FillReplica(replica, *message.add_replicas());
   }
-  Page page(kMaxMembers + 1, /*limit_bytes=*/true);  // The job itself counts first.
+  Page page(kMaxMembers + 1, Transport::kGrpc);  // The job itself counts first.
   page.Count(out);
   for (auto member = description.members.begin();
        member != description.members.end() && !page.full(); ++member) {
@@ -147,7 +147,7 @@ void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapsh
     page.Count(*out.members().rbegin());
     if (!description.is_array) AddModels(context, **member, out);
   }
-  Page steps(0, /*limit_bytes=*/true);
+  Page steps(0, Transport::kGrpc);
   if (!resolved.steps.empty()) steps.Count(out);
   for (const Step* step : resolved.steps) {
     if (steps.full()) {

@@ -104,7 +104,7 @@ absl::StatusOr<v1::ListJobsResponse> ListJobs(const Context& context,
   const WallTime observed = context.snapshot().health(SourceId::kJobs).collected->wall;
   Page page(
       request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize),
-      context.transport == Transport::kGrpc || request.page_size() > kDefaultPageSize);
+      context.transport);
   auto job = std::ranges::upper_bound(jobs, *after, {}, [](const Job* j) { return OrderOf(*j); });
   for (; job != jobs.end() && !page.full(); ++job) {
     Fill(context, **job, observed, *response.add_jobs());

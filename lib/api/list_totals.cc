@@ -75,7 +75,7 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
   Response response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   response.set_total_size(all_totals.size());
-  Page page(request.page_size(), context.transport == Transport::kGrpc);
+  Page page = Page::OfList(request.page_size(), context.transport);
   for (; rest.position < rest.all_totals.size() && !page.full(); ++rest.position) {
     if (rest.all_totals[rest.position] == nullptr) continue;
     auto& item = *(response.*items)()->Add();

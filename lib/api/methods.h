@@ -16,15 +16,21 @@ using Message = google::protobuf::Message;
 
 inline constexpr std::string_view kServiceName = "slurmlens.v1.Slurmlens";
 
+// The audience of a reply that does not depend on who the caller is.
+inline constexpr uint64_t kEveryone = UINT64_MAX;
+
 // One API method, as both transports see it.
 struct Method {
   std::string_view name;
-  std::string_view route;  // "/v1/nodes/{name}": the braces name a field of the request.
-  const Message* request;  // An empty one.
+  std::string_view route;            // "/v1/nodes/{name}": the braces name a field of the request.
+  const Message* request = nullptr;  // An empty one.
   // Never blocks. It is run again for as long as it returns NotYet.
   Outcome<std::unique_ptr<Message>> (*answer)(const Context&, const Message&) = nullptr;
   // Whether `answer` takes mere microseconds, whatever the size of the cluster. Null means no.
   bool (*is_quick)(const Context&, const Message&) = nullptr;
+  // Calls with the same request, visibility and audience get the same reply from one snapshot.
+  // Nothing, or null, if the reply is not shared.
+  std::optional<uint64_t> (*audience)(const Context&, const Message&) = nullptr;
   bool is_stream = false;
 };
 

@@ -2,6 +2,9 @@
 
 #include <absl/hash/hash.h>
 #include <absl/strings/escaping.h>
+#include <google/protobuf/message.h>
+
+#include "wire/json.h"
 
 namespace slurmlens::api {
 
@@ -17,6 +20,10 @@ absl::StatusOr<std::optional<std::string>> DecodeToken(char list, const std::str
     return BadToken();
   }
   return text.substr(2, text.size() - 3);
+}
+
+size_t SentBytes(const google::protobuf::Message& item, Transport transport) {
+  return 8 + (transport == Transport::kGrpc ? item.ByteSizeLong() : wire::ToJson(item).size());
 }
 
 absl::Status BadToken() { return Invalid("page_token is not a next_page_token of this list"); }

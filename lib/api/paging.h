@@ -23,23 +23,32 @@ std::string EncodeToken(char list, std::string_view key);
 absl::StatusOr<std::optional<std::string>> DecodeToken(char list, const std::string& token);
 absl::Status BadToken();
 
+// What an item adds to a reply.
+size_t SentBytes(const google::protobuf::Message& item, Transport transport);
+
 // Decides where a page ends.
 class Page {
  public:
   // A `size` of 0 is no limit on items.
-  Page(size_t size, bool limit_bytes) : size_(size), limit_bytes_(limit_bytes) {}
+  explicit Page(size_t size) : size_(size) {}
+  // Also limits the bytes, as the transport sends them.
+  Page(size_t size, Transport transport) : size_(size), transport_(transport) {}
+
+  // For the lists that are whole over HTTP unless the caller asks for pages.
+  static Page OfList(size_t size, Transport transport) {
+    return transport == Transport::kGrpc ? Page(size, transport) : Page(size);
+  }
 
   bool full() const { return (size_ != 0 && items_ >= size_) || bytes_ >= kMaxPageBytes; }
 
-  template <typename Item>
-  void Count(const Item& item) {
+  void Count(const google::protobuf::Message& item) {
     ++items_;
-    if (limit_bytes_) bytes_ += item.ByteSizeLong() + 8;
+    if (transport_) bytes_ += SentBytes(item, *transport_);
   }
 
  private:
   size_t size_;
-  bool limit_bytes_;
+  std::optional<Transport> transport_;
   size_t items_ = 0;
   size_t bytes_ = 0;
 };
@@ -52,7 +61,7 @@ absl::Status PageByName(const Context& context, char list, const Request& reques
   ASSIGN_OR_RETURN(const std::optional<std::string> after, DecodeToken(list, request.page_token()));
   response.set_total_size(static_cast<uint32_t>(items.size()));
   auto item = after ? std::ranges::upper_bound(items, *after, NaturalLess, name) : items.begin();
-  Page page(request.page_size(), context.transport == Transport::kGrpc);
+  Page page = Page::OfList(request.page_size(), context.transport);
   for (; item != items.end() && !page.full(); ++item) page.Count(add(*item));
   if (item != items.end()) response.set_next_page_token(EncodeToken(list, name(*std::prev(item))));
   return absl::OkStatus();

@@ -1,9 +1,10 @@
 #include "api/resolve.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/hash/hash.h>
 
 #include "api/job_detail.h"
-#include "base/utf8.h"
+#include "api/resolved_jobs.h"
 #include "usage/explanation.h"
 #include "usage/latest_job.h"
 
@@ -12,10 +13,13 @@ namespace {
 
 using collect::LookupKey;
 using collect::LookupResult;
-using LookupResultPtr = std::shared_ptr<const LookupResult>;
 
 // Callers who poll a job that the snapshot lacks share a lookup's result for this long.
 constexpr Duration kResultLifetime = std::chrono::seconds(2);
+
+constexpr size_t kLeastRecordsToShare = 16;
+// Slurm does not use an id again so soon.
+constexpr Duration kTimeBeforeReuse = std::chrono::hours(24);
 
 std::span<const Job> RecordsIn(const LookupResultPtr& result, const JobId& id) {
   return result && result->jobs ? result->jobs->Find(id) : std::span<const Job>();
@@ -23,6 +27,10 @@ std::span<const Job> RecordsIn(const LookupResultPtr& result, const JobId& id) {
 
 bool AllFinal(std::span<const Job> records) {
   return !records.empty() && std::ranges::all_of(records, IsFinal, &Job::phase);
+}
+
+LookupResultPtr Newer(LookupResultPtr a, LookupResultPtr b) {
+  return !a || (b && b->observed.tick > a->observed.tick) ? std::move(b) : std::move(a);
 }
 
 // For a record of accounting that the controller has said that it does not know.
@@ -33,15 +41,53 @@ void MarkIfRunaway(Job& job) {
   job.expected_end_time.reset();
 }
 
+// Without `detail`, the answer about a whole job follows from the snapshot, key() and inputs().
 class Resolver {
  public:
-  Resolver(const Context& context, const JobId& id, const JobQuery& query)
+  Resolver(const Context& context, const usage::Queue& queue, const JobId& id,
+           const JobQuery& query)
       : context_(context),
+        queue_(queue),
         id_(id),
         query_(query),
-        since_(std::max(query.since, query.not_before)) {}
+        since_(std::max(query.since, query.not_before)),
+        collected_(*context.snapshot().health(SourceId::kJobs).collected),
+        listed_(queue.index.Find(id)),
+        queue_key_(QueueKeyOf(queue, id)),
+        found_(Find(queue_key_)) {
+    if (id.kind == JobId::Kind::kArrayTask)
+      found_ = Newer(found_, Find({LookupKey::Kind::kQueue, id.number}));
+  }
 
-  Outcome<Resolved> Run() && {
+  // All that the answer about a whole job may be made from. It is 0 for a task or component.
+  size_t CountRecords() {
+    if (id_.kind != JobId::Kind::kNumber) return 0;
+    const size_t queued = listed_.size() + RecordsIn(found_, id_).size();
+    if (listed_.size() == 1 && !IsInArray(listed_[0])) return queued;
+    return queued + RecordsIn(WholeInAccounting(), id_).size();
+  }
+
+  ResolvedJobs::Inputs inputs() { return {found_, WholeInAccounting()}; }
+
+  ResolvedJobs::Key key() {
+    uint32_t recent = 0;
+    const LookupResultPtr& accounted = WholeInAccounting();
+    for (const Tick observed : {collected_.tick, found_ ? found_->observed.tick : Tick::min(),
+                                accounted ? accounted->observed.tick : Tick::min()}) {
+      for (const Tick needed : {since_, query_.not_before, query_.since - kResultLifetime})
+        recent = recent << 1 | (observed >= needed ? 1 : 0);
+    }
+    const Visibility& visibility = context_.visibility;
+    const bool sees_all =
+        IsOpen(std::min({visibility.jobs, visibility.looked_up_jobs, visibility.accounted_jobs}));
+    return {id_.number, visibility, sees_all ? std::nullopt : context_.caller.uid, recent};
+  }
+
+  // The lookup for which Run has returned NotYet.
+  const LookupKey& awaited() const { return awaited_; }
+
+  // Call it once.
+  Outcome<ResolvedPtr> Run() {
     RETURN_IF_ERROR(FindRecords());
     if (!context_.Sees(resolved_.records[0])) return Missing();
     resolved_.description = usage::Describe(id_, resolved_.records);
@@ -54,10 +100,29 @@ class Resolver {
     if (!resolved_.own_records.empty())
       resolved_.description = usage::Describe(id_, resolved_.records);
     if (resolved_.IsLost()) WarnOfLostJob();
-    return std::move(resolved_);
+    resolved_.has_started = IsFinal(resolved_.description.job.phase) ||
+                            std::ranges::any_of(resolved_.records, [](const Job& job) {
+                              return job.phase != Phase::kPending && !job.nodes.empty();
+                            });
+    resolved_.signature = SignatureOf(resolved_.description);
+    resolved_.summary = Summarize(queue_, id_, resolved_.records, resolved_.observed);
+    return std::make_shared<const Resolved>(std::move(resolved_));
   }
 
  private:
+  LookupResultPtr Find(const LookupKey& key) const { return context_.services.jobs.Find(key); }
+
+  const LookupResultPtr& WholeInAccounting() {
+    if (!accounted_) accounted_ = Find({LookupKey::Kind::kAccounting, id_.number});
+    return *accounted_;
+  }
+
+  // `result` if it is recent enough. Otherwise it asks for `key`.
+  Outcome<LookupResultPtr> Recent(const LookupResultPtr& result, const LookupKey& key) {
+    if (result && result->observed.tick >= since_) return result;
+    return AskFor(context_, awaited_ = key);
+  }
+
   void WarnOfLostJob() {
     const Cause cause = resolved_.description.job.cause;
     const std::string message = fmt::format("job {}: {}", ToString(id_), usage::Explain(cause));
@@ -69,31 +134,28 @@ class Resolver {
   }
 
   Outcome<> FindRecords() {
-    ASSIGN_OR_RETURN(const usage::Queue* queue, context_.Jobs());
-    const Moment& collected = *context_.snapshot().health(SourceId::kJobs).collected;
-    const std::span<const Job> listed = queue->index.Find(id_);
-    LookupResultPtr found = context_.services.jobs.Find({LookupKey::Kind::kQueue, id_.number});
     const bool can_ask = collect::CanLookUp(id_.number);
-    const Tick useful = std::max({query_.not_before, collected.tick,
-                                  listed.empty() ? query_.since - kResultLifetime : Tick::min()});
-    if (found && found->observed.tick >= useful && Take(found)) return absl::OkStatus();
-    if (!listed.empty() && (collected.tick >= query_.not_before || !can_ask)) {
-      resolved_.records = listed;
-      resolved_.observed = collected.wall;
+    const Tick useful = std::max({query_.not_before, collected_.tick,
+                                  listed_.empty() ? query_.since - kResultLifetime : Tick::min()});
+    if (found_ && found_->observed.tick >= useful && Take(found_)) return absl::OkStatus();
+    if (!listed_.empty() && (collected_.tick >= query_.not_before || !can_ask)) {
+      resolved_.records = listed_;
+      resolved_.observed = collected_;
       return absl::OkStatus();
     }
     if (!can_ask) return Missing();
     // The controller's record is the better one: up to 25.05 `sacct` prints exit code 137 as 9.
-    const bool may_be_queued = !listed.empty() || (found && found->observed.tick > collected.tick &&
-                                                   !RecordsIn(found, id_).empty());
-    queued_ = queue->index.WithNumber(id_.number);
+    const bool may_be_queued =
+        !listed_.empty() ||
+        (found_ && found_->observed.tick > collected_.tick && !RecordsIn(found_, id_).empty());
+    queued_ = queue_.index.WithNumber(id_.number);
     if (const LookupResultPtr ended = may_be_queued ? nullptr : EndedInAccounting())
       return TakeAccounted(ended);
-    ASSIGN_OR_RETURN(found, LookUp(context_, {LookupKey::Kind::kQueue, id_.number}, since_));
-    if (Take(found)) return absl::OkStatus();
-    if (!found->status.ok()) return LookupFailure(*found);
-    if (found->jobs && !found->jobs->WithNumber(id_.number).empty())
-      queued_ = found->jobs->WithNumber(id_.number);
+    RETURN_IF_ERROR(Recent(found_, queue_key_).status());
+    if (Take(found_)) return absl::OkStatus();
+    if (!found_->status.ok()) return LookupFailure(*found_);
+    if (found_->jobs && !found_->jobs->WithNumber(id_.number).empty())
+      queued_ = found_->jobs->WithNumber(id_.number);
     ASSIGN_OR_RETURN(const LookupResultPtr accounted, Accounting());
     return TakeAccounted(accounted);
   }
@@ -103,7 +165,7 @@ class Resolver {
   bool Take(const LookupResultPtr& result, std::span<const Job> records) {
     resolved_.records = records;
     if (records.empty() || !context_.SeesLookedUp(records[0])) return false;
-    resolved_.observed = result->observed.wall;
+    resolved_.observed = result->observed;
     resolved_.results.push_back(result);
     return true;
   }
@@ -126,9 +188,11 @@ class Resolver {
   }
 
   // A job that has ended and left the controller no longer changes, so this result does not age.
-  LookupResultPtr EndedInAccounting() const {
-    LookupResultPtr result =
-        context_.services.jobs.Find({LookupKey::Kind::kAccounting, id_.number});
+  LookupResultPtr EndedInAccounting() {
+    LookupResultPtr result = WholeInAccounting();
+    if (id_.kind == JobId::Kind::kArrayTask) {
+      if (LookupResultPtr own = Find(TaskKey()); TellsTask(own)) result = Newer(result, own);
+    }
     const std::vector<Job> records = AccountedIn(result);
     if (!AllFinal(records) || result->observed.tick < query_.not_before) return nullptr;
     // Accounting has no row for tasks that are not eligible yet. The last to start takes the
@@ -138,11 +202,29 @@ class Resolver {
                                                                                      : nullptr;
   }
 
+  LookupKey TaskKey() const { return {LookupKey::Kind::kAccounting, id_.number, id_.index}; }
+
+  // Only the whole array's rows show a task that was cancelled with others before it started, or
+  // that the task is of an older job with the same id.
+  bool TellsTask(const LookupResultPtr& result) const {
+    const std::vector<Job> records = AccountedIn(result);
+    const WallTime reusable = context_.call_state.now.wall - kTimeBeforeReuse;
+    return !records.empty() &&
+           (!queued_.empty() || std::chrono::system_clock::from_time_t(
+                                    records[0].end_time.value_or(UINT32_MAX)) > reusable);
+  }
+
   // Null where the site has none.
-  Outcome<LookupResultPtr> Accounting() const {
+  Outcome<LookupResultPtr> Accounting() {
     if (!HasAccounting()) return LookupResultPtr();
-    ASSIGN_OR_RETURN(LookupResultPtr result,
-                     LookUp(context_, {LookupKey::Kind::kAccounting, id_.number}, since_));
+    const LookupResultPtr& whole = WholeInAccounting();
+    LookupResultPtr result;
+    if (id_.kind == JobId::Kind::kArrayTask && (!whole || whole->observed.tick < since_)) {
+      ASSIGN_OR_RETURN(result, Recent(Find(TaskKey()), TaskKey()));
+    }
+    if (!result || (result->status.ok() && !TellsTask(result))) {
+      ASSIGN_OR_RETURN(result, Recent(whole, {LookupKey::Kind::kAccounting, id_.number}));
+    }
     return absl::IsNotFound(result->status) ? nullptr : result;
   }
 
@@ -216,9 +298,16 @@ class Resolver {
   }
 
   const Context& context_;
+  const usage::Queue& queue_;
   const JobId id_;
   const JobQuery query_;
   const Tick since_;
+  const Moment collected_;
+  const std::span<const Job> listed_;
+  const LookupKey queue_key_;
+  LookupResultPtr found_;                     // By the controller.
+  std::optional<LookupResultPtr> accounted_;  // Read once it is needed.
+  LookupKey awaited_;
   Resolved resolved_;
   // The controller's records with the id's number, which tell its job from older ones. Valid only
   // while the method that sets it runs.
@@ -228,27 +317,38 @@ class Resolver {
 
 }  // namespace
 
-Outcome<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query) {
-  return Resolver(context, id, query).Run();
+Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQuery& query) {
+  ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
+  Resolver resolver(context, *queue, id, query);
+  const size_t records = query.detail ? 0 : resolver.CountRecords();
+  if (records < kLeastRecordsToShare) return resolver.Run();
+  const auto& known =
+      context.data->on_demand->Get<ResolvedJobs>([] { return std::make_unique<ResolvedJobs>(); });
+  const ResolvedJobs::Key key = resolver.key();
+  if (const auto answer = known.Find(key, resolver.inputs())) {
+    if (!answer->outcome.pending()) return answer->outcome;
+    return AskFor(context, answer->awaited);
+  }
+  Outcome<ResolvedPtr> outcome = resolver.Run();
+  // An error may be one of this caller's alone.
+  if (!outcome.failed()) known.Add(key, resolver.inputs(), {outcome, resolver.awaited()}, records);
+  return outcome;
 }
 
-Outcome<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
-  LookupResultPtr result = context.services.jobs.Find(key);
-  if (result && result->observed.tick >= since) return result;
-  RETURN_IF_ERROR(context.services.jobs.Ask(context.caller.client, key));
-  return context.call_state.RetryBy(context.call_state.now.tick + std::chrono::seconds(1));
+size_t SignatureOf(const usage::Description& description) {
+  const Job& job = description.job;
+  size_t nodes = 0;
+  for (const std::string_view node : job.nodes) nodes = absl::HashOf(nodes, node);
+  return absl::HashOf(std::string_view(job.state), job.phase, std::string_view(job.reason), nodes,
+                      std::string_view(job.task_list), job.restart_count.value_or(0),
+                      job.time_limit_seconds.value_or(0), std::string_view(job.name),
+                      description.member_counts);
 }
 
-absl::Status LookupFailure(const LookupResult& result) {
-  return Unavailable("the lookup failed: {}", absl::IsDataLoss(result.status)
-                                                  ? "Slurm's output is unreadable"
-                                                  : Printable(MessageOf(result.status)));
-}
-
-absl::Status LookupTimedOut() {
-  return absl::ResourceExhaustedError(
-      "Slurm could not be asked in time: it is slow, or lookups are over their budget of one "
-      "command a second; try again");
+collect::JobSummary Summarize(const usage::Queue& queue, const JobId& id,
+                              std::span<const Job> records, Moment observed) {
+  const LookupKey key = QueueKeyOf(queue, id);
+  return collect::JobSummary::Of(id, records, observed, key, SizeOf(queue, key).alone);
 }
 
 }  // namespace slurmlens::api

@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "api/context.h"
+#include "api/job_results.h"
+#include "collect/polled_job.h"
 #include "usage/description.h"
 
 namespace slurmlens::api {
@@ -26,7 +27,10 @@ struct Resolved {
   }
 
   usage::Description description;
-  WallTime observed;
+  Moment observed;
+  bool has_started = false;  // Any of it has had nodes, or all of it has finished.
+  size_t signature = 0;      // SignatureOf the description.
+  collect::JobSummary summary;
   std::vector<const Step*> steps;
   std::vector<Warning> warnings;
 
@@ -36,19 +40,17 @@ struct Resolved {
   std::vector<std::shared_ptr<const collect::LookupResult>> results;  // Storage for the rest.
 };
 
+using ResolvedPtr = std::shared_ptr<const Resolved>;
+
 // Returns NotYet after asking for a lookup. NOT_FOUND means that Slurm said so, or that the job is
-// not the caller's to see.
-Outcome<Resolved> Resolve(const Context& context, const JobId& id, const JobQuery& query);
+// not the caller's to see. A large job is worked out once for all who ask about the same records.
+Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQuery& query);
 
-// A result from `since` or later, which may be a failure, or NotYet.
-Outcome<std::shared_ptr<const collect::LookupResult>> LookUp(const Context& context,
-                                                             const collect::LookupKey& key,
-                                                             Tick since);
+// Of what counts as a change. Priorities and estimates move all the time, and do not.
+size_t SignatureOf(const usage::Description& description);
 
-// Why a lookup failed, without any of Slurm's output.
-absl::Status LookupFailure(const collect::LookupResult& result);
-
-// For a caller who has waited for lookups as long as is reasonable.
-absl::Status LookupTimedOut();
+// What the poller needs to know of a job that has these records.
+collect::JobSummary Summarize(const usage::Queue& queue, const JobId& id,
+                              std::span<const Job> records, Moment observed);
 
 }  // namespace slurmlens::api

@@ -11,20 +11,32 @@ namespace {
 
 constexpr Duration kDefaultTimeout = std::chrono::hours(1);
 
-bool HasStarted(const Resolved& resolved) {
-  return IsFinal(resolved.description.job.phase) ||
-         std::ranges::any_of(resolved.records, [](const Job& job) {
-           return job.phase != Phase::kPending && !job.nodes.empty();
-         });
-}
+struct Goal {
+  template <typename Request>
+  static absl::StatusOr<Goal> Of(const Request& request, Tick began) {
+    ASSIGN_OR_RETURN(const Duration timeout,
+                     ReadSeconds("timeout_seconds", request.timeout_seconds()));
+    const bool until_started = EqualsIgnoringCase(request.until(), "started");
+    if (!until_started && !request.until().empty() &&
+        !EqualsIgnoringCase(request.until(), "finished")) {
+      return Invalid("until: {} is neither started nor finished", Quoted(request.until()));
+    }
+    return Goal{until_started,
+                began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout)};
+  }
 
-v1::WaitJobResponse WaitReply(const Context& context, const Resolved& resolved, bool reached) {
-  v1::WaitJobResponse response;
-  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
-  response.set_reached(reached);
-  return response;
-}
+  bool IsReached(const Resolved& job) const {
+    return !job.IsLost() && (until_started ? job.has_started : IsFinal(job.description.job.phase));
+  }
+
+  bool until_started;
+  Tick deadline;
+};
+
+struct WaitResult {
+  ResolvedPtr job;
+  bool reached;
+};
 
 absl::Status OutcomeUnknown(const Resolved& resolved) {
   const Job& job = resolved.description.job;
@@ -32,42 +44,105 @@ absl::Status OutcomeUnknown(const Resolved& resolved) {
                                                    ToString(job.id), usage::Explain(job.cause)));
 }
 
-Outcome<v1::WaitJobResponse> TimeoutReply(const Context& context, const Resolved& resolved) {
-  if (resolved.IsLost()) return OutcomeUnknown(resolved);
-  return WaitReply(context, resolved, false);
+// A wait begins by asking Slurm, as the snapshot may be from before the job's end or its requeue.
+// A large array is asked about only to confirm what the snapshot or a poll has shown.
+Follower StartWait(const Context& context, const usage::Queue& queue, const JobId& id) {
+  Follower follower(id, {.since = context.call_state.began});
+  if (queue.index.Find(id).size() <= collect::kRecordsPerCommand)
+    follower.Require(context.call_state.began);
+  return follower;
+}
+
+Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follower& follower) {
+  CallState& call_state = context.call_state;
+  Outcome<ResolvedPtr> fresh = follower.Look(context);
+  if (fresh.ok() && goal.IsReached(**fresh) && (*fresh)->observed.tick < call_state.began) {
+    follower.Require(call_state.began);
+    fresh = follower.Look(context);
+  }
+  if (Follower::IsFinalError(fresh)) return fresh.error();
+  if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(**fresh);
+  if (fresh.ok() && goal.IsReached(**fresh)) return WaitResult{*fresh, true};
+  if (call_state.now.tick < goal.deadline) {
+    // A lookup may have been refused, as one of too many.
+    if (absl::IsResourceExhausted(fresh.error()))
+      call_state.RetryBy(call_state.now.tick + std::chrono::seconds(1));
+    return call_state.RetryBy(goal.deadline);
+  }
+  if (!fresh.ok()) fresh = Resolve(context, follower.id(), {.since = call_state.began});
+  if (!fresh.ok()) return fresh.pending() ? LookupTimedOut() : fresh.error();
+  if ((*fresh)->IsLost()) return OutcomeUnknown(**fresh);
+  return WaitResult{*fresh, false};
+}
+
+template <typename Response>
+void FillWait(const Context& context, const WaitResult& result, Response& out) {
+  api::Fill(context, *result.job, *out.mutable_snapshot(), *out.mutable_job());
+  out.set_reached(result.reached);
+}
+
+struct OpenWait {
+  int position;  // In the request's ids.
+  absl::StatusOr<Follower> follower;
+};
+
+// Returns whether the wait is over, and its reader has been told.
+bool SendIfOver(const Context& context, const Goal& goal, const std::string& id, OpenWait& wait,
+                bool& is_behind) {
+  const Outcome<WaitResult> result = wait.follower.ok()
+                                         ? ContinueWait(context, goal, *wait.follower)
+                                         : Outcome<WaitResult>(wait.follower.status());
+  if (result.pending()) return false;
+  v1::WaitJobsResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  response.set_id(id);
+  result.ok() ? FillWait(context, *result, response)
+              : api::Fill(result.error(), *response.mutable_error());
+  is_behind = !context.call_state.send(response);
+  return !is_behind;
 }
 
 }  // namespace
 
 Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRequest& request) {
-  CallState& call_state = context.call_state;
+  std::any& memory = context.call_state.memory;
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(request.id()));
-  ASSIGN_OR_RETURN(const Duration timeout,
-                   ReadSeconds("timeout_seconds", request.timeout_seconds()));
-  const bool until_started = EqualsIgnoringCase(request.until(), "started");
-  if (!until_started && !request.until().empty() &&
-      !EqualsIgnoringCase(request.until(), "finished")) {
-    return Invalid("until: {} is neither started nor finished", Quoted(request.until()));
-  }
-  RETURN_IF_ERROR(context.Jobs().status());
-  if (!call_state.memory.has_value())
-    call_state.memory = Follower(id, {.since = call_state.began, .not_before = call_state.began});
+  ASSIGN_OR_RETURN(const Goal goal, Goal::Of(request, context.call_state.began));
+  ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
+  if (!memory.has_value()) memory = StartWait(context, *queue, id);
+  ASSIGN_OR_RETURN(const WaitResult result,
+                   ContinueWait(context, goal, std::any_cast<Follower&>(memory)));
+  v1::WaitJobResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  FillWait(context, result, response);
+  return response;
+}
 
-  auto& follower = std::any_cast<Follower&>(call_state.memory);
-  const Outcome<Resolved> fresh = follower.Look(context);
-  if (Follower::IsFinalError(fresh)) return fresh.error();
-  if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(*fresh);
-  if (fresh.ok() && !fresh->IsLost() &&
-      (until_started ? HasStarted(*fresh) : IsFinal(fresh->description.job.phase))) {
-    return WaitReply(context, *fresh, true);
+Outcome<v1::WaitJobsResponse> WaitJobs(const Context& context, const v1::WaitJobsRequest& request) {
+  CallState& call_state = context.call_state;
+  if (request.ids().empty()) return Invalid("ids is required");
+  RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
+  ASSIGN_OR_RETURN(const Goal goal, Goal::Of(request, call_state.began));
+  ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
+  if (!call_state.memory.has_value()) {
+    auto& waits = call_state.memory.emplace<std::vector<OpenWait>>();
+    for (int i = 0; i < request.ids_size(); ++i) {
+      const absl::StatusOr<JobId> id = ReadJobId(request.ids(i));
+      waits.push_back(
+          {i, id.ok() ? absl::StatusOr<Follower>(StartWait(context, *queue, *id)) : id.status()});
+    }
+    call_state.memory_bytes = waits.size() * (sizeof(OpenWait) + kBytesOfPolledJob);
   }
-  const Tick deadline =
-      call_state.began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout);
-  if (call_state.now.tick < deadline) return call_state.RetryBy(deadline);
-  if (fresh.ok()) return TimeoutReply(context, *fresh);
-  const Outcome<Resolved> older = Resolve(context, id, {.since = call_state.began});
-  if (older.ok()) return TimeoutReply(context, *older);
-  return older.pending() ? LookupTimedOut() : older.error();
+  auto& waits = std::any_cast<std::vector<OpenWait>&>(call_state.memory);
+  std::vector<OpenWait> open;
+  bool is_behind = false;
+  for (OpenWait& wait : waits) {
+    if (is_behind || !SendIfOver(context, goal, request.ids(wait.position), wait, is_behind))
+      open.push_back(std::move(wait));
+  }
+  waits = std::move(open);
+  if (!waits.empty()) return NotYet();
+  return v1::WaitJobsResponse();
 }
 
 }  // namespace slurmlens::api

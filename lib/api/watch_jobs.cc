@@ -1,7 +1,5 @@
 #include <map>
 
-#include <absl/hash/hash.h>
-
 #include "api/answers.h"
 #include "api/follow.h"
 #include "api/freshness.h"
@@ -11,23 +9,23 @@
 namespace slurmlens::api {
 namespace {
 
-constexpr Duration kReaderTimeout = std::chrono::seconds(10);
-
-// Of what counts as a change. Priorities and estimates move all the time, and do not.
-size_t SignatureOf(const usage::Description& description) {
-  const Job& job = description.job;
-  const std::string text = fmt::format(
-      "{}|{}|{}|{}|{}|{}|{}|{}", job.state, NameOf(job.phase), job.reason, Join(job.nodes, ","),
-      job.task_list, job.restart_count.value_or(0), job.time_limit_seconds.value_or(0), job.name);
-  return absl::Hash<std::pair<std::string, decltype(description.member_counts)>>()(
-      {text, description.member_counts});
-}
+// Of one user's jobs, the latest so many are polled. The others follow the snapshots.
+constexpr size_t kMaxPolledOfUser = 1000;
 
 struct Watched {
   Follower follower;
   size_t signature = 0;  // Of what the reader was last told.
   bool settled = false;  // It is final or unknown, so it is checked again only if queued.
-  bool is_remainder = false;
+  Tick observed;         // When that was true.
+};
+
+// One of a user's records, which the snapshot describes.
+struct Listed {
+  uint64_t order;
+  size_t signature;
+  std::shared_ptr<collect::PolledJob> polled;
+  JobId id;
+  bool may_depart;  // It is unfinished, and no remainder: that leaves when its tasks start.
 };
 
 class Watch {
@@ -37,7 +35,6 @@ class Watch {
     RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
     Watch watch;
     watch.user_ = request.user();
-    watch.last_sent_ = began;
     for (const std::string& text : request.ids()) {
       ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
       if (std::ranges::none_of(watch.named_,
@@ -48,95 +45,132 @@ class Watch {
     return watch;
   }
 
-  Outcome<> Run(const Context& context, const usage::Queue& queue) {
+  void Run(const Context& context, const usage::Queue& queue) {
     behind_ = false;
     for (Watched& watched : named_) {
       if (!watched.settled || !queue.index.Find(watched.follower.id()).empty())
         Follow(context, watched);
     }
     if (named_.empty()) FollowUser(context, queue);
-    CallState& call_state = context.call_state;
-    if (!behind_) {
-      last_sent_ = call_state.now.tick;
-      was_behind_ = false;
-      return call_state.RetryBy(Tick::max());
-    }
-    if (!std::exchange(was_behind_, true)) last_sent_ = call_state.now.tick;
-    if (call_state.now.tick - last_sent_ < kReaderTimeout)
-      return call_state.RetryBy(call_state.now.tick + std::chrono::milliseconds(100));
-    return absl::ResourceExhaustedError(
-        "the reader is too slow; watch again to get the present state");
+    context.call_state.memory_bytes =
+        (named_.size() + followed_.size()) * (sizeof(Watched) + kBytesOfPolledJob) +
+        listed_.capacity() * sizeof(Listed);
   }
 
  private:
   void FollowUser(const Context& context, const usage::Queue& queue) {
-    const Tick collected = context.snapshot().health(SourceId::kJobs).collected->tick;
-    if (collected != listed_at_) {
-      std::map<uint64_t, Watched> listed;
-      for (const Job* job : queue.by_user[user_]) {
-        if (behind_ || !context.Sees(*job)) continue;
-        auto known = listed_.extract(OrderOf(*job));
-        if (!known) known = departed_.extract(OrderOf(*job));
-        Watched watched{{job->id, {.since = collected}}, known ? known.mapped().signature : 0};
-        watched.is_remainder = IsRemainder(*job);
-        SendIfChanged(context, RecordAlone(context, *job), watched);
-        listed.emplace(OrderOf(*job), watched);
-      }
-      // A job that was last seen unfinished has ended unseen. A remainder has merely started.
-      for (const auto& [order, watched] : listed_) {
-        if (behind_) listed.emplace(order, watched);
-        if (!behind_ && !watched.settled && !watched.is_remainder)
-          departed_.emplace(order, watched);
-      }
-      listed_ = std::move(listed);
-      if (!behind_) listed_at_ = collected;
+    const Moment collected = *context.snapshot().health(SourceId::kJobs).collected;
+    if (collected.tick != listed_at_) List(context, queue, collected);
+    for (const Listed& record : listed_) {
+      if (!record.polled || record.polled->changed_at() <= collected.tick) continue;
+      const auto [watched, is_new] = followed_.try_emplace(
+          record.order, Watched{{record.id, {.since = collected.tick}}, record.signature});
+      if (is_new) watched->second.follower.Require(record.polled->changed_at());
     }
-    for (auto& [order, watched] : departed_) Follow(context, watched);
-    std::erase_if(departed_, [](const auto& entry) { return entry.second.settled; });
+    for (auto& [order, watched] : followed_) {
+      if (!watched.settled) Follow(context, watched);
+    }
   }
 
-  static Resolved RecordAlone(const Context& context, const Job& job) {
-    Resolved resolved{.observed = context.snapshot().health(SourceId::kJobs).collected->wall};
+  // Goes through the user's records and the last list together, as both are in one order.
+  void List(const Context& context, const usage::Queue& queue, Moment collected) {
+    const auto jobs = queue.by_user[user_];
+    std::vector<Listed> listed;
+    auto old = listed_.begin();
+    // A job that was last seen unfinished has ended unseen.
+    const auto depart_before = [&](uint64_t order) {
+      for (; old != listed_.end() && old->order < order; ++old) {
+        if (old->may_depart)
+          followed_.try_emplace(old->order,
+                                Watched{{old->id, {.since = collected.tick}}, old->signature});
+      }
+    };
+    size_t left = jobs.size();
+    for (const Job* job : jobs) {
+      if (behind_) break;
+      --left;
+      if (!context.Sees(*job)) continue;
+      const uint64_t order = OrderOf(*job);
+      depart_before(order);
+      const bool is_known = old != listed_.end() && old->order == order;
+      Listed& record = listed.emplace_back(is_known ? std::move(*old++) : Listed{order, 0});
+      record.id = job->id;
+      record.may_depart = !IsFinal(job->phase) && !IsRemainder(*job);
+      if (record.may_depart && left < kMaxPolledOfUser) {
+        KeepPolled(context, *job, job->id, Summarize(queue, job->id, {job, 1}, collected),
+                   record.polled);
+      } else {
+        record.polled.reset();
+      }
+      if (TakeBack(record, collected.tick)) SendIfChanged(context, *job, collected, record);
+    }
+    if (!behind_) depart_before(UINT64_MAX);
+    listed.insert(listed.end(), old, listed_.end());
+    listed_ = std::move(listed);
+    if (behind_) return;
+    listed_at_ = collected.tick;
+    std::erase_if(followed_, [&](const auto& entry) {
+      return entry.second.settled && entry.second.observed <= collected.tick;
+    });
+  }
+
+  // Whether the snapshot describes the record again. A lookup may have shown it as it was later.
+  bool TakeBack(Listed& record, Tick collected) {
+    const auto found = followed_.find(record.order);
+    if (found == followed_.end()) return true;
+    record.signature = found->second.signature;
+    if (found->second.observed > collected) return false;
+    followed_.erase(found);
+    return true;
+  }
+
+  void SendIfChanged(const Context& context, const Job& job, Moment collected, Listed& record) {
+    Resolved resolved{.observed = collected};
     resolved.description.job = job;
-    return resolved;
+    resolved.signature = SignatureOf(resolved.description);
+    if (resolved.signature == record.signature || Send(context, job.id, &resolved, {}))
+      record.signature = resolved.signature;
   }
 
   void Follow(const Context& context, Watched& watched) {
     if (behind_) return;
-    const Outcome<Resolved> resolved = watched.follower.Look(context);
-    if (resolved.ok() && !user_.empty() && resolved->description.job.user != user_) {
+    const Outcome<ResolvedPtr> outcome = watched.follower.Look(context);
+    if (!outcome.ok() && !Follower::IsFinalError(outcome)) return;
+    const Resolved* resolved = outcome.ok() ? outcome->get() : nullptr;
+    if (resolved != nullptr && !user_.empty() && resolved->description.job.user != user_) {
       watched.settled = true;
-    } else if (resolved.ok() || Follower::IsFinalError(resolved)) {
-      SendIfChanged(context, resolved, watched);
+      return;
     }
+    const size_t signature = resolved != nullptr ? resolved->signature : 1;
+    if (signature != watched.signature &&
+        !Send(context, watched.follower.id(), resolved, outcome.error()))
+      return;
+    watched.signature = signature;
+    watched.observed = resolved != nullptr ? resolved->observed.tick : context.call_state.now.tick;
+    watched.settled = resolved == nullptr || watched.follower.is_lost() ||
+                      IsFinal(resolved->description.job.phase);
   }
 
-  void SendIfChanged(const Context& context, const Outcome<Resolved>& resolved, Watched& watched) {
-    const size_t signature = resolved.ok() ? SignatureOf(resolved->description) : 1;
-    if (signature != watched.signature) {
-      v1::WatchJobsResponse response;
-      DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-      response.set_id(ToString(watched.follower.id()));
-      resolved.ok()
-          ? api::Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
-          : api::Fill(resolved.error(), *response.mutable_error());
-      behind_ = !context.call_state.send(response);
-      if (behind_) return;
-      last_sent_ = context.call_state.now.tick;
-    }
-    watched.signature = signature;
-    watched.settled =
-        !resolved.ok() || watched.follower.is_lost() || IsFinal(resolved->description.job.phase);
+  // Of a job, or else of an error.
+  bool Send(const Context& context, const JobId& id, const Resolved* resolved,
+            const absl::Status& error) {
+    v1::WatchJobsResponse response;
+    DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+    response.set_id(ToString(id));
+    resolved != nullptr
+        ? api::Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
+        : api::Fill(error, *response.mutable_error());
+    behind_ = !context.call_state.send(response);
+    return !behind_;
   }
 
   std::string user_;
   std::vector<Watched> named_;
-  std::map<uint64_t, Watched> listed_;  // By OrderOf, as is departed_.
-  std::map<uint64_t, Watched> departed_;
+  std::vector<Listed> listed_;
+  // By OrderOf: the user's jobs that have left the snapshot, or have changed since it was taken.
+  std::map<uint64_t, Watched> followed_;
   Tick listed_at_;
-  Tick last_sent_;
   bool behind_ = false;
-  bool was_behind_ = false;
 };
 
 }  // namespace
@@ -148,7 +182,8 @@ Outcome<v1::WatchJobsResponse> WatchJobs(const Context& context,
     ASSIGN_OR_RETURN(memory, Watch::Of(request, context.call_state.began));
   }
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
-  return std::any_cast<Watch&>(memory).Run(context, *queue);
+  std::any_cast<Watch&>(memory).Run(context, *queue);
+  return NotYet();
 }
 
 }  // namespace slurmlens::api

@@ -5,20 +5,11 @@
 namespace slurmlens::collect {
 namespace {
 
-constexpr Duration kCacheLifetime = std::chrono::minutes(2);
-
-size_t BytesOf(const LookupResult& result, size_t keys) {
-  size_t bytes = 1024 + keys * 96;
-  if (result.jobs) {
-    const JobTable& table = result.jobs->table();
-    bytes += table.jobs.size() * sizeof(Job) + table.arena.bytes();
-  }
-  for (const Step& step : result.steps)
-    bytes += sizeof(Step) + step.name.size() + step.nodes.size() * 32;
-  for (const auto& job : result.placements.jobs)
-    bytes += 64 + job.second.size() * 2 * sizeof(Placement);
-  return bytes;
-}
+// Where a batch would fetch a large queue, so many jobs are looked up one by one.
+constexpr size_t kMaxSingles = 6;
+constexpr size_t kMaxSinglesPerClient = 3;
+// A caller waits for a lookup, so the next must come before its timeout.
+constexpr size_t kMaxLookupCost = 8;
 
 }  // namespace
 
@@ -29,7 +20,8 @@ RateLimitedLookups::RateLimitedLookups(const Clock& clock, CommandRunner& runner
       runner_(runner),
       settings_(std::move(settings)),
       on_found_(std::move(on_found)),
-      cache_bytes_(cache_bytes) {
+      budget_(clock),
+      cache_(cache_bytes) {
   for (size_t i = 0; i < threads_.size(); ++i) threads_[i] = std::thread([this, i] { Work(i); });
 }
 
@@ -39,71 +31,72 @@ RateLimitedLookups::~RateLimitedLookups() {
     stopping_ = true;
   }
   asked_.NotifyAll();
+  budget_.Stop();
   for (std::thread& thread : threads_) thread.join();
 }
 
-std::shared_ptr<const LookupResult> RateLimitedLookups::Find(const LookupKey& key) {
+absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key, LookupSize size) {
   const MutexLock lock(mutex_);
-  const auto found = results_.find(key);
-  return found == results_.end() ? nullptr : found->second;
-}
-
-absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key) {
-  const MutexLock lock(mutex_);
-  asked_.NotifyAll();
-  return queues_[key.kind == LookupKey::Kind::kAccounting ? 1 : 0].Ask(client, key,
-                                                                       clock_.Now().tick);
-}
-
-std::vector<LookupKey> RateLimitedLookups::WaitForBatch(size_t queue) {
-  std::vector<LookupKey> batch;
-  while (batch.empty()) {
-    while (!stopping_ && !queues_[queue].HasOpen(clock_.Now().tick)) asked_.Wait(mutex_);
-    const Tick start = rate_limit_.Reserve(clock_.Now().tick);
-    while (!stopping_ && clock_.Now().tick < start) asked_.Wait(mutex_, start);
-    if (stopping_) break;
-    batch = queues_[queue].NextBatch(clock_.Now().tick);
+  const size_t lane = key.kind == LookupKey::Kind::kAccounting ? 1 : 0;
+  Lane& small = lanes_[lane];
+  Lane& large = lanes_[lane + kSmallLanes];
+  bool is_large = size.alone > kRecordsPerCommand;
+  if (key.kind == LookupKey::Kind::kQueue) {
+    const bool batch_is_large = size.in_batch > kRecordsPerCommand;
+    small.max_batch = batch_is_large ? 1 : LookupQueue::kMaxBatch;
+    is_large |=
+        batch_is_large && !small.queue.Has(client, key) &&
+        (large.queue.Has(client, key) || large.queue.CountOf(client) >= kMaxSingles ||
+         small.queue.size() >= kMaxSingles || small.queue.CountOf(client) >= kMaxSinglesPerClient);
   }
-  return batch;
+  LookupQueue& queue = (is_large ? large : small).queue;
+  if (!queue.Has(client, key) && queue.CountOf(client) == 0) asked_.NotifyAll();
+  return queue.Ask(client, key, clock_.Now().tick);
 }
 
-void RateLimitedLookups::Work(size_t queue) {
-  LowerThreadPriority();
-  MutexLock lock(mutex_);
+std::vector<LookupKey> RateLimitedLookups::WaitForBatch(size_t lane) {
   for (;;) {
-    std::vector<LookupKey> batch = WaitForBatch(queue);
-    if (batch.empty()) return;
-    const Moment started = clock_.Now();
+    MutexLock lock(mutex_);
+    Lane& own = lanes_[lane];
+    while (!stopping_ && own.debt == 0 && !own.queue.HasOpen(clock_.Now().tick))
+      asked_.Wait(mutex_);
+    const size_t debt = std::exchange(own.debt, 0);
     lock.Unlock();
-    auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch, settings_()));
-    result->observed = started;
+    if (!(lane < kSmallLanes ? budget_.Take() : budget_.TakeSpare(std::max<size_t>(debt, 1))))
+      return {};
+    if (debt > 0) continue;
     lock.Lock();
-    rate_limit_.Charge(clock_.Now().tick - started.tick);
+    if (stopping_) return {};
+    std::vector<LookupKey> batch = own.queue.NextBatch(clock_.Now().tick, own.max_batch);
+    if (!batch.empty()) return batch;
+  }
+}
+
+void RateLimitedLookups::Work(size_t lane) {
+  LowerThreadPriority();
+  for (std::vector<LookupKey> batch; !(batch = WaitForBatch(lane)).empty();) {
+    const LookupSettings settings = settings_();
+    const Moment started = clock_.Now();
+    auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch, settings));
+    result->observed = started;
+    const Duration took = clock_.Now().tick - started.tick;
+    const size_t records = std::max(
+        result->jobs ? result->jobs->table().jobs.size() : 0,
+        batch[0].kind == LookupKey::Kind::kQueue && batch.size() > 1 ? settings.queue_records : 0);
+    // A small command that is slow shows that Slurm is busy, and holds every lookup back.
+    const bool is_large = lane >= kSmallLanes || records > kRecordsPerCommand;
+    if (!is_large) budget_.Charge(took);
+    MutexLock lock(mutex_);
+    if (is_large) {
+      size_t& debt = lanes_[lane % kSmallLanes + kSmallLanes].debt;
+      debt = std::min(debt + CostOf(took, records), kMaxLookupCost) - 1;
+      asked_.NotifyAll();
+    }
     // A caller who asked while the command ran, and needs a later one, asks again.
-    queues_[queue].Close(batch);
-    Cache(std::move(batch), result);
+    lanes_[lane].queue.Close(batch);
+    cache_.Add(std::move(batch), result);
     lock.Unlock();
     on_found_();
-    lock.Lock();
-  }
-}
-
-void RateLimitedLookups::Cache(std::vector<LookupKey> batch,
-                               const std::shared_ptr<const LookupResult>& result) {
-  for (const LookupKey& key : batch) results_[key] = result;
-  const size_t bytes = BytesOf(*result, batch.size());
-  cache_.push_back({std::move(batch), result, bytes});
-  // One answer can need a result of each kind, however large they are.
-  for (cached_bytes_ += bytes; cache_.size() > 4; cache_.pop_front()) {
-    const std::shared_ptr<const LookupResult> oldest = cache_.front().result.lock();
-    if (oldest && cached_bytes_ <= cache_bytes_ &&
-        result->observed.tick - oldest->observed.tick < kCacheLifetime)
-      break;
-    for (const LookupKey& key : cache_.front().batch) {
-      const auto found = results_.find(key);
-      if (found != results_.end() && found->second == oldest) results_.erase(found);
-    }
-    cached_bytes_ -= cache_.front().bytes;
   }
 }
 

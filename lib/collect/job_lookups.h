@@ -1,61 +1,61 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <functional>
 #include <thread>
 
-#include "base/mutex.h"
-#include "collect/clock.h"
-#include "collect/command.h"
-#include "collect/lookup_commands.h"
-#include "collect/rate_limit.h"
+#include "collect/job_poller.h"
 
 namespace slurmlens::collect {
 
-// Looks jobs up for all callers within one TokenBucket, and keeps the latest results. The
-// controller and accounting each have a thread, so one that hangs does not hold up the other.
+// Looks jobs up for all callers within one budget, and keeps the latest results.
+//
+// Lookups wait in four lanes, each with a thread: small and large ones, of the controller and of
+// accounting. So neither a large command nor a hung slurmdbd holds up the lookup of a new job.
+// Large lookups pay with the tokens that small ones can spare.
 class RateLimitedLookups final : public JobLookups {
  public:
   static constexpr size_t kCacheBytes = 32 * kMiB;
 
-  // `on_found` is called after each command, on the thread that ran it, and `settings` before.
+  // `on_found` is called after each lookup, and after a poll that shows a change, on the thread
+  // that ran it. `settings` is called before.
   RateLimitedLookups(const Clock& clock, CommandRunner& runner,
                      std::function<LookupSettings()> settings, std::function<void()> on_found,
                      size_t cache_bytes = kCacheBytes);
   // Waits for running commands: stop the runner first.
   ~RateLimitedLookups() override;
 
-  std::shared_ptr<const LookupResult> Find(const LookupKey& key) override;
-  absl::Status Ask(uint64_t client, const LookupKey& key) override;
+  std::shared_ptr<const LookupResult> Find(const LookupKey& key) override {
+    return cache_.Find(key);
+  }
+  absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size) override;
+  std::shared_ptr<PolledJob> Poll(const JobId& id) override { return poller_.Poll(id); }
 
  private:
-  struct CacheEntry {
-    std::vector<LookupKey> batch;
-    std::weak_ptr<const LookupResult> result;
-    size_t bytes = 0;
+  struct Lane {
+    LookupQueue queue;
+    size_t max_batch = LookupQueue::kMaxBatch;
+    size_t debt = 0;  // Tokens that it has used and is yet to take.
   };
+  // Of the controller and of accounting. Their large lanes follow.
+  static constexpr size_t kSmallLanes = 2;
 
-  void Work(size_t queue);
+  void Work(size_t lane);
   // Waits until a command may run, and returns its keys. Empty when it is time to stop.
-  std::vector<LookupKey> WaitForBatch(size_t queue) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Cache(std::vector<LookupKey> batch, const std::shared_ptr<const LookupResult>& result)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  std::vector<LookupKey> WaitForBatch(size_t lane);
 
   const Clock& clock_;
   CommandRunner& runner_;
   const std::function<LookupSettings()> settings_;
   const std::function<void()> on_found_;
-  const size_t cache_bytes_;
+  LookupBudget budget_;
+  LookupCache cache_;
   Mutex mutex_;
   CondVar asked_;
-  TokenBucket rate_limit_ ABSL_GUARDED_BY(mutex_);
-  std::array<LookupQueue, 2> queues_ ABSL_GUARDED_BY(mutex_);
-  std::map<LookupKey, std::shared_ptr<const LookupResult>> results_ ABSL_GUARDED_BY(mutex_);
-  std::deque<CacheEntry> cache_ ABSL_GUARDED_BY(mutex_);  // Oldest first.
-  size_t cached_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::array<Lane, 2 * kSmallLanes> lanes_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
-  std::array<std::thread, 2> threads_;
+  JobPoller poller_{clock_, runner_, settings_, budget_, cache_, on_found_};
+  std::array<std::thread, 2 * kSmallLanes> threads_;
 };
 
 }  // namespace slurmlens::collect

@@ -4,6 +4,7 @@
 #include "collect/exceptions.h"
 #include "slurm/errors.h"
 #include "slurm/job_id.h"
+#include "slurm/job_states.h"
 #include "slurm/placements.h"
 #include "slurm/sacct.h"
 #include "slurm/squeue.h"
@@ -66,6 +67,16 @@ absl::Status AskPlacements(CommandRunner& runner, const LookupSettings& settings
   return absl::OkStatus();
 }
 
+std::string IdsOf(const std::vector<LookupKey>& batch) {
+  std::string ids;
+  for (const LookupKey& key : batch) {
+    if (!CanLookUp(key.number)) continue;
+    ids += fmt::format("{}{}", ids.empty() ? "" : ",", key.number);
+    if (key.task != LookupKey::kAllTasks) ids += fmt::format("_{}", key.task);
+  }
+  return ids;
+}
+
 }  // namespace
 
 bool CanLookUp(uint32_t number) { return number <= slurm::kLargestIdForCommands; }
@@ -73,14 +84,25 @@ bool CanLookUp(uint32_t number) { return number <= slurm::kLargestIdForCommands;
 LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch,
                        const LookupSettings& settings) {
   constexpr std::array kAskers = {AskQueue, AskAccounting, AskSteps, AskPlacements};
-  std::string ids;
-  for (const LookupKey& key : batch) {
-    if (CanLookUp(key.number)) ids += fmt::format("{}{}", ids.empty() ? "" : ",", key.number);
-  }
+  const std::string ids = IdsOf(batch);
   LookupResult result;
   if (ids.empty()) return result;
   result.status = CatchExceptions("a lookup", [&] {
     return kAskers[static_cast<size_t>(batch[0].kind)](runner, settings, ids, result);
+  });
+  if (slurm::MeansUnknownJob(MessageOf(result.status))) result.status = absl::OkStatus();
+  return result;
+}
+
+LookupResult RunStateLookup(CommandRunner& runner, const std::vector<LookupKey>& batch) {
+  const Command command{
+      "squeue",
+      {"--only-job-state", "--local", "--states=all", "--noheader",
+       fmt::format("--format={}", slurm::kJobStatesFormat), "--jobs=" + IdsOf(batch)}};
+  LookupResult result;
+  result.status = CatchExceptions("a poll", [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(JobTable table, runner.Read(command, slurm::ParseJobStates));
+    return SetJobs(std::move(table), result);
   });
   if (slurm::MeansUnknownJob(MessageOf(result.status))) result.status = absl::OkStatus();
   return result;

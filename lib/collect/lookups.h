@@ -17,14 +17,26 @@ namespace slurmlens::collect {
 struct LookupKey {
   enum class Kind : uint8_t { kQueue, kAccounting, kSteps, kPlacements };
 
+  static constexpr uint32_t kAllTasks = UINT32_MAX;
+
   Kind kind = Kind::kQueue;
   uint32_t number = 0;  // An array's or heterogeneous job's own number asks for all its members.
+  uint32_t task = kAllTasks;
 
   auto operator<=>(const LookupKey&) const = default;
 };
 
 // Whether Slurm's commands take this number. A lookup of any other finds nothing.
 bool CanLookUp(uint32_t number);
+
+// How many job records a lookup makes Slurm send, as far as the snapshot tells.
+struct LookupSize {
+  size_t alone = 1;
+  size_t in_batch = 1;  // Given several ids, `squeue` fetches the whole queue.
+};
+
+// A command counts once against the budget for each so many records.
+inline constexpr size_t kRecordsPerCommand = 2000;
 
 // What one command said. It may be about other jobs too.
 struct LookupResult {
@@ -35,6 +47,8 @@ struct LookupResult {
   PlacementTable placements;            // For kPlacements.
 };
 
+class PolledJob;
+
 class JobLookups {
  public:
   virtual ~JobLookups() = default;
@@ -43,7 +57,9 @@ class JobLookups {
   virtual std::shared_ptr<const LookupResult> Find(const LookupKey& key) = 0;
   // Requests a new lookup. The request expires unless it is repeated every second or so. Fails
   // with RESOURCE_EXHAUSTED if this client has too many open.
-  virtual absl::Status Ask(uint64_t client, const LookupKey& key) = 0;
+  virtual absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size) = 0;
+  // The job is polled for as long as anyone keeps the result.
+  virtual std::shared_ptr<PolledJob> Poll(const JobId& id) = 0;
 };
 
 class GroupLookups {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr Duration kCommandCost = std::chrono::seconds(1);
 constexpr int kBurst = 10;
+constexpr int kKeptForLookups = 2;
 constexpr Duration kRequestLifetime = std::chrono::seconds(3);
 
 }  // namespace
@@ -20,13 +21,34 @@ void TokenBucket::Charge(Duration duration) {
   refilled_at_ += std::clamp(10 * duration, kCommandCost, kBurst * kCommandCost) - kCommandCost;
 }
 
+Tick TokenBucket::spare_at() const {
+  return refilled_at_ - (kBurst - kKeptForLookups - 1) * kCommandCost;
+}
+
+size_t CostOf(Duration duration, size_t records) {
+  const auto by_time =
+      static_cast<size_t>(std::clamp<int64_t>(10 * duration / kCommandCost, 1, kBurst));
+  return std::max(by_time, records / kRecordsPerCommand);
+}
+
+size_t LookupQueue::CountOf(uint64_t client) const {
+  const auto found = clients_.find(client);
+  return found == clients_.end() ? 0 : found->second.open;
+}
+
 absl::Status LookupQueue::Ask(uint64_t client, const LookupKey& key, Tick now) {
   if (const auto known = open_.find({client, key}); known != open_.end()) {
     known->second.asked = now;
     return absl::OkStatus();
   }
-  if (open_.size() >= kMaxOpen || clients_[client].open >= kMaxPerClient) {
-    return absl::ResourceExhaustedError("too many lookups are waiting; try again");
+  const size_t own = CountOf(client);
+  if (own >= kMaxPerClient) {
+    return absl::ResourceExhaustedError(fmt::format(
+        "too many lookups are waiting: one client may have {}; try again", kMaxPerClient));
+  }
+  if (open_.size() >= kMaxOpen && own > 0) {
+    return absl::ResourceExhaustedError(
+        fmt::format("too many lookups are waiting: the daemon holds {}; try again", kMaxOpen));
   }
   Client& state = clients_[client];
   ++state.open;
@@ -49,19 +71,20 @@ bool LookupQueue::HasOpen(Tick now) {
   return !open_.empty();
 }
 
-std::vector<LookupKey> LookupQueue::NextBatch(Tick now) {
+std::vector<LookupKey> LookupQueue::NextBatch(Tick now, size_t most) {
   if (!HasOpen(now)) return {};
-  std::vector<std::pair<uint64_t, LookupKey>> by_turn;
+  std::vector<std::tuple<uint64_t, bool, LookupKey, uint64_t>> by_turn;
   by_turn.reserve(open_.size());
-  for (const auto& [request, open] : open_) by_turn.emplace_back(open.turn, request.second);
+  for (const auto& [request, open] : open_)
+    by_turn.emplace_back(open.turn, request.first == last_client_, request.second, request.first);
   std::sort(by_turn.begin(), by_turn.end());
-  turn_ = by_turn[0].first;
-  const LookupKey::Kind kind = by_turn[0].second.kind;
-  const size_t max =
-      kind == LookupKey::Kind::kQueue || kind == LookupKey::Kind::kAccounting ? kMaxBatch : 1;
+  LookupKey first;
+  std::tie(turn_, std::ignore, first, last_client_) = by_turn[0];
+  if (first.kind != LookupKey::Kind::kQueue && first.kind != LookupKey::Kind::kAccounting) most = 1;
   std::set<LookupKey> batch;
-  for (const auto& [turn, key] : by_turn) {
-    if (key.kind == kind && batch.size() < max) batch.insert(key);
+  for (const auto& entry : by_turn) {
+    const auto& key = std::get<LookupKey>(entry);
+    if (key.kind == first.kind && batch.size() < most) batch.insert(key);
   }
   return {batch.begin(), batch.end()};
 }

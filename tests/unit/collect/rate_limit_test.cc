@@ -56,7 +56,7 @@ TEST(RateLimitedLookups, TheOldestResultsAreEvicted) {
       clock, runner, [] { return LookupSettings(); }, [&] { found.at(count++).set_value(); },
       /*cache_bytes=*/1);
   for (uint32_t id = 1; id <= found.size(); ++id) {
-    ASSERT_TRUE(lookups.Ask(1, {.number = id}).ok());
+    ASSERT_TRUE(lookups.Ask(1, {.number = id}, {}).ok());
     found[id - 1].get_future().wait();
   }
   EXPECT_EQ(lookups.Find({.number = 1}), nullptr);

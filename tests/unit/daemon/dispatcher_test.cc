@@ -72,27 +72,43 @@ TEST_F(Serving, AWaitEndsWhenItsCallerGoesOrTheDaemonStops) {
   EXPECT_FALSE(dispatcher.Readiness({}).ok());
 }
 
-TEST(Workers, ClientsTakeTurnsAndTheQueueHasALimit) {
+TEST(Workers, OneClientCannotHaveEveryThread) {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future().share();
+  std::atomic<int> begun = 0;
+  std::promise<int> seen;
+  Workers workers(2);
+  for (int i = 0; i < 3; ++i) {
+    workers.Add('a', [&] {
+      ++begun;
+      released.wait();
+    });
+  }
+  workers.Add('b', [&] { seen.set_value(begun); });
+  EXPECT_LE(seen.get_future().get(), 1);
+  release.set_value();
+}
+
+TEST(Workers, AClientThatHasHadNoTimeGoesBeforeOneWithABacklog) {
   std::promise<void> entered;
   std::promise<void> release;
   std::promise<void> done;
   std::string order;
-  Workers workers(1, 4);
-  ASSERT_TRUE(workers.Add(0, [&] {
+  Workers workers(1);
+  workers.Add('a', [&] {
     entered.set_value();
     release.get_future().wait();
-  }));
+  });
   entered.get_future().wait();
-  for (const char client : {'a', 'a', 'a', 'b'}) {
-    EXPECT_TRUE(workers.Add(client, [&, client] {
+  for (const char client : {'a', 'a', 'b'}) {
+    workers.Add(client, [&, client] {
       order += client;
-      if (order.size() == 4) done.set_value();
-    }));
+      if (order.size() == 3) done.set_value();
+    });
   }
-  EXPECT_FALSE(workers.Add('c', [] {}));
   release.set_value();
   done.get_future().wait();
-  EXPECT_EQ(order, "abaa");
+  EXPECT_EQ(order, "baa");
 }
 
 }  // namespace

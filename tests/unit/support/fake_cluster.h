@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "collect/lookup_commands.h"
+#include "collect/polled_job.h"
 #include "collect/replay_runner.h"
 #include "collect/snapshot_store.h"
 #include "collect/source_table.h"
@@ -83,7 +83,12 @@ class FakeJobLookups : public collect::JobLookups {
     result->observed = collect::Clock().Now();
     return result;
   }
-  absl::Status Ask(uint64_t, const collect::LookupKey&) override { return absl::OkStatus(); }
+  absl::Status Ask(uint64_t, const collect::LookupKey&, collect::LookupSize) override {
+    return absl::OkStatus();
+  }
+  std::shared_ptr<collect::PolledJob> Poll(const JobId& id) override {
+    return std::make_shared<collect::PolledJob>(id);
+  }
 
   std::atomic<bool> slow = false;
 

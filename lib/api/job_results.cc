@@ -1,0 +1,50 @@
+#include "api/job_results.h"
+
+#include "base/utf8.h"
+
+namespace slurmlens::api {
+
+using collect::LookupKey;
+using collect::LookupResult;
+
+// Given "14_5", `squeue` fetches the whole array and prints one task. So it is given the task's raw
+// id, once that has one of its own.
+LookupKey QueueKeyOf(const usage::Queue& queue, const JobId& id) {
+  if (id.kind != JobId::Kind::kArrayTask) return {LookupKey::Kind::kQueue, id.number};
+  const std::span<const Job> listed = queue.index.Find(id);
+  if (!listed.empty() && !IsRemainder(listed[0]) && listed[0].raw_id != id.number)
+    return {LookupKey::Kind::kQueue, listed[0].raw_id};
+  return {LookupKey::Kind::kQueue, id.number, id.index};
+}
+
+collect::LookupSize SizeOf(const usage::Queue& queue, const LookupKey& key) {
+  const bool is_one = key.kind == LookupKey::Kind::kAccounting && key.task != LookupKey::kAllTasks;
+  return {is_one ? 1 : std::max<size_t>(queue.index.WithNumber(key.number).size(), 1),
+          queue.index.table().jobs.size()};
+}
+
+Outcome<> AskFor(const Context& context, const LookupKey& key) {
+  ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
+  RETURN_IF_ERROR(context.services.jobs.Ask(context.caller.client, key, SizeOf(*queue, key)));
+  return context.call_state.RetryBy(context.call_state.now.tick + std::chrono::seconds(1));
+}
+
+Outcome<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
+  LookupResultPtr result = context.services.jobs.Find(key);
+  if (result && result->observed.tick >= since) return result;
+  return AskFor(context, key);
+}
+
+absl::Status LookupFailure(const LookupResult& result) {
+  return Unavailable("the lookup failed: {}", absl::IsDataLoss(result.status)
+                                                  ? "Slurm's output is unreadable"
+                                                  : Printable(MessageOf(result.status)));
+}
+
+absl::Status LookupTimedOut() {
+  return absl::ResourceExhaustedError(
+      "Slurm could not be asked in time: it is slow, or lookups are over their budget of one "
+      "command a second; try again");
+}
+
+}  // namespace slurmlens::api

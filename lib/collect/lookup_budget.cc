@@ -1,0 +1,44 @@
+#include "collect/lookup_budget.h"
+
+namespace slurmlens::collect {
+namespace {
+
+// Or one client's endless lookups would end everyone's polls.
+constexpr Duration kLongestYield = std::chrono::seconds(4);
+
+}  // namespace
+
+bool LookupBudget::TakeLocked() {
+  const Tick start = bucket_.Reserve(clock_.Now().tick);
+  while (!stopping_ && clock_.Now().tick < start) stopped_.Wait(mutex_, start);
+  return !stopping_;
+}
+
+bool LookupBudget::Take() {
+  const MutexLock lock(mutex_);
+  return TakeLocked();
+}
+
+bool LookupBudget::TakeSpare(size_t tokens) {
+  const MutexLock lock(mutex_);
+  for (; tokens > 0; --tokens) {
+    const Tick latest = clock_.Now().tick + kLongestYield;
+    while (!stopping_ && clock_.Now().tick < std::min(bucket_.spare_at(), latest))
+      stopped_.Wait(mutex_, std::min(bucket_.spare_at(), latest));
+    if (!TakeLocked()) return false;
+  }
+  return !stopping_;
+}
+
+void LookupBudget::Charge(Duration duration) {
+  const MutexLock lock(mutex_);
+  bucket_.Charge(duration);
+}
+
+void LookupBudget::Stop() {
+  const MutexLock lock(mutex_);
+  stopping_ = true;
+  stopped_.NotifyAll();
+}
+
+}  // namespace slurmlens::collect
