@@ -46,7 +46,8 @@ BodyPtr ClientShares::CountUnread(uint64_t client, BodyPtr body) {
   return {counted, counted->body.get()};
 }
 
-absl::StatusOr<BodyPtr> ClientShares::AdmitReply(uint64_t client, BodyPtr body) {
+absl::StatusOr<BodyPtr> ClientShares::AdmitReply(uint64_t client, BodyPtr body,
+                                                 bool may_overshoot) {
   if (body->size() <= kSmallReplyBytes) return body;
   const MutexLock lock(mutex_);
   if (admitted_.size() >= sweep_at_) {
@@ -55,7 +56,8 @@ absl::StatusOr<BodyPtr> ClientShares::AdmitReply(uint64_t client, BodyPtr body) 
   }
   std::weak_ptr<const Body>& known = admitted_[{client, body.get()}];
   if (BodyPtr counted = known.lock()) return counted;
-  RETURN_IF_ERROR(Check(Kind::kUnreadBytes, client));
+  if (!may_overshoot || !IsFull(Kind::kUnreadBytes, client))
+    RETURN_IF_ERROR(Check(Kind::kUnreadBytes, client));
   BodyPtr counted = CountUnread(client, std::move(body));
   known = counted;
   return counted;

@@ -35,7 +35,8 @@ class ClientShares {
   // The same body, which counts as unread for as long as the result lives.
   BodyPtr CountUnread(uint64_t client, BodyPtr body);
   // The same if the client has room. A body counts once, however many of its calls it answers.
-  absl::StatusOr<BodyPtr> AdmitReply(uint64_t client, BodyPtr body);
+  // With `may_overshoot`, only the limit for all clients holds.
+  absl::StatusOr<BodyPtr> AdmitReply(uint64_t client, BodyPtr body, bool may_overshoot = false);
 
  private:
   struct Counted {

@@ -14,6 +14,7 @@ using Kind = ClientShares::Kind;
 constexpr size_t kMaxUnsentBytes = kMiB;    // Of one stream.
 constexpr size_t kMaxGrpcBytes = 4 * kMiB;  // What a client takes unless it is told otherwise.
 constexpr Duration kReaderTimeout = std::chrono::seconds(10);
+constexpr Duration kCatchUpTime = std::chrono::seconds(1);
 constexpr Duration kReaderPause = std::chrono::milliseconds(100);
 
 // Counts a call when it ends.
@@ -116,8 +117,9 @@ void Dispatcher::Start(Call call) {
   if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request))
     return Attempt(std::make_shared<Call>(std::move(call)));
   if (const auto key = CacheKey(*context, call)) {
-    if (BodyPtr body = state->cache->Find(*key))
-      return call.writer->Finish(shares_.AdmitReply(call.client, std::move(body)));
+    BodyPtr body = state->cache->Find(*key);
+    if (body) body = shares_.AdmitReply(call.client, std::move(body)).value_or(nullptr);
+    if (body) return call.writer->Finish(std::move(body));
   }
   if (BeginWaiting(call)) RunOnWorker(std::make_shared<Call>(std::move(call)));
 }
@@ -156,9 +158,13 @@ void Dispatcher::Attempt(CallPtr call) {
   Outcome<BodyPtr> reply = CatchExceptions(call->method->name, [&] { return Reply(*call); });
   if (reply.failed()) return call->writer->Finish(reply.error());
   if (reply.ok() && *reply == nullptr) return call->writer->Finish(BodyPtr());
-  if (reply.ok()) return call->writer->Finish(shares_.AdmitReply(call->client, *std::move(reply)));
+  if (reply.ok()) {
+    // The client had room when a worker began on this call.
+    const bool may_overshoot = call->waiting.amount() > 0;
+    return call->writer->Finish(shares_.AdmitReply(call->client, *std::move(reply), may_overshoot));
+  }
   if (!BeginWaiting(*call) || !CountMemory(*call)) return;
-  if (!std::exchange(call->has_run, true) && call->method->is_stream) call->writer->Send(nullptr);
+  if (call->has_run && call->method->is_stream) call->writer->Send(nullptr);
   pending_calls_.Add(std::move(call), wakes);
 }
 
@@ -169,11 +175,15 @@ Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   api::CallState& call_state = call.call_state;
   call_state.now = collect::Clock().Now();
   call_state.retry_at = Tick::max();
-  // No work is done for a client that does not read. A call that has waited goes on waiting.
-  if (call.waiting.amount() > 0 && shares_.IsFull(Kind::kUnreadBytes, call.client)) {
-    if (!call.has_run) RETURN_IF_ERROR(shares_.Check(Kind::kUnreadBytes, call.client));
-    if (!call.method->is_stream) return call_state.RetryBy(call_state.now.tick + 2 * kReaderPause);
+  // No work is done for a client that is behind with its reading. A new call gives it a moment to
+  // catch up, and one that has waited for something else goes on waiting.
+  if (call.waiting.amount() > 0 && shares_.IsFull(Kind::kUnreadBytes, call.client) &&
+      !(call.has_run && call.method->is_stream)) {
+    if (!call.has_run && call_state.now.tick - call_state.began > kCatchUpTime)
+      RETURN_IF_ERROR(shares_.Check(Kind::kUnreadBytes, call.client));
+    return call_state.RetryBy(call_state.now.tick + kReaderPause);
   }
+  call.has_run = true;
   if (call.method->is_stream) return Stream(context, call);
   const auto key = CacheKey(context, call);
   if (!key) return Answer(context, call);
@@ -202,20 +212,20 @@ Outcome<BodyPtr> Dispatcher::Stream(const api::Context& context, Call& call) {
         "the reader is too slow; call again to get the present state");
   }
   call.stalled_since = Tick::max();
-  absl::Status failure;
+  absl::Status encoded;
   call_state.send = [&](const api::Message& message) {
-    if (!failure.ok() || is_behind()) {
+    if (!encoded.ok() || is_behind()) {
       call_state.RetryBy(now + kReaderPause);
       return false;
     }
     absl::StatusOr<BodyPtr> body = Encode(message, call);
-    failure = body.status();
+    encoded = body.status();
     if (body.ok()) call.writer->Send(shares_.CountUnread(call.client, *std::move(body)));
-    return failure.ok();
+    return encoded.ok();
   };
   const Outcome<> outcome = call.method->answer(context, *call.request).status();
   call_state.send = nullptr;
-  RETURN_IF_ERROR(failure);
+  RETURN_IF_ERROR(encoded);
   RETURN_IF_ERROR(outcome);
   return BodyPtr();
 }

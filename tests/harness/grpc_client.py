@@ -96,8 +96,8 @@ class GrpcClient(Api):
         return outcome
 
     @contextlib.contextmanager
-    def watch(self, **fields):
-        rpc, request = self._prepare(self.channel.unary_stream, SERVICE, "WatchJobs", fields)
+    def watch(self, method="WatchJobs", /, **fields):
+        rpc, request = self._prepare(self.channel.unary_stream, SERVICE, method, fields)
         stream = rpc(request, timeout=self.deadline, metadata=self.metadata)
 
         def messages():

@@ -22,6 +22,7 @@ ROUTES = {
     "GetJob": "/v1/jobs/{id}",
     "BatchGetJobs": "/v1/jobs:batchGet",
     "WaitJob": "/v1/jobs/{id}:wait",
+    "WaitJobs": "/v1/jobs:wait",
     "WatchJobs": "/v1/jobs:watch",
     "FindCapacity": "/v1/fit",
     "ListLimits": "/v1/limits",
@@ -100,9 +101,9 @@ class HttpClient(Api):
         return outcome
 
     @contextlib.contextmanager
-    def watch(self, **fields):
+    def watch(self, method="WatchJobs", /, **fields):
         with contextlib.closing(self.connect()) as connection:
-            connection.request("GET", target_of("WatchJobs", fields), headers=self.headers)
+            connection.request("GET", target_of(method, fields), headers=self.headers)
             with connection.getresponse() as response:
                 yield events(response)
 
@@ -139,6 +140,8 @@ def events(response):
             data = json.loads(event["data"])
             if event.get("event") == "error":
                 raise ApiError(data["error"]["status"], data["error"]["message"])
+            if event.get("event") == "end":
+                return
             yield data
             event, last = {}, time.monotonic()
         else:  # A heartbeat, which would keep the socket's timeout from ever passing.
