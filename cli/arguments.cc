@@ -181,7 +181,9 @@ void AddJobCommands(CLI::App& app, Arguments& out) {
 
   CLI::App& wait =
       AddCommand(app, "wait", "Wait until jobs end; exit with 0 only if all succeeded", out);
-  wait.add_option("ID", out.ids, "Up to 1,000 jobs")->required()->delimiter(',');
+  wait.add_option("ID", out.ids, "Up to 50,000 jobs; - reads them from standard input")
+      ->required()
+      ->delimiter(',');
   AddPeriod(wait, "--timeout", "Give up after this long, with exit code 3", out.timeout);
   AddPeriod(wait, "--reconnect", "How long the daemon may be away before exit code 4 [5m]",
             out.reconnect);
@@ -250,7 +252,6 @@ absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
   }
   if (out.command == "wait" && out.watch) return Invalid("wait takes no --watch");
   if (out.script == "-" && out.watch) return Invalid("--watch cannot read standard input again");
-  if (out.ids.size() > 1000) return Invalid("wait takes at most 1,000 jobs");
   return out;
 }
 

@@ -71,17 +71,31 @@ absl::StatusOr<Client> Client::For(const Arguments& arguments) {
   return client;
 }
 
-absl::Status Client::Invoke(const google::protobuf::Message& request, Duration timeout,
-                            google::protobuf::Message& response) {
+std::string Client::MethodOf(const google::protobuf::Message& request) {
   std::string method(request.GetDescriptor()->name());
   method.resize(method.rfind("Request"));
-  const std::string path = "/slurmlens.v1.Slurmlens/" + method;
-  grpc::ClientContext context;
+  return method;
+}
+
+void Client::Prepare(grpc::ClientContext& context, Duration timeout) const {
   context.set_deadline(std::chrono::system_clock::now() + timeout);
   if (!token_.empty()) context.AddMetadata("authorization", "Bearer " + token_);
+}
+
+absl::Status Client::Invoke(const google::protobuf::Message& request, Duration timeout,
+                            google::protobuf::Message& response) {
+  const std::string method = MethodOf(request);
+  const std::string path = kServicePath + method;
+  grpc::ClientContext context;
+  Prepare(context, timeout);
   using grpc::internal::RpcMethod;
   const grpc::Status status = grpc::internal::BlockingUnaryCall(
       channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC), &context, request, &response);
+  return StatusOf(method, context, status);
+}
+
+absl::Status Client::StatusOf(const std::string& method, const grpc::ClientContext& context,
+                              const grpc::Status& status) const {
   if (status.ok()) return absl::OkStatus();
   if (context.GetServerTrailingMetadata().count("slurmlens-version") > 0 &&
       status.error_code() != grpc::CANCELLED) {
@@ -89,8 +103,10 @@ absl::Status Client::Invoke(const google::protobuf::Message& request, Duration t
   }
   if (status.error_code() == grpc::RESOURCE_EXHAUSTED ||
       status.error_code() == grpc::UNIMPLEMENTED) {
-    return absl::FailedPreconditionError(
-        fmt::format("the server at {} refused {}: {}", address_, method, status.error_message()));
+    return {
+        status.error_code() == grpc::UNIMPLEMENTED ? absl::StatusCode::kUnimplemented
+                                                   : absl::StatusCode::kFailedPrecondition,
+        fmt::format("the server at {} refused {}: {}", address_, method, status.error_message())};
   }
   absl::Status error = Unavailable(
       "no daemon answers at {} ({}). Start one with `systemctl start slurmlensd` or `slurmlensd`, "

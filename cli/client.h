@@ -9,7 +9,9 @@
 
 namespace grpc {
 class Channel;
-}
+class ClientContext;
+class Status;
+}  // namespace grpc
 
 namespace slurmlens::cli {
 
@@ -47,15 +49,23 @@ class Client {
 
   // Keeps something for the user to know, once.
   void Note(const std::string& notice);
+  void Note(const v1::Snapshot& snapshot);
   // What was noted, with the stale data and warnings of the replies since the last time.
   std::vector<std::string> TakeNotices() { return std::exchange(notices_, {}); }
 
   const std::string& address() const { return address_; }
 
  private:
+  friend class Streams;
+
+  static constexpr const char* kServicePath = "/slurmlens.v1.Slurmlens/";
+
+  static std::string MethodOf(const google::protobuf::Message& request);
+  void Prepare(grpc::ClientContext& context, Duration timeout) const;
+  absl::Status StatusOf(const std::string& method, const grpc::ClientContext& context,
+                        const grpc::Status& status) const;
   absl::Status Invoke(const google::protobuf::Message& request, Duration timeout,
                       google::protobuf::Message& response);
-  void Note(const v1::Snapshot& snapshot);
 
   std::string address_;
   std::string searched_;

@@ -1,9 +1,12 @@
 #include "wait.h"
 
-#include <future>
+#include <set>
+#include <thread>
 
-#include "base/mutex.h"
 #include "base/text.h"
+#include "base/utf8.h"
+#include "job_ids.h"
+#include "streams.h"
 #include "terminal.h"
 #include "wire/json.h"
 #include "words.h"
@@ -15,76 +18,186 @@ using namespace std::chrono_literals;
 
 // Each call is this short, so that a connection that has silently died is noticed.
 constexpr Duration kLongestCall = 10min;
+// It also lets the ids that are to be asked about again gather in few calls.
+constexpr Duration kPauseBeforeAsking = 500ms;
+// The daemon takes 1,000 ids in a request of 64 KiB.
+constexpr size_t kIdsPerCall = 1000;
+constexpr size_t kIdBytesPerCall = 60 << 10;
+constexpr size_t kMostShownOfId = 100;
 // Of several outcomes, the first of these is the program's.
 constexpr ExitCode kPrecedence[] = {kUsage, kUnreachable, kRefused, kNo, kTimeout};
 
 Tick Now() { return std::chrono::steady_clock::now(); }
 
-// Keeps the threads' lines whole, and says each thing once.
-class Output {
- public:
-  void Say(const std::string& text) {
-    const MutexLock lock(mutex_);
-    Print(text);
+absl::Status ToStatus(const v1::Error& error) {
+  for (int i = 1; i <= static_cast<int>(absl::StatusCode::kUnauthenticated); ++i) {
+    const auto code = static_cast<absl::StatusCode>(i);
+    if (absl::StatusCodeToString(code) == error.status()) return {code, error.message()};
   }
-  void Warn(const std::vector<std::string>& notices) {
-    const MutexLock lock(mutex_);
-    for (const std::string& notice : notices) {
-      if (!Contains(said_, notice)) cli::Warn({said_.emplace_back(notice)});
+  return absl::UnknownError(error.message());
+}
+
+// Each id is on one open call, or waits to be asked about, or has been reported.
+class Waits {
+ public:
+  Waits(Client& client, const Arguments& arguments, Tick deadline)
+      : client_(client), arguments_(arguments), deadline_(deadline), streams_(client) {}
+
+  ExitCode Run(const std::vector<std::string>& ids, const std::string& cluster) {
+    for (const std::string& given : ids) {
+      const absl::StatusOr<std::string> id = WithoutCluster(given, cluster);
+      if (!id.ok()) {
+        GiveUp(given, id.status(), kUsage);
+        continue;
+      }
+      if (cluster.empty() && *id != given)
+        WarnOnce("the daemon has not said which cluster it reads; the ids are taken to be its own");
+      unasked_.push_back(*id);
     }
+    while (!unasked_.empty() || !streams_.empty()) {
+      if (Now() >= ask_at_) AskAll();
+      streams_.HandleNext(ask_at_);
+    }
+    const auto* worst = std::ranges::find_first_of(kPrecedence, codes_);
+    return worst == std::end(kPrecedence) ? kSuccess : *worst;
   }
 
  private:
-  Mutex mutex_;
-  std::vector<std::string> said_ ABSL_GUARDED_BY(mutex_);
-};
+  using Ids = std::vector<std::string>;
 
-ExitCode Report(const v1::WaitJobResponse& reply, const Arguments& arguments, Output& output) {
-  const v1::Job& job = reply.job();
-  const bool has_cause = job.phase() == "FAILED" && job.has_explanation();
-  const Text line =
-      fmt::format("{} {}{}{}", job.id(), OutcomeOf(job), reply.reached() ? "" : " at the timeout",
-                  has_cause ? ". " + job.explanation() : "");
-  output.Say((arguments.json ? wire::ToJson(reply) : line.Render({})) + "\n");
-  if (!reply.reached()) return kTimeout;
-  return job.phase() == "FAILED" || job.phase() == "CANCELLED" ? kNo : kSuccess;
-}
-
-ExitCode WaitForOne(Client client, const std::string& id, const Arguments& arguments, Tick deadline,
-                    Output& output) {
-  v1::WaitJobRequest request;
-  request.set_id(id);
-  request.set_until(arguments.until);
-  for (std::optional<Tick> away_since;;) {
-    const Duration left = std::clamp<Duration>(deadline - Now(), 1ms, kLongestCall);
-    request.set_timeout_seconds(Seconds(left));
-    const auto reply = client.Call<v1::WaitJobResponse>(request, left + Client::kDefaultTimeout);
-    output.Warn(client.TakeNotices());
-    if (reply.ok() && (reply->reached() || Now() >= deadline))
-      return Report(*reply, arguments, output);
-    const absl::Status& error = reply.status();
-    away_since = IsUnreachable(error) ? std::optional(away_since.value_or(Now())) : std::nullopt;
-    if (reply.ok()) continue;
-    const bool is_transient = absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
-    if (!is_transient || Now() >= deadline ||
-        (away_since && Now() - *away_since >= arguments.reconnect)) {
-      Complain(fmt::format("job {}: {}", id, MessageOf(error)));
-      return is_transient && !away_since ? kTimeout : ExitCodeOf(error);
+  void AskAll() {
+    ask_at_ = Tick::max();
+    Ids batch;
+    size_t bytes = 0;
+    for (std::string& id : std::exchange(unasked_, {})) {
+      const size_t size = id.size() + 4;  // With its tag and length.
+      const bool is_full =
+          batch.size() == (has_wait_jobs_ ? kIdsPerCall : 1) || bytes + size > kIdBytesPerCall;
+      if (is_full && !batch.empty()) {
+        Ask(std::exchange(batch, {}));
+        bytes = 0;
+      }
+      bytes += size;
+      batch.push_back(std::move(id));
     }
-    output.Warn({away_since ? "the daemon is away; waiting for it to return" : MessageOf(error)});
-    std::this_thread::sleep_for(std::min<Duration>(500ms, left));
+    Ask(std::move(batch));
   }
-}
+
+  void Ask(Ids ids) {
+    const auto open = std::make_shared<Ids>(std::move(ids));
+    if (has_wait_jobs_) {
+      v1::WaitJobsRequest request;
+      for (const std::string& id : *open) request.add_ids(id);
+      Start<v1::WaitJobsResponse>(request, open, [this, open](v1::WaitJobsResponse& message) {
+        const auto id = std::ranges::find(*open, message.id());
+        if (id == open->end()) return;
+        open->erase(id);
+        if (message.has_error()) return Fail(message.id(), ToStatus(message.error()));
+        v1::WaitJobResponse reply;
+        reply.mutable_snapshot()->Swap(message.mutable_snapshot());
+        reply.mutable_job()->Swap(message.mutable_job());
+        reply.set_reached(message.reached());
+        Report(message.id(), reply);
+      });
+    } else {
+      v1::WaitJobRequest request;
+      request.set_id(open->front());
+      Start<v1::WaitJobResponse>(request, open, [this, open](const v1::WaitJobResponse& reply) {
+        for (const std::string& id : std::exchange(*open, {})) Report(id, reply);
+      });
+    }
+  }
+
+  // `on_message` takes each id that is answered out of `open`.
+  template <typename Response, typename Request>
+  void Start(Request& request, const std::shared_ptr<Ids>& open,
+             const std::function<void(Response&)>& on_message) {
+    const Duration left = std::clamp<Duration>(deadline_ - Now(), 1ms, kLongestCall);
+    request.set_until(arguments_.until);
+    request.set_timeout_seconds(Seconds(left));
+    const auto on_end = [this, open](const absl::Status& status) {
+      if (std::is_same_v<Request, v1::WaitJobsRequest> && absl::IsUnimplemented(status)) {
+        has_wait_jobs_ = false;
+        for (const std::string& id : *open) AskAgain(id, Duration::zero());
+        return;
+      }
+      for (const std::string& id : *open)
+        Fail(id, status.ok() ? Unavailable("the call ended without an answer") : status);
+    };
+    streams_.Start<Response>(request, left + Client::kDefaultTimeout, on_message, on_end);
+  }
+
+  void AskAgain(const std::string& id, Duration pause) {
+    unasked_.push_back(id);
+    ask_at_ = std::min({ask_at_, Now() + pause, deadline_});
+  }
+
+  void Report(const std::string& id, const v1::WaitJobResponse& reply) {
+    away_since_.reset();
+    client_.Note(reply.snapshot());
+    for (const std::string& notice : client_.TakeNotices()) WarnOnce(notice);
+    if (!reply.reached() && Now() < deadline_) return AskAgain(id, kPauseBeforeAsking);
+    const v1::Job& job = reply.job();
+    const bool has_cause = job.phase() == "FAILED" && job.has_explanation();
+    const Text line =
+        fmt::format("{} {}{}{}", job.id(), OutcomeOf(job), reply.reached() ? "" : " at the timeout",
+                    has_cause ? ". " + job.explanation() : "");
+    Print((arguments_.json ? wire::ToJson(reply) : line.Render({})) + "\n");
+    if (!reply.reached()) {
+      codes_.insert(kTimeout);
+    } else if (job.phase() == "FAILED" || job.phase() == "CANCELLED") {
+      codes_.insert(kNo);
+    }
+  }
+
+  void Fail(const std::string& id, const absl::Status& error) {
+    away_since_ = IsUnreachable(error) ? std::optional(away_since_.value_or(Now())) : std::nullopt;
+    const bool is_transient = absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
+    if (!is_transient || Now() >= deadline_ ||
+        (away_since_ && Now() - *away_since_ >= arguments_.reconnect)) {
+      return GiveUp(id, error, is_transient && !away_since_ ? kTimeout : ExitCodeOf(error));
+    }
+    WarnOnce(away_since_ ? "the daemon is away; waiting for it to return" : MessageOf(error));
+    AskAgain(id, kPauseBeforeAsking);
+  }
+
+  void GiveUp(const std::string& id, const absl::Status& error, ExitCode code) {
+    Complain(fmt::format("job {}: {}", Truncate(id, kMostShownOfId), MessageOf(error)));
+    codes_.insert(code);
+  }
+
+  void WarnOnce(const std::string& notice) {
+    if (said_.insert(notice).second) Warn({notice});
+  }
+
+  Client& client_;
+  const Arguments& arguments_;
+  const Tick deadline_;
+  Ids unasked_;
+  Tick ask_at_ = Now();        // Tick::max() while there is nothing to ask.
+  bool has_wait_jobs_ = true;  // An older daemon has only WaitJob.
+  std::optional<Tick> away_since_;
+  std::set<std::string> said_;
+  std::set<ExitCode> codes_;
+  Streams streams_;
+};
 
 }  // namespace
 
 ExitCode Wait(Client& client, const Arguments& arguments) {
+  const absl::StatusOr<std::vector<std::string>> ids = ReadJobIds(arguments.ids);
+  if (!ids.ok()) {
+    Complain(MessageOf(ids.status()));
+    return kUsage;
+  }
   const Tick deadline = arguments.timeout ? Now() + *arguments.timeout : Tick::max();
+  std::string cluster;
   // If no daemon answers at the start, the address is probably wrong. A restart gets two seconds.
   for (const Tick give_up = std::min(Now() + std::min<Duration>(2s, arguments.reconnect), deadline);
        ;) {
-    const absl::Status status =
-        Client(client).Call<v1::GetStatusResponse>(v1::GetStatusRequest()).status();
+    const auto reply = Client(client).Call<v1::GetStatusResponse>(v1::GetStatusRequest());
+    if (reply.ok()) cluster = reply->cluster_name();
+    const absl::Status& status = reply.status();
     if (!IsUnreachable(status)) break;
     if (Now() >= give_up) {
       Complain(MessageOf(status));
@@ -92,17 +205,7 @@ ExitCode Wait(Client& client, const Arguments& arguments) {
     }
     std::this_thread::sleep_for(100ms);
   }
-  Output output;
-  std::vector<std::future<ExitCode>> waits;
-  waits.reserve(arguments.ids.size());
-  for (const std::string& id : arguments.ids) {
-    waits.push_back(std::async(std::launch::async, WaitForOne, client, id, std::cref(arguments),
-                               deadline, std::ref(output)));
-  }
-  std::vector<ExitCode> codes(waits.size());
-  std::ranges::transform(waits, codes.begin(), &std::future<ExitCode>::get);
-  const auto* worst = std::ranges::find_first_of(kPrecedence, codes);
-  return worst == std::end(kPrecedence) ? kSuccess : *worst;
+  return Waits(client, arguments, deadline).Run(*ids, cluster);
 }
 
 }  // namespace slurmlens::cli

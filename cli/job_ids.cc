@@ -1,0 +1,89 @@
+#include "job_ids.h"
+
+#include <cstdio>
+#include <cstring>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "base/utf8.h"
+
+namespace slurmlens::cli {
+namespace {
+
+// One client's share of the daemon holds so many waits at once.
+constexpr size_t kMaxJobIds = 50000;
+constexpr size_t kMaxListBytes = 4 * kMiB;
+// From here on an id has its origin in it, and means one job on all clusters of a federation.
+constexpr uint32_t kFirstFederatedId = 1 << 26;
+
+// The byte order mark is here for files that were joined.
+constexpr std::u32string_view kIdSeparators = U", \t\v\f\u00a0\u2009\u202f\u3000\ufeff";
+
+absl::StatusOr<std::string> ReadStandardInput() {
+  std::string bytes(kMaxListBytes + 1, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stdin));
+  if (std::ferror(stdin) != 0)
+    return Invalid("cannot read standard input: {}", std::strerror(errno));
+  if (bytes.size() > kMaxListBytes) return Invalid("standard input is larger than 4 MiB");
+  if (Contains(bytes, '\0')) return Invalid("standard input is UTF-16 or binary; save it as UTF-8");
+  return ToText(bytes);
+}
+
+// Takes the first word, which may be empty. squeue's "14_[1,3,5]" is one: its 3 is not job 3.
+std::string_view TakeJobId(std::string_view& line) {
+  const std::string_view whole = line;
+  for (bool in_brackets = false; !line.empty();) {
+    const size_t size = whole.size() - line.size();
+    const char32_t c = TakeCharacter(line);
+    if (c == '[' || c == ']') in_brackets = c == '[';
+    if (Contains(kIdSeparators, c) && (c != ',' || !in_brackets)) return whole.substr(0, size);
+  }
+  return whole;
+}
+
+void AddJobIds(std::string_view text, std::vector<std::string>& ids) {
+  for (std::string_view line : Split(text, "\r\n")) {
+    // Without --parsable, sbatch prints this, and after the id perhaps " on cluster NAME".
+    if (ConsumePrefix(line, "Submitted batch job ")) {
+      const auto [id, rest] = Cut(line, ' ');
+      line = rest;
+      const bool has_cluster = ConsumePrefix(line, "on cluster ");
+      ids.push_back(has_cluster ? fmt::format("{};{}", id, Trim(line)) : std::string(id));
+      if (has_cluster) continue;
+    }
+    while (!line.empty() && ids.size() <= kMaxJobIds) {
+      const std::string_view id = TakeJobId(line);
+      if (!id.empty()) ids.emplace_back(id);
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ReadJobIds(const std::vector<std::string>& words) {
+  std::vector<std::string> ids;
+  for (const std::string& word : words) {
+    if (word == "-") {
+      ASSIGN_OR_RETURN(const std::string text, ReadStandardInput());
+      AddJobIds(text, ids);
+    } else {
+      ids.push_back(ToText(word));
+    }
+  }
+  // A submission has probably failed, so this must not count as every job's success.
+  if (ids.empty()) return Invalid("standard input has no job ids");
+  if (ids.size() > kMaxJobIds) return Invalid("wait takes at most 50,000 jobs");
+  return ids;
+}
+
+absl::StatusOr<std::string> WithoutCluster(std::string_view id, std::string_view cluster) {
+  const auto [job, named] = Cut(id, ';');
+  if (named.empty() || EqualsIgnoringCase(named, cluster)) return std::string(job);
+  if (Contains(named, ';') || named.find_first_not_of("0123456789_+") == named.npos)
+    return Invalid("separate ids with commas or spaces, not semicolons");
+  if (cluster.empty() || ParseNumber<uint32_t>(job) >= kFirstFederatedId) return std::string(job);
+  return Invalid("it is on the cluster {}, and this daemon reads {}; use --server", Quoted(named),
+                 Quoted(cluster));
+}
+
+}  // namespace slurmlens::cli
