@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import fits
+from bench import careless, fits
 from bench.generator import Cluster
 from bench.load import Row, meanwhile, nginx, peak_megabytes, wrk
 from bench.refreshes import await_refresh, refresh_cpu, refresh_window
@@ -124,3 +124,4 @@ def rows(folder: Path) -> Iterator[Row]:
     yield from fits.rows(folder)
     yield from latency_in_refresh(large)
     yield from refreshing(small, large)
+    yield from careless.rows(folder)
