@@ -29,8 +29,8 @@ exec cat squeue.txt
 
 def task_row(model: Job, task: int, tasks: int) -> str:
     """The last task has the array's id."""
-    fields = squeue_row(dataclasses.replace(model, id=ARRAY + (task + 1) % tasks)).split(SEPARATOR)
-    fields[1:4] = f"{ARRAY}_{task}", str(ARRAY), str(task)
+    fields = squeue_row(model).split(SEPARATOR)
+    fields[:4] = str(ARRAY + (task + 1) % tasks), f"{ARRAY}_{task}", str(ARRAY), str(task)
     return SEPARATOR.join(fields)
 
 
