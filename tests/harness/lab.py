@@ -1,5 +1,6 @@
 """Drives the cluster of tests/lab/cluster, as root and from inside its namespaces."""
 
+import collections
 import contextlib
 import os
 import pwd
@@ -73,6 +74,11 @@ class Lab:
         """How many RPCs slurmctld has had from a user."""
         found = re.search(rf"^\s*{user}\s+\(\s*\d+\) count:(\d+)", self.run("sdiag"), re.MULTILINE)
         return int(found[1]) if found else 0
+
+    def rpc_counts(self):
+        """How many RPCs slurmctld has had of each type, such as REQUEST_JOB_INFO."""
+        found = re.findall(r"^\s*([A-Z_]+)\s+\(\s*\d+\) count:(\d+)", self.run("sdiag"), re.MULTILINE)
+        return collections.Counter({kind: int(count) for kind, count in found})
 
     def pid(self, service):
         """Of slurmctld, slurmdbd or slurmd-NODE. None while it is stopped."""

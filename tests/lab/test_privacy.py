@@ -280,6 +280,37 @@ def test_a_daemon_that_cannot_see_all_jobs_says_so(lab, make_operator, serve):
     assert warning_codes(callers("root").call("ListJobs")) == []
 
 
+def test_polls_tell_nothing_of_private_jobs(lab, make_operator, serve):
+    """`squeue --only-job-state` gives anyone the state of any job."""
+    lab.configure("PrivateData=jobs")
+    jobs = start_jobs(lab)
+    ids = [jobs["ben"], ABSENT]
+
+    def errors(api):
+        with api.watch("WaitJobs", ids=ids) as stream:
+            told = {message["id"]: message for message in stream}
+        assert not any("job" in message for message in told.values())
+        assert len({told[job]["error"]["message"].replace(job, "") for job in ids}) == 1
+        return {told[job]["error"]["status"] for job in ids}
+
+    assert errors(serve(interval="1h")("root")) == {"PERMISSION_DENIED"}
+    make_operator()
+    wait_until(lambda: lab.run("squeue", "--noheader", user=DAEMON_USER), "the operator's view")
+    callers = serve(interval="1h")
+    with (
+        callers("ben", "grpc").watch(ids=[jobs["ben"]]) as bens,
+        callers("ana", "grpc").watch(ids=[jobs["ben"], jobs["ana"]]) as anas,
+    ):
+        assert next(bens)["job"]["phase"] == "RUNNING"
+        assert sorted("job" in next(anas) for _ in jobs) == [False, True]
+        lab.run("scancel", jobs["ben"])
+        assert next(bens)["id"] == jobs["ben"]
+        assert errors(callers("ana")) == {"NOT_FOUND"}
+        lab.run("scancel", jobs["ana"])
+        assert next(anas)["id"] == jobs["ana"]
+    assert callers.daemon.source("jobs")["runs"] == 1
+
+
 def test_slurmdbds_private_data(lab, private_accounting, make_operator, serve):
     make_operator()
     lab.configure("MinJobAge=2")

@@ -1,0 +1,92 @@
+"""The rows about waits, with default settings. tests/bench/on-lab runs them in an idle lab cluster."""
+
+import contextlib
+import io
+import resource
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from bench.load import Row
+from harness.daemon import Daemon
+from harness.lab import DAEMON_USER, Lab
+from harness.paths import BIN_DIR
+
+STAGE = "sleep 5"
+
+
+def wait_for(daemon: Daemon, job: str) -> None:
+    client = (BIN_DIR / "slurmlens", "--server", daemon.grpc.address)
+    subprocess.run([*client, "wait", job], stdout=subprocess.DEVNULL, check=True)
+
+
+def lateness(lab: Lab, daemon: Daemon) -> Iterator[Row]:
+    """From a script's last command to the client's exit, for jobs of 1 to 10 s that overlap."""
+
+    def late(index: int, apart: float) -> float:
+        time.sleep(apart * index)
+        job = lab.submit("ana", script=f"sleep {1 + index * 7 % 10}; date +%s.%N >ended-$SLURM_JOB_ID")
+        wait_for(daemon, job)
+        return time.time() - float((lab.folder / "work" / f"ended-{job}").read_text())
+
+    # Each wait begins with a lookup, so in the second round they alone would use up the budget.
+    for count, apart in ((6, 4.3), (20, 0.7)):
+        with ThreadPoolExecutor(count) as pool:
+            seconds = list(pool.map(late, range(count), [apart] * count))
+        yield Row(f"How late waits end, {count} short jobs {apart} s apart, Slurm {lab.release()}",
+                  f"median {statistics.median(seconds):.1f} s, worst {max(seconds):.1f} s",
+                  "", "", "≤ 3 s", max(seconds) <= 3)  # fmt: skip
+
+
+def stages(lab: Lab, daemon: Daemon) -> Iterator[Row]:
+    def three(stage) -> float:
+        start = time.perf_counter()
+        for _ in range(3):
+            stage()
+        return time.perf_counter() - start
+
+    runs = (lambda: wait_for(daemon, lab.submit("ana", script=STAGE)), lambda: lab.submit("ben", "--wait", script=STAGE))
+    with ThreadPoolExecutor() as pool:
+        ours, theirs = pool.map(three, runs)
+    yield Row(f"Three stages of 5 s, Slurm {lab.release()}", f"{ours:.0f} s", f"`sbatch --wait` {theirs:.0f} s",
+              f"{ours / theirs:.2f}×", "≤ 1×", ours <= theirs)  # fmt: skip
+
+
+def controller_load(lab: Lab, daemon: Daemon) -> Iterator[Row]:
+    """The waits begin with the minute, and their jobs are cancelled all through it."""
+    submit = "for i in $(seq 1000); do sbatch --parsable --hold --output=/dev/null --wrap=true; done"
+    jobs = lab.run("sh", "-c", submit, user="ana").split()
+    apis = [daemon.client("http"), daemon.client("grpc", deadline=120)]
+    before, kinds_before, start = lab.rpc_count(DAEMON_USER), lab.rpc_counts(), time.monotonic()
+    outcomes = [apis[i % 2].begin("WaitJob", id=job) for i, job in enumerate(jobs)]
+    for step in range(50):
+        time.sleep(max(0, start + 5 + step - time.monotonic()))
+        lab.run("scancel", *jobs[step::50])
+    assert all(outcome()["reached"] for outcome in outcomes)
+    time.sleep(max(0, start + 60 - time.monotonic()))
+    rpcs, seconds = lab.rpc_count(DAEMON_USER) - before, time.monotonic() - start
+    kinds = lab.rpc_counts() - kinds_before
+    states, whole = kinds["REQUEST_JOB_STATE"], kinds["REQUEST_JOB_INFO"] + kinds["REQUEST_JOB_INFO_SINGLE"]
+    # squeue asks for the partitions too, except with --only-job-state.
+    ceiling = 12 * seconds / 60 + 2 * (10 + seconds)
+    yield Row(f"Controller RPCs in a minute, 1,000 waiters on 1,000 jobs, Slurm {lab.release()}",
+              f"{rpcs}, with {whole} `squeue` of two RPCs and {states} of one",
+              "", "", f"≤ {ceiling:.0f}", rpcs <= ceiling)  # fmt: skip
+
+
+def main() -> None:
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
+    lab = Lab()
+    for rows in (lateness, stages, controller_load):
+        # The harness prints the daemon's log as it stops.
+        with contextlib.redirect_stderr(io.StringIO()), Daemon(user=DAEMON_USER) as daemon:
+            for row in rows(lab, daemon.wait_ready().wait_tried()):
+                cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
+                print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
