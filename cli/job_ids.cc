@@ -16,8 +16,8 @@ constexpr size_t kMaxListBytes = 4 * kMiB;
 // From here on an id has its origin in it, and means one job on all clusters of a federation.
 constexpr uint32_t kFirstFederatedId = 1 << 26;
 
-// The byte order mark is here for files that were joined.
-constexpr std::u32string_view kIdSeparators = U", \t\v\f\u00a0\u2009\u202f\u3000\ufeff";
+// jq prints ids in quotes, and files that were joined may have several byte order marks.
+constexpr std::u32string_view kIdSeparators = U",\" \t\v\f\u00a0\u2009\u202f\u3000\ufeff";
 
 absl::StatusOr<std::string> ReadStandardInput() {
   std::string bytes(kMaxListBytes + 1, '\0');

@@ -115,6 +115,7 @@ def test_bad_ids_cost_only_themselves(monitor):
         "\ufeff1\r\ufeff2\r",
         " 1,\t2, \n",
         "1\u00a02",
+        '"1"\n"2"\n',
         "1;lab\n2;LAB\n",
         "Submitted batch job 1\r\nSubmitted batch job 2 on cluster lab\r\n",
     ],
