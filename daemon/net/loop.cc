@@ -60,7 +60,7 @@ class Acceptor {
 
  private:
   void Drain() {
-    for (int i = 0; i < 64; ++i) {
+    for (int i = 0; i < 4; ++i) {
       Accepted accepted = listener_->Accept();
       if (accepted.socket) {
         CatchExceptions("the accepting of a connection", [&] {

@@ -23,14 +23,16 @@ absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& reque
 }
 
 Outcome<ResolvedPtr> ResolveInTime(const Context& context, std::string_view text,
-                                   const JobQuery& query) {
+                                   const JobQuery& query, bool waits_for_room = false) {
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
   Outcome<ResolvedPtr> resolved = Resolve(context, id, query);
-  if (!resolved.pending()) return resolved;
   CallState& call_state = context.call_state;
   const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
-  if (call_state.now.tick < deadline) return call_state.RetryBy(deadline);
-  return LookupTimedOut();
+  const bool has_time = call_state.now.tick < deadline;
+  // The client's batches may have all of its lookups for the moment.
+  const bool lacks_room = waits_for_room && absl::IsResourceExhausted(resolved.error());
+  if (has_time && (resolved.pending() || lacks_room)) return call_state.RetryBy(deadline);
+  return resolved.pending() ? LookupTimedOut() : resolved;
 }
 
 // Fills a batch's results, so that they stay within a gRPC client's 4 MiB.
@@ -88,7 +90,8 @@ class Batch {
 Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
   ASSIGN_OR_RETURN(JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
-  ASSIGN_OR_RETURN(const ResolvedPtr found, ResolveInTime(context, request.id(), query));
+  ASSIGN_OR_RETURN(const ResolvedPtr found,
+                   ResolveInTime(context, request.id(), query, /*waits_for_room=*/true));
   const Resolved& resolved = *found;
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());

@@ -16,6 +16,8 @@ namespace slurmlens::api {
 
 // Leaves room for the rest of a reply within a default gRPC client's 4 MiB.
 inline constexpr size_t kMaxPageBytes = 3 * kMiB;
+// JSON repeats each field's name.
+inline constexpr size_t kMaxJsonPageBytes = 5 * kMiB;
 
 // `list` ties a token to one kind of list.
 std::string EncodeToken(char list, std::string_view key);
@@ -39,7 +41,10 @@ class Page {
     return transport == Transport::kGrpc ? Page(size, transport) : Page(size);
   }
 
-  bool full() const { return (size_ != 0 && items_ >= size_) || bytes_ >= kMaxPageBytes; }
+  bool full() const {
+    return (size_ != 0 && items_ >= size_) ||
+           bytes_ >= (transport_ == Transport::kHttp ? kMaxJsonPageBytes : kMaxPageBytes);
+  }
 
   void Count(const google::protobuf::Message& item) {
     ++items_;

@@ -76,13 +76,18 @@ void RateLimitedLookups::Work(size_t lane) {
   LowerThreadPriority();
   for (std::vector<LookupKey> batch; !(batch = WaitForBatch(lane)).empty();) {
     const LookupSettings settings = settings_();
+    const bool is_of_queue = batch[0].kind == LookupKey::Kind::kQueue;
+    const bool does_for_poll =
+        is_of_queue && (batch.size() > 1 || settings.queue_records <= kRecordsPerCommand);
+    std::vector<LookupKey> keys = batch;
+    const JobPoller::Round poll = does_for_poll ? poller_.Join(settings, keys) : JobPoller::Round();
     const Moment started = clock_.Now();
-    auto result = std::make_shared<LookupResult>(RunLookup(runner_, batch, settings));
+    auto result = std::make_shared<LookupResult>(RunLookup(runner_, keys, settings));
     result->observed = started;
+    poller_.Finish(poll, result);
     const Duration took = clock_.Now().tick - started.tick;
-    const size_t records = std::max(
-        result->jobs ? result->jobs->table().jobs.size() : 0,
-        batch[0].kind == LookupKey::Kind::kQueue && batch.size() > 1 ? settings.queue_records : 0);
+    const size_t records = std::max(result->jobs ? result->jobs->table().jobs.size() : 0,
+                                    is_of_queue && keys.size() > 1 ? settings.queue_records : 0);
     // A small command that is slow shows that Slurm is busy, and holds every lookup back.
     const bool is_large = lane >= kSmallLanes || records > kRecordsPerCommand;
     if (!is_large) budget_.Charge(took);

@@ -6,12 +6,19 @@ namespace slurmlens::collect {
 namespace {
 
 constexpr Duration kPlanPeriod = std::chrono::milliseconds(250);
+// Under a stream of lookups, a poll still runs every few seconds.
+constexpr Duration kPollYield = std::chrono::seconds(1);
 // A wrapper, or an older controller, may not know --only-job-state.
 constexpr Duration kStatesRetryTime = std::chrono::minutes(5);
 
 void SortAndDropRepeats(std::vector<LookupKey>& keys) {
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+}
+
+void AddKeys(const JobPoller::Round& round, std::vector<LookupKey>& keys) {
+  for (const size_t i : round.plan.jobs) keys.push_back(round.summaries[i].key);
+  SortAndDropRepeats(keys);
 }
 
 }  // namespace
@@ -52,8 +59,12 @@ bool JobPoller::WaitForJobs(Tick not_before) {
   return !stopping_;
 }
 
-JobPoller::Round JobPoller::PlanRound() {
-  Round round{.settings = settings_()};
+bool JobPoller::AsksOnlyStates(const LookupSettings& settings) const {
+  return HasStateLookups(settings.release) && clock_.Now().tick >= states_failed_until_;
+}
+
+JobPoller::Round JobPoller::PlanRound(const LookupSettings& settings, Tick now, bool only_states) {
+  Round round{.only_states = only_states};
   MutexLock lock(mutex_);
   std::erase_if(jobs_, [&](const auto& entry) {
     std::shared_ptr<PolledJob> job = entry.second.lock();
@@ -64,23 +75,21 @@ JobPoller::Round JobPoller::PlanRound() {
   lock.Unlock();
   round.summaries.reserve(round.jobs.size());
   for (const auto& job : round.jobs) round.summaries.push_back(job->summary());
-  const Tick now = clock_.Now().tick;
-  round.only_states = HasStateLookups(round.settings.release) && now >= states_failed_until_;
-  round.plan = PlanPoll(round.summaries, now, round.settings, round.only_states);
+  round.plan = PlanPoll(round.summaries, now, settings, only_states);
   return round;
 }
 
-bool JobPoller::Run(const Round& round) {
-  std::vector<LookupKey> keys;
-  keys.reserve(round.plan.jobs.size());
-  for (const size_t i : round.plan.jobs) keys.push_back(round.summaries[i].key);
-  SortAndDropRepeats(keys);
-  const Moment started = clock_.Now();
-  auto result = std::make_shared<LookupResult>(
-      round.only_states ? RunStateLookup(runner_, keys) : RunLookup(runner_, keys, round.settings));
-  result->observed = started;
-  const Tick ended = clock_.Now().tick;
-  if (round.only_states && !result->status.ok()) states_failed_until_ = ended + kStatesRetryTime;
+JobPoller::Round JobPoller::Join(const LookupSettings& settings, std::vector<LookupKey>& keys) {
+  LookupSettings free_queue = settings;
+  free_queue.queue_records = 0;
+  Round round = PlanRound(free_queue, clock_.Now().tick + std::chrono::seconds(1), false);
+  // Or their ids might not fit in one argument.
+  round.plan.jobs.resize(std::min(round.plan.jobs.size(), LookupQueue::kMaxBatch / 2));
+  AddKeys(round, keys);
+  return round;
+}
+
+bool JobPoller::Finish(const Round& round, const std::shared_ptr<const LookupResult>& result) {
   std::vector<std::pair<PolledJob*, std::optional<size_t>>> states;
   std::vector<LookupKey> differing;
   for (const size_t i : round.plan.jobs) {
@@ -93,22 +102,39 @@ bool JobPoller::Run(const Round& round) {
   SortAndDropRepeats(differing);
   if (!round.only_states && !differing.empty()) cache_.Add(std::move(differing), result);
   bool changed = false;
-  for (const auto& [job, seen] : states) changed |= job->Polled(started.tick, seen);
-  if (changed) on_change_();
+  for (const auto& [job, seen] : states) changed |= job->Polled(result->observed.tick, seen);
+  return changed;
+}
+
+bool JobPoller::Run() {
+  if (!budget_.TakeSpare(1, kPollYield)) return false;
+  // The token may have taken a while, and waits may have ended.
+  const LookupSettings settings = settings_();
+  const Moment started = clock_.Now();
+  const Round round = PlanRound(settings, started.tick, AsksOnlyStates(settings));
+  std::vector<LookupKey> keys;
+  AddKeys(round, keys);
+  if (keys.empty()) {
+    budget_.GiveBack();
+    return true;
+  }
+  auto result = std::make_shared<LookupResult>(
+      round.only_states ? RunStateLookup(runner_, keys) : RunLookup(runner_, keys, settings));
+  result->observed = started;
+  const Tick ended = clock_.Now().tick;
+  if (round.only_states && !result->status.ok()) states_failed_until_ = ended + kStatesRetryTime;
+  if (Finish(round, result)) on_change_();
   return budget_.TakeSpare(CostOf(ended - started.tick, round.plan.records) - 1);
 }
 
 void JobPoller::Work() {
   LowerThreadPriority();
   for (Tick next; WaitForJobs(next);) {
-    const Tick due = PlanRound().plan.next;
+    const LookupSettings settings = settings_();
     const Tick now = clock_.Now().tick;
+    const Tick due = PlanRound(settings, now, AsksOnlyStates(settings)).plan.next;
     next = std::min(due, now + kPlanPeriod);
-    if (due > now) continue;
-    if (!budget_.TakeSpare(1)) return;
-    // The token may have taken a while, and waits may have ended.
-    const Round round = PlanRound();
-    if (!round.plan.jobs.empty() && !Run(round)) return;
+    if (due <= now && !Run()) return;
   }
 }
 

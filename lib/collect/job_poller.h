@@ -23,20 +23,26 @@ class JobPoller {
 
   std::shared_ptr<PolledJob> Poll(const JobId& id);
 
- private:
   struct Round {
     std::vector<std::shared_ptr<PolledJob>> jobs;
     std::vector<JobSummary> summaries;  // Of each of those.
-    LookupSettings settings;
     bool only_states = false;
     PollPlan plan;
   };
 
+  // A lookup that fetches the whole queue anyway does for the poll that is due before the next.
+  // Adds that poll's keys to `keys`, and returns what to give to Finish with the result.
+  Round Join(const LookupSettings& settings, std::vector<LookupKey>& keys);
+  // Returns whether any job has changed.
+  bool Finish(const Round& round, const std::shared_ptr<const LookupResult>& result);
+
+ private:
   void Work();
   // Each returns false when it is time to stop.
   bool WaitForJobs(Tick not_before);
-  bool Run(const Round& round);
-  Round PlanRound();
+  bool Run();
+  Round PlanRound(const LookupSettings& settings, Tick now, bool only_states);
+  bool AsksOnlyStates(const LookupSettings& settings) const;
 
   const Clock& clock_;
   CommandRunner& runner_;

@@ -1,12 +1,6 @@
 #include "collect/lookup_budget.h"
 
 namespace slurmlens::collect {
-namespace {
-
-// Or one client's endless lookups would end everyone's polls.
-constexpr Duration kLongestYield = std::chrono::seconds(4);
-
-}  // namespace
 
 bool LookupBudget::TakeLocked() {
   const Tick start = bucket_.Reserve(clock_.Now().tick);
@@ -19,15 +13,20 @@ bool LookupBudget::Take() {
   return TakeLocked();
 }
 
-bool LookupBudget::TakeSpare(size_t tokens) {
+bool LookupBudget::TakeSpare(size_t tokens, Duration yield) {
   const MutexLock lock(mutex_);
   for (; tokens > 0; --tokens) {
-    const Tick latest = clock_.Now().tick + kLongestYield;
+    const Tick latest = clock_.Now().tick + yield;
     while (!stopping_ && clock_.Now().tick < std::min(bucket_.spare_at(), latest))
       stopped_.Wait(mutex_, std::min(bucket_.spare_at(), latest));
     if (!TakeLocked()) return false;
   }
   return !stopping_;
+}
+
+void LookupBudget::GiveBack() {
+  const MutexLock lock(mutex_);
+  bucket_.GiveBack();
 }
 
 void LookupBudget::Charge(Duration duration) {

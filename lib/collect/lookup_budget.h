@@ -13,9 +13,11 @@ class LookupBudget {
 
   // Each blocks until it has its tokens, and returns false after Stop.
   bool Take();
-  // One at a time, and each only if lookups can spare it or it has waited for some seconds. So what
+  // One at a time, and each only if lookups can spare it or it has waited for `yield`. So what
   // is paid in this way holds a lookup up by one token at the most.
-  bool TakeSpare(size_t tokens);
+  bool TakeSpare(size_t tokens, Duration yield = std::chrono::seconds(4));
+  // Of a token that was not used after all.
+  void GiveBack();
 
   void Charge(Duration duration);
   void Stop();

@@ -17,6 +17,8 @@ Tick TokenBucket::Reserve(Tick now) {
   return std::max(now, refilled_at_ - kBurst * kCommandCost);
 }
 
+void TokenBucket::GiveBack() { refilled_at_ -= kCommandCost; }
+
 void TokenBucket::Charge(Duration duration) {
   refilled_at_ += std::clamp(10 * duration, kCommandCost, kBurst * kCommandCost) - kCommandCost;
 }

@@ -14,6 +14,7 @@ class TokenBucket {
  public:
   // Takes a token for one command, and returns when it may start.
   Tick Reserve(Tick now);
+  void GiveBack();
   // A slow command costs more, so that lookups run about a tenth of the time.
   void Charge(Duration duration);
   // From when a token can be taken that leaves some for a lookup that comes right after.

@@ -16,7 +16,8 @@ using google::protobuf::MethodDescriptor;
 
 constexpr std::string_view kStreamDescription =
     "Server-sent events. The `data` of each is one line of JSON, as in `x-event-data`. An event "
-    "named `error` holds an ErrorBody and ends the stream.";
+    "named `error` holds an ErrorBody and ends the stream. One named `end` ends a stream "
+    "that is complete.";
 
 Json ParametersOf(const Descriptor& request, std::string_view path, JsonSchemas& schemas) {
   Json parameters = Json::array();

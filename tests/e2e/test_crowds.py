@@ -40,7 +40,9 @@ HABITS = {
 
 @pytest.fixture
 def daemon(start_daemon):
-    return start_daemon("--replay", FIXTURES / "25.11", "--interval", "1h").wait_ready()
+    """The whole crowd is one user, who may have that many connections."""
+    flags = ("--interval", "1h", "--max-connections-per-user", str(2 * CROWD))
+    return start_daemon("--replay", FIXTURES / "25.11", *flags).wait_ready()
 
 
 def serves_newcomers(daemon):
@@ -85,7 +87,8 @@ def test_a_crowd_cannot_take_the_descriptors_that_commands_need(monitor, sockets
     for _ in range(300):
         sockets.open(daemon.http.address)
     assert b"file descriptors" in read_all(sockets.open(daemon.http.address))
-    assert b"file descriptors" in read_all(sockets.open(daemon.grpc.address))
+    with contextlib.closing(GrpcClient(daemon.grpc.address)) as newcomer:  # Its listener has room of its own.
+        assert newcomer.call("GetStatus")
 
     def jobs():
         return next(s for s in daemon.grpc.call("GetStatus")["sources"] if s["name"] == "jobs")

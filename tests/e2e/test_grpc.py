@@ -10,7 +10,7 @@ HEALTH = "grpc.health.v1.Health"
 SERVING, NOT_SERVING = 1, 2
 
 # These ask Slurm anew, so no two replies are alike. test_waiting.py runs them on both transports.
-WAITING = {"WaitJob", "WatchJobs"}
+WAITING = {"WaitJob", "WaitJobs", "WatchJobs"}
 METHODS = sorted(set(schema().pool.FindServiceByName(SERVICE).methods_by_name) - WAITING)
 REQUIRED_FIELDS = {
     "GetNode": {"name": "a100-05"},

@@ -233,7 +233,7 @@ def test_a_page_of_jobs_is_bounded_as_it_is_sent(large_array, start):
         ids += column(page["jobs"], "id")
         token = page["next_page_token"]
         assert set(column(page["jobs"], "command")) == {LONG_TEXT}
-    assert 2.9 * MIB < max(sizes) < 3.1 * MIB
+    assert 4.9 * MIB < max(sizes) < 5.1 * MIB
     assert ids == [f"5000_{task}" for task in range(TASKS)]
 
 

@@ -42,15 +42,17 @@ def test_every_method_needs_a_token_beyond_loopback(guarded, transport):
         daemon.client(transport, token=token)
         for token in (None, WRONG_TOKEN, TOKEN[:-1], TOKEN + "x", TOKEN.swapcase(), "# dashboard")
     ]
-    for method in ROUTES.keys() - {"WatchJobs"}:
+    streams = {"WatchJobs": {}, "WaitJobs": {"until": "started"}}
+    for method in ROUTES.keys() - streams.keys():
         assert "snapshot" in holder.call(method, **FIELDS.get(method, {}))
         for api in strangers:
             assert api.error(method, **FIELDS.get(method, {})).status == "UNAUTHENTICATED"
-    with holder.watch(ids=["7"]) as stream:
-        assert next(stream)["job"]["user"] == "ben"
-    for api in strangers:
-        with api.watch(ids=["7"]) as stream, pytest.raises(ApiError, match="UNAUTHENTICATED"):
-            next(stream)
+    for method, fields in streams.items():
+        with holder.watch(method, ids=["7"], **fields) as stream:
+            assert next(stream)["job"]["user"] == "ben"
+        for api in strangers:
+            with api.watch(method, ids=["7"]) as stream, pytest.raises(ApiError, match="UNAUTHENTICATED"):
+                next(stream)
 
 
 def test_health_and_the_metrics_address_need_none(guarded):

@@ -53,6 +53,13 @@ def test_bad_waits(client, fields, status, mention):
     assert error.status == status and mention in error.message
 
 
+def test_a_stream_of_waits_has_one_message_for_each_id_and_ends(client):
+    with client.watch("WaitJobs", ids=["7", "2", "999", "seven", "2"], timeout_seconds=2) as stream:
+        told = [(one["id"], one["error"]["status"] if "error" in one else ending(one)) for one in stream]
+    failed = ("2", (True, "FAILED", 3))
+    assert sorted(told) == [failed, failed, ("7", (False, "RUNNING", None)), ("999", "NOT_FOUND"), ("seven", "INVALID_ARGUMENT")]
+
+
 def test_waits_end_as_the_job_starts_and_finishes(slurm, daemon, client):
     started = client.begin("WaitJob", id="26", until="started")
     finished = client.begin("WaitJob", id="26")

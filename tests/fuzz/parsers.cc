@@ -13,6 +13,7 @@
 #include "slurm/gres.h"
 #include "slurm/hostlist.h"
 #include "slurm/job_id.h"
+#include "slurm/job_states.h"
 #include "slurm/json_jobs.h"
 #include "slurm/json_nodes.h"
 #include "slurm/limits.h"
@@ -144,6 +145,7 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"sinfo_json", ReadWholeAndInPieces<slurm::JsonNodesReader>},
     {"squeue_json", ReadWholeAndInPieces<slurm::JsonJobsReader>},
     {"sacct", ReadAccounting},
+    {"job_states", Parse<slurm::ParseJobStates>},
     {"steps", Parse<slurm::ParseSteps>},
     {"associations", Parse<slurm::ParseAssociations>},
     {"qos", Parse<slurm::ParseQos>},

@@ -76,6 +76,7 @@ SEEDS = {
     "sinfo_json": documents("sinfo-N.json", "sinfo.json"),
     "squeue_json": documents("squeue.json"),
     "sacct": accounting(),
+    "job_states": ["7|7|RUNNING\n16|14_1|FAILED\n14|14_[2-9,12]|PENDING\n18|17+1|COMPLETING\n"],
     "steps": table("squeue-steps.txt", "\x1e\n", 3),
     "associations": files("sacctmgr.txt"),
     "qos": files("sacctmgr-qos.txt"),
