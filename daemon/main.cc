@@ -46,7 +46,7 @@ void RaiseDescriptorLimit() {
 // Left alone, glibc stops giving large blocks back once it has seen one freed, and keeps a heap for
 // each thread. Snapshots are large, short-lived, and freed by whichever thread read them last.
 void KeepHeapSmall() {
-  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
   mallopt(M_TRIM_THRESHOLD, 2 << 20);
   mallopt(M_ARENA_MAX, 4);
 }
