@@ -110,7 +110,7 @@ bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
   if (!id.ok() || !context.data->queue || request.detail()) return false;
   const std::span<const Job> records = context.data->queue->index.Find(*id);
   return records.size() == 1 && records[0].phase != Phase::kPending && !IsRemainder(records[0]) &&
-         records[0].node_count.value_or(1) <= 64 &&
+         records[0].resources->node_count.value_or(1) <= 64 &&
          (records[0].id == *id || id->number != records[0].id.number);
 }
 

@@ -68,16 +68,17 @@ bool AddPlacements(const PlacementTable& table, Job& job, Resolved& resolved) {
   const auto found = std::ranges::lower_bound(table.jobs, job.raw_id, {},
                                               [](const auto& entry) { return entry.first; });
   // A name with a line break can imitate the rest of scontrol's record.
-  if (job.name.find_first_of("\r\n") != job.name.npos || found == table.jobs.end() ||
-      found->first != job.raw_id) {
+  if (job.name.view().find_first_of("\r\n") != std::string_view::npos ||
+      found == table.jobs.end() || found->first != job.raw_id) {
     return false;
   }
-  const auto& ordered = resolved.own_placements.emplace_back(InOrderOf(job.nodes, found->second));
+  const std::vector<Placement> ordered = InOrderOf(job.nodes, found->second);
   if (ordered.size() != job.nodes.size()) return false;
-  job.placements = ordered;
+  CompactArena& arena = resolved.own_placements;
+  arena.Edit(job.extras).placements = arena.Copy(ordered);
   // Where GPUs are not a TRES, only this shows those that an --exclusive job was given.
   uint32_t gpus = 0;
-  for (const Placement& placement : job.placements) {
+  for (const Placement& placement : job.extras->placements) {
     for (const TypedGpus& typed : placement.gpus) gpus += typed.count;
   }
   job.gpus = std::max(job.gpus, gpus);

@@ -28,14 +28,15 @@ void AddModels(const Context& context, const Job& job, v1::Job& out) {
 
 void FillResources(const Context& context, const Job& job, v1::Job& out) {
   Copy(job.nodes, *out.mutable_nodes());
-  if (job.phase == Phase::kPending) Copy(job.scheduled_nodes, *out.mutable_scheduled_nodes());
+  if (job.phase == Phase::kPending)
+    Copy(job.extras->scheduled_nodes, *out.mutable_scheduled_nodes());
   out.set_gpus(job.gpus);
   out.set_total_gpus(uint64_t{job.gpus} * job.tasks);
-  out.set_shards(job.shards);
+  out.set_shards(job.resources->shards);
   AddModels(context, job, out);
-  if (job.cpus) out.set_cpus(*job.cpus);
-  if (job.memory_bytes) out.set_memory_bytes(*job.memory_bytes);
-  if (job.node_count) out.set_node_count(*job.node_count);
+  if (job.resources->cpus) out.set_cpus(*job.resources->cpus);
+  if (job.resources->memory_bytes) out.set_memory_bytes(*job.resources->memory_bytes);
+  if (job.resources->node_count) out.set_node_count(*job.resources->node_count);
 }
 
 void FillTimes(const Job& job, v1::Job& out) {
@@ -51,11 +52,13 @@ void FillTimes(const Job& job, v1::Job& out) {
 }
 
 void FillPaths(const Context& context, const Job& job, bool is_array, v1::Job& out) {
-  if (job.stdout_path.empty()) return;
-  out.set_stdout_path(usage::OutputPath(job.stdout_path, job, is_array, context.snapshot()));
-  out.set_stderr_path(job.stderr_path.empty()
-                          ? out.stdout_path()
-                          : usage::OutputPath(job.stderr_path, job, is_array, context.snapshot()));
+  if (job.script->stdout_path.empty()) return;
+  out.set_stdout_path(
+      usage::OutputPath(job.script->stdout_path, job, is_array, context.snapshot()));
+  out.set_stderr_path(
+      job.script->stderr_path.empty()
+          ? out.stdout_path()
+          : usage::OutputPath(job.script->stderr_path, job, is_array, context.snapshot()));
 }
 
 void FillReplica(const usage::Replica& replica, v1::Replica& out) {
@@ -99,7 +102,7 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   }
   if (job.priority) out.set_priority(*job.priority);
   if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);
-  if (!job.reservation.empty()) out.mutable_reservation()->assign(job.reservation);
+  if (!job.extras->reservation.empty()) out.mutable_reservation()->assign(job.extras->reservation);
   if (!IsFinal(job.phase) && job.partitions.size() == 1) {
     if (const auto preemptible = fit::IsPreemptible(*context.data, job.partitions[0], job.qos))
       out.set_preemptible(*preemptible);
@@ -111,7 +114,7 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   if (job.restart_count) out.set_restart_count(*job.restart_count);
   if (job.exit_code) out.set_exit_code(*job.exit_code);
   if (job.signal) out.set_signal(*job.signal);
-  if (!job.command.empty()) out.mutable_command()->assign(job.command);
+  if (!job.script->command.empty()) out.mutable_command()->assign(job.script->command);
   if (!job.work_dir.empty()) out.mutable_work_dir()->assign(job.work_dir);
   FillPaths(context, job, IsInArray(job), out);
 }

@@ -54,7 +54,7 @@ class Filter {
 absl::Status CheckStates(const Filter& filter, const usage::Queue& queue) {
   for (const std::string& state : filter.states()) {
     if (PhaseOf(state) == Phase::kUnknown && state != "REVOKED" &&
-        std::ranges::count(queue.index.table().jobs, state, &Job::state) == 0) {
+        std::ranges::count(queue.index.table().jobs, std::string_view(state), &Job::state) == 0) {
       return Invalid("state: {} is not a job state, such as PENDING or TIMEOUT", Quoted(state));
     }
   }
@@ -64,7 +64,7 @@ absl::Status CheckStates(const Filter& filter, const usage::Queue& queue) {
 // Reads only the smallest index that the request names.
 std::vector<const Job*> Select(const Context& context, const usage::Queue& queue,
                                const v1::ListJobsRequest& request, const Filter& filter) {
-  std::optional<std::span<const Job* const>> smallest;
+  std::optional<usage::JobGroup> smallest;
   const auto narrow = [&](const usage::JobGroups& groups, const std::string& key) {
     if (!key.empty() && (!smallest || groups[key].size() < smallest->size()))
       smallest = groups[key];

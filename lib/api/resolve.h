@@ -36,7 +36,7 @@ struct Resolved {
 
   std::span<const Job> records;
   std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
-  std::vector<std::vector<Placement>> own_placements;                 // Storage for theirs.
+  CompactArena own_placements;   // Storage for theirs.
   std::vector<std::shared_ptr<const collect::LookupResult>> results;  // Storage for the rest.
 };
 

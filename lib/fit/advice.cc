@@ -34,14 +34,14 @@ std::vector<Submission> OwnSubmissions(const FitContext& context, const Request&
 }
 
 bool IsSpread(const Job& job) {
-  return job.options->tasks > job.node_count.value_or(1) ||
+  return job.options->tasks > job.resources->node_count.value_or(1) ||
          (job.gpus > 0 && !job.options->gpus_are_per_node);
 }
 
 // `squeue` shows a number of nodes even where the job leaves that to Slurm: 1 for --gpus=16.
 Size OnAnyNumberOfNodes(const Job& job, Size size) {
   size.nodes = 0;
-  if (job.options->tasks > job.node_count.value_or(1)) {
+  if (job.options->tasks > job.resources->node_count.value_or(1)) {
     size.tasks = job.options->tasks;
     size.cpus_per_task = job.options->cpus_per_task;
     size.cpus = 0;
@@ -50,7 +50,7 @@ Size OnAnyNumberOfNodes(const Job& job, Size size) {
     size.total_gpus = job.gpus;
     size.gpus = 0;
     // This leaves out what --mem-per-gpu adds, which `squeue` shows only in the total.
-    if (size.memory > 0) size.memory = job.min_memory_bytes.value_or(0) / kMiB;
+    if (size.memory > 0) size.memory = job.resources->min_memory_bytes.value_or(0) / kMiB;
   }
   return size;
 }
@@ -192,8 +192,8 @@ std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const Lim
 bool IsAdvisable(const Job& job) {
   if (job.phase != Phase::kPending || job.partitions.empty() ||
       job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons ||
-      job.options->has_licenses || job.options->has_several_gres || job.gpu_types.size() > 1 ||
-      job.shards > 0) {
+      job.options->has_licenses || job.options->has_several_gres ||
+      job.resources->gpu_types.size() > 1 || job.resources->shards > 0) {
     return false;
   }
   if (job.reason_class == ReasonClass::kLimit) return job.reason != "JobArrayTaskLimit";
@@ -212,8 +212,8 @@ Advice Advise(const FitContext& context) {
                      [&](std::string_view feature) { return inventory.NodesWith(feature); });
   if (!constraint.ok() || (job.gpus > 0 && KindOf(inventory, job) == nullptr)) return {};
   // `squeue` shows no time limit only for an unlimited one, but a cache file may lack it.
-  if (request.seconds == 0 &&
-      (job.reason == "PartitionTimeLimit" || job.reason.find("MaxWall") != job.reason.npos))
+  if (request.seconds == 0 && (job.reason == "PartitionTimeLimit" ||
+                               job.reason.view().find("MaxWall") != std::string_view::npos))
     request.seconds = kNoEnd;
   Advice advice = Adviser(context, request, *constraint).Advise();
   if (!advice.never || !IsSpread(job)) return advice;

@@ -5,8 +5,8 @@ namespace {
 
 uint64_t Held(const Job& job, uint32_t Holder::*part) {
   if (part == &Holder::gpus) return job.gpus;
-  if (part == &Holder::memory) return job.memory_bytes.value_or(0) / kMiB;
-  return job.phase == Phase::kSuspended ? 0 : job.cpus.value_or(0);
+  if (part == &Holder::memory) return job.resources->memory_bytes.value_or(0) / kMiB;
+  return job.phase == Phase::kSuspended ? 0 : job.resources->cpus.value_or(0);
 }
 
 // Jobs on one node are known exactly. The rest of what is allocated goes to the jobs on several
@@ -30,8 +30,9 @@ void Divide(NodeState& node, uint32_t Holder::*part, uint64_t Room::*amount) {
     rest -= holder.*part;
   }
   // A GPU that is shared out in shards comes free with the last of them.
-  const auto last_sharer = std::find_if(node.holders.rbegin(), node.holders.rend(),
-                                        [](const Holder& one) { return one.job->shards > 0; });
+  const auto last_sharer =
+      std::find_if(node.holders.rbegin(), node.holders.rend(),
+                   [](const Holder& one) { return one.job->resources->shards > 0; });
   if (part == &Holder::gpus && last_sharer != node.holders.rend()) last_sharer->gpus += rest;
 }
 
@@ -86,7 +87,7 @@ uint32_t GpusHeld(const Holder& holder, const NodeState& node, const GpuKind& ki
   if (node.gpus.size() == 1) return holder.gpus;
   if (kind.is_any())
     return EqualsIgnoringCase(holder.job->options->gpu_gres, kind.gres) ? holder.gpus : 0;
-  for (const TypedGpus& typed : holder.job->gpu_types) {
+  for (const TypedGpus& typed : holder.job->resources->gpu_types) {
     if (EqualsIgnoringCase(typed.type, kind.type)) return std::min(typed.count, holder.gpus);
   }
   return 0;

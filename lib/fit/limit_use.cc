@@ -41,7 +41,9 @@ std::vector<LimitUse::Key> LimitUse::KeysOf(const Job& job) const {
     if (qos == nullptr) return;
     for (const Limit& limit : qos->limits) {
       const Pool pool = limit.rule->pool;
-      add(limit, pool == Pool::kUser ? job.user : pool == Pool::kAccount ? job.account : "");
+      add(limit, pool == Pool::kUser      ? job.user
+                 : pool == Pool::kAccount ? job.account
+                                          : CompactText());
     }
   };
   add_qos(policy.FindQos(job.qos));

@@ -118,14 +118,14 @@ std::vector<AppliedLimit> LimitsOn(const Inventory& inventory, const Charge& cha
 }
 
 Tres Tres::Of(const Job& job) {
-  return {.cpus = job.cpus.value_or(0),
-          .memory = job.memory_bytes.value_or(0) / kMiB,
-          .nodes = job.node_count.value_or(1),
-          .billing = job.billing,
-          .shards = job.shards,
+  return {.cpus = job.resources->cpus.value_or(0),
+          .memory = job.resources->memory_bytes.value_or(0) / kMiB,
+          .nodes = job.resources->node_count.value_or(1),
+          .billing = job.resources->billing,
+          .shards = job.resources->shards,
           .gpus = job.gpus,
           .gres = job.options->gpu_gres,
-          .typed_gpus = {job.gpu_types.begin(), job.gpu_types.end()}};
+          .typed_gpus = {job.resources->gpu_types.begin(), job.resources->gpu_types.end()}};
 }
 
 std::optional<uint64_t> Tres::Count(const Resource& resource) const {

@@ -9,7 +9,7 @@ constexpr uint32_t kUsualDepth = 500;
 constexpr uint64_t kMaxPlanVisits = 500'000;
 
 bool HasShownPlace(const Job& job) {
-  return job.phase == Phase::kPending && job.start_time && !job.scheduled_nodes.empty() &&
+  return job.phase == Phase::kPending && job.start_time && !job.extras->scheduled_nodes.empty() &&
          (job.reason_class == ReasonClass::kEligible || job.reason_class == ReasonClass::kOther);
 }
 
@@ -70,7 +70,7 @@ void Plan::Add(const Job& job, const Rank& rank, const Start& start) {
 
 void Plan::AddShown(const Job& job) {
   Start start{std::max<int64_t>(*job.start_time, now_)};
-  for (const std::string_view name : job.scheduled_nodes) {
+  for (const std::string_view name : job.extras->scheduled_nodes) {
     if (const auto id = inventory_.FindNode(name)) start.nodes.push_back(*id);
   }
   const PartitionPolicy* best = nullptr;
@@ -95,8 +95,9 @@ void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const Li
   NodeSet nodes = inventory_.NodesOf(partition) & (kind != nullptr ? kind->nodes : inventory_.all) &
                   inventory_.up;
   for (const NodeId node : request.excluded_nodes) nodes.Remove(node);
-  const ReservedNodes* reservation =
-      job.reservation.empty() ? nullptr : inventory_.FindReservation(job.reservation);
+  const ReservedNodes* reservation = job.extras->reservation.empty()
+                                         ? nullptr
+                                         : inventory_.FindReservation(job.extras->reservation);
   if (reservation != nullptr && !reservation->reservation->allows_other_nodes)
     nodes &= reservation->nodes;
   const auto constraint = ReadConstraint(request.constraint, nodes, [&](std::string_view feature) {
@@ -112,9 +113,9 @@ void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const Li
 
   const uint32_t tasks =
       std::min({job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U),
-                job.task_limit > 0 ? job.task_limit : UINT32_MAX});
+                job.extras->task_limit > 0 ? job.extras->task_limit : UINT32_MAX});
   const std::optional<NodeId> shown =
-      HasShownPlace(job) ? inventory_.FindNode(job.scheduled_nodes[0]) : std::nullopt;
+      HasShownPlace(job) ? inventory_.FindNode(job.extras->scheduled_nodes[0]) : std::nullopt;
   // For an array, Slurm shows the place of only one task, and not always the first.
   if (shown && inventory_.NodesOf(partition).Has(*shown) && tasks == 1) return;
   Sharing sharing = Sharing::In(partition, request.oversubscribe);
@@ -134,7 +135,7 @@ void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const Li
     if (start.time >= kNoEnd) return;
     Add(job, rank, start);
   }
-  if (job.tasks > tasks && job.task_limit == 0)
+  if (job.tasks > tasks && job.extras->task_limit == 0)
     AddFurtherTasks(claim, calendar, room_at, job.tasks - tasks, SecondsOf(job, partition));
 }
 

@@ -127,7 +127,7 @@ uint32_t Policy::PriorityOfNewJob(const PartitionPolicy& partition, const Qos* q
 }
 
 Rank Policy::RankOf(const Job& job, const PartitionPolicy& partition) const {
-  return {&partition, FindQos(job.qos), !job.reservation.empty(), job.priority.value_or(0),
+  return {&partition, FindQos(job.qos), !job.extras->reservation.empty(), job.priority.value_or(0),
           job.id.number};
 }
 

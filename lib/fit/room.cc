@@ -43,7 +43,7 @@ uint64_t RoomFinder::CpusAfterReservations(NodeId id, uint64_t cpus) const {
     if (reserved.cores.empty() || reserved.end <= now_) continue;
     uint64_t used = 0;
     for (const Holder& holder : node.holders) {
-      if (holder.job->reservation == reserved.reservation->name) used += holder.cpus;
+      if (holder.job->extras->reservation == reserved.reservation->name) used += holder.cpus;
     }
     const auto [most, least] = reserved.cores.at(id);
     if (&reserved == sharing_.reservation)

@@ -7,9 +7,12 @@ namespace {
 
 constexpr uint32_t kDay = 24 * 3600;
 
+bool WaitsItsTurn(const Job& job) {
+  return job.phase == Phase::kPending && job.reason_class == ReasonClass::kEligible;
+}
+
 std::optional<Rank> BestRankOf(const Policy& policy, const Job& job) {
-  if (job.phase != Phase::kPending || job.reason_class != ReasonClass::kEligible)
-    return std::nullopt;
+  if (!WaitsItsTurn(job)) return std::nullopt;
   std::optional<Rank> best;
   for (const std::string_view name : job.partitions) {
     const PartitionPolicy* partition = policy.FindPartition(name);
@@ -28,7 +31,9 @@ double SecondsOfWorkOf(const Job& job, const Room& all) {
   const auto part = [](double amount, uint64_t total) {
     return total == 0 ? 0 : amount / static_cast<double>(total);
   };
-  return std::min(std::max(part(job.gpus, all.gpus), part(job.cpus.value_or(1), all.cpus)), 1.0) *
+  return std::min(
+             std::max(part(job.gpus, all.gpus), part(job.resources->cpus.value_or(1), all.cpus)),
+             1.0) *
          job.time_limit_seconds.value_or(kDay) * job.tasks /
          static_cast<double>(job.partitions.size());
 }
@@ -40,10 +45,12 @@ const Waiting& Waiting::Of(const usage::Analysis& data) {
 }
 
 Waiting::Waiting(const usage::Analysis& data) : inventory_(Inventory::Of(data)) {
-  for (const Job& job : data.queue->index.table().jobs) {
+  const std::vector<Job>& all = data.queue->index.table().jobs;
+  // Growing would hold the list twice.
+  jobs_.reserve(std::ranges::count_if(all, WaitsItsTurn));
+  for (const Job& job : all) {
     if (const auto rank = BestRankOf(inventory_.policy, job)) jobs_.push_back({&job, *rank});
   }
-  jobs_.shrink_to_fit();
   std::ranges::sort(jobs_, {}, OrderIn);
   for (const NodeSet& one : inventory_.partition_nodes) {
     overlaps_.emplace_back();

@@ -15,16 +15,17 @@ constexpr std::array<std::string_view, 4> kOwnerFigures = {"jobs_pending", "jobs
                                                            "jobs_suspended", "cpus_running"};
 
 // `owner` is the user or the account.
-void AddOwners(const JobTable& table, std::string_view label, std::string_view Job::*owner,
+void AddOwners(const JobTable& table, std::string_view label, CompactText Job::*owner,
                Exposition& out) {
   std::map<std::string_view, std::array<uint64_t, kOwnerFigures.size()>> owners;
   for (const Job& job : table.jobs) {
-    const size_t state = std::ranges::find(kLegacyStates, job.state) - std::begin(kLegacyStates);
+    const size_t state =
+        std::ranges::find(kLegacyStates, job.state.view()) - std::begin(kLegacyStates);
     if (state >= 3 || (job.*owner).empty()) continue;
     auto& figures =
         owners[owners.size() < kMaxUsers || owners.contains(job.*owner) ? job.*owner : kOtherLabel];
     figures[state] += job.tasks;
-    if (job.state == "RUNNING") figures[3] += job.cpus.value_or(0);
+    if (job.state == "RUNNING") figures[3] += job.resources->cpus.value_or(0);
   }
   for (size_t i = 0; i < kOwnerFigures.size(); ++i) {
     out.Gauge(fmt::format("slurm_{}_{}", label, kOwnerFigures[i]),

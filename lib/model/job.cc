@@ -12,7 +12,7 @@ std::string ToString(const JobId& id) {
 }
 
 bool HasTask(const Job& remainder, uint32_t task) {
-  return std::ranges::any_of(remainder.task_ranges, [task](const TaskRange& range) {
+  return std::ranges::any_of(remainder.extras->task_ranges, [task](const TaskRange& range) {
     return task >= range.first && task <= range.last && (task - range.first) % range.step == 0;
   });
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "base/arena.h"
+#include "base/compact_arena.h"
+#include "base/compact_optional.h"
 #include "base/units.h"
 #include "model/job_id.h"
 #include "model/phase.h"
@@ -15,6 +17,9 @@
 namespace slurmlens {
 
 using Names = std::span<const std::string_view>;
+using CompactNames = CompactList<std::string_view>;
+// Slurm too has 0 for no time.
+using CompactTime = CompactOptional<UnixTime, /*kZeroIsNone=*/true>;
 
 // Some GPUs of one GRES type, which is empty if untyped.
 struct TypedGpus {
@@ -66,72 +71,89 @@ struct JobOptions {
   bool has_several_gres = false;  // In its --gres.
 };
 
-inline constexpr JobOptions kNoJobOptions;
+// Held if started, else asked for; over all nodes, for one task. Jobs of one size share one.
+struct JobResources {
+  CompactOptional<uint32_t> node_count;
+  CompactOptional<uint32_t> cpus;
+  CompactOptional<uint64_t> memory_bytes;
+  // As asked for: for each node, or for each CPU with --mem-per-cpu. `squeue` does not say which.
+  CompactOptional<uint64_t> min_memory_bytes;
+  CompactOptional<uint32_t> gpus_per_node;  // Where the request fixes it.
+  std::array<char, 3> unused{};             // Padding would keep equal values from being shared.
+  uint32_t shards = 0;
+  uint32_t billing = 0;
+  CompactList<TypedGpus> gpu_types;  // The part of Job::gpus whose type Slurm names.
+  CompactNames features;             // Those that its constraint mentions.
+};
 
-// One record of the queue. Its text and lists belong to its JobTable. Text is valid UTF-8, and
-// empty where Slurm has no value.
+// What a job runs, and where its output goes. Jobs of one script share one.
+struct JobScript {
+  CompactText command;
+  CompactText stdout_path;  // May hold Slurm's patterns, such as %j.
+  CompactText stderr_path;
+  CompactText sluid;        // For %S. Kept only where a path may have that.
+  uint32_t batch_node = 0;  // The position in Job::nodes of the one that runs the script.
+};
+
+// What most jobs do not have.
+struct JobExtras {
+  CompactText reservation;
+  CompactText comment;
+  CompactText admin_comment;
+  CompactList<TaskRange> task_ranges;  // Of a remainder.
+  uint32_t task_limit = 0;             // How many of its tasks may run at once, or 0.
+  CompactNames scheduled_nodes;
+  CompactList<Placement> placements;  // One per node, or none if the input has none.
+  // A requeue moves Job::submit_time on. Only accounting has the earlier one.
+  CompactTime first_submit_time;
+};
+
+// One record of the queue. Its text, lists and shared parts belong to its JobTable. Text is valid
+// UTF-8, and empty where Slurm has no value.
 struct Job {
   JobId id;  // An array's pending remainder has the array's number alone.
   uint32_t raw_id = 0;
   Phase phase = Phase::kUnknown;
   ReasonClass reason_class = ReasonClass::kOther;  // Means something only while pending.
-  bool owns_nodes = false;                         // --exclusive=user.
-  bool task_list_cut = false;                      // `tasks` is a lower bound.
-  // `reason` joins those of tasks that wait for different things.
-  bool has_mixed_reasons = false;
-  bool has_script = true;  // Not so for `srun` and `salloc`.
   Cause cause = Cause::kNone;
-  uint32_t batch_node = 0;     // The position in `nodes` of the one that runs the script.
+  bool owns_nodes : 1 = false;     // --exclusive=user.
+  bool task_list_cut : 1 = false;  // `tasks` is a lower bound.
+  // `reason` joins those of tasks that wait for different things.
+  bool has_mixed_reasons : 1 = false;
+  bool has_script : 1 = true;  // Not so for `srun` and `salloc`.
   uint32_t tasks = 1;          // More only for a remainder.
-  uint32_t task_limit = 0;     // How many of those may run at once, or 0.
-  std::string_view task_list;  // Of a remainder: "2-9%2".
-  std::span<const TaskRange> task_ranges;
-  std::string_view name;
-  std::string_view user;
-  std::optional<uint32_t> uid;
-  std::string_view account;
-  std::string_view qos;
-  Names partitions;
-  std::string_view reservation;
-  std::string_view state;
-  std::string_view reason;
-  std::string_view dependency;
-  Names features;  // Those that its constraint mentions.
-  Names nodes;
-  Names scheduled_nodes;
-  // Held if started, else asked for; over all nodes, for one task.
-  std::optional<uint32_t> node_count;
-  std::optional<uint32_t> cpus;
-  std::optional<uint64_t> memory_bytes;
-  // As asked for: for each node, or for each CPU with --mem-per-cpu. `squeue` does not say which.
-  std::optional<uint64_t> min_memory_bytes;
-  uint32_t gpus = 0;
-  uint32_t shards = 0;
-  uint32_t billing = 0;
-  std::optional<uint32_t> gpus_per_node;  // Where the request fixes it.
-  std::span<const TypedGpus> gpu_types;   // The part of `gpus` whose type Slurm names.
-  std::span<const Placement> placements;  // One per node, or none if the input has none.
-  std::optional<UnixTime> submit_time;
-  // A requeue moves submit_time on. Only accounting has the earlier one.
-  std::optional<UnixTime> first_submit_time;
-  std::optional<UnixTime> eligible_time;
-  std::optional<UnixTime> start_time;         // An estimate while pending.
-  std::optional<UnixTime> end_time;           // Only in a final phase, as are exit_code and signal.
-  std::optional<UnixTime> expected_end_time;  // Before that: when its time limit runs out.
-  std::optional<uint32_t> time_limit_seconds;
-  std::optional<uint32_t> priority;
-  std::optional<uint32_t> restart_count;
+  uint32_t gpus = 0;           // Counted as `resources` are.
+  CompactText task_list;       // Of a remainder: "2-9%2".
+  CompactText name;
+  CompactText user;
+  CompactText account;
+  CompactText qos;
+  CompactText state;
+  CompactText reason;
+  CompactText dependency;
+  CompactText work_dir;
+  CompactNames partitions;
+  CompactNames nodes;
+  CompactTime submit_time;
+  CompactTime eligible_time;
+  CompactTime start_time;         // An estimate while pending.
+  CompactTime end_time;           // Only in a final phase, as are exit_code and signal.
+  CompactTime expected_end_time;  // Before that: when its time limit runs out.
+  CompactOptional<uint32_t> uid;
+  CompactOptional<uint32_t> time_limit_seconds;
+  CompactOptional<uint32_t> priority;
+  CompactOptional<uint32_t> restart_count;
   std::optional<uint8_t> exit_code;
   std::optional<uint8_t> signal;
-  std::string_view command;
-  std::string_view work_dir;
-  std::string_view stdout_path;  // May hold Slurm's patterns, such as %j.
-  std::string_view stderr_path;
-  std::string_view sluid;  // For %S. Kept only where a path may have that.
-  std::string_view comment;
-  std::string_view admin_comment;
-  const JobOptions* options = &kNoJobOptions;  // Only of a job that has not finished.
+  CompactPtr<JobResources> resources;
+  CompactPtr<JobScript> script;
+  CompactPtr<JobExtras> extras;
+  CompactPtr<JobOptions> options;  // Only of a job that has not finished.
 };
+
+// A refresh holds two tables, so each byte here is a megabyte for 500,000 jobs. A new member
+// belongs in a shared part, unless most jobs have a value of their own.
+static_assert(sizeof(Job) <= 132);
 
 // Whether the record stands for the tasks of an array that have not started.
 inline bool IsRemainder(const Job& job) { return !job.task_list.empty(); }
@@ -160,7 +182,7 @@ struct JobTable {
   std::vector<Job> jobs;  // Ascending by OrderOf.
   std::vector<Warning> warnings;
   Skipped skipped;
-  Arena arena;
+  CompactArena arena;
 };
 
 }  // namespace slurmlens

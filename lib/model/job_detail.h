@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/arena.h"
 #include "model/job.h"
 
 namespace slurmlens {

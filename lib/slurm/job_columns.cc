@@ -139,14 +139,27 @@ template <typename T>
 ResourceFields& Owner(JobRecord& record, T ResourceFields::*) {
   return record.fields.resources;
 }
+template <typename T>
+JobResources& Owner(JobRecord& record, T JobResources::*) {
+  return record.fields.job_resources;
+}
+template <typename T>
+JobScript& Owner(JobRecord& record, T JobScript::*) {
+  return record.fields.script;
+}
+template <typename T>
+JobExtras& Owner(JobRecord& record, T JobExtras::*) {
+  return record.fields.extras;
+}
 
 template <auto kMember, typename T>
 void Set(const std::optional<T>& value, JobRecord& record) {
   if (!value) return;
-  if constexpr (std::is_same_v<decltype(kMember), std::string_view Job::*>) {
-    record.job.*kMember = record.builder.Intern(*value);
+  auto& member = Owner(record, kMember).*kMember;
+  if constexpr (std::is_same_v<decltype(member), CompactText&>) {
+    member = record.builder.Intern(*value);
   } else {
-    Owner(record, kMember).*kMember = *value;
+    member = *value;
   }
 }
 
@@ -180,12 +193,12 @@ constexpr JobColumn kColumns[] = {
     Row<Name, &JobFields::reason>("", "", "state_description"),
     Row<Name, &JobFields::nodes>("NodeList", "NodeList", "nodes"),
     Row<Name, &JobFields::scheduled_nodes>("SchedNodes", "", "scheduled_nodes"),
-    Row<Count, &Job::node_count, &ResourceFields::nodes>("NumNodes", "", "node_count"),
-    Row<Count, &Job::cpus>("NumCPUs", "", "cpus"),
+    Row<Count, &JobResources::node_count, &ResourceFields::nodes>("NumNodes", "", "node_count"),
+    Row<Count, &JobResources::cpus>("NumCPUs", "", "cpus"),
     Row<Count, &ResourceFields::tasks>("NumTasks", "", "tasks"),
     Row<Count, &ResourceFields::sockets_per_node>("Sockets", "", "sockets_per_node"),
-    Row<Memory, &Job::min_memory_bytes>("MinMemory", "", "memory_per_node"),
-    Row<Memory, &Job::min_memory_bytes>("", "", "memory_per_cpu"),
+    Row<Memory, &JobResources::min_memory_bytes>("MinMemory", "", "memory_per_node"),
+    Row<Memory, &JobResources::min_memory_bytes>("", "", "memory_per_cpu"),
     Row<Name, &ResourceFields::tres>("", "ReqTRES", "tres_req_str"),
     Row<Name, &ResourceFields::tres>("tres-alloc", "AllocTRES", "tres_alloc_str"),
     Row<Name, &ResourceFields::per_job>("tres-per-job", "", "tres_per_job"),
@@ -199,20 +212,20 @@ constexpr JobColumn kColumns[] = {
     Row<TimeLimit, &Job::time_limit_seconds>("TimeLimit", "Timelimit", "time_limit"),
     Row<Number, &Job::priority>("PriorityLong", "", "priority"),
     Row<OptionalText, &Job::dependency>("Dependency", "", "dependency"),
-    Row<OptionalText, &Job::reservation>("Reservation", "Reservation", "resv_name"),
+    Row<OptionalText, &JobExtras::reservation>("Reservation", "Reservation", "resv_name"),
     Row<Number, &Job::restart_count>("RestartCnt", "Restarts", "restart_cnt"),
     Row<Exit, &JobFields::exit_status>("exit_code", "ExitCode", "exit_code"),
-    Row<OptionalText, &Job::command>("Command", "", "command"),
+    Row<OptionalText, &JobScript::command>("Command", "", "command"),
     Row<OptionalText, &Job::work_dir>("WorkDir", "WorkDir", "current_working_directory"),
     Row<Name, &JobFields::stdout_path>("STDOUT", "StdOut", "standard_output"),
     Row<Name, &JobFields::stderr_path>("STDERR", "StdErr", "standard_error"),
-    Row<OptionalText, &Job::comment>("Comment", "Comment", "comment"),
+    Row<OptionalText, &JobExtras::comment>("Comment", "Comment", "comment"),
     Row<Name, &JobFields::constraint>("Feature", "", "features"),
     // Recorded outputs of `squeue` may end here.
     Row<Name, &JobFields::exclusivity>("Exclusive", "", ""),
-    Row<HasWord<kUser>, &Job::owns_nodes>("", "", "shared"),
-    Row<HasWord<kUser>, &Job::owns_nodes>("", "", "exclusive"),
-    Row<OptionalText, &Job::admin_comment>("admin_comment", "AdminComment", "admin_comment"),
+    Row<HasWord<kUser>, &JobFields::owns_nodes>("", "", "shared"),
+    Row<HasWord<kUser>, &JobFields::owns_nodes>("", "", "exclusive"),
+    Row<OptionalText, &JobExtras::admin_comment>("admin_comment", "AdminComment", "admin_comment"),
     Row<Flag, &JobFields::has_script>("BatchFlag", "", "batch_flag"),
     Row<Name, &JobFields::batch_host>("BatchHost", "", "batch_host"),
     Row<Sluid, &JobFields::sluid>("SLUID", "", ""),

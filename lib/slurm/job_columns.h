@@ -20,7 +20,7 @@ struct JobIdFields {
   std::string_view het_offset;
 };
 
-// One job while its columns are read. The text of `job` belongs to `builder`, and the rest points
+// One job while its columns are read. Its compact text belongs to `builder`, and the rest points
 // into the input.
 struct JobRecord {
   JobTableBuilder& builder;

@@ -31,21 +31,21 @@ Cause CauseOfFailure(const Job& job, const ExitStatus& status) {
 }
 
 // Slurm keeps the plan that it made before a hold.
-void DropPlan(Job& job) {
+void DropPlan(Job& job, CompactArena& arena) {
   job.start_time.reset();
   job.end_time.reset();
-  job.scheduled_nodes = {};
+  if (!job.extras->scheduled_nodes.empty()) arena.Edit(job.extras).scheduled_nodes = {};
 }
 
 }  // namespace
 
-void SetReasonClass(Job& job) {
+void SetReasonClass(Job& job, CompactArena& arena) {
   // `squeue` folds waiting tasks back into their array's row, and adds their reasons after commas.
   // It does not say which tasks have which, so the row is eligible only if all are.
   const std::vector<std::string_view> reasons =
       IsRemainder(job) ? Split(job.reason, ",") : std::vector<std::string_view>();
   job.reason_class = ClassOfReason(reasons.empty() ? job.reason : reasons[0]);
-  const bool has_free_text = job.reason.find_first_of(" :") != job.reason.npos;
+  const bool has_free_text = job.reason.view().find_first_of(" :") != std::string_view::npos;
   for (const std::string_view reason : reasons) {
     const ReasonClass of_task = ClassOfReason(reason);
     // Free text has commas too, and its pieces have no class.
@@ -59,10 +59,10 @@ void SetReasonClass(Job& job) {
   const bool is_held = IsHeldState(job.state) || job.priority == 0U;
   if (IsHeldState(job.state) || (is_held && job.reason_class == ReasonClass::kEligible))
     job.reason_class = ReasonClass::kHeld;
-  if (is_held || job.reason_class == ReasonClass::kHeld) DropPlan(job);
+  if (is_held || job.reason_class == ReasonClass::kHeld) DropPlan(job, arena);
 }
 
-void HoldComponentsTogether(std::span<Job> jobs) {
+void HoldComponentsTogether(std::span<Job> jobs, CompactArena& arena) {
   absl::flat_hash_set<uint32_t> held;
   const auto waits = [](const Job& job) {
     return job.id.kind == JobId::Kind::kComponent && job.phase == Phase::kPending;
@@ -74,7 +74,7 @@ void HoldComponentsTogether(std::span<Job> jobs) {
   for (Job& job : jobs) {
     if (!waits(job) || !held.contains(job.id.number)) continue;
     if (job.reason_class == ReasonClass::kEligible) job.reason_class = ReasonClass::kHeld;
-    DropPlan(job);
+    DropPlan(job, arena);
   }
 }
 

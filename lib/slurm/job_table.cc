@@ -15,16 +15,13 @@ constexpr size_t kMaxHostsInTable = 8 << 20;
 // The scheduler and accounting print a year for a job that has no time limit.
 constexpr uint32_t kUnlimitedStandIn = 365 * 24 * 3600;
 
+// About 1 MB, which is large enough for malloc to give it back as soon as it is freed.
+constexpr size_t kJobsPerChunk = 8192;
+
 }  // namespace
 
-std::string_view JobTableBuilder::Intern(std::string_view text) {
-  if (text.empty()) return {};
-  if (const auto known = texts_.find(text); known != texts_.end()) return *known;
-  return *texts_.insert(table_.arena.Copy(text)).first;
-}
-
 // Reads "research,misc", and the names in a constraint such as "[a100*2&ib]|v100".
-Names JobTableBuilder::InternWords(std::string_view text) {
+CompactNames JobTableBuilder::InternWords(std::string_view text) {
   if (text.empty()) return {};
   text = Intern(text);
   const auto [list, is_new] = word_lists_.try_emplace(text);
@@ -39,8 +36,8 @@ Names JobTableBuilder::InternWords(std::string_view text) {
   return list->second;
 }
 
-absl::StatusOr<Names> JobTableBuilder::InternHosts(std::string_view hostlist) {
-  if (hostlist.empty()) return Names();
+absl::StatusOr<CompactNames> JobTableBuilder::InternHosts(std::string_view hostlist) {
+  if (hostlist.empty()) return CompactNames();
   if (const auto known = host_lists_.find(hostlist); known != host_lists_.end()) {
     return known->second;
   }
@@ -61,7 +58,7 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
   if (job.phase == Phase::kPending) {
     // A list that cannot be read must not cost the job.
     const auto hosts = [&](std::string_view list) {
-      return InternHosts(ValueOrEmpty(list)).value_or(Names());
+      return InternHosts(ValueOrEmpty(list)).value_or(CompactNames());
     };
     options.constraint = Intern(ValueOrEmpty(fields.constraint));
     options.required_nodes = hosts(fields.required_nodes);
@@ -74,69 +71,74 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
     options.has_licenses = !ValueOrEmpty(fields.licenses).empty();
     options.has_several_gres = Contains(fields.resources.per_node, ',');
   }
-  const JobOptions*& shared =
-      options_[{{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
-                 options.excluded_nodes.data()},
-                {options.tasks, options.cpus_per_task, options.gpus_are_per_node, options.exclusive,
-                 options.oversubscribes, options.has_licenses, options.has_several_gres}}];
-  if (shared == nullptr) shared = table_.arena.Copy(std::vector{options}).data();
-  job.options = shared;
+  const auto [shared, is_new] = options_.try_emplace(
+      {{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
+        options.excluded_nodes.data()},
+       {options.tasks, options.cpus_per_task, options.gpus_are_per_node, options.exclusive,
+        options.oversubscribes, options.has_licenses, options.has_several_gres}});
+  if (is_new) shared->second = table_.arena.CopyValue(options);
+  job.options = shared->second;
 }
 
-absl::Status JobTableBuilder::SetResources(Job& job, const JobFields& job_fields) {
-  const ResourceFields& fields = job_fields.resources;
-  ASSIGN_OR_RETURN(Resources resources, ParseResources(fields, gpu_gres_));
-  if (resources.cpus) job.cpus = resources.cpus;
-  if (!job.node_count) job.node_count = resources.nodes;
-  job.memory_bytes = resources.memory_bytes;
-  job.gpus = resources.gpus;
-  job.shards = resources.shards;
-  job.billing = resources.billing;
-  SetOptions(job, job_fields, resources.gpu_gres);
-  if (job.node_count > 1U && !fields.per_node.empty()) {
-    const uint32_t each =
-        ParseResources({.per_node = fields.per_node}, gpu_gres_).value_or(Resources{}).gpus;
-    if (uint64_t{each} * *job.node_count == job.gpus) job.gpus_per_node = each;
+absl::Status JobTableBuilder::SetResources(Job& job, const JobFields& fields) {
+  ASSIGN_OR_RETURN(const ResourceCache::Entry* entry, resources_.Parse(fields.resources));
+  const Resources& parsed = entry->resources;
+  JobResources resources = fields.job_resources;
+  if (parsed.cpus) resources.cpus = parsed.cpus;
+  if (!resources.node_count) resources.node_count = parsed.nodes;
+  resources.memory_bytes = parsed.memory_bytes;
+  resources.shards = parsed.shards;
+  resources.billing = parsed.billing;
+  resources.gpu_types = entry->gpu_types;
+  resources.features = InternWords(ValueOrEmpty(fields.constraint));
+  if (resources.node_count > 1U && entry->gpus_per_node &&
+      uint64_t{*entry->gpus_per_node} * *resources.node_count == parsed.gpus) {
+    resources.gpus_per_node = entry->gpus_per_node;
   }
-  for (TypedGpus& typed : resources.gpu_types) typed.type = Intern(typed.type);
-  job.gpu_types = table_.arena.Copy(resources.gpu_types);
+  job.gpus = parsed.gpus;
+  job.resources = interner_.InternValue(resources);
+  SetOptions(job, fields, parsed.gpu_gres);
   return absl::OkStatus();
 }
 
-void JobTableBuilder::SetLogPaths(Job& job, const JobFields& fields) {
+void JobTableBuilder::SetScript(Job& job, const JobFields& fields) {
   job.has_script = HasScript(fields);
   const LogPaths paths = TrueLogPaths(job, fields);
-  job.stdout_path = Intern(paths.out);
-  job.stderr_path = Intern(paths.error);
-  if (Contains(paths.out, 'S') || Contains(paths.error, 'S')) job.sluid = Intern(fields.sluid);
+  JobScript script = fields.script;
+  script.stdout_path = Intern(paths.out);
+  script.stderr_path = Intern(paths.error);
+  if (Contains(paths.out, 'S') || Contains(paths.error, 'S')) script.sluid = Intern(fields.sluid);
   // Unless Slurm says otherwise, the script runs on the first node.
   const auto batch_node = std::ranges::find(job.nodes, fields.batch_host);
-  if (batch_node != job.nodes.end()) job.batch_node = batch_node - job.nodes.begin();
+  if (batch_node != job.nodes.end()) script.batch_node = batch_node - job.nodes.begin();
+  job.script = interner_.InternValue(script);
 }
 
 absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.state = Intern(StateWord(fields.state));
   if (job.state.empty()) return Invalid("it has no state");
   job.phase = PhaseOf(job.state);
-  job.owns_nodes = job.owns_nodes || EqualsIgnoringCase(fields.exclusivity, "user");
+  job.owns_nodes = fields.owns_nodes || EqualsIgnoringCase(fields.exclusivity, "user");
   job.reason = Intern(ValueOrEmpty(fields.reason));
   if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
-  job.user = Intern(NameOrUid(job.user, job.uid));
+  if (const std::string user = NameOrUid(job.user, job.uid); job.user != user)
+    job.user = Intern(user);
   job.partitions = InternWords(fields.partitions == "(null)" ? "" : fields.partitions);
-  job.features = InternWords(ValueOrEmpty(fields.constraint));
   ASSIGN_OR_RETURN(job.nodes, InternHosts(ValueOrEmpty(fields.nodes)));
-  ASSIGN_OR_RETURN(job.scheduled_nodes, InternHosts(ValueOrEmpty(fields.scheduled_nodes)));
+  JobExtras extras = fields.extras;
+  ASSIGN_OR_RETURN(extras.scheduled_nodes, InternHosts(ValueOrEmpty(fields.scheduled_nodes)));
   RETURN_IF_ERROR(SetResources(job, fields));
   if (!fields.task_list.empty()) {
     ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
     job.task_list = Intern(fields.task_list);
-    job.task_limit = ParseNumber<uint32_t>(Cut(job.task_list, '%').second).value_or(0);
-    job.task_ranges = table_.arena.Copy(list.ranges);
+    extras.task_limit = ParseNumber<uint32_t>(Cut(job.task_list, '%').second).value_or(0);
+    extras.task_ranges = table_.arena.Copy(list.ranges);
     job.tasks = list.count;
     job.task_list_cut = list.cut;
   }
-  SetLogPaths(job, fields);
-  SetReasonClass(job);
+  job.extras = interner_.InternValue(extras);
+  SetScript(job, fields);
+  SetReasonClass(job, table_.arena);
   SetOutcome(job, fields.exit_status);
   return absl::OkStatus();
 }
@@ -145,16 +147,34 @@ absl::Status JobTableBuilder::Add(Job job, const JobFields& fields) {
   if (const absl::Status status = Complete(job, fields); !status.ok()) {
     return Annotate("job " + ToString(job.id), status);
   }
-  table_.jobs.push_back(job);
+  if (chunks_.empty() || chunks_.back().size() == kJobsPerChunk) {
+    // The first grows as it fills, as most tables hold one job that was looked up.
+    const size_t capacity = chunks_.empty() ? 0 : kJobsPerChunk;
+    chunks_.emplace_back().reserve(capacity);
+  }
+  chunks_.back().push_back(job);
   return absl::OkStatus();
 }
 
+// The table's pages take memory only as they are written, and each chunk is freed in step.
+void JobTableBuilder::JoinChunks() {
+  size_t count = 0;
+  for (const std::vector<Job>& chunk : chunks_) count += chunk.size();
+  table_.jobs.reserve(count);
+  for (std::vector<Job>& chunk : chunks_) {
+    table_.jobs.insert(table_.jobs.end(), chunk.begin(), chunk.end());
+    chunk = std::vector<Job>();
+  }
+}
+
 JobTable JobTableBuilder::Build(Skipped skipped) && {
+  interner_.Clear();
+  JoinChunks();
   if (!std::ranges::is_sorted(table_.jobs, {}, OrderOf)) {
     std::ranges::sort(table_.jobs, {},
                       [](const Job& job) { return std::pair(OrderOf(job), job.raw_id); });
   }
-  HoldComponentsTogether(table_.jobs);
+  HoldComponentsTogether(table_.jobs, table_.arena);
   table_.skipped = std::move(skipped);
   return std::move(table_);
 }

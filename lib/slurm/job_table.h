@@ -4,12 +4,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
+#include "base/interner.h"
 #include "base/status.h"
 #include "model/job.h"
+#include "slurm/resource_cache.h"
 #include "slurm/tres.h"
 #include "slurm/values.h"
 
@@ -38,38 +40,48 @@ struct JobFields {
   std::optional<bool> has_script;
   ResourceFields resources;
   std::optional<ExitStatus> exit_status;
+  bool owns_nodes = false;
+  // The job's shared parts, with what needs no more reading.
+  JobResources job_resources;
+  JobScript script;
+  JobExtras extras;
 };
 
-// Gathers jobs into a JobTable. Text is stored once, however many jobs have it.
+// Gathers jobs into a JobTable. Text and shared parts are stored once, however many jobs have them.
 class JobTableBuilder {
  public:
   explicit JobTableBuilder(GpuGres gpu_gres) : gpu_gres_(std::move(gpu_gres)) {}
+  JobTableBuilder(const JobTableBuilder&) = delete;
 
-  // Adds `job` with the rest of its values taken from `fields`. The text already in `job` must be
-  // interned, and its placements in arena().
+  // Adds `job` with the rest of its values taken from `fields`. The handles already in either must
+  // be from Intern or arena().
   absl::Status Add(Job job, const JobFields& fields);
   JobTable Build(Skipped skipped) &&;
 
-  std::string_view Intern(std::string_view text);
-  Arena& arena() { return table_.arena; }
+  CompactText Intern(std::string_view text) { return interner_.Intern(text); }
+  CompactArena& arena() { return table_.arena; }
   const GpuGres& gpu_gres() const { return gpu_gres_; }
 
  private:
   absl::Status Complete(Job& job, const JobFields& fields);
-  absl::Status SetResources(Job& job, const JobFields& job_fields);
+  absl::Status SetResources(Job& job, const JobFields& fields);
   void SetOptions(Job& job, const JobFields& fields, std::string_view gpu_gres);
-  void SetLogPaths(Job& job, const JobFields& fields);
-  Names InternWords(std::string_view text);
-  absl::StatusOr<Names> InternHosts(std::string_view hostlist);
+  void SetScript(Job& job, const JobFields& fields);
+  CompactNames InternWords(std::string_view text);
+  absl::StatusOr<CompactNames> InternHosts(std::string_view hostlist);
+  void JoinChunks();
 
   const GpuGres gpu_gres_;
   JobTable table_;
-  absl::flat_hash_set<std::string_view> texts_;
-  absl::flat_hash_map<std::string_view, Names> word_lists_;
-  absl::flat_hash_map<std::string_view, Names> host_lists_;
+  // One growing vector would hold every job twice each time that it moved.
+  std::vector<std::vector<Job>> chunks_;
+  Interner interner_{table_.arena};
+  ResourceCache resources_{gpu_gres_, table_.arena};
+  absl::flat_hash_map<std::string_view, CompactNames> word_lists_;
+  absl::flat_hash_map<std::string_view, CompactNames> host_lists_;
   // By the places of its interned parts, and its numbers.
   using OptionsKey = std::tuple<std::array<const void*, 4>, std::array<uint32_t, 7>>;
-  absl::flat_hash_map<OptionsKey, const JobOptions*> options_;
+  absl::flat_hash_map<OptionsKey, CompactPtr<JobOptions>> options_;
   size_t host_count_ = 0;
 };
 

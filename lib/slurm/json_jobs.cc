@@ -42,7 +42,7 @@ absl::Status JsonJobsReader::ReadJob(JsonValue record) {
   if (held.ok() && !held->empty()) fields.resources.per_job = *held;
   // Details that cannot be read must not hide the job.
   if (const auto placements = JsonPlacements(record, fields, builder_); placements.ok()) {
-    job.placements = *placements;
+    fields.extras.placements = *placements;
   }
   return builder_.Add(job, fields);
 }

@@ -65,9 +65,9 @@ absl::StatusOr<std::string> HeldGres(JsonValue job, const GpuGres& gpu_gres) {
   return Join(items, ",");
 }
 
-absl::StatusOr<std::span<const Placement>> JsonPlacements(JsonValue job, const JobFields& fields,
-                                                          JobTableBuilder& builder) {
-  const std::span<const Placement> none;
+absl::StatusOr<CompactList<Placement>> JsonPlacements(JsonValue job, const JobFields& fields,
+                                                      JobTableBuilder& builder) {
+  const CompactList<Placement> none;
   const JsonValue resources = job["job_resources"];
   const std::vector<JsonValue> nodes =
       resources["nodes"]["allocation"].Or(resources["allocated_nodes"]).Items();

@@ -2,7 +2,6 @@
 
 // What a job in `squeue --json` holds on each of its nodes.
 
-#include <span>
 #include <string>
 
 #include "slurm/job_table.h"
@@ -14,7 +13,7 @@ namespace slurmlens::slurm {
 absl::StatusOr<std::string> HeldGres(JsonValue job, const GpuGres& gpu_gres);
 
 // One per node, kept in `builder`, or none if the record does not describe every node.
-absl::StatusOr<std::span<const Placement>> JsonPlacements(JsonValue job, const JobFields& fields,
-                                                          JobTableBuilder& builder);
+absl::StatusOr<CompactList<Placement>> JsonPlacements(JsonValue job, const JobFields& fields,
+                                                      JobTableBuilder& builder);
 
 }  // namespace slurmlens::slurm

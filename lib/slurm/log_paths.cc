@@ -1,6 +1,6 @@
 #include "slurm/log_paths.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 
@@ -14,7 +14,8 @@ bool IsDefault(std::string_view path, const Job& job) {
   if (path == (IsInArray(job) ? "%A_%a.out" : "%j.out")) return true;
   // Up to 23.11 `squeue` prints the raw id for any job. The JSON gives a remainder's task as
   // NO_VAL.
-  return path == fmt::format("{}.out", job.raw_id) ||
+  const fmt::format_int raw_id(job.raw_id);
+  return (path.ends_with(".out") && path.substr(0, path.size() - 4) == raw_id.c_str()) ||
          (IsRemainder(job) && path == fmt::format("{}_4294967294.out", job.id.number));
 }
 

@@ -94,7 +94,7 @@ absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissi
   uint32_t requeues = 0;
   for (size_t i = last_run; i > 0 && LeadsTo(*rows[i - 1], *rows[i], submissions); --i) {
     const Job& earlier = rows[i - 1]->record.job;
-    job.first_submit_time = earlier.submit_time;
+    fields.extras.first_submit_time = earlier.submit_time;
     if (rows[i - 1]->state() != "RESIZING") {
       ++requeues;
     } else if (last_run == i) {

@@ -116,6 +116,7 @@ bool TableReader::ReadRecord(std::string_view& rest) {
     fields_.push_back(rest.substr(start, end - start));
     start = end + separator_.size();
     std::string_view after = rest.substr(start);
+    if (!after.starts_with(kRecordMark)) continue;
     // A user's field may begin with the record mark and a newline, so under a random separator
     // only the last column's mark ends the record.
     if (!ConsumePrefix(after, "\x1e\n") && !ConsumePrefix(after, "\x1e\r\n")) continue;

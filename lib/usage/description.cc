@@ -10,29 +10,27 @@ namespace slurmlens::usage {
 namespace {
 
 template <typename T>
-std::optional<T> SumIfKnown(std::optional<T> a, std::optional<T> b) {
-  return a && b ? std::optional<T>(*a + *b) : std::nullopt;
+CompactOptional<T> SumIfKnown(CompactOptional<T> a, CompactOptional<T> b) {
+  return a && b ? CompactOptional<T>(*a + *b) : CompactOptional<T>();
 }
 
 void SumComponents(Description& whole) {
   Job& job = whole.job;
   const Job& leader = *whole.members[0];
   job.name = leader.name;
-  job.command = leader.command;
-  job.sluid = leader.sluid;
-  job.batch_node = leader.batch_node;  // Its nodes are the first of the whole's.
-  job.stdout_path = leader.stdout_path;
-  job.stderr_path = leader.stderr_path;
-  job.gpu_types = {};  // They are each component's own.
-  job.gpus = job.shards = 0;
-  job.cpus = job.node_count = 0;
-  job.memory_bytes = 0;
+  job.script = leader.script;  // Its nodes are the first of the whole's, so batch_node holds.
+  JobResources& sum = whole.arena.Edit(job.resources);
+  sum.gpu_types = {};  // They are each component's own.
+  job.gpus = sum.shards = 0;
+  sum.cpus = sum.node_count = 0;
+  sum.memory_bytes = 0;
   for (const Job* member : whole.members) {
+    const JobResources& part = *member->resources;
     job.gpus += member->gpus;
-    job.shards += member->shards;
-    job.cpus = SumIfKnown(job.cpus, member->cpus);
-    job.node_count = SumIfKnown(job.node_count, member->node_count);
-    job.memory_bytes = SumIfKnown(job.memory_bytes, member->memory_bytes);
+    sum.shards += part.shards;
+    sum.cpus = SumIfKnown(sum.cpus, part.cpus);
+    sum.node_count = SumIfKnown(sum.node_count, part.node_count);
+    sum.memory_bytes = SumIfKnown(sum.memory_bytes, part.memory_bytes);
   }
 }
 
@@ -43,7 +41,9 @@ void Summarize(uint32_t number, Description& whole) {
   job.raw_id = number;
   job.tasks = 0;
   job.task_list = {};
-  job.placements = {};
+  whole.arena.Edit(job.extras).placements = {};
+  std::vector<std::string_view> nodes;
+  std::vector<std::string_view> partitions;
   absl::flat_hash_set<std::string_view> seen_nodes;
   for (const Job* member : whole.members) {
     whole.member_counts[static_cast<size_t>(member->phase)] += member->tasks;
@@ -55,15 +55,15 @@ void Summarize(uint32_t number, Description& whole) {
     }
     if (IsFinal(job.phase)) job.end_time = std::max(job.end_time, member->end_time);
     for (const std::string_view partition : member->partitions) {
-      if (!Contains(whole.partitions, partition)) whole.partitions.push_back(partition);
+      if (!Contains(partitions, partition)) partitions.push_back(partition);
     }
     if (IsFinal(member->phase) && !IsFinal(job.phase)) continue;  // It has left its nodes.
     for (const std::string_view node : member->nodes) {
-      if (seen_nodes.insert(node).second) whole.nodes.push_back(node);
+      if (seen_nodes.insert(node).second) nodes.push_back(node);
     }
   }
-  job.nodes = whole.nodes;
-  job.partitions = whole.partitions;
+  job.nodes = whole.arena.Copy(nodes);
+  job.partitions = whole.arena.Copy(partitions);
   if (!whole.is_array) SumComponents(whole);
 }
 

@@ -22,8 +22,7 @@ struct Description {
   std::vector<const Job*> members;
   std::array<uint32_t, kPhaseNames.size()> member_counts{};  // Tasks or components, by Phase.
 
-  std::vector<std::string_view> nodes;  // Storage for the summary's lists.
-  std::vector<std::string_view> partitions;
+  CompactArena arena;  // Storage for the summary's lists and shared parts.
 };
 
 // Describes `id` from the records that JobIndex::Find gave for it, which must not be empty.

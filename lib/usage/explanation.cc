@@ -131,8 +131,8 @@ std::string ExplainReason(const Job& job) {
     if (!job.reason.starts_with(prefix)) continue;
     std::string detail;
     if (prefix.starts_with("ReqNode")) detail = Cut(job.reason, ':').second;
-    if (prefix == "JobArrayTaskLimit" && job.task_limit > 0)
-      detail = std::to_string(job.task_limit);
+    if (prefix == "JobArrayTaskLimit" && job.extras->task_limit > 0)
+      detail = std::to_string(job.extras->task_limit);
     return detail.empty() ? std::string(meaning) : fmt::format("{}: {}", meaning, detail);
   }
   if (job.reason_class == ReasonClass::kLimit) return ExplainLimit(job);
@@ -196,9 +196,10 @@ std::string Explain(const Job& job, std::string_view turn, std::string_view numb
   text += job.reason_class == ReasonClass::kBeginTime ? " It may start from "
                                                       : " Slurm expects it to start at ";
   text += FormatUnixTime(*job.start_time);
-  const Names named = job.scheduled_nodes.first(std::min<size_t>(job.scheduled_nodes.size(), 4));
+  const Names named = Names(job.extras->scheduled_nodes)
+                          .first(std::min<size_t>(job.extras->scheduled_nodes.size(), 4));
   if (!named.empty()) text += " on " + Join(named, ", ");
-  if (const size_t more = job.scheduled_nodes.size() - named.size())
+  if (const size_t more = job.extras->scheduled_nodes.size() - named.size())
     text += fmt::format(" and {} more", more);
   return text + '.';
 }

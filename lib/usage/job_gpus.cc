@@ -55,11 +55,11 @@ std::vector<TypedGpus> GpusByModel(const Job& job, const Cluster* cluster,
     if (entry == models.end()) entry = models.insert(entry, {.type = model});
     entry->count += count;
   };
-  for (const TypedGpus& typed : job.gpu_types)
+  for (const TypedGpus& typed : job.resources->gpu_types)
     add(AsNodesSpell(typed.type, job, cluster), typed.count);
   if (rest == 0) return models;
   if (job.phase == Phase::kPending) {
-    const std::string_view asked = rules.ModelAmong(job.features);
+    const std::string_view asked = rules.ModelAmong(job.resources->features);
     add(asked.empty() ? kAnyModel : asked, rest);
   } else {
     add(ModelOfNodes(job, cluster, models), rest);

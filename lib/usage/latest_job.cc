@@ -17,7 +17,7 @@ UnixTime LastTimeOf(const Job& job) {
 }
 
 UnixTime FirstTimeOf(const Job& job) {
-  return job.first_submit_time.value_or(job.submit_time.value_or(UINT32_MAX));
+  return job.extras->first_submit_time.value_or(job.submit_time.value_or(UINT32_MAX));
 }
 
 bool CanBeOfOneJob(const Job& a, const Job& b) {
@@ -45,7 +45,7 @@ UnixTime FirstSubmitTime(std::span<const Job> known, std::span<const Job> accoun
   for (const Job& job : known) {
     if (job.restart_count == 0U && job.submit_time) return *job.submit_time;
     first = std::min(first, FirstTimeOf(job));
-    is_first_run |= job.first_submit_time || !job.restart_count;
+    is_first_run |= job.extras->first_submit_time || !job.restart_count;
   }
   UnixTime earliest = first;
   const Job* last_before = nullptr;

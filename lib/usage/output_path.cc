@@ -101,7 +101,7 @@ class PatternFiller {
       case 'r':
         return number(job_.restart_count, is_one);
       case 'S':
-        return text(job_.sluid, has_raw_id);
+        return text(job_.script->sluid, has_raw_id);
       case 's':
         return text("batch", is_batch);
       case 'u':
@@ -112,8 +112,8 @@ class PatternFiller {
   }
 
   std::string_view BatchHost() const {
-    if (job_.batch_node >= job_.nodes.size()) return {};
-    std::string_view name = job_.nodes[job_.batch_node];
+    if (job_.script->batch_node >= job_.nodes.size()) return {};
+    std::string_view name = job_.nodes[job_.script->batch_node];
     if (rules_.names_node) return name;
     if (nodes_ != nullptr) {
       const auto node = nodes_->details.find(std::string(name));

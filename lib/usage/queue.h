@@ -12,14 +12,54 @@
 
 namespace slurmlens::usage {
 
-// Jobs that share a value of one field, in the table's order.
-class JobGroups {
+// Some jobs of a table, in its order. Reads as a range of const Job*, and holds positions, which
+// take half the memory.
+class JobGroup {
  public:
-  void Add(std::string_view key, const Job& job) { groups_[key].push_back(&job); }
-  std::span<const Job* const> operator[](std::string_view key) const;
+  struct Iterator {
+    const Job* operator*() const { return table + *position; }
+    void operator++() { ++position; }
+    bool operator==(const Iterator&) const = default;
+
+    const Job* table;
+    const uint32_t* position;
+  };
+
+  JobGroup() = default;
+  JobGroup(const Job* table, std::span<const uint32_t> positions)
+      : table_(table), positions_(positions) {}
+
+  Iterator begin() const { return {table_, positions_.data()}; }
+  Iterator end() const { return {table_, positions_.data() + positions_.size()}; }
+  size_t size() const { return positions_.size(); }
+  bool empty() const { return positions_.empty(); }
 
  private:
-  absl::flat_hash_map<std::string_view, std::vector<const Job*>> groups_;
+  const Job* table_ = nullptr;
+  std::span<const uint32_t> positions_;
+};
+
+// Jobs that share a value of one field.
+class JobGroups {
+ public:
+  // Groups `jobs` by a name, or by each name of a list.
+  JobGroups(std::span<const Job> jobs, CompactText Job::*name);
+  JobGroups(std::span<const Job> jobs, CompactNames Job::*names);
+
+  JobGroup operator[](std::string_view key) const;
+
+ private:
+  struct Extent {
+    size_t start = 0;  // In positions_.
+    size_t size = 0;
+  };
+
+  template <typename KeysOf>
+  void Fill(std::span<const Job> jobs, KeysOf keys_of);
+
+  const Job* table_;
+  absl::flat_hash_map<std::string_view, Extent> groups_;
+  std::vector<uint32_t> positions_;  // One group after another.
 };
 
 // The sums and indexes over one reading of the jobs. It keeps the table alive.

@@ -68,7 +68,7 @@ void UsageTotals::Add(const Job& job) {
   gpus.Add(job.phase, job_gpus);
   if (IsEligible(job)) eligible_gpus += job_gpus;
   has_mixed_reasons |= job.has_mixed_reasons && job_gpus > 0;
-  if (HoldsResources(job)) shards += job.shards;
+  if (HoldsResources(job)) shards += job.resources->shards;
 }
 
 const ScopeTotals& QueueTotals::In(std::string_view partition) const {

@@ -6,20 +6,20 @@ namespace slurmlens::usage {
 namespace {
 
 size_t ReplicaCount(const Job& job) {
-  return job.nodes.empty() ? std::max(job.node_count.value_or(1), 1U) : job.nodes.size();
+  return job.nodes.empty() ? std::max(job.resources->node_count.value_or(1), 1U) : job.nodes.size();
 }
 
 // Slurm need not spread a job evenly, so its totals are never divided.
 Replica ReplicaOn(const Job& job, size_t position) {
-  Replica replica{.phase = job.phase, .gpus = job.gpus == 0 ? 0 : job.gpus_per_node};
+  Replica replica{.phase = job.phase, .gpus = job.gpus == 0 ? 0 : job.resources->gpus_per_node};
   if (position < job.nodes.size()) replica.node = job.nodes[position];
   if (ReplicaCount(job) == 1) {
-    replica.cpus = job.cpus;
-    replica.memory_bytes = job.memory_bytes;
+    replica.cpus = job.resources->cpus;
+    replica.memory_bytes = job.resources->memory_bytes;
     replica.gpus = job.gpus;
   }
-  if (position >= job.placements.size()) return replica;
-  const Placement& placement = job.placements[position];
+  if (position >= job.extras->placements.size()) return replica;
+  const Placement& placement = job.extras->placements[position];
   replica.node = placement.node;
   if (!replica.cpus) replica.cpus = placement.cpus;
   if (!replica.memory_bytes) replica.memory_bytes = placement.memory_bytes;
@@ -36,12 +36,12 @@ class RoleList {
   bool full() const { return count_ >= kMaxReplicas; }
 
   void Add(const Job& job, const JobId& id, bool may_be_numbered) {
-    const size_t dash = job.name.rfind('-');
+    const size_t dash = job.name.view().rfind('-');
     std::optional<uint32_t> number;
-    if (may_be_numbered && ReplicaCount(job) == 1 && dash != job.name.npos && dash > 0) {
-      number = ParseNumber<uint32_t>(job.name.substr(dash + 1));
+    if (may_be_numbered && ReplicaCount(job) == 1 && dash != std::string_view::npos && dash > 0) {
+      number = ParseNumber<uint32_t>(job.name.view().substr(dash + 1));
     }
-    const std::string_view name = number ? job.name.substr(0, dash) : job.name;
+    const std::string_view name = number ? job.name.view().substr(0, dash) : job.name;
     auto role = std::ranges::find(roles_, name, &Role::name);
     if (role == roles_.end()) role = roles_.insert(role, {name});
     for (size_t i = 0; i < ReplicaCount(job) && !full(); ++i, ++count_) {
@@ -70,7 +70,7 @@ std::vector<Role> RolesOf(const Description& description) {
   for (const Job* member : description.members) {
     if (roles.full()) break;
     if (!IsRemainder(*member)) roles.Add(*member, member->id, !description.is_array);
-    for (const TaskRange& range : member->task_ranges) {
+    for (const TaskRange& range : member->extras->task_ranges) {
       for (uint64_t task = range.first; task <= range.last && !roles.full(); task += range.step) {
         roles.Add(*member,
                   {member->id.number, JobId::Kind::kArrayTask, static_cast<uint32_t>(task)}, false);

@@ -37,9 +37,10 @@ void CheckDescription(const JobId& id, std::span<const Job> records, const Snaps
   const usage::Description description = usage::Describe(id, records);
   const Job& job = description.job;
   // An array may have millions of tasks, and listing even the first is slow.
-  if (job.tasks <= 100 && job.node_count <= 100U) usage::RolesOf(description);
+  if (job.tasks <= 100 && job.resources->node_count <= 100U) usage::RolesOf(description);
   Require(IsFinal(job.phase) || (!job.exit_code && !job.signal && !job.end_time));
-  Require(IsValidUtf8(usage::OutputPath(job.stdout_path, job, description.is_array, snapshot)));
+  Require(
+      IsValidUtf8(usage::OutputPath(job.script->stdout_path, job, description.is_array, snapshot)));
 }
 
 void CheckStatistics(const Snapshot& snapshot) {

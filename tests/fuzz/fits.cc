@@ -111,7 +111,7 @@ void CheckAdvice(const Snapshot& snapshot) {
   const std::vector<Job>& jobs = snapshot.jobs->jobs;
   // An array may have millions of tasks, and listing even the first is slow.
   const auto job = std::ranges::find_if(jobs, [](const Job& one) {
-    return one.phase == Phase::kPending && one.tasks <= 100 && one.node_count <= 100U;
+    return one.phase == Phase::kPending && one.tasks <= 100 && one.resources->node_count <= 100U;
   });
   if (job == jobs.end()) return;
   v1::GetJobRequest request;

@@ -36,7 +36,8 @@ TEST(Phases, OnlySucceededFailedAndCancelledAreFinal) {
 
 TEST(Phases, AJobHoldsResourcesFromItsStartUntilItIsCompleting) {
   const auto holds = [](std::string_view state) {
-    return HoldsResources({.phase = PhaseOf(state), .state = state});
+    CompactArena arena;
+    return HoldsResources({.phase = PhaseOf(state), .state = arena.Copy(state)});
   };
   for (const std::string_view state : {"CONFIGURING", "RUNNING", "STOPPED", "SUSPENDED"}) {
     EXPECT_TRUE(holds(state)) << state;

@@ -48,13 +48,14 @@ std::string TextOf(const Node& node) {
 }
 
 std::string TextOf(const Job& job) {
-  std::string text =
-      Line({job.name, job.user, job.account, job.qos, job.state, job.reason, job.dependency,
-            job.task_list, job.command, job.work_dir, job.stdout_path, job.stderr_path});
-  for (const Names names : {job.partitions, job.features, job.nodes, job.scheduled_nodes}) {
+  std::string text = Line({job.name, job.user, job.account, job.qos, job.state, job.reason,
+                           job.dependency, job.task_list, job.script->command, job.work_dir,
+                           job.script->stdout_path, job.script->stderr_path});
+  for (const Names names :
+       {job.partitions, job.resources->features, job.nodes, job.extras->scheduled_nodes}) {
     text += Line({Join(names, " ")});
   }
-  for (const TypedGpus& gpus : job.gpu_types) text += Line({gpus.type});
+  for (const TypedGpus& gpus : job.resources->gpu_types) text += Line({gpus.type});
   return text;
 }
 

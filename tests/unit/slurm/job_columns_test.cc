@@ -18,17 +18,19 @@ TEST(JobColumns, ReservationCommentsAndRequestedMemoryAreKept) {
           "admin_comment":"a\nb","memory_per_node":null,"memory_per_cpu":65536}]})",
       64));
   for (const Job& job : {listed->jobs.at(0), cached->jobs.at(0)}) {
-    EXPECT_EQ(job.comment, "wandb run 7");
-    EXPECT_EQ(job.admin_comment, "a\nb");
-    EXPECT_EQ(job.reservation, "course");
-    EXPECT_EQ(job.min_memory_bytes, 65536 * kMiB);
+    EXPECT_EQ(job.extras->comment, "wandb run 7");
+    EXPECT_EQ(job.extras->admin_comment, "a\nb");
+    EXPECT_EQ(job.extras->reservation, "course");
+    EXPECT_EQ(job.resources->min_memory_bytes, 65536 * kMiB);
   }
 }
 
 TEST(JobColumns, SlurmsWordForNoValueIsNoText) {
   const auto table = JobsWith({{}});
   const Job& job = table->jobs.at(0);
-  EXPECT_EQ(Join(std::array{job.comment, job.admin_comment, job.reservation}, ""), "");
+  EXPECT_EQ(
+      Join(std::array{job.extras->comment, job.extras->admin_comment, job.extras->reservation}, ""),
+      "");
 }
 
 TEST(JobColumns, AnEndIsExpectedOnlyOfAnUnfinishedJobWithATimeLimit) {
@@ -51,8 +53,9 @@ TEST(JobColumns, EachReleaseGivesTheSameRequestedMemoryInBothFormats) {
     for (const Job& job : cached->jobs) {
       const auto same = std::ranges::find(listed->jobs, job.raw_id, &Job::raw_id);
       ASSERT_NE(same, listed->jobs.end()) << release << " job " << job.raw_id;
-      EXPECT_GT(job.min_memory_bytes, 0U) << release << " job " << job.raw_id;
-      EXPECT_EQ(job.min_memory_bytes, same->min_memory_bytes) << release << " job " << job.raw_id;
+      EXPECT_GT(job.resources->min_memory_bytes, 0U) << release << " job " << job.raw_id;
+      EXPECT_EQ(job.resources->min_memory_bytes, same->resources->min_memory_bytes)
+          << release << " job " << job.raw_id;
     }
   }
 }

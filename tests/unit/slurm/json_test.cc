@@ -75,9 +75,9 @@ TEST_F(JsonJobs, EachShapeOfAllocationGivesTheSamePlacements) {
         "gres_detail":["gpu:a100:3(IDX:0-2)","gpu:a100:2(IDX:1,5)"],"job_resources":)j" +
              resources);
     EXPECT_EQ(job.gpus, 5U) << "the TRES has none, and the job holds more than it asked for";
-    ASSERT_EQ(job.placements.size(), 2U) << resources;
-    EXPECT_EQ(job.placements[0].cpus, 4U);
-    const Placement& second = job.placements[1];
+    ASSERT_EQ(job.extras->placements.size(), 2U) << resources;
+    EXPECT_EQ(job.extras->placements[0].cpus, 4U);
+    const Placement& second = job.extras->placements[1];
     EXPECT_EQ(second.node, "a2");
     EXPECT_EQ(second.cpus, 2U);
     EXPECT_EQ(second.memory_bytes, 5 * kMiB);
@@ -92,8 +92,8 @@ TEST_F(JsonJobs, TheMapOf2108IsInOrderOfNumber) {
   for (int i = 0; i < 12; ++i) nodes[i] = fmt::format(R"("{}":{{"cpus":{}}})", i, i + 1);
   const Job& job =
       Read(R"("nodes":"a[1-12]","job_resources":{"allocated_nodes":{)" + Join(nodes, ",") + "}}");
-  ASSERT_EQ(job.placements.size(), 12U);
-  EXPECT_EQ(job.placements[2].cpus, 3U);
+  ASSERT_EQ(job.extras->placements.size(), 12U);
+  EXPECT_EQ(job.extras->placements[2].cpus, 3U);
 }
 
 TEST_F(JsonJobs, APendingJobHasItsRequestAndNoPlacements) {
@@ -102,14 +102,14 @@ TEST_F(JsonJobs, APendingJobHasItsRequestAndNoPlacements) {
         Read(R"("job_state":"PENDING","tres_alloc_str":"","tres_req_str":"cpu=2,gres/gpu=4")" +
              resources);
     EXPECT_EQ(job.gpus, 4U);
-    EXPECT_TRUE(job.placements.empty());
+    EXPECT_TRUE(job.extras->placements.empty());
   }
 }
 
 TEST_F(JsonJobs, GpusWithoutDetailsAreNotPlacedAsNone) {
   EXPECT_TRUE(Read(R"("nodes":"a1","tres_alloc_str":"gres/gpu=1","gres_detail":[],
                       "job_resources":{"allocated_nodes":[{"nodename":"a1"}]})")
-                  .placements.empty());
+                  .extras->placements.empty());
 }
 
 TEST_F(JsonJobs, TextStaysTextAndIsRepaired) {

@@ -32,7 +32,7 @@ TEST(Sacct, AKilledJobTakesTheSignalOfItsBatchStep) {
   const Job& job = read.jobs.jobs.at(0);
   EXPECT_EQ(job.state, "CANCELLED");
   EXPECT_EQ(job.signal, 15);
-  EXPECT_EQ(job.cpus, 2U);
+  EXPECT_EQ(job.resources->cpus, 2U);
   EXPECT_EQ(job.uid, 6003U);
   EXPECT_EQ(job.time_limit_seconds, std::nullopt);
   EXPECT_EQ(read.steps.at(0).number, "batch");
@@ -43,9 +43,9 @@ TEST(Sacct, ColumnsAreFoundByTheirTitles) {
       "3|3|why|n1|FAILED|course|11|x|1:0|mine\r\n",
       "JobID|JobIDRaw|AdminComment|NodeList|State|Reservation|Start|JobName|ExitCode|Comment\r")));
   const Job& job = read.jobs.jobs.at(0);
-  EXPECT_EQ(job.admin_comment, "why");
-  EXPECT_EQ(job.reservation, "course");
-  EXPECT_EQ(job.comment, "mine");
+  EXPECT_EQ(job.extras->admin_comment, "why");
+  EXPECT_EQ(job.extras->reservation, "course");
+  EXPECT_EQ(job.extras->comment, "mine");
   EXPECT_EQ(job.exit_code, 1);
   EXPECT_EQ(ErrorOf(slurm::ParseSacct(SacctOutput("", "JobID|JobIDRaw|JobName"))),
             "the output has no column State");

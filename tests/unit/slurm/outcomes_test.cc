@@ -57,7 +57,7 @@ TEST(Outcomes, AHeldJobLosesItsPlan) {
     const auto jobs = test::JobsWith({row});
     const Job& job = jobs->jobs[0];
     EXPECT_EQ(job.reason_class, ReasonClass::kHeld) << row.reason;
-    EXPECT_TRUE(!job.start_time && job.scheduled_nodes.empty()) << row.reason;
+    EXPECT_TRUE(!job.start_time && job.extras->scheduled_nodes.empty()) << row.reason;
   }
 }
 
@@ -124,7 +124,7 @@ TEST(Outcomes, AnEarlierRunLeavesNoSignalAndNoSteps) {
                       "7|7|j|CANCELLED by 0|None assigned|200|None|400|0:0|1\n"));
   ASSERT_EQ(read.jobs.jobs.size(), 1U);
   const Job& job = read.jobs.jobs[0];
-  EXPECT_EQ(std::tuple(job.signal, job.restart_count, job.first_submit_time),
+  EXPECT_EQ(std::tuple(job.signal, job.restart_count, job.extras->first_submit_time),
             std::tuple(0, 1U, 100U));
   EXPECT_TRUE(read.steps.empty());
 }

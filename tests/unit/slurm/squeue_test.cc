@@ -41,8 +41,8 @@ TEST_F(Squeue, ReadsARunningJob) {
   EXPECT_EQ(job.raw_id, 7U);
   EXPECT_EQ(job.phase, Phase::kRunning);
   EXPECT_EQ(Join(job.nodes, " "), "a100-02 a100-03");
-  EXPECT_EQ(job.cpus, 22U);
-  EXPECT_EQ(job.memory_bytes, 200 * (1024 * kMiB));
+  EXPECT_EQ(job.resources->cpus, 22U);
+  EXPECT_EQ(job.resources->memory_bytes, 200 * (1024 * kMiB));
   EXPECT_EQ(job.gpus, 11U);
   EXPECT_EQ(job.submit_time, 100U);
   EXPECT_EQ(job.start_time, 200U);
@@ -76,7 +76,8 @@ TEST_F(Squeue, AJobMayWaitInSeveralPartitions) {
 }
 
 TEST_F(Squeue, FeaturesAreTheNamesInAConstraint) {
-  EXPECT_EQ(Join(Read({.constraint = "[(a100&ib)*2&v100*1]|ib"}).features, " "), "a100 ib v100");
+  EXPECT_EQ(Join(Read({.constraint = "[(a100&ib)*2&v100*1]|ib"}).resources->features, " "),
+            "a100 ib v100");
 }
 
 TEST_F(Squeue, UnheardOfStatesAndReasonsPassThrough) {

@@ -96,8 +96,8 @@ TEST(Descriptions, AHeterogeneousJobHasAllItsComponentsResources) {
   EXPECT_EQ(whole.members.size(), 2U);
   EXPECT_EQ(whole.job.name, "trainer");
   EXPECT_EQ(whole.job.gpus, 3U);
-  EXPECT_EQ(whole.job.cpus, 6U);
-  EXPECT_EQ(whole.job.memory_bytes, 3072 * kMiB);
+  EXPECT_EQ(whole.job.resources->cpus, 6U);
+  EXPECT_EQ(whole.job.resources->memory_bytes, 3072 * kMiB);
   EXPECT_EQ(Join(whole.job.nodes, " "), "c d");
   EXPECT_EQ(Join(whole.job.partitions, " "), "gpu cpu");
 }

@@ -210,6 +210,20 @@ TEST(Analyses, LeaveOutOnlyTheSourceThatIsWithdrawn) {
   EXPECT_EQ(analysis.lasting_gap(), 0U);
 }
 
+TEST(JobGroups, EachHasItsJobsInTheOrderOfTheTable) {
+  const Queue queue = QueueWith({{.id = "3", .user = "ana", .nodes = "n[1-2]"},
+                                 {.id = "2", .user = "ben", .nodes = "n2"},
+                                 {.id = "1", .user = "ana", .nodes = "n1"}});
+  const auto ids = [](JobGroup group) {
+    std::string text;
+    for (const Job* job : group) text += ToString(job->id);
+    return text;
+  };
+  EXPECT_EQ(ids(queue.by_user["ana"]), "13");
+  EXPECT_EQ(ids(queue.by_node["n2"]), "23");
+  EXPECT_EQ(ids(queue.by_user["cai"]), "");
+}
+
 TEST(Analyses, EveryReleaseGivesTheSameNumbers) {
   for (const std::string_view release : test::kReleases) {
     SCOPED_TRACE(release);
