@@ -115,6 +115,13 @@ def refreshing(small: Recording, large: Recording) -> Iterator[Row]:
     yield Row("Peak memory under load, a fixture", f"{tiny:.0f} MB", "", "", "≤ 30 MB", tiny <= 30)
 
 
+def longest_queue(folder: Path) -> Iterator[Row]:
+    recording = Recording(folder, 10_000, 500_000)
+    with recording.daemon("10s") as daemon:
+        peak = peak_under_load(daemon.wait_ready(), recording.change)
+    yield Row("Peak memory under load, 500,000 jobs", f"{peak:.0f} MB", "", "", "≤ 300 MB", peak <= 300)
+
+
 def rows(folder: Path) -> Iterator[Row]:
     small, large = Recording(folder / "small", 1000, 10_000), Recording(folder / "large", 10_000, 100_000)
     with small.daemon() as lesser, large.daemon() as greater:
@@ -125,3 +132,4 @@ def rows(folder: Path) -> Iterator[Row]:
     yield from latency_in_refresh(large)
     yield from refreshing(small, large)
     yield from careless.rows(folder)
+    yield from longest_queue(folder / "longest")

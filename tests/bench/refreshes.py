@@ -10,7 +10,8 @@ from harness.daemon import Daemon
 
 def await_refresh(daemon: Daemon) -> None:
     """Asks seldom, so that asking adds little to what is measured."""
-    runs, deadline = daemon.source("jobs")["runs"], time.monotonic() + 120
+    # Under load, the period of the longest queue stretches to minutes.
+    runs, deadline = daemon.source("jobs")["runs"], time.monotonic() + 600
     while (source := daemon.source("jobs"))["runs"] == runs:
         if time.monotonic() > deadline:
             raise TimeoutError("no refresh came")
