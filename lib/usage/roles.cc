@@ -1,5 +1,7 @@
 #include "usage/roles.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include "base/text.h"
 
 namespace slurmlens::usage {
@@ -42,8 +44,8 @@ class RoleList {
       number = ParseNumber<uint32_t>(job.name.view().substr(dash + 1));
     }
     const std::string_view name = number ? job.name.view().substr(0, dash) : job.name;
-    auto role = std::ranges::find(roles_, name, &Role::name);
-    if (role == roles_.end()) role = roles_.insert(role, {name});
+    const auto [position, is_new] = positions_.try_emplace(name, roles_.size());
+    Role* role = is_new ? &roles_.emplace_back(Role{name}) : &roles_[position->second];
     for (size_t i = 0; i < ReplicaCount(job) && !full(); ++i, ++count_) {
       Replica replica = ReplicaOn(job, i);
       replica.job = id;
@@ -59,6 +61,7 @@ class RoleList {
 
  private:
   std::vector<Role> roles_;
+  absl::flat_hash_map<std::string_view, size_t> positions_;
   size_t count_ = 0;
 };
 
