@@ -149,8 +149,9 @@ absl::StatusOr<QosTable> ParseQos(std::string_view output) {
   QosTable table;
   const auto add = [&](Fields titles, Fields row) -> absl::Status {
     absl::StatusOr<Qos> qos = ReadQos(titles, row);
-    if (qos.ok()) table.by_name.insert_or_assign(ToLower(row[0]), *std::move(qos));
-    return Annotate("QOS " + Quoted(row[0]), qos.status());
+    if (!qos.ok()) return Annotate("QOS " + Quoted(row[0]), qos.status());
+    table.by_name.insert_or_assign(ToLower(row[0]), *std::move(qos));
+    return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(table.skipped, ReadBarTable(output, "Name|Priority|", add));
   return table;

@@ -135,7 +135,7 @@ std::vector<BillingWeight> ParseBillingWeights(std::string_view text) {
     if (!weight) continue;
     // "Mem=0.25G" is a quarter for each GiB, and memory is counted in MiB.
     if (const auto unit = ParseScaled("1" + std::string(value.substr(unit_at))); unit > 1U)
-      *weight *= (EqualsIgnoringCase(name, "mem") ? kMiB : 1) / static_cast<double>(*unit);
+      *weight *= (EqualsIgnoringCase(name, "mem") ? double{kMiB} : 1) / static_cast<double>(*unit);
     weights.push_back({ResourceNamed(name), *weight});
   }
   return weights;
