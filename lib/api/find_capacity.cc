@@ -13,6 +13,8 @@
 namespace slurmlens::api {
 namespace {
 
+constexpr size_t kMaxPartitionsForNearest = 32;
+
 void FillFit(const fit::FitContext& context, const fit::Request& request, const fit::Offer& offer,
              v1::PartitionFit& out) {
   const fit::Submission& submission = *offer.attempt.submission;
@@ -48,16 +50,20 @@ absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& 
 }
 
 void AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
-                const fit::Request& request, v1::FindCapacityResponse& out) {
-  const std::optional<fit::Request> similar = fit::FindNearest(search, request);
+                const fit::Request& request, std::vector<fit::Submission> tried,
+                v1::FindCapacityResponse& out) {
+  const std::optional<fit::Nearest> similar = fit::FindNearest(search, request, std::move(tried));
   if (!similar) return;
   // It is asked as a caller would ask it, so that both get the same.
-  const v1::FindCapacityRequest message = WithChanges(asked, *similar);
-  fit::Request nearest = *similar;
+  const v1::FindCapacityRequest message = WithChanges(asked, similar->request);
+  fit::Request nearest = similar->request;
   nearest.size.nodes = message.nodes();
   if (!ReadRequest(message, search.context().data.rules.gpu_gres).ok() ||
       !CheckNodeCount(nearest, search.constraint()).ok())
     return;
+  // Any offer will do, where finding the best would take as long as the answer itself.
+  if (search.context().policy.partitions().size() > kMaxPartitionsForNearest)
+    nearest.partitions = {similar->partition->name()};
   const std::vector<fit::Submission> submissions = SubmissionsFor(search.context(), nearest);
   const std::vector<fit::Offer> offers = FindOffers(search, nearest, submissions);
   if (offers.empty()) return;
@@ -126,10 +132,9 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
   RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
   RETURN_IF_ERROR(CheckNodeCount(request, *constraint));
   fit::Search search(fit_context, request, *constraint);
-  const std::vector<fit::Submission> submissions = SubmissionsFor(fit_context, request);
-  const fit::Answer answer = FindAnswer(search, request, submissions);
-  FillAnswer(fit_context, request, answer, response);
-  if (!response.fits()) AddNearest(search, message, request, response);
+  std::vector<fit::Submission> submissions = SubmissionsFor(fit_context, request);
+  FillAnswer(fit_context, request, FindAnswer(search, request, submissions), response);
+  if (!response.fits()) AddNearest(search, message, request, std::move(submissions), response);
   return response;
 }
 

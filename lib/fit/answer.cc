@@ -47,6 +47,7 @@ class Finder {
 
   std::vector<Offer> FindOffers(std::span<const Submission> submissions) {
     std::vector<Offer> offers;
+    failures_.reserve(submissions.size());
     for (auto first = submissions.begin(); first != submissions.end();) {
       const auto end = std::find_if(first, submissions.end(), [&](const Submission& other) {
         return &other.partition() != &first->partition();

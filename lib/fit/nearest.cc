@@ -225,11 +225,11 @@ std::optional<Offer> FindLeastChange(Search& search, const Request& request,
   return changes.Best();
 }
 
-std::optional<Request> FindNearest(Search& search, const Request& request) {
+std::optional<Nearest> FindNearest(Search& search, const Request& request,
+                                   std::vector<Submission> submissions) {
   const std::vector<const GpuKind*> named =
       KindsNamed(search.context().inventory, request.gpu_models);
   Request anywhere;
-  std::vector<Submission> submissions = SubmissionsFor(search.context(), request);
   if (!request.partitions.empty() || !request.account.empty() || !request.qos.empty() ||
       !request.reservation.empty()) {
     for (Submission& other : SubmissionsFor(search.context(), anywhere))
@@ -271,7 +271,7 @@ std::optional<Request> FindNearest(Search& search, const Request& request) {
   if (has_other_model(attempt) || (attempt.kind != nullptr && request.gpu_models.empty() &&
                                    std::ranges::any_of(named, is_slice)))
     nearest.gpu_models = {std::string(attempt.kind->model)};
-  return nearest;
+  return Nearest{std::move(nearest), &attempt.submission->partition()};
 }
 
 }  // namespace slurmlens::fit

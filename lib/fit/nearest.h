@@ -25,7 +25,14 @@ using Score = std::function<double(const Change&)>;
 std::optional<Offer> FindLeastChange(Search& search, const Request& request,
                                      std::span<const Submission> submissions, const Score& score);
 
-// For a request that does not start now: the most similar one that does.
-std::optional<Request> FindNearest(Search& search, const Request& request);
+struct Nearest {
+  Request request;
+  const PartitionPolicy* partition;  // One in which it starts.
+};
+
+// For a request that does not start now: the most similar one that does. `submissions` are the
+// request's.
+std::optional<Nearest> FindNearest(Search& search, const Request& request,
+                                   std::vector<Submission> submissions);
 
 }  // namespace slurmlens::fit

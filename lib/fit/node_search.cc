@@ -48,7 +48,9 @@ const NodeGroups& NodeSearch::Oversubscribed(const NodeSet& nodes) {
 const NodeGroups& NodeSearch::Preempting(const NodeSet& nodes, const Preemptor& preemptor,
                                          bool with_grace) {
   NodeGroups& groups = preempting_.try_emplace({&preemptor, with_grace}, inventory_).first->second;
-  return groups.Cover(nodes & preemptor.nodes(), [&](NodeId id) {
+  NodeSet possible = nodes & preemptor.nodes();
+  if (shape_.exclusive()) possible -= preemptor.kept_nodes();
+  return groups.Cover(possible, [&](NodeId id) {
     return MostIn(finder_.Preempting(id, preemptor, with_grace), id);
   });
 }

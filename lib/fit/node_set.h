@@ -76,6 +76,14 @@ class NodeSet {
       return true;
     });
   }
+  // Visits those that `other` has too. `visit` may remove its node from either.
+  template <typename Visit>
+  void ForEachAlsoIn(const NodeSet& other, Visit visit) const {
+    for (size_t i = 0; i < words_.size(); ++i) {
+      for (uint64_t word = words_[i] & other.words_[i]; word != 0; word &= word - 1)
+        visit(static_cast<NodeId>(i * 64 + std::countr_zero(word)));
+    }
+  }
 
  private:
   std::vector<uint64_t> words_;

@@ -25,6 +25,8 @@ class Preemptor {
 
   // No other node has a job that it may preempt.
   const NodeSet& nodes() const { return nodes_; }
+  // Each of these has a job that it may not.
+  const NodeSet& kept_nodes() const { return kept_nodes_; }
 
   Effect EffectOn(const Holder& holder) const {
     const Rule& rule = rules_[holder.group];
@@ -50,6 +52,7 @@ class Preemptor {
   uint32_t priority_ = 0;
   int64_t now_;
   NodeSet nodes_;
+  NodeSet kept_nodes_;
 };
 
 }  // namespace slurmlens::fit

@@ -42,16 +42,17 @@ void Trial::Add(const NodeGroups& groups, const NodeSet& among, bool preempts,
   for (const NodeGroup& group : groups.groups) {
     if (!Contains(candidates.groups, &group)) candidates.groups.push_back(&group);
   }
+  if (!groups.all.Overlaps(among)) return;
   NodeSet nodes = groups.all & among;
   candidates.with_room |= nodes;
   const int64_t seconds = std::min(seconds_, kYear);
-  (nodes & inventory_.with_reservations).ForEach([&](NodeId node) {
+  nodes.ForEachAlsoIn(inventory_.with_reservations, [&](NodeId node) {
     if (SecondsBefore(calendar_.NextReservation(node).first) < seconds) nodes.Remove(node);
   });
   candidates.unreserved |= nodes;
   if (!nodes.empty() && IsBeyondBackfill() && submission_.reservation == nullptr)
     nodes -= search_.BacklogOf(submission_.rank).nodes;
-  (nodes & context_.plan.promises().nodes).ForEach([&](NodeId node) {
+  nodes.ForEachAlsoIn(context_.plan.promises().nodes, [&](NodeId node) {
     if (SecondsBefore(PromisedAt(node, preempts)) < seconds) nodes.Remove(node);
   });
   candidates.usable |= nodes;
@@ -299,10 +300,10 @@ std::pair<NodeSet, const NodeSearch*> Trial::OpenNodes() const {
   if (RejectByPartitionState() || RejectBeforeReservation()) nodes = inventory_.NoNodes();
   if (!nodes.empty() && IsBeyondBackfill() && submission_.reservation == nullptr)
     nodes -= search_.BacklogOf(submission_.rank).nodes;
-  (nodes & inventory_.with_reservations).ForEach([&](NodeId node) {
+  nodes.ForEachAlsoIn(inventory_.with_reservations, [&](NodeId node) {
     if (SecondsBefore(calendar_.NextReservation(node).first) == 0) nodes.Remove(node);
   });
-  (nodes & context_.plan.promises().nodes).ForEach([&](NodeId node) {
+  nodes.ForEachAlsoIn(context_.plan.promises().nodes, [&](NodeId node) {
     if (SecondsBefore(PromisedAt(node, false)) == 0) nodes.Remove(node);
   });
   return {std::move(nodes), nodes_};
