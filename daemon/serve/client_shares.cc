@@ -16,7 +16,7 @@ struct ShareRow {
 
 // By ClientShares::Kind.
 constexpr ShareRow kShareRows[] = {
-    {"too many calls are open", {8192, 32768}},
+    {"too many calls are open", {5120, 32768}},
     {"too many waits, watches and other calls are waiting", {4096, 24576}},
     {"too much memory is kept for waiting calls", {32 * kMiB, 128 * kMiB}, true},
     {"too many replies are waiting to be read", {24 * kMiB, 192 * kMiB}, true},

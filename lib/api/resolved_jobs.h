@@ -33,12 +33,12 @@ class ResolvedJobs {
   // `records` is how many it keeps alive.
   void Add(const Key& key, const Inputs& inputs, const Answer& answer, size_t records) const {
     const MutexLock lock(mutex_);
-    std::erase_if(entries_, [&](const auto& entry) {
+    for (auto entry = entries_.begin(); entry != entries_.end();) {
       const bool is_outdated =
-          std::get<0>(entry.first) == std::get<0>(key) && entry.second.inputs != inputs;
-      if (is_outdated) records_ -= entry.second.records;
-      return is_outdated;
-    });
+          std::get<0>(entry->first) == std::get<0>(key) && entry->second.inputs != inputs;
+      if (is_outdated) records_ -= entry->second.records;
+      entry = is_outdated ? entries_.erase(entry) : std::next(entry);
+    }
     if (records_ + records > kMaxRecords || entries_.size() >= kMaxEntries) {
       entries_.clear();
       records_ = 0;
