@@ -3,6 +3,7 @@
 // runs.
 #include "http/request_line.h"
 
+#include <absl/strings/ascii.h>
 #include <httplib.h>
 
 #include "base/text.h"
@@ -65,6 +66,10 @@ class Parser : httplib::Server {
   }
 };
 
+bool NeedsNoDecoding(char c) {
+  return absl::ascii_isalnum(c) || Contains(std::string_view("/:._-"), c);
+}
+
 // Given a whole query, cpp-httplib drops a repeated pair, and cuts a value at a second "=".
 std::string Decode(std::string_view text) {
   if (text.find_first_of("%+") == text.npos) return std::string(text);
@@ -86,8 +91,13 @@ bool ReadTarget(std::string_view target, Request& request) {
   for (const std::string_view pair : Split(query, "&")) {
     request.parameters.emplace_back(Decode(Cut(pair, '=').first), Decode(Cut(pair, '=').second));
   }
-  return path.starts_with('/') &&
-         parser.Parse(fmt::format("GET {} HTTP/1.1\r\n\r\n", path), request);
+  if (!path.starts_with('/')) return false;
+  // The library would take a seventh of a cached reply's time.
+  if (std::ranges::all_of(path, NeedsNoDecoding)) {
+    request.path = path;
+    return true;
+  }
+  return parser.Parse(fmt::format("GET {} HTTP/1.1\r\n\r\n", path), request);
 }
 
 }  // namespace slurmlens::http
