@@ -18,8 +18,8 @@ using collect::LookupResult;
 constexpr Duration kResultLifetime = std::chrono::seconds(2);
 
 constexpr size_t kLeastRecordsToShare = 16;
-// Slurm does not use an id again so soon.
-constexpr Duration kTimeBeforeReuse = std::chrono::hours(24);
+// Ids do not wrap so soon.
+constexpr Duration kTimeBeforeWrap = std::chrono::hours(24);
 
 std::span<const Job> RecordsIn(const LookupResultPtr& result, const JobId& id) {
   return result && result->jobs ? result->jobs->Find(id) : std::span<const Job>();
@@ -208,10 +208,16 @@ class Resolver {
   // that the task is of an older job with the same id.
   bool TellsTask(const LookupResultPtr& result) const {
     const std::vector<Job> records = AccountedIn(result);
-    const WallTime reusable = context_.call_state.now.wall - kTimeBeforeReuse;
-    return !records.empty() &&
-           (!queued_.empty() || std::chrono::system_clock::from_time_t(
-                                    records[0].end_time.value_or(UINT32_MAX)) > reusable);
+    return !records.empty() && (!queued_.empty() || !MayBeReused(records[0]));
+  }
+
+  // Ids also begin again when the controller loses its state, which empties its queue.
+  bool MayBeReused(const Job& accounted) const {
+    const UnixTime last = accounted.end_time.value_or(accounted.submit_time.value_or(0));
+    const auto is_earlier = [&](const Job& job) { return job.submit_time.value_or(last) < last; };
+    return std::chrono::system_clock::from_time_t(last) <=
+               context_.call_state.now.wall - kTimeBeforeWrap ||
+           std::ranges::none_of(queue_.index.table().jobs, is_earlier);
   }
 
   // Null where the site has none.

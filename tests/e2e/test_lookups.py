@@ -191,6 +191,27 @@ def test_an_early_look_at_an_array_does_not_decide_its_outcome(slurm, monitor, f
     assert daemon.http.job("14")["member_counts"] == {"SUCCEEDED": 3, "FAILED": 1}
 
 
+def end_task_of_departed_array(slurm):
+    """Returns the present time. Task 14_0 ended a minute before it."""
+    now = int(time.time())
+    slurm.forget("14", "15", "16")
+    slurm.set_accounted("14_0", State="COMPLETED", End=str(now - 60))
+    return now
+
+
+def test_a_task_that_has_just_ended_is_looked_up_without_its_departed_array(slurm, once):
+    end_task_of_departed_array(slurm)
+    assert once().http.job("14_0")["phase"] == "SUCCEEDED"
+    assert slurm.lookups() == [("squeue", ["14_0"]), ("sacct", ["14_0"])]
+
+
+def test_a_task_from_before_the_controller_lost_its_state_is_not_of_the_latest_job(slurm, once):
+    now = end_task_of_departed_array(slurm)
+    slurm.update("squeue.txt", {}, SUBMIT_TIME=str(now - 30))
+    slurm.set_accounted("2", JobID="14_9", JobIDRaw="14", User="ben", Submit=str(now - 30), End=str(now - 20))
+    assert once().http.error("GetJob", id="14_0").status == "NOT_FOUND"
+
+
 def test_detail_counts_the_departed_tasks_of_a_running_array(slurm, once):
     slurm.forget("15")
     slurm.set_accounted("14_0", State="FAILED", ExitCode="7:0", End="1798188599")
