@@ -27,11 +27,10 @@ class Streams {
   // The request's type names the method. A unary method is read as a stream of one message.
   template <typename Response>
   void Start(const Message& request, Duration timeout,
-             const std::function<void(Response&)>& on_message, OnEnd on_end) {
+             const std::function<void(Response&)>& on_message, const OnEnd& on_end) {
     const auto response = std::make_shared<Response>();
     Open(
-        request, timeout, *response, [response, on_message] { on_message(*response); },
-        std::move(on_end));
+        request, timeout, *response, [response, on_message] { on_message(*response); }, on_end);
   }
 
   // Waits for one call to advance, or until `latest`. Handlers run only in here.
