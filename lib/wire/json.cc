@@ -209,10 +209,14 @@ void AppendMap(const Message& message, const Reflection& fields, const FieldDesc
       if (i + 1 == text.size() || static_cast<unsigned char>(text[i + 1]) >= 0xa0) continue;
       byte = text[++i];
     }
-    out += text.substr(copied, start - copied);
+    out.append(text.data() + copied, start - copied);
     copied = i + 1;
-    out +=
-        byte == '"' || byte == '\\' ? fmt::format("\\{}", text[i]) : fmt::format("\\u{:04x}", byte);
+    if (byte == '"' || byte == '\\') {
+      out += '\\';
+      copied = i;
+    } else {
+      out += fmt::format("\\u{:04x}", byte);
+    }
   }
   out += text.substr(copied);
   out += '"';
