@@ -14,3 +14,10 @@ target_link_libraries(slurmlens_metrics PRIVATE PkgConfig::prometheus)
 foreach(layer api metrics)
   target_compile_definitions(slurmlens_${layer} PUBLIC SLURMLENS_VERSION="${PROJECT_VERSION}")
 endforeach()
+# Every byte that is read or sent passes through these. Under a sanitizer and unoptimised, they take
+# seconds for one large reply. Optimising the rest would cost more time than it saves.
+if(SLURMLENS_SANITIZE)
+  foreach(layer base wire)
+    target_compile_options(slurmlens_${layer} PRIVATE -O1)
+  endforeach()
+endif()

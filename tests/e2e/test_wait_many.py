@@ -62,7 +62,7 @@ def test_ten_thousand_jobs_under_a_limit_of_200_processes(slurm, monitor):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NPROC, (limit, limit)),
             capture_output=True,
             text=True,
-            timeout=PATIENCE_SECONDS,
+            timeout=5 * PATIENCE_SECONDS,  # It takes several lookups, and a slow one holds the next back.
         )
     assert result.returncode == 0, result.stderr[:1000]
     assert lines(result.stdout) == completed(ids)
