@@ -39,6 +39,7 @@ class TestInTheQueue(OutcomeChecks, QueueChecks):
         reason = ["squeue", "--noheader", "--format=%r", f"--jobs={waits}"]
         wait_until(lambda: lab.run(*reason) in ("Resources", "Priority"), "Slurm to leave it waiting")
         lab.run("scancel", waits)
+        site.daemon.wait_refreshed()  # While that job waits, the node is kept for it.
         for request in ({"gpus": 5, "memory": "1G", "partition": "debug"}, {"gpu_model": "dcu"}):
             [fit] = site.daemon.http.call("FindCapacity", user="ana", **request)["partitions"]
             lab.run("scancel", lab.start_job("ana", *fit["sbatch_flags"]))
