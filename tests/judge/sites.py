@@ -65,7 +65,8 @@ def configure(r: random.Random, site: Site, preemption: str) -> None:
     low = "PriorityTier=0" + (" OverSubscribe=FORCE:1" if preemption == "suspend" else "")
     site.conf = [
         *PREEMPTION[preemption],
-        "SchedulerParameters=bf_interval=1,batch_sched_delay=0,sched_min_interval=0",
+        # bf_max_time defaults to the interval. At 1 s, a pass ends unfinished whenever the clock's second turns.
+        "SchedulerParameters=bf_interval=1,bf_max_time=30,batch_sched_delay=0,sched_min_interval=0",
         f"AccountingStorageEnforce=associations,limits,qos{r.choice(['', ',safe'])}",
         "PriorityWeightQOS=10000",
         "KillWait=2",
