@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "base/text.h"
+
 namespace slurmlens::collect {
 namespace {
 
@@ -23,7 +25,9 @@ constexpr const char* kInheritedVariables[] = {"PATH",
 std::vector<std::string> EnvironmentOf(const Command& command) {
   std::vector<std::string> variables = command.environment;
   for (const char* name : kInheritedVariables) {
-    if (const char* value = std::getenv(name))
+    const auto sets_it = [name](std::string_view own) { return Cut(own, '=').first == name; };
+    if (const char* value = std::getenv(name);
+        value && std::ranges::none_of(command.environment, sets_it))
       variables.push_back(fmt::format("{}={}", name, value));
   }
   if (!command.site_format) {
@@ -55,6 +59,8 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(const Command& command,
   auto child = std::make_unique<Child>();
   ASSIGN_OR_RETURN(const Descriptor output, OpenPipe(child->output));
   ASSIGN_OR_RETURN(const Descriptor errors, OpenPipe(child->errors));
+  // Room for what a command prints while its reader pauses. A refusal only makes that wait.
+  fcntl(output.get(), F_SETPIPE_SZ, 1 << 20);
   const bool in_folder =
       !slurm_bin.empty() && command.program != "id" && command.program != "getent";
   std::vector<std::string> arguments = command.arguments;

@@ -2,6 +2,8 @@
 
 #include <sys/wait.h>
 
+#include <thread>
+
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 
@@ -18,6 +20,8 @@ using namespace std::chrono_literals;
 constexpr size_t kMaxErrorBytesRead = 64 << 10;
 constexpr size_t kMaxErrorBytes = 2048;
 constexpr size_t kMaxBannerBytes = 16 << 10;
+constexpr size_t kBytesBeforePauses = 256 << 10;
+constexpr Duration kPauseWhenDrained = 5ms;
 
 // Passes on what arrives on one of a child's pipes.
 class Pipe {
@@ -37,6 +41,9 @@ class Pipe {
       bytes_ += size;
       sink_({buffer_.data(), size});
       open_ = !error;
+      // `squeue` writes 4 KiB at a time, and waking up for each costs more than parsing it.
+      if (open_ && size < buffer_.size() && bytes_ > kBytesBeforePauses)
+        std::this_thread::sleep_for(kPauseWhenDrained);
       if (open_) Read();
     });
   }
