@@ -31,6 +31,8 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
           {"grpc", spell(options.grpc)},
           {"metrics", spell(options.metrics)},
           {"gpu-gres", Join(options.sources.gpu_gres.names(), ",")},
+          {"history", std::to_string(options.sources.history.limits.max_age.count())},
+          {"history-max-jobs", std::to_string(options.sources.history.limits.max_jobs)},
           {"replay", options.replay},
           {"read-cache", options.sources.read_cache},
           {"write-cache", options.sources.write_cache},

@@ -170,6 +170,13 @@ const Key kKeys[] = {
     {"gpu-model-features", Kind::kList, "LIST", "",
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},
+    {"history", Kind::kValue, "TIME", "24h", "For how long to keep finished jobs; 0 keeps none",
+     [](Value v, Options& o) {
+       Duration& age = o.sources.history.limits.max_age = Duration::zero();
+       return v == "0" ? absl::OkStatus() : SetPeriod(v, age);
+     }},
+    {"history-max-jobs", Kind::kValue, "N", "100000", "The most finished jobs to keep",
+     [](Value v, Options& o) { return SetCount(v, o.sources.history.limits.max_jobs); }},
     {"sources", Kind::kList, "LIST", "", kSourcesHelp,
      [](Value v, Options& o) { return AddSources(v, o.sources.requested); }},
     {"legacy-metrics", Kind::kSwitch, "", "",
@@ -234,7 +241,7 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
   RETURN_IF_ERROR(LoadSecrets(options));
   if (options.serving.legacy_metrics)
     options.sources.requested.insert({SourceId::kScheduler, SourceId::kFairShare});
-  options.serving.policy.replay = !options.replay.empty();
+  options.serving.policy.replay = options.sources.history.is_replay = !options.replay.empty();
   // A recording is taken to hold all jobs, whoever replays it.
   options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;
   // Recorded nodes and jobs are of one instant, so a gap between them is real.

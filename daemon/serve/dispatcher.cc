@@ -69,7 +69,7 @@ std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call&
 
 Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
                        collect::GroupLookups& groups)
-    : services_{rankings_, jobs, groups},
+    : services_{rankings_, orders_, jobs, groups},
       state_(
           {std::make_shared<const usage::Analysis>(), std::make_shared<const Settings>(settings)}),
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U)) {}

@@ -5,6 +5,7 @@
 
 #include "api/methods.h"
 #include "api/paging.h"
+#include "api/remembered_orders.h"
 #include "base/mutex.h"
 #include "collect/shared_value.h"
 #include "serve/client_shares.h"
@@ -53,6 +54,7 @@ class Dispatcher {
 
   OwnMetrics own_metrics_;
   api::Rankings rankings_;
+  api::RememberedOrders orders_;
   const api::Services services_;
   Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;

@@ -42,17 +42,20 @@ BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, 
     pages_.clear();
   }
   Sections& kept = sections_[view];
-  const std::array<Input, 6> inputs = {data->cluster,
-                                       data->queue,
-                                       data,
-                                       data->snapshot.accounting.associations,
-                                       data->snapshot.accounting.qos,
-                                       data->snapshot.layout.partitions};
+  const std::array<Input, 7> inputs = {
+      data->cluster,
+      data->queue,
+      data,
+      data->snapshot.accounting.associations,
+      data->snapshot.accounting.qos,
+      data->snapshot.layout.partitions,
+      data->queue && data->snapshot.history ? data->snapshot.history->counts : nullptr};
   const auto changed = [&](size_t i) { return !Same(kept.inputs[i], inputs[i]); };
   if (changed(0)) kept.cluster = Section(metrics::RenderCluster(*data, view));
   if (changed(0) || changed(1) || kept.gap != data->lasting_gap()) {
     kept.queue = Section(metrics::RenderQueue(*data, view));
   }
+  if (changed(0) || changed(6)) kept.finished = Section(metrics::RenderFinished(*data, view));
   if (changed(2)) kept.sources = Section(metrics::RenderSources(*data, view));
   if (changed(3) || changed(4) || changed(5))
     kept.limits = Section(metrics::RenderLimits(*data, view));
@@ -62,8 +65,9 @@ BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, 
     own_section_ = Section(own_.Render());
     own_expires_ = now + std::chrono::seconds(1);
   }
-  BodyPtr body = Section::Join(
-      std::array{&kept.cluster, &kept.queue, &kept.limits, &kept.sources, &own_section_}, gzip);
+  BodyPtr body = Section::Join(std::array{&kept.cluster, &kept.queue, &kept.finished, &kept.limits,
+                                          &kept.sources, &own_section_},
+                               gzip);
   const MutexLock lock(mutex_);
   pages_[key] = {data, own_expires_, body};
   return body;

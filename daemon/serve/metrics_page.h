@@ -27,10 +27,11 @@ class MetricsPage {
   using Input = std::weak_ptr<const void>;  // An identity that keeps no old data alive.
 
   struct Sections {
-    // The cluster, the queue, the whole analysis, and the three tables that limits are made from.
-    std::array<Input, 6> inputs;
+    // The cluster, the queue, the whole analysis, the three tables that limits are made from, and
+    // the counts of finished jobs.
+    std::array<Input, 7> inputs;
     uint64_t gap = 0;
-    Section cluster, queue, limits, sources;
+    Section cluster, queue, finished, limits, sources;
   };
 
   struct Page {

@@ -95,6 +95,14 @@ groups:
         expr: |
           sum by (slurm_cluster, account, partition, gpu_model, state) (slurmlens_account_gpus
             * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:jobs_finished:rate15m
+        expr: |
+          sum by (slurm_cluster, partition, state) (rate(slurmlens_jobs_finished_total[15m])
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:job_wait_seconds_bucket:rate1h
+        expr: |
+          sum by (slurm_cluster, partition, gpus, le) (rate(slurmlens_job_wait_seconds_bucket[1h])
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
 
       - record: slurmlens:reservation_nodes
         expr: |

@@ -131,6 +131,12 @@ std::set<std::string> ListedGroups(const Context& context) {
 
 }  // namespace
 
+Outcome<bool> SystemKnowsUser(const Context& context, const std::string& user) {
+  const auto groups = InTime(context, context.services.groups.Find(user));
+  if (groups.pending()) return NotYet();
+  return !absl::IsNotFound(groups.error()) && !absl::IsInvalidArgument(groups.error());
+}
+
 Outcome<std::string> NameOfCaller(const Context& context) {
   if (!context.caller.uid) return std::string();
   const auto name = context.services.groups.FindName(*context.caller.uid);

@@ -28,6 +28,9 @@ Outcome<std::vector<const usage::PartitionUsage*>> EligiblePartitionsOf(const Co
 // A job's owner, without waiting: groups that are not known yet count as none.
 usage::Submitter SubmitterAtOnce(const Context& context, const Job& job, bool is_caller);
 
+// True also if it cannot say. Returns NotYet for a short while.
+Outcome<bool> SystemKnowsUser(const Context& context, const std::string& user);
+
 // Empty if the caller is anonymous, or the system has no name for them.
 Outcome<std::string> NameOfCaller(const Context& context);
 

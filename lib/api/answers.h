@@ -16,7 +16,9 @@ absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context&,
 absl::StatusOr<v1::ListUsersResponse> ListUsers(const Context&, const v1::ListUsersRequest&);
 absl::StatusOr<v1::ListAccountsResponse> ListAccounts(const Context&,
                                                       const v1::ListAccountsRequest&);
-absl::StatusOr<v1::ListJobsResponse> ListJobs(const Context&, const v1::ListJobsRequest&);
+Outcome<v1::ListJobsResponse> ListJobs(const Context&, const v1::ListJobsRequest&);
+Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context&,
+                                                       const v1::ListFinishedJobsRequest&);
 Outcome<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobRequest&);
 Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context&, const v1::BatchGetJobsRequest&);
 Outcome<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);

@@ -5,7 +5,9 @@
 #include "api/cluster_messages.h"
 #include "api/freshness.h"
 #include "api/paging.h"
+#include "base/shell.h"
 #include "base/utf8.h"
+#include "slurm/hostlist.h"
 #include "usage/gpu_models.h"
 
 namespace slurmlens::api {
@@ -23,6 +25,22 @@ bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request,
   return request.gpu_model().empty() || std::ranges::any_of(node.models, [&](const auto& entry) {
            return Contains(models, entry.model);
          });
+}
+
+absl::StatusOr<absl::flat_hash_set<const NodeUsage*>> NodesNamed(const usage::Cluster& cluster,
+                                                                 std::string_view hostlist) {
+  absl::flat_hash_set<const NodeUsage*> nodes;
+  if (hostlist.empty()) return nodes;
+  const auto names = slurm::ExpandHostlist(hostlist);
+  if (!names.ok()) return Annotate("names", names.status());
+  std::vector<std::string_view> unknown;
+  for (const std::string& name : *names) {
+    const NodeUsage* node = cluster.FindNode(name);
+    node == nullptr ? unknown.push_back(name) : void(nodes.insert(node));
+  }
+  if (nodes.empty() || !unknown.empty())
+    return absl::NotFoundError("unknown node " + Quoted(CompressHosts(unknown)));
+  return nodes;
 }
 
 // The partitions that a `user` filter keeps.
@@ -69,9 +87,11 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
   ASSIGN_OR_RETURN(const UserFilter filter,
                    UserFilter::For(context, request.user(), *response.mutable_snapshot()));
   const std::vector<std::string_view> models = cluster->ModelsNamed(request.gpu_model());
+  ASSIGN_OR_RETURN(const auto named, NodesNamed(*cluster, request.names()));
   std::vector<const NodeUsage*> nodes;
   for (const NodeUsage& node : cluster->nodes()) {
-    if (Matches(node, request, models) && filter.Keeps(*node.node, request.partition()))
+    if ((named.empty() || named.contains(&node)) && Matches(node, request, models) &&
+        filter.Keeps(*node.node, request.partition()))
       nodes.push_back(&node);
   }
   const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };

@@ -51,6 +51,11 @@ absl::Status Context::Check(Access access, std::string_view word) const {
   return absl::UnauthenticatedError(reason + ", and the caller is anonymous");
 }
 
+const History& Context::history() const {
+  static const auto* const kNone = new History;
+  return snapshot().history ? *snapshot().history : *kNone;
+}
+
 absl::Status Context::CheckAccounted(const Job& job) const {
   return Owns(job) ? absl::OkStatus() : Check(visibility.accounted_jobs, "jobs");
 }

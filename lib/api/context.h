@@ -15,6 +15,7 @@ using usage::Access;
 using usage::Visibility;
 
 class Rankings;
+class RememberedOrders;
 
 enum class Transport : uint8_t { kHttp, kGrpc };
 
@@ -27,6 +28,7 @@ struct Caller {
 // What outlasts a snapshot.
 struct Services {
   Rankings& rankings;
+  RememberedOrders& orders;
   collect::JobLookups& jobs;
   collect::GroupLookups& groups;
 };
@@ -59,7 +61,24 @@ struct Context {
     return caller.uid && !IsOpen(visibility.jobs) && visibility.jobs != Access::kAwaitsController;
   }
 
+  // A record is as private as what it was read from.
+  bool SeesInHistory(const HistoryRecord& record) const {
+    return Sees(record) && (record.from_cache || SeesLookedUp(record)) &&
+           (!record.from_accounting || IsOpen(visibility.accounted_jobs) || Owns(record));
+  }
+  // Whether accounting fills the gaps for every job that the caller sees in the queue.
+  bool SeesAccountedHistory() const {
+    return visibility.has_all_accounting &&
+           (IsOpen(visibility.accounted_jobs) || SeesOwnJobsOnly());
+  }
+  // From when the history has every job that the caller would have seen in the queue.
+  UnixTime HistoryWholeSince() const {
+    return SeesAccountedHistory() ? history().CoveredSince() : history().SeenSince();
+  }
+
   const Snapshot& snapshot() const { return data->snapshot; }
+  // Empty before the jobs have been read.
+  const History& history() const;
 
   std::shared_ptr<const usage::Analysis> data;
   Caller caller;

@@ -38,6 +38,18 @@ void AddAccountedSteps(const collect::LookupResult& result, Resolved& resolved) 
   }
 }
 
+// The controller does not say.
+void AddWhoCancelled(const collect::LookupResult& result, Resolved& resolved) {
+  if (!result.jobs || resolved.records.size() != 1 ||
+      resolved.records[0].phase != Phase::kCancelled)
+    return;
+  Job job = resolved.records[0];
+  const std::vector<Job> accounted = usage::FindLatest(*result.jobs, job.id, resolved.records);
+  if (accounted.size() != 1 || !accounted[0].extras->cancelled_by) return;
+  resolved.own_extras.Edit(job.extras).cancelled_by = accounted[0].extras->cancelled_by;
+  resolved.records = resolved.own_records = {job};
+}
+
 void SortAndCutSteps(Resolved& resolved) {
   const auto order = [](const Step* step) {
     const auto number = ParseNumber<uint32_t>(step->number);
@@ -74,7 +86,7 @@ bool AddPlacements(const PlacementTable& table, Job& job, Resolved& resolved) {
   }
   const std::vector<Placement> ordered = InOrderOf(job.nodes, found->second);
   if (ordered.size() != job.nodes.size()) return false;
-  CompactArena& arena = resolved.own_placements;
+  CompactArena& arena = resolved.own_extras;
   arena.Edit(job.extras).placements = arena.Copy(ordered);
   // Where GPUs are not a TRES, only this shows those that an --exclusive job was given.
   uint32_t gpus = 0;
@@ -101,7 +113,10 @@ Outcome<> AddEndedSteps(const Context& context, uint32_t number, Tick since, Res
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto result, LookUp(context, {Kind::kAccounting, number}, since));
-  if (Usable(result, "steps are", resolved)) AddAccountedSteps(*result, resolved);
+  if (Usable(result, "steps are", resolved)) {
+    AddAccountedSteps(*result, resolved);
+    AddWhoCancelled(*result, resolved);
+  }
   SortAndCutSteps(resolved);
   return absl::OkStatus();
 }

@@ -37,9 +37,26 @@ void FillResources(const Context& context, const Job& job, v1::Job& out) {
   if (job.resources->cpus) out.set_cpus(*job.resources->cpus);
   if (job.resources->memory_bytes) out.set_memory_bytes(*job.resources->memory_bytes);
   if (job.resources->node_count) out.set_node_count(*job.resources->node_count);
+  if (job.resources->min_memory_bytes) out.set_min_memory_bytes(*job.resources->min_memory_bytes);
+  if (!job.resources->gres_per_node.empty())
+    out.mutable_gres_per_node()->assign(job.resources->gres_per_node);
+  if (!job.resources->constraint.empty())
+    out.mutable_constraint()->assign(job.resources->constraint);
 }
 
-void FillTimes(const Job& job, v1::Job& out) {
+void FillOutcome(const Job& job, v1::Job& out) {
+  if (job.exit_code) out.set_exit_code(*job.exit_code);
+  if (job.exit_code_uncertain) out.set_exit_code_uncertain(true);
+  if (job.signal) out.set_signal(*job.signal);
+  if (const std::optional<uint32_t> uid = job.extras->cancelled_by) {
+    const std::string other = *uid == 0 ? "root" : std::to_string(*uid);
+    out.mutable_cancelled_by()->assign(job.uid == uid ? job.user.view() : other);
+  }
+}
+
+void FillTimes(const Job& job, WallTime observed, v1::Job& out) {
+  if (job.eligible_time) out.mutable_eligible_time()->set_seconds(*job.eligible_time);
+  if (const auto seconds = RunSeconds(job, ToUnixTime(observed))) out.set_run_seconds(*seconds);
   if (job.submit_time) out.mutable_submit_time()->set_seconds(*job.submit_time);
   if (job.start_time) {
     (job.phase == Phase::kPending ? out.mutable_expected_start_time() : out.mutable_start_time())
@@ -87,6 +104,7 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   out.set_raw_id(std::to_string(job.raw_id));
   out.mutable_name()->assign(job.name);
   out.mutable_user()->assign(job.user);
+  if (job.uid) out.set_uid(*job.uid);
   if (!job.account.empty()) out.mutable_account()->assign(job.account);
   if (!job.qos.empty()) out.mutable_qos()->assign(job.qos);
   Copy(job.partitions, *out.mutable_partitions());
@@ -110,10 +128,12 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   FillResources(context, job, out);
   if (IsInArray(job)) out.set_array_tasks(job.tasks);
   if (IsRemainder(job)) out.mutable_array_task_ids()->assign(job.task_list);
-  FillTimes(job, out);
+  FillTimes(job, observed, out);
   if (job.restart_count) out.set_restart_count(*job.restart_count);
-  if (job.exit_code) out.set_exit_code(*job.exit_code);
-  if (job.signal) out.set_signal(*job.signal);
+  FillOutcome(job, out);
+  if (!job.extras->comment.empty()) out.mutable_comment()->assign(job.extras->comment);
+  if (!job.extras->admin_comment.empty())
+    out.mutable_admin_comment()->assign(job.extras->admin_comment);
   if (!job.script->command.empty()) out.mutable_command()->assign(job.script->command);
   if (!job.work_dir.empty()) out.mutable_work_dir()->assign(job.work_dir);
   FillPaths(context, job, IsInArray(job), out);
@@ -125,17 +145,27 @@ void Fill(const absl::Status& error, v1::Error& out) {
   out.set_message(MessageOf(error));
 }
 
-void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out) {
+void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out) {
   const usage::Description& description = resolved.description;
-  const WallTime observed = resolved.observed.wall;
-  for (const Warning& warning : resolved.warnings)
-    AddWarning(warning.code, warning.message, snapshot);
-  Fill(context, description.job, observed, out);
+  Fill(context, description.job, resolved.observed.wall, out);
   if (!description.is_array) out.set_total_gpus(description.job.gpus);
   if (description.is_array) {
     out.set_array_tasks(description.job.tasks);
     FillPaths(context, description.job, true, out);
   }
+  if (!description.failed_tasks.empty()) out.set_failed_task_ids(description.failed_tasks);
+  for (size_t i = 0; i < kPhaseNames.size(); ++i) {
+    if (description.member_counts[i] == 0) continue;
+    (*out.mutable_member_counts())[std::string(kPhaseNames[i])] = description.member_counts[i];
+  }
+}
+
+void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out) {
+  const usage::Description& description = resolved.description;
+  const WallTime observed = resolved.observed.wall;
+  for (const Warning& warning : resolved.warnings)
+    AddWarning(warning.code, warning.message, snapshot);
+  FillSummary(context, resolved, out);
   for (const usage::Role& role : usage::RolesOf(description)) {
     v1::Role& message = *out.add_roles();
     message.mutable_name()->assign(role.name);
@@ -159,10 +189,6 @@ void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapsh
     }
     FillStep(*step, *out.add_steps());
     steps.Count(*out.steps().rbegin());
-  }
-  for (size_t i = 0; i < kPhaseNames.size(); ++i) {
-    if (description.member_counts[i] == 0) continue;
-    (*out.mutable_member_counts())[std::string(kPhaseNames[i])] = description.member_counts[i];
   }
 }
 

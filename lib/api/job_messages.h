@@ -10,6 +10,9 @@ namespace slurmlens::api {
 // One record, as lists have it.
 void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out);
 
+// The answer to an id, without members, roles and steps.
+void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out);
+
 // The answer to an id, with its members, roles and steps. Its warnings go to `snapshot`.
 void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out);
 

@@ -1,83 +1,40 @@
-#include <set>
+#include <map>
 
 #include "api/answers.h"
+#include "api/filter_checks.h"
 #include "api/freshness.h"
-#include "api/job_messages.h"
-#include "api/paging.h"
-#include "base/utf8.h"
+#include "api/job_pages.h"
+#include "api/job_results.h"
 
 namespace slurmlens::api {
 namespace {
 
-constexpr uint32_t kDefaultPageSize = 1000;
-constexpr uint32_t kMaxPageSize = 10000;
+constexpr Duration kListLookupTimeout = std::chrono::seconds(5);
+constexpr Duration kListLookupLifetime = std::chrono::seconds(2);
+constexpr size_t kMaxListLookups = 100;
 
-class Filter {
- public:
-  static absl::StatusOr<Filter> Of(const v1::ListJobsRequest& request) {
-    Filter filter(request);
-    for (const std::string& phase : request.phase()) {
-      const auto known = std::ranges::find(kPhaseNames, ToUpper(phase));
-      if (known == kPhaseNames.end()) {
-        return Invalid("phase: {} is none of {}", Quoted(phase), Join(kPhaseNames, ", "));
-      }
-      filter.phases_ |= 1U << (known - kPhaseNames.begin());
-    }
-    for (const std::string& state : request.state()) filter.states_.insert(ToUpper(state));
-    return filter;
-  }
-
-  bool operator()(const Job& job) const {
-    const auto is = [](const std::string& wanted, std::string_view value) {
-      return wanted.empty() || wanted == value;
-    };
-    const auto has = [](const std::string& wanted, Names values) {
-      return wanted.empty() || Contains(values, wanted);
-    };
-    return (phases_ == 0 || (phases_ >> static_cast<int>(job.phase) & 1) != 0) &&
-           is(request_.user(), job.user) && is(request_.account(), job.account) &&
-           is(request_.name(), job.name) && has(request_.partition(), job.partitions) &&
-           has(request_.node(), job.nodes) && (states_.empty() || states_.contains(job.state));
-  }
-
-  const auto& states() const { return states_; }
-
- private:
-  explicit Filter(const v1::ListJobsRequest& request) : request_(request) {}
-
-  const v1::ListJobsRequest& request_;
-  uint32_t phases_ = 0;
-  std::set<std::string, std::less<>> states_;
-};
-
-// A state that no release had may come with the next, so one that the queue holds is accepted.
-absl::Status CheckStates(const Filter& filter, const usage::Queue& queue) {
-  for (const std::string& state : filter.states()) {
-    if (PhaseOf(state) == Phase::kUnknown && state != "REVOKED" &&
-        std::ranges::count(queue.index.table().jobs, std::string_view(state), &Job::state) == 0) {
-      return Invalid("state: {} is not a job state, such as PENDING or TIMEOUT", Quoted(state));
-    }
-  }
-  return absl::OkStatus();
-}
-
-// Reads only the smallest index that the request names.
+// Reads only the smallest index that the filter names.
 std::vector<const Job*> Select(const Context& context, const usage::Queue& queue,
-                               const v1::ListJobsRequest& request, const Filter& filter) {
+                               const JobFilter& filter) {
   std::optional<usage::JobGroup> smallest;
-  const auto narrow = [&](const usage::JobGroups& groups, const std::string& key) {
-    if (!key.empty() && (!smallest || groups[key].size() < smallest->size()))
-      smallest = groups[key];
+  const auto narrow = [&](const usage::JobGroups& groups, const JobFilter::Words& keys) {
+    if (keys.size() == 1 && (!smallest || groups[*keys.begin()].size() < smallest->size()))
+      smallest = groups[*keys.begin()];
   };
-  narrow(queue.by_user, request.user());
-  narrow(queue.by_account, request.account());
-  narrow(queue.by_partition, request.partition());
-  narrow(queue.by_node, request.node());
+  if (filter.only_user() != nullptr) narrow(queue.by_user, filter.users);
+  if (!filter.account.empty() && filter.accounts.empty())
+    narrow(queue.by_account, {filter.account});
+  narrow(queue.by_partition, filter.partitions);
+  narrow(queue.by_node, filter.nodes);
   std::vector<const Job*> jobs;
   const auto consider = [&](const Job& job) {
-    if (context.Sees(job) && filter(job)) jobs.push_back(&job);
+    if (context.Sees(job) && filter.Matches(job)) jobs.push_back(&job);
   };
-  if (smallest) {
+  if (!filter.ids.empty()) {
+    for (const uint32_t number : filter.ids.numbers()) {
+      for (const Job& job : queue.index.Find({number})) consider(job);
+    }
+  } else if (smallest) {
     for (const Job* job : *smallest) consider(*job);
   } else {
     for (const Job& job : queue.index.table().jobs) consider(job);
@@ -85,34 +42,92 @@ std::vector<const Job*> Select(const Context& context, const usage::Queue& queue
   return jobs;
 }
 
+// The records that lookups found, each with the result that holds it.
+using LookedUpJobs = std::map<const Job*, LookupResultPtr>;
+
+// A job that was submitted after the snapshot must not pass for one that has left the queue. One
+// that the caller may not see is treated as one that is not there.
+Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& queue,
+                                    const JobFilter& filter, v1::Snapshot& out) {
+  CallState& call_state = context.call_state;
+  const Tick deadline = std::min(call_state.deadline, call_state.began + kListLookupTimeout);
+  LookedUpJobs found;
+  std::vector<std::string> gone;
+  std::vector<std::string> unknown;
+  size_t asked = 0;
+  bool pending = false;
+  for (const uint32_t number : filter.ids.numbers()) {
+    const std::span<const Job> listed = queue.index.Find({number});
+    if (!listed.empty() && context.Sees(listed[0])) continue;
+    const HistoryRecord* ended = context.history().table->WithRawId(number);
+    if ((ended != nullptr && context.SeesInHistory(*ended)) || !collect::CanLookUp(number)) {
+      gone.push_back(std::to_string(number));
+      continue;
+    }
+    const Outcome<LookupResultPtr> result =
+        ++asked <= kMaxListLookups ? LookUp(context, {collect::LookupKey::Kind::kQueue, number},
+                                            call_state.began - kListLookupLifetime)
+                                   : LookupTimedOut();
+    pending |= result.pending();
+    if (!result.ok() || !(*result)->status.ok()) {
+      unknown.push_back(std::to_string(number));
+      continue;
+    }
+    const std::span<const Job> records =
+        (*result)->jobs ? (*result)->jobs->Find({number}) : std::span<const Job>();
+    if (!records.empty() && context.SeesLookedUp(records[0])) {
+      for (const Job& job : records) found.emplace(&job, *result);
+    } else if ((*result)->observed.tick >= call_state.began) {
+      gone.push_back(std::to_string(number));
+    } else {
+      pending |= AskFor(context, {collect::LookupKey::Kind::kQueue, number}).pending();
+      unknown.push_back(std::to_string(number));
+    }
+  }
+  if (pending && call_state.now.tick < deadline) return call_state.RetryBy(deadline);
+  if (!gone.empty()) AddWarning("not_in_queue", "the queue has no job " + Join(gone, ", "), out);
+  if (!unknown.empty()) {
+    AddWarning("not_looked_up",
+               fmt::format("the snapshot has no job {}, and Slurm could not be asked",
+                           Join(unknown, ", ")),
+               out);
+  }
+  return found;
+}
+
+JobList::Place PlaceInQueue(const Job& job) { return {0, OrderOf(job), job.raw_id}; }
+
 }  // namespace
 
-absl::StatusOr<v1::ListJobsResponse> ListJobs(const Context& context,
-                                              const v1::ListJobsRequest& request) {
-  ASSIGN_OR_RETURN(const Filter filter, Filter::Of(request));
-  ASSIGN_OR_RETURN(const auto key, DecodeToken('j', request.page_token()));
-  const std::optional<uint64_t> after = key ? ParseNumber<uint64_t>(*key) : 0;
-  if (!after) return BadToken();
+Outcome<v1::ListJobsResponse> ListJobs(const Context& context, const v1::ListJobsRequest& request) {
+  ASSIGN_OR_RETURN(const JobFilter filter, JobFilter::Of(request));
+  ASSIGN_OR_RETURN(const JobPage page, JobPage::Of('j', request));
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
-  RETURN_IF_ERROR(context.CheckJobPartition(request.partition()));
-  RETURN_IF_ERROR(CheckStates(filter, *queue));
-
-  const std::vector<const Job*> jobs = Select(context, *queue, request, filter);
   v1::ListJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  RETURN_IF_ERROR(CheckFilter(context, *queue, filter, *response.mutable_snapshot()));
+  ASSIGN_OR_RETURN(const LookedUpJobs looked_up,
+                   LookUpMissing(context, *queue, filter, *response.mutable_snapshot()));
+
+  std::vector<const Job*> jobs = Select(context, *queue, filter);
+  for (const auto& [job, result] : looked_up) {
+    if (filter.Matches(*job)) jobs.push_back(job);
+  }
+  if (!filter.ids.empty()) {
+    // A raw id can name a record again, or one that comes earlier.
+    const auto key_of = [](const Job* job) { return KeyOf(*job); };
+    std::ranges::stable_sort(jobs, {}, key_of);
+    jobs.erase(std::ranges::unique(jobs, {}, key_of).begin(), jobs.end());
+  }
   response.set_total_size(jobs.size());
-  const WallTime observed = context.snapshot().health(SourceId::kJobs).collected->wall;
-  Page page(
-      request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize),
-      context.transport);
-  auto job = std::ranges::upper_bound(jobs, *after, {}, [](const Job* j) { return OrderOf(*j); });
-  for (; job != jobs.end() && !page.full(); ++job) {
-    Fill(context, **job, observed, *response.add_jobs());
-    page.Count(*response.jobs().rbegin());
-  }
-  if (job != jobs.end()) {
-    response.set_next_page_token(EncodeToken('j', std::to_string(OrderOf(**std::prev(job)))));
-  }
+  const WallTime collected = context.snapshot().health(SourceId::kJobs).collected->wall;
+  const auto observed = [&](const Job& job) {
+    const auto found = looked_up.find(&job);
+    return found == looked_up.end() ? collected : found->second->observed.wall;
+  };
+  ASSIGN_OR_RETURN(
+      *response.mutable_next_page_token(),
+      page.Fill(context, {'j', std::move(jobs), PlaceInQueue, observed}, *response.mutable_jobs()));
   return response;
 }
 

@@ -76,6 +76,8 @@ std::span<const Method> Methods() {
       Row<v1::ListAccountsRequest, ListAccounts>("ListAccounts", "/v1/accounts",
                                                  {.audience = IfUnfiltered}),
       Row<v1::ListJobsRequest, ListJobs>("ListJobs", "/v1/jobs", {.audience = IfUnfiltered}),
+      Row<v1::ListFinishedJobsRequest, ListFinishedJobs>("ListFinishedJobs", "/v1/history",
+                                                         {.audience = IfUnfiltered}),
       Row<v1::BatchGetJobsRequest, BatchGetJobs>("BatchGetJobs", "/v1/jobs:batchGet"),
       Row<v1::WatchJobsRequest, WatchJobs>("WatchJobs", "/v1/jobs:watch", {.is_stream = true}),
       Row<v1::WaitJobsRequest, WaitJobs>("WaitJobs", "/v1/jobs:wait", {.is_stream = true}),

@@ -4,6 +4,7 @@
 #include <absl/hash/hash.h>
 
 #include "api/job_detail.h"
+#include "api/remembered_job.h"
 #include "api/resolved_jobs.h"
 #include "usage/explanation.h"
 #include "usage/latest_job.h"
@@ -41,6 +42,17 @@ void MarkIfRunaway(Job& job) {
   job.expected_end_time.reset();
 }
 
+const Job* FindBlocked(std::span<const Job> records) {
+  const Job* blocked = nullptr;
+  for (const Job& job : records) {
+    if (job.phase != Phase::kPending) continue;
+    if (MeansDependencyFailed(job.reason)) return &job;
+    if (job.reason_class == ReasonClass::kLimit || job.reason_class == ReasonClass::kOther)
+      blocked = &job;
+  }
+  return blocked;
+}
+
 // Without `detail`, the answer about a whole job follows from the snapshot, key() and inputs().
 class Resolver {
  public:
@@ -62,7 +74,8 @@ class Resolver {
   // All that the answer about a whole job may be made from. It is 0 for a task or component.
   size_t CountRecords() {
     if (id_.kind != JobId::Kind::kNumber) return 0;
-    const size_t queued = listed_.size() + RecordsIn(found_, id_).size();
+    const size_t queued = listed_.size() + RecordsIn(found_, id_).size() +
+                          context_.history().table->WithNumber(id_.number).size();
     if (listed_.size() == 1 && !IsInArray(listed_[0])) return queued;
     return queued + RecordsIn(WholeInAccounting(), id_).size();
   }
@@ -88,14 +101,13 @@ class Resolver {
 
   // Call it once.
   Outcome<ResolvedPtr> Run() {
+    resolved_.history = context_.history().table;
     RETURN_IF_ERROR(FindRecords());
     if (!context_.Sees(resolved_.records[0])) return Missing();
     resolved_.description = usage::Describe(id_, resolved_.records);
     const usage::Description& whole = resolved_.description;
-    if (!from_accounting_ && whole.is_array && !whole.members.empty() &&
-        (query_.detail || IsFinal(whole.job.phase))) {
+    if (!has_left_queue_ && whole.is_array && !whole.members.empty())
       RETURN_IF_ERROR(AddDepartedTasks());
-    }
     if (query_.detail) RETURN_IF_ERROR(AddDetail(context_, id_, query_, resolved_));
     if (!resolved_.own_records.empty())
       resolved_.description = usage::Describe(id_, resolved_.records);
@@ -104,6 +116,7 @@ class Resolver {
                             std::ranges::any_of(resolved_.records, [](const Job& job) {
                               return job.phase != Phase::kPending && !job.nodes.empty();
                             });
+    resolved_.blocked = FindBlocked(resolved_.records);
     resolved_.signature = SignatureOf(resolved_.description);
     resolved_.summary = Summarize(queue_, id_, resolved_.records, resolved_.observed);
     return std::make_shared<const Resolved>(std::move(resolved_));
@@ -149,6 +162,8 @@ class Resolver {
         !listed_.empty() ||
         (found_ && found_->observed.tick > collected_.tick && !RecordsIn(found_, id_).empty());
     queued_ = queue_.index.WithNumber(id_.number);
+    if (!may_be_queued && collected_.tick >= query_.not_before && TakeRemembered(collected_))
+      return absl::OkStatus();
     if (const LookupResultPtr ended = may_be_queued ? nullptr : EndedInAccounting())
       return TakeAccounted(ended);
     RETURN_IF_ERROR(Recent(found_, queue_key_).status());
@@ -156,8 +171,28 @@ class Resolver {
     if (!found_->status.ok()) return LookupFailure(*found_);
     if (found_->jobs && !found_->jobs->WithNumber(id_.number).empty())
       queued_ = found_->jobs->WithNumber(id_.number);
+    if (!may_be_queued && TakeRemembered(found_->observed)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const LookupResultPtr accounted, Accounting());
+    if (!accounted && TakeRemembered(found_->observed, /*is_all_there_is=*/true))
+      return absl::OkStatus();
     return TakeAccounted(accounted);
+  }
+
+  // For a job that the controller did not have at `observed`, and so can no longer requeue.
+  bool TakeRemembered(Moment observed, bool is_all_there_is = false) {
+    RememberedJob job(context_, id_, queued_);
+    if (job.records.empty()) return false;
+    // An array's outcome needs all of its tasks.
+    const bool is_one = job.records.size() == 1 &&
+                        (id_ != JobId{job.records[0].id.number} || job.records[0].id == id_) &&
+                        (!IsRemainder(job.records[0]) || id_.kind == JobId::Kind::kArrayTask);
+    if (is_all_there_is ? !is_one && !(job.is_whole && (listed_.empty() || AllFinal(listed_)))
+                        : !job.is_whole || job.lacks_signal)
+      return false;
+    has_left_queue_ = true;
+    resolved_.records = resolved_.own_records = std::move(job.records);
+    resolved_.observed = observed;
+    return true;
   }
 
   bool Take(const LookupResultPtr& result) { return Take(result, RecordsIn(result, id_)); }
@@ -176,11 +211,14 @@ class Resolver {
   }
 
   absl::Status TakeAccounted(const LookupResultPtr& result) {
-    from_accounting_ = true;
+    has_left_queue_ = true;
     std::vector<Job>& records = resolved_.own_records = AccountedIn(result);
     // Accounting lags, and a controller that hides the job has not said that it is over.
     if (!context_.visibility.has_all_jobs && !AllFinal(records)) return Missing();
-    std::ranges::for_each(records, MarkIfRunaway);
+    for (Job& job : records) {
+      MarkIfRunaway(job);
+      ImproveFromHistory(context_, job, resolved_.own_extras);
+    }
     if (Take(result, records))
       return Annotate("only accounting knows this job", context_.CheckAccounted(records[0]));
     if (result && !result->status.ok()) return LookupFailure(*result);
@@ -262,6 +300,9 @@ class Resolver {
   Outcome<> AddDepartedTasks() {
     const bool ended = IsFinal(resolved_.description.job.phase);
     queued_ = resolved_.records;
+    const RememberedJob remembered(context_, id_, queued_);
+    if ((!ended && !query_.detail) || (remembered.is_whole && !MayHaveLostTasksSinceSnapshot()))
+      return Merge(remembered.records, ended);
     LookupResultPtr result = ended ? EndedInAccounting() : nullptr;
     const auto end = std::chrono::system_clock::from_time_t(
         resolved_.description.job.end_time.value_or(UINT32_MAX));
@@ -275,16 +316,37 @@ class Resolver {
     if (!result || !failure.ok() || !context_.visibility.has_all_accounting ||
         !context_.SeesLookedUp(resolved_.records[0])) {
       resolved_.warnings.push_back(
-          {"tasks_unknown", fmt::format("tasks that have left the queue are not counted: {}",
+          {"tasks_unknown", fmt::format("tasks that have left the queue may not be counted: {}",
                                         failure.ok() ? "the daemon has no accounting of them"
                                                      : MessageOf(failure))});
-      return absl::OkStatus();
+      return Merge(remembered.records, ended);
     }
+    resolved_.results.push_back(result);
+    return Merge(AccountedIn(result), ended);
+  }
+
+  // Whether a task may have both ended and been forgotten between the snapshot and a later lookup.
+  bool MayHaveLostTasksSinceSnapshot() const {
+    const auto& config = context_.snapshot().layout.config;
+    const Duration since = resolved_.observed.tick - collected_.tick;
+    if (since == Duration::zero()) return false;
+    return !config ||
+           since + std::chrono::seconds(2) >= std::chrono::seconds(config->min_job_age) ||
+           std::ranges::any_of(listed_, [&](const Job& job) {
+             return !IsFinal(job.phase) && !IsRemainder(job) &&
+                    !std::ranges::binary_search(queued_, KeyOf(job), {}, KeyOf);
+           });
+  }
+
+  // Adds those of `others` that the controller no longer has.
+  absl::Status Merge(std::span<const Job> others, bool ended) {
     absl::flat_hash_set<uint32_t> raw_ids;
-    for (const Job& job : resolved_.records) raw_ids.insert(job.raw_id);
-    std::vector<Job> merged(resolved_.records.begin(), resolved_.records.end());
+    if (!others.empty()) {
+      for (const Job& job : queued_) raw_ids.insert(job.raw_id);
+    }
+    std::vector<Job> merged;
     const auto remainders = std::ranges::partition_point(queued_, std::not_fn(IsRemainder));
-    for (Job& job : AccountedIn(result)) {
+    for (Job job : others) {
       // Accounting lags: of the tasks that wait, the controller knows best. `squeue` folds a
       // requeued task back into a remainder.
       const auto lists_it = [&](const Job& remainder) { return HasTask(remainder, job.id.index); };
@@ -293,13 +355,17 @@ class Resolver {
                             : std::any_of(remainders, queued_.end(), lists_it)))
         continue;
       if (ended) MarkIfRunaway(job);
-      RETURN_IF_ERROR(
-          Annotate("only accounting knows some of its tasks", context_.CheckAccounted(job)));
+      if (job.from_accounting) {
+        RETURN_IF_ERROR(
+            Annotate("only accounting knows some of its tasks", context_.CheckAccounted(job)));
+        ImproveFromHistory(context_, job, resolved_.own_extras);
+      }
       merged.push_back(job);
     }
-    std::ranges::sort(merged, {}, OrderOf);
+    if (merged.empty()) return absl::OkStatus();
+    merged.insert(merged.end(), queued_.begin(), queued_.end());
+    std::ranges::sort(merged, {}, KeyOf);
     resolved_.records = resolved_.own_records = std::move(merged);
-    resolved_.results.push_back(result);
     return absl::OkStatus();
   }
 
@@ -318,7 +384,7 @@ class Resolver {
   // The controller's records with the id's number, which tell its job from older ones. Valid only
   // while the method that sets it runs.
   std::span<const Job> queued_;
-  bool from_accounting_ = false;
+  bool has_left_queue_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
-// From a job's id to what is known of it: the snapshot first, then the controller, then accounting.
+// From a job's id to what is known of it: the snapshot and its history first, then the controller,
+// then accounting.
 
 #include <memory>
 #include <vector>
@@ -31,12 +32,14 @@ struct Resolved {
   bool has_started = false;  // Any of it has had nodes, or all of it has finished.
   size_t signature = 0;      // SignatureOf the description.
   collect::JobSummary summary;
+  const Job* blocked = nullptr;  // The pending record that is likeliest never to start, if any is.
   std::vector<const Step*> steps;
   std::vector<Warning> warnings;
 
   std::span<const Job> records;
   std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
-  CompactArena own_placements;   // Storage for theirs.
+  CompactArena own_extras;       // Storage for what was added to those.
+  std::shared_ptr<const HistoryTable> history;  // Storage for the records that came from it.
   std::vector<std::shared_ptr<const collect::LookupResult>> results;  // Storage for the rest.
 };
 

@@ -1,8 +1,11 @@
+#include <absl/hash/hash.h>
+
 #include "api/answers.h"
 #include "api/follow.h"
 #include "api/freshness.h"
 #include "api/job_messages.h"
 #include "api/job_requests.h"
+#include "api/waiting_job.h"
 #include "base/utf8.h"
 #include "usage/explanation.h"
 
@@ -53,7 +56,9 @@ Follower StartWait(const Context& context, const usage::Queue& queue, const JobI
   return follower;
 }
 
-Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follower& follower) {
+// While the wait goes on, `latest` is set to the job as it was just seen, if it was.
+Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follower& follower,
+                                 ResolvedPtr* latest = nullptr) {
   CallState& call_state = context.call_state;
   Outcome<ResolvedPtr> fresh = follower.Look(context);
   if (fresh.ok() && goal.IsReached(**fresh) && (*fresh)->observed.tick < call_state.began) {
@@ -64,6 +69,7 @@ Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follo
   if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(**fresh);
   if (fresh.ok() && goal.IsReached(**fresh)) return WaitResult{*fresh, true};
   if (call_state.now.tick < goal.deadline) {
+    if (latest != nullptr && fresh.ok()) *latest = *fresh;
     // A lookup may have been refused, as one of too many.
     if (absl::IsResourceExhausted(fresh.error()))
       call_state.RetryBy(call_state.now.tick + std::chrono::seconds(1));
@@ -84,22 +90,57 @@ void FillWait(const Context& context, const WaitResult& result, Response& out) {
 struct OpenWait {
   int position;  // In the request's ids.
   absl::StatusOr<Follower> follower;
+  size_t signature = 0;  // Of the progress that was last sent.
 };
 
+// What WaitJobs keeps between its runs.
+struct OpenWaits {
+  std::vector<OpenWait> waits;
+  // Whether a job could ever start takes a fit, unless a limit or a dependency tells.
+  size_t fits_left = 100;
+  bool is_behind = false;
+};
+
+void SendProgress(const Context& context, const std::string& id, const Resolved& job,
+                  OpenWait& wait, OpenWaits& all) {
+  const size_t signature =
+      absl::HashOf(job.signature, job.blocked != nullptr ? job.blocked->reason.view() : "");
+  if (signature == wait.signature) return;
+  v1::WaitJobsResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  response.set_id(id);
+  response.set_is_progress(true);
+  FillSummary(context, job, *response.mutable_job());
+  if (job.blocked != nullptr) {
+    v1::Job blocked;
+    Fill(context, *job.blocked, job.observed.wall, blocked);
+    if (!blocked.has_blocker() && all.fits_left > 0 && job.blocked->reason != "JobArrayTaskLimit") {
+      --all.fits_left;
+      AdviseWaiting(context, *job.blocked, blocked);
+    }
+    if (blocked.blocker().permanent()) *response.mutable_never_starts() = std::move(blocked);
+  }
+  all.is_behind = !context.call_state.send(response);
+  if (!all.is_behind) wait.signature = signature;
+}
+
 // Returns whether the wait is over, and its reader has been told.
-bool SendIfOver(const Context& context, const Goal& goal, const std::string& id, OpenWait& wait,
-                bool& is_behind) {
+bool SendIfOver(const Context& context, const Goal& goal, const v1::WaitJobsRequest& request,
+                OpenWait& wait, OpenWaits& all) {
+  const std::string& id = request.ids(wait.position);
+  ResolvedPtr latest;
   const Outcome<WaitResult> result = wait.follower.ok()
-                                         ? ContinueWait(context, goal, *wait.follower)
+                                         ? ContinueWait(context, goal, *wait.follower, &latest)
                                          : Outcome<WaitResult>(wait.follower.status());
+  if (latest && request.progress()) SendProgress(context, id, *latest, wait, all);
   if (result.pending()) return false;
   v1::WaitJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   response.set_id(id);
   result.ok() ? FillWait(context, *result, response)
               : api::Fill(result.error(), *response.mutable_error());
-  is_behind = !context.call_state.send(response);
-  return !is_behind;
+  all.is_behind = !context.call_state.send(response);
+  return !all.is_behind;
 }
 
 }  // namespace
@@ -125,7 +166,7 @@ Outcome<v1::WaitJobsResponse> WaitJobs(const Context& context, const v1::WaitJob
   ASSIGN_OR_RETURN(const Goal goal, Goal::Of(request, call_state.began));
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   if (!call_state.memory.has_value()) {
-    auto& waits = call_state.memory.emplace<std::vector<OpenWait>>();
+    auto& waits = call_state.memory.emplace<OpenWaits>().waits;
     for (int i = 0; i < request.ids_size(); ++i) {
       const absl::StatusOr<JobId> id = ReadJobId(request.ids(i));
       waits.push_back(
@@ -133,15 +174,15 @@ Outcome<v1::WaitJobsResponse> WaitJobs(const Context& context, const v1::WaitJob
     }
     call_state.memory_bytes = waits.size() * (sizeof(OpenWait) + kBytesOfPolledJob);
   }
-  auto& waits = std::any_cast<std::vector<OpenWait>&>(call_state.memory);
+  auto& all = std::any_cast<OpenWaits&>(call_state.memory);
   std::vector<OpenWait> open;
-  bool is_behind = false;
-  for (OpenWait& wait : waits) {
-    if (is_behind || !SendIfOver(context, goal, request.ids(wait.position), wait, is_behind))
+  all.is_behind = false;
+  for (OpenWait& wait : all.waits) {
+    if (all.is_behind || !SendIfOver(context, goal, request, wait, all))
       open.push_back(std::move(wait));
   }
-  waits = std::move(open);
-  if (!waits.empty()) return NotYet();
+  all.waits = std::move(open);
+  if (!all.waits.empty()) return NotYet();
   return v1::WaitJobsResponse();
 }
 

@@ -74,6 +74,14 @@ AdviceCache::Entry Advise(const Context& context, const Job& job, bool to_owner)
   return entry;
 }
 
+void SetFailedDependency(const Job& job, v1::Job& out) {
+  if (!MeansDependencyFailed(job.reason)) return;
+  v1::Blocker& blocker = *out.mutable_blocker();
+  blocker.set_rule("Dependency");
+  blocker.set_permanent(true);
+  blocker.set_message("A job that it depends on has ended otherwise than it needs.");
+}
+
 void SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner, v1::Job& out) {
   if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return;
   const fit::LimitUse* use =
@@ -99,6 +107,7 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
   const bool is_owner = context.SeesOwnJobsOnly() && context.Owns(job);
   SetLimit(context, job, is_owner, is_owner, out);
   SetExplanation(job, out.blocker().permanent(), out);
+  SetFailedDependency(job, out);
 }
 
 void AdviseWaiting(const Context& context, const Job& job, v1::Job& out) {
@@ -106,10 +115,8 @@ void AdviseWaiting(const Context& context, const Job& job, v1::Job& out) {
   out.clear_blocker();
   SetLimit(context, job, context.Owns(job), to_owner, out);
   bool never = out.blocker().permanent();
-  if (job.reason == "DependencyNeverSatisfied") {
+  if (MeansDependencyFailed(job.reason)) {
     never = true;
-    out.mutable_blocker()->set_rule("Dependency");
-    out.mutable_blocker()->set_permanent(true);
   } else if (KnowsQueue(context) && SeesCluster(context) && fit::IsAdvisable(job)) {
     const auto& cache =
         context.data->on_demand->Get<AdviceCache>([] { return std::make_unique<AdviceCache>(); });
@@ -123,9 +130,7 @@ void AdviseWaiting(const Context& context, const Job& job, v1::Job& out) {
     if (!entry->command.empty()) out.set_advice(entry->command);
   }
   SetExplanation(job, never, out);
-  if (out.blocker().rule() == "Dependency")
-    out.mutable_blocker()->set_message(
-        "A job that it depends on has ended otherwise than it needs.");
+  SetFailedDependency(job, out);
   if (never && !out.has_advice())
     out.set_advice("This job will never start. Cancel it, and submit it anew with other options.");
 }

@@ -58,11 +58,20 @@ std::string FormatUnixTime(int64_t seconds) {
 }
 
 std::optional<Duration> ParsePeriod(std::string_view text) {
-  const std::string spelled =
-      std::string(text) + (!text.empty() && IsDigit(text.back()) ? "s" : "");
+  std::string spelled = std::string(text) + (!text.empty() && IsDigit(text.back()) ? "s" : "");
+  // Abseil has no unit for days, so they are read as hours.
+  absl::Duration days;
+  if (const size_t end = spelled.find('d'); end != spelled.npos) {
+    const std::string number = spelled.substr(0, end);
+    if (number.find_first_not_of("0123456789.") != number.npos ||
+        !absl::ParseDuration(number + "h", &days))
+      return std::nullopt;
+    spelled = "0s" + spelled.substr(end + 1);
+  }
   absl::Duration period;
-  if (!absl::ParseDuration(spelled, &period) || period < absl::Milliseconds(1) ||
-      period > absl::Hours(24 * 366)) {
+  if (!absl::ParseDuration(spelled, &period)) return std::nullopt;
+  period += 24 * days;
+  if (period < absl::Milliseconds(1) || period > absl::Hours(24 * 366)) {
     return std::nullopt;
   }
   return absl::ToChronoNanoseconds(period);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -38,7 +39,11 @@ std::string FormatSeconds(uint64_t seconds);
 // RFC 3339 in UTC, to the second.
 std::string FormatUnixTime(int64_t seconds);
 
-// Reads "30s", "1.5h" or "100ms", from 1 ms to a year. A bare number is seconds.
+inline UnixTime ToUnixTime(WallTime time) {
+  return std::clamp<int64_t>(std::chrono::system_clock::to_time_t(time), 0, UINT32_MAX);
+}
+
+// Reads "30s", "1.5h", "2d" or "100ms", from 1 ms to a year. A bare number is seconds.
 std::optional<Duration> ParsePeriod(std::string_view text);
 
 // Reads Slurm's "M", "M:S", "H:M:S", "D-H", "D-H:M" or "D-H:M:S" as seconds. Words such as

@@ -41,8 +41,8 @@ Collector::Collector(const Clock& clock, CommandRunner& runner, SnapshotStore& s
     : clock_(clock), runner_(runner), store_(store) {
   const Tick now = clock_.Now().tick;
   for (const Source& source : store_.sources()) {
-    times_[source.id].due =
-        source.id == SourceId::kJobs ? now + Grace(store_.timing().interval) : now;
+    const bool follows_another = source.id == SourceId::kJobs || source.id == SourceId::kHistory;
+    times_[source.id].due = follows_another ? now + Grace(store_.timing().interval) : now;
   }
   for (const Source& source : store_.sources())
     threads_.emplace_back([this, &source] { Work(source); });
@@ -147,7 +147,20 @@ void Collector::Reschedule(const Source& source, RunKind kind, Tick started) {
     times.due += Grace(health.period);
     times.earliest = started + Stretch(health.period - health.period / 8, usual);
   }
+  if (source.id == SourceId::kHistory && !failed) times.due += 2 * Grace(health.period);
   if (source.id == SourceId::kNodes) FollowNodes(data->snapshot, recovered);
+  if (source.after_run && !failed) FillHistorySoon(data->snapshot);
+}
+
+// A gap in the history shows when the queue is read. Retries and a slow slurmdbd keep their pace.
+void Collector::FillHistorySoon(const Snapshot& snapshot) {
+  const auto times = times_.find(SourceId::kHistory);
+  const SourceHealth& health = snapshot.health(SourceId::kHistory);
+  if (times == times_.end() || times->second.failures > 0 ||
+      health.period > health.configured_period)
+    return;
+  times->second.refresh_due = clock_.Now().tick;
+  changed_.NotifyAll();
 }
 
 // Nodes are the quickest to read, so they tell when the other sources have something new.

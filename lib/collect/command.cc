@@ -7,11 +7,6 @@
 #include "slurm/squeue.h"
 
 namespace slurmlens::collect {
-namespace {
-
-constexpr size_t kMaxCapturedBytes = 128 * kMiB;
-
-}  // namespace
 
 absl::Status CommandRunner::RunForText(const Command& command, const OutputSink& sink) {
   TextDecoder decoder(sink);
@@ -20,16 +15,16 @@ absl::Status CommandRunner::RunForText(const Command& command, const OutputSink&
   return status;
 }
 
-absl::StatusOr<std::string> CommandRunner::Capture(const Command& command) {
+absl::StatusOr<std::string> CommandRunner::Capture(const Command& command, size_t max_bytes) {
   std::string output;
   bool too_long = false;
   RETURN_IF_ERROR(RunForText(command, [&](std::string_view text) {
-    too_long = too_long || output.size() + text.size() > kMaxCapturedBytes;
+    too_long = too_long || output.size() + text.size() > max_bytes;
     if (!too_long) output += text;
   }));
   if (!too_long) return output;
   return absl::ResourceExhaustedError(
-      fmt::format("{} printed more than {}", command.program, FormatBytes(kMaxCapturedBytes)));
+      fmt::format("{} printed more than {}", command.program, FormatBytes(max_bytes)));
 }
 
 Command SqueueCommand(int release) {

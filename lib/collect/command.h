@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "base/units.h"
 #include "model/gpu_gres.h"
 
 namespace slurmlens::collect {
@@ -46,8 +47,8 @@ class CommandRunner {
 
   // As Run, but `sink` gets text.
   absl::Status RunForText(const Command& command, const OutputSink& sink);
-  // The whole output, as text.
-  absl::StatusOr<std::string> Capture(const Command& command);
+  // The whole output, as text. Fails with RESOURCE_EXHAUSTED if it is longer than that.
+  absl::StatusOr<std::string> Capture(const Command& command, size_t max_bytes = 128 * kMiB);
 
   // Feeds the output to a new Reader as it arrives, and returns what that makes of it.
   template <typename Reader>

@@ -81,7 +81,7 @@ void LogOptionalCommands(const SourceHealth& was, const SourceHealth& is) {
 SourceHealth InitialHealth(const Source& source, const Timing& timing) {
   SourceHealth health{.name = source.name,
                       .enabled = true,
-                      .gates_readiness = !source.on_request,
+                      .gates_readiness = source.gates_readiness && !source.on_request,
                       .configured_period = timing.*source.period,
                       .period = timing.*source.period};
   for (const SourceCommand& command : source.commands) {

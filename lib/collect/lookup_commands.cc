@@ -39,7 +39,7 @@ absl::Status AskAccounting(CommandRunner& runner, const LookupSettings& settings
       "sacct.txt"};
   absl::StatusOr<slurm::AccountedJobs> accounted =
       runner.Read(command, [&](std::string_view output) {
-        return slurm::ParseSacct(output, settings.gpu_gres, runner.is_replay());
+        return slurm::ParseSacct(output, {settings.gpu_gres, runner.is_replay(), settings.release});
       });
   if (slurm::MeansNoAccounting(MessageOf(accounted.status())))
     return absl::NotFoundError("there is no accounting");

@@ -40,7 +40,10 @@ struct Source {
   Duration Timing::*period = &Timing::interval;
   bool on_request = false;        // It runs only with --sources, and readiness does not await it.
   bool needs_accounting = false;  // It is absent on a cluster without slurmdbd.
+  bool gates_readiness = true;
   std::vector<SourceCommand> commands;
+  // Derives data from a run that has just been recorded in the snapshot. Must not block.
+  std::function<void(Snapshot&)> after_run;
   std::function<void()> stop;  // Called when the daemon stops, even if a command is stuck.
 };
 

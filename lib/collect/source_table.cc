@@ -23,6 +23,7 @@ Command SinfoCommand(int /*release*/) {
 std::vector<Source> SourceTable(const SourceSettings& settings) {
   const auto cache = std::make_shared<CacheWriter>(settings.write_cache);
   const GpuGres& gpu_gres = settings.gpu_gres;
+  const auto follow_queue = std::bind_front(FollowQueue, settings.history);
   return {
       {.id = SourceId::kNodes,
        .name = "nodes",
@@ -36,7 +37,8 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .period = &Timing::interval,
        .commands = {CachedJobsOr(settings.read_cache, gpu_gres,
                                  Streamed<slurm::SqueueReader, &Snapshot::jobs>(
-                                     "squeue", SourceId::kJobs, SqueueCommand, gpu_gres))}},
+                                     "squeue", SourceId::kJobs, SqueueCommand, gpu_gres))},
+       .after_run = follow_queue},
 
       // The configuration is kept: the last known PrivateData holds until another is read. So are
       // the nodes' details, which only refine what `sinfo` says.
@@ -69,7 +71,8 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                  {"--oneliner", "show", "assoc_mgr", "flags=assoc,qos"},
                  "scontrol-assoc-mgr.txt"},
                 slurm::ParsePastUses)),
-            Optional(HiddenNodesCommand(gpu_gres))}},
+            Optional(HiddenNodesCommand(gpu_gres))},
+       .after_run = follow_queue},
 
       {.id = SourceId::kAssociations,
        .name = "associations",
@@ -92,6 +95,13 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                          "sacctmgr-users.txt"},
                         ParseUsersForOwnAccount))),
                     Optional(QosCommand())}},
+
+      {.id = SourceId::kHistory,
+       .name = "history",
+       .period = &Timing::interval,
+       .needs_accounting = true,
+       .gates_readiness = false,
+       .commands = {FillHistoryCommand(settings.history, gpu_gres)}},
 
       {.id = SourceId::kCache,
        .name = "cache",

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "collect/history_source.h"
 #include "collect/source.h"
 
 namespace slurmlens::collect {
@@ -13,6 +14,7 @@ struct SourceSettings {
   std::string read_cache;        // A folder or empty, as is the next.
   std::string write_cache;
   GpuGres gpu_gres;
+  HistorySettings history;
 };
 
 // The sources that run with these settings.

@@ -22,6 +22,8 @@ struct View {
 // Depends on the cluster alone.
 std::string RenderCluster(const usage::Analysis& data, const View& view);
 std::string RenderQueue(const usage::Analysis& data, const View& view);
+// Depends on the counts of finished jobs and on the cluster, and on whether jobs are served.
+std::string RenderFinished(const usage::Analysis& data, const View& view);
 // Depends on accounting and the layout alone.
 std::string RenderLimits(const usage::Analysis& data, const View& view);
 // The sources' health, and what the small ones read.

@@ -9,6 +9,7 @@
 
 #include "base/compact_arena.h"
 #include "base/compact_optional.h"
+#include "base/task_list.h"
 #include "base/units.h"
 #include "model/job_id.h"
 #include "model/phase.h"
@@ -27,13 +28,6 @@ struct TypedGpus {
   uint32_t count = 0;
 
   bool operator==(const TypedGpus&) const = default;
-};
-
-// The array tasks first, first + step, ... up to last.
-struct TaskRange {
-  uint32_t first = 0;
-  uint32_t last = 0;
-  uint32_t step = 1;
 };
 
 // What a job holds on one of its nodes.
@@ -84,6 +78,8 @@ struct JobResources {
   uint32_t billing = 0;
   CompactList<TypedGpus> gpu_types;  // The part of Job::gpus whose type Slurm names.
   CompactNames features;             // Those that its constraint mentions.
+  CompactText constraint;
+  CompactText gres_per_node;  // As Slurm prints it: "gres/gpu:a100:4".
 };
 
 // What a job runs, and where its output goes. Jobs of one script share one.
@@ -106,6 +102,9 @@ struct JobExtras {
   CompactList<Placement> placements;  // One per node, or none if the input has none.
   // A requeue moves Job::submit_time on. Only accounting has the earlier one.
   CompactTime first_submit_time;
+  CompactOptional<uint32_t> run_seconds;   // Only if it is suspended, or finished after it was.
+  CompactOptional<uint32_t> cancelled_by;  // A uid. Only accounting has it.
+  std::array<char, 2> unused{};            // Padding would keep equal values from being shared.
 };
 
 // One record of the queue. Its text, lists and shared parts belong to its JobTable. Text is valid
@@ -121,9 +120,11 @@ struct Job {
   // `reason` joins those of tasks that wait for different things.
   bool has_mixed_reasons : 1 = false;
   bool has_script : 1 = true;  // Not so for `srun` and `salloc`.
-  uint32_t tasks = 1;          // More only for a remainder.
-  uint32_t gpus = 0;           // Counted as `resources` are.
-  CompactText task_list;       // Of a remainder: "2-9%2".
+  bool from_accounting : 1 = false;
+  bool exit_code_uncertain : 1 = false;  // It may be 128 more.
+  uint32_t tasks = 1;                    // More only for a remainder.
+  uint32_t gpus = 0;                     // Counted as `resources` are.
+  CompactText task_list;                 // Of a remainder: "2-9%2".
   CompactText name;
   CompactText user;
   CompactText account;
@@ -138,7 +139,8 @@ struct Job {
   CompactTime eligible_time;
   CompactTime start_time;         // An estimate while pending.
   CompactTime end_time;           // Only in a final phase, as are exit_code and signal.
-  CompactTime expected_end_time;  // Before that: when its time limit runs out.
+  CompactTime expected_end_time;  // Before that: when its time limit runs out. Of a COMPLETING job,
+                                  // its end.
   CompactOptional<uint32_t> uid;
   CompactOptional<uint32_t> time_limit_seconds;
   CompactOptional<uint32_t> priority;
@@ -151,8 +153,9 @@ struct Job {
   CompactPtr<JobOptions> options;  // Only of a job that has not finished.
 };
 
-// A refresh holds two tables, so each byte here is a megabyte for 500,000 jobs. A new member
-// belongs in a shared part, unless most jobs have a value of their own.
+// JobCopier must copy each text and list. A refresh holds two tables, so each byte here is a
+// megabyte for 500,000 jobs. A new member belongs in a shared part, unless most jobs have a value
+// of their own.
 static_assert(sizeof(Job) <= 132);
 
 // Whether the record stands for the tasks of an array that have not started.
@@ -163,6 +166,11 @@ inline bool IsInArray(const Job& job) {
 
 // Whether `task` is one of a remainder's.
 bool HasTask(const Job& remainder, uint32_t task);
+
+// For how long it had run by `now`, without the time that it was suspended.
+std::optional<uint32_t> RunSeconds(const Job& job, UnixTime now);
+// From when it became eligible until it started.
+std::optional<uint32_t> WaitSeconds(const Job& job);
 
 // Whether its GPUs and memory are taken on its nodes now.
 inline bool HoldsResources(const Job& job) {
@@ -178,8 +186,11 @@ bool HaveOneOwner(const Job& a, const Job& b);
 // The order of a JobTable: by number, then task or component, with a remainder after its tasks.
 uint64_t OrderOf(const Job& job);
 
+// An array can have several remainders, which only their raw ids tell apart.
+inline std::pair<uint64_t, uint32_t> KeyOf(const Job& job) { return {OrderOf(job), job.raw_id}; }
+
 struct JobTable {
-  std::vector<Job> jobs;  // Ascending by OrderOf.
+  std::vector<Job> jobs;  // Ascending by KeyOf.
   std::vector<Warning> warnings;
   Skipped skipped;
   CompactArena arena;

@@ -20,6 +20,7 @@ struct ControllerConfig {
   PrivateData private_data;
   std::optional<uint32_t> slurm_uid;
   bool has_accounting = false;
+  uint32_t min_job_age = 300;  // For how many seconds it lists a finished job.
   bool enforces_associations = false;
   bool enforces_qos = false;     // A job may name only a QOS that its association has.
   bool allocates_cores = false;  // A job gets whole cores.

@@ -39,6 +39,10 @@ bool HasReleased(std::string_view state);
 // Whether a job in this PENDING-phase state is held, whatever its reason.
 bool IsHeldState(std::string_view state);
 
+inline bool MeansDependencyFailed(std::string_view reason) {
+  return reason == "DependencyNeverSatisfied";
+}
+
 // "Reservation r1 was deleted".
 bool MeansReservationWasDeleted(std::string_view reason);
 

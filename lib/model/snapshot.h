@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "model/accounting.h"
+#include "model/history.h"
 #include "model/job.h"
 #include "model/layout.h"
 #include "model/node.h"
@@ -19,6 +20,7 @@ enum class SourceId : uint8_t {
   kJobs,
   kLayout,
   kAssociations,
+  kHistory,
   kCache,
   kScheduler,
   kFairShare,
@@ -32,6 +34,7 @@ struct Snapshot {
   std::shared_ptr<const SlurmVersion> commands_version;  // Of the programs that the daemon runs.
   std::shared_ptr<const NodeTable> nodes;
   std::shared_ptr<const JobTable> jobs;
+  std::shared_ptr<const History> history;  // There from the first reading of the jobs.
   Layout layout;
   Accounting accounting;
   std::shared_ptr<const SchedulerStatistics> scheduler;

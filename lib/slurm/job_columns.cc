@@ -206,7 +206,7 @@ constexpr JobColumn kColumns[] = {
     Row<Name, &ResourceFields::per_socket>("tres-per-socket", "", "tres_per_socket"),
     Row<Name, &ResourceFields::per_task>("tres-per-task", "", "tres_per_task"),
     Row<Time, &Job::submit_time>("SubmitTime", "Submit", "submit_time"),
-    Row<Time, &Job::eligible_time>("EligibleTime", "", "eligible_time"),
+    Row<Time, &Job::eligible_time>("EligibleTime", "Eligible", "eligible_time"),
     Row<Time, &Job::start_time>("StartTime", "Start", "start_time"),
     Row<Time, &Job::end_time>("EndTime", "End", "end_time"),
     Row<TimeLimit, &Job::time_limit_seconds>("TimeLimit", "Timelimit", "time_limit"),
@@ -235,6 +235,7 @@ constexpr JobColumn kColumns[] = {
     Row<Hosts, &JobFields::excluded_nodes>("ExcNodes", "", "excluded_nodes"),
     Row<Count, &JobFields::cpus_per_task>("cpus-per-task", "", "cpus_per_task"),
     Row<OptionalText, &JobFields::licenses>("Licenses", "", "licenses"),
+    Row<TimeLimit, &JobFields::run_seconds>("TimeUsed", "Elapsed", ""),
 };
 
 }  // namespace column

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "base/status.h"
 #include "model/job.h"
@@ -22,14 +21,5 @@ struct StepId {
 
 // Reads "13.1", "14_0.batch" or "1000+2.3".
 absl::StatusOr<StepId> ParseStepId(std::string_view text);
-
-struct TaskList {
-  std::vector<TaskRange> ranges;
-  uint32_t count = 0;
-  bool cut = false;  // Slurm cut the list short, so `count` is a lower bound.
-};
-
-// Counts an array's tasks, such as "1-100:3,200%4", without expanding them.
-absl::StatusOr<TaskList> ParseTaskList(std::string_view text);
 
 }  // namespace slurmlens::slurm

@@ -83,7 +83,8 @@ void SetOutcome(Job& job, std::optional<ExitStatus> exit_status) {
   // Before a final phase the end is a projection, and the exit code may be an earlier run's.
   if (!IsFinal(job.phase)) {
     // Without a time limit Slurm projects a year.
-    if (job.time_limit_seconds && job.cause == Cause::kNone) job.expected_end_time = job.end_time;
+    if ((job.time_limit_seconds || HasReleased(job.state)) && job.cause == Cause::kNone)
+      job.expected_end_time = job.end_time;
     job.end_time.reset();
     return;
   }

@@ -18,6 +18,13 @@ constexpr uint32_t kUnlimitedStandIn = 365 * 24 * 3600;
 // About 1 MB, which is large enough for malloc to give it back as soon as it is freed.
 constexpr size_t kJobsPerChunk = 8192;
 
+// A running job is left out: its time would differ in each reading.
+bool HasBeenSuspended(const Job& job, std::optional<uint32_t> run_seconds) {
+  return job.phase == Phase::kSuspended ||
+         (IsFinal(job.phase) && run_seconds && job.start_time && !job.nodes.empty() &&
+          job.end_time > uint64_t{*job.start_time} + *run_seconds);
+}
+
 }  // namespace
 
 // Reads "research,misc", and the names in a constraint such as "[a100*2&ib]|v100".
@@ -91,6 +98,8 @@ absl::Status JobTableBuilder::SetResources(Job& job, const JobFields& fields) {
   resources.billing = parsed.billing;
   resources.gpu_types = entry->gpu_types;
   resources.features = InternWords(ValueOrEmpty(fields.constraint));
+  resources.constraint = Intern(ValueOrEmpty(fields.constraint));
+  resources.gres_per_node = Intern(ValueOrEmpty(fields.resources.per_node));
   if (resources.node_count > 1U && entry->gpus_per_node &&
       uint64_t{*entry->gpus_per_node} * *resources.node_count == parsed.gpus) {
     resources.gpus_per_node = entry->gpus_per_node;
@@ -136,6 +145,9 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
     job.tasks = list.count;
     job.task_list_cut = list.cut;
   }
+  if (HasBeenSuspended(job, fields.run_seconds)) extras.run_seconds = fields.run_seconds;
+  if (std::string_view uid = fields.state; ConsumePrefix(uid, "CANCELLED by "))
+    extras.cancelled_by = ParseNumber<uint32_t>(uid);
   job.extras = interner_.InternValue(extras);
   SetScript(job, fields);
   SetReasonClass(job, table_.arena);
@@ -170,10 +182,7 @@ void JobTableBuilder::JoinChunks() {
 JobTable JobTableBuilder::Build(Skipped skipped) && {
   interner_.Clear();
   JoinChunks();
-  if (!std::ranges::is_sorted(table_.jobs, {}, OrderOf)) {
-    std::ranges::sort(table_.jobs, {},
-                      [](const Job& job) { return std::pair(OrderOf(job), job.raw_id); });
-  }
+  if (!std::ranges::is_sorted(table_.jobs, {}, KeyOf)) std::ranges::sort(table_.jobs, {}, KeyOf);
   HoldComponentsTogether(table_.jobs, table_.arena);
   table_.skipped = std::move(skipped);
   return std::move(table_);

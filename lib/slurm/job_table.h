@@ -38,6 +38,7 @@ struct JobFields {
   bool exclusive = false;
   bool oversubscribes = false;
   std::optional<bool> has_script;
+  std::optional<uint32_t> run_seconds;
   ResourceFields resources;
   std::optional<ExitStatus> exit_status;
   bool owns_nodes = false;

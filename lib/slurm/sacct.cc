@@ -100,7 +100,10 @@ absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissi
     } else if (last_run == i) {
       --last_run;
       job.submit_time = earlier.submit_time;
+      job.eligible_time = earlier.eligible_time;
       if (earlier.start_time) job.start_time = earlier.start_time;
+      if (fields.run_seconds)
+        *fields.run_seconds += rows[i - 1]->record.fields.run_seconds.value_or(0);
     }
   }
   // A recording made without --duplicates shows no requeue, so none is not known to be 0.
@@ -131,6 +134,16 @@ absl::Status AddStep(const SacctRows& rows, size_t row, AccountedRow* of_job) {
   return absl::OkStatus();
 }
 
+void MarkWhatIsUnknown(const SacctOptions& options, Job& job) {
+  job.from_accounting = true;
+  if (!job.exit_code || job.phase == Phase::kSucceeded || job.nodes.empty()) return;
+  const bool reads_zero = job.exit_code == 0 && job.signal == 0;
+  // Up to 25.05, `sacct` takes 128 off an exit code of 128 or more.
+  job.exit_code_uncertain =
+      options.release < 2511 && (job.exit_code > 0 || (reads_zero && job.state == "FAILED"));
+  if (reads_zero && !options.has_steps) job.signal.reset();
+}
+
 }  // namespace
 
 std::string SacctFormat(int release) {
@@ -145,15 +158,20 @@ std::string SacctFormat(int release) {
   return format + ",UID";
 }
 
-absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const GpuGres& gpu_gres,
-                                         bool is_recording) {
-  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output, is_recording));
+std::string SacctTime(UnixTime time) {
+  std::string text = FormatUnixTime(time);
+  text.pop_back();  // The Z.
+  return text;
+}
+
+absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOptions& options) {
+  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output, options.is_recording));
   std::vector<std::pair<const JobColumn*, size_t>> columns;
   for (const JobColumn& column : JobColumns()) {
     const size_t index = rows.IndexOf(column.sacct);
     if (!column.sacct.empty() && index < rows.titles.size()) columns.emplace_back(&column, index);
   }
-  JobTableBuilder builder(gpu_gres);
+  JobTableBuilder builder(options.gpu_gres);
   RecordCount count;
   std::deque<AccountedRow> job_rows;
   absl::flat_hash_map<std::string_view, AccountedRow*> last_by_raw_id;
@@ -183,6 +201,7 @@ absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const GpuGres&
     count.Add(AddLatestJob(same, submissions, accounted.steps));
   ASSIGN_OR_RETURN(Skipped skipped, count.Finish());
   accounted.jobs = std::move(builder).Build(std::move(skipped));
+  for (Job& job : accounted.jobs.jobs) MarkWhatIsUnknown(options, job);
   return accounted;
 }
 

@@ -153,6 +153,8 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   const std::string_view slurm_user = ConfigValue(output, "SlurmUser");  // "slurm(64030)"
   config.slurm_uid = ParseNumber<uint32_t>(Cut(Cut(slurm_user, '(').second, ')').first);
   config.has_accounting = ConfigValue(output, "AccountingStorageType").ends_with("slurmdbd");
+  if (const auto age = ParseNumber<uint32_t>(Cut(ConfigValue(output, "MinJobAge"), ' ').first))
+    config.min_job_age = *age == 0 ? UINT32_MAX : *age;  // 0 keeps them for ever.
   const auto enforced = Split(ConfigValue(output, "AccountingStorageEnforce"), ",");
   config.enforces_associations = Contains(enforced, "associations");
   config.enforces_qos = Contains(enforced, "qos");

@@ -34,6 +34,17 @@ void SumComponents(Description& whole) {
   }
 }
 
+std::string FailedTasksOf(const std::vector<const Job*>& members) {
+  std::vector<TaskRange> tasks;
+  for (const Job* member : members) {
+    if (member->phase != Phase::kFailed && member->phase != Phase::kCancelled) continue;
+    if (!IsRemainder(*member)) tasks.push_back({member->id.index, member->id.index});
+    tasks.insert(tasks.end(), member->extras->task_ranges.begin(),
+                 member->extras->task_ranges.end());
+  }
+  return FormatTasks(std::move(tasks));
+}
+
 void Summarize(uint32_t number, Description& whole) {
   // The whole takes its state, reason and exit code from the first member in the deciding phase.
   Job& job = whole.job = **std::ranges::min_element(whole.members, {}, &Job::phase);
@@ -41,7 +52,9 @@ void Summarize(uint32_t number, Description& whole) {
   job.raw_id = number;
   job.tasks = 0;
   job.task_list = {};
-  whole.arena.Edit(job.extras).placements = {};
+  JobExtras& extras = whole.arena.Edit(job.extras);
+  extras.placements = {};
+  extras.run_seconds.reset();
   std::vector<std::string_view> nodes;
   std::vector<std::string_view> partitions;
   absl::flat_hash_set<std::string_view> seen_nodes;
@@ -64,7 +77,11 @@ void Summarize(uint32_t number, Description& whole) {
   }
   job.nodes = whole.arena.Copy(nodes);
   job.partitions = whole.arena.Copy(partitions);
-  if (!whole.is_array) SumComponents(whole);
+  if (whole.is_array) {
+    whole.failed_tasks = FailedTasksOf(whole.members);
+  } else {
+    SumComponents(whole);
+  }
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "model/job.h"
@@ -21,6 +21,7 @@ struct Description {
   // Only of an array or heterogeneous job as a whole.
   std::vector<const Job*> members;
   std::array<uint32_t, kPhaseNames.size()> member_counts{};  // Tasks or components, by Phase.
+  std::string failed_tasks;  // Those that failed or were cancelled, as FormatTasks gives them.
 
   CompactArena arena;  // Storage for the summary's lists and shared parts.
 };

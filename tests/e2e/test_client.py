@@ -84,6 +84,7 @@ def check_golden(name, text):
 def test_golden(cli, name):
     text = "\n".join(transcript(cli, command) for command in COMMANDS[name])
     text = re.sub(rf"\S+ at {re.escape(cli.address)}", "<version> at <address>", text)
+    text = re.sub(r"^(history .* )\d( +0)$", r"\1N\2", text, flags=re.MULTILINE)
     if name in MOVING:
         text = re.sub(MOVING[name], " <time> ", text, flags=re.MULTILINE).replace(" \n", "\n")
     check_golden(name, text)

@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from harness.daemon import Daemon
-from harness.paths import FIXTURES, ROOT
+from harness.fake_slurm import FakeSlurm
+from harness.paths import ROOT
 from harness.prometheus import Prometheus
 from harness.waiting import wait_until
 
@@ -47,7 +48,8 @@ def queries(prometheus, name, **chosen):
 
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
-    flags = ("--replay", FIXTURES / "25.11", "--interval", "1s")
+    slurm = FakeSlurm(tmp_path_factory.mktemp("replay") / "slurm")
+    flags = ("--replay", slurm.folder, "--interval", "1s")
     flags += ("--sources", "scheduler,fairshare,licenses")
     with Daemon(*flags) as first, Daemon(*flags) as second:
         targets = [d.wait_ready().wait_tried().addresses("http")[0] for d in (first, second)]
@@ -57,8 +59,12 @@ def prometheus(tmp_path_factory):
                 first.http.call("GetStatus")  # For the panels about requests.
                 return server.query("count(count_over_time(up[1m]) >= 4)") == [2]
 
+            wait_until(lambda: server.query("count(slurmlens_build_info)") == [2], "a scrape of each daemon")
+            slurm.add_jobs("100", "101", like="2")
             wait_until(has_history, "four scrapes of each daemon")
             wait_until(lambda: server.query("slurmlens:controller_rpcs:rate5m"), "a recorded rate")
+            wait_until(lambda: server.query("slurmlens:job_wait_seconds_bucket:rate1h > 0"), "a recorded wait")
+            wait_until(lambda: server.query("count(slurmlens_node_job_failures_total)") == [2], "the failures")
             yield server
 
 
@@ -100,8 +106,9 @@ def test_no_query_makes_up_a_value_for_a_cluster_without_data(prometheus, name):
 
 
 def test_two_daemons_show_the_cluster_once(prometheus):
-    shown = queries(prometheus, "overview") | queries(prometheus, "daemon")
+    shown = queries(prometheus, "overview") | queries(prometheus, "daemon") | queries(prometheus, "nodes")
     expected = {"Daemons up": 2, "GPUs": 82, "Idle": 13, "Unavailable": 20, "Wanted by eligible jobs": 8}
+    expected["Failed jobs by node"] = 2
     for title, value in expected.items():
         assert prometheus.query(shown[title]) == [value], title
 

@@ -10,6 +10,8 @@ from harness.waiting import wait_until
 
 JOB_QUERIES = [
     ("ListJobs", {}),
+    ("ListJobs", {"ids": ["7", "999"], "users": ["ana"]}),
+    ("ListFinishedJobs", {}),
     ("ListUsers", {}),
     ("ListAccounts", {}),
     ("GetJob", {"id": "7"}),

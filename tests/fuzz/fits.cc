@@ -2,6 +2,7 @@
 
 #include "api/answers.h"
 #include "api/paging.h"
+#include "api/remembered_orders.h"
 #include "base/utf8.h"
 #include "checks.h"
 #include "metrics/render.h"
@@ -31,7 +32,7 @@ class Client {
                                    {.admin = true},
                                    visibility(),
                                    api::Transport::kHttp,
-                                   {rankings_, lookups_, groups_},
+                                   {rankings_, orders_, lookups_, groups_},
                                    call_state_},
                                   request);
     // Protobuf refuses to read text that is not UTF-8.
@@ -48,6 +49,7 @@ class Client {
 
   std::shared_ptr<const usage::Analysis> data_;
   api::Rankings rankings_;
+  api::RememberedOrders orders_;
   test::FakeSlurm slurm_;
   test::FakeJobLookups lookups_{slurm_};
   test::FakeGroups groups_;

@@ -71,7 +71,7 @@ void ParseWithGpus(Text text) {
 
 void ReadAccounting(Text text) {
   for (const bool is_recording : {false, true})
-    CheckIfRead(slurm::ParseSacct(text, GpusAndDcus(), is_recording));
+    CheckIfRead(slurm::ParseSacct(text, {GpusAndDcus(), is_recording}));
 }
 
 // A node's Gres and GresUsed, on two lines.
@@ -106,7 +106,7 @@ void ReadIds(Text text) {
   if (const auto id = slurm::ParseJobId(text); id.ok())
     Require(slurm::ParseJobId(ToString(*id)).value() == *id);
   CheckIfRead(slurm::ParseStepId(text));
-  CheckIfRead(slurm::ParseTaskList(text));
+  CheckIfRead(ParseTaskList(text));
   CheckIfRead(api::DecodeToken('j', std::string(text)));
 }
 

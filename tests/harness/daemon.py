@@ -9,6 +9,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
+from datetime import datetime
 from pathlib import Path
 
 from harness.grpc_client import GrpcClient
@@ -139,6 +141,16 @@ class Daemon:
 
     def wait_ready(self):
         wait_until(lambda: self.http.request("/readyz").status == 200, "/readyz")
+        return self
+
+    def wait_history(self, hours=23):
+        """Waits until the history is whole for so long back."""
+
+        def is_whole():
+            since = datetime.fromisoformat(self.http.call("ListFinishedJobs", page_size=1)["covered_since"])
+            return since.timestamp() < time.time() - 3600 * hours
+
+        wait_until(is_whole, "a whole history")
         return self
 
     def wait_tried(self):

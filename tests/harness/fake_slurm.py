@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import time
 from pathlib import Path
 
 from harness.paths import FIXTURES
@@ -89,6 +90,18 @@ class FakeSlurm:
         row.update(values)
         lines = [FIELD_END.join(row.values()) for row in rows]
         self.write("sacct.txt", "".join(f"{line}\n" for line in [header, *lines]))
+
+    def move_to_present(self):
+        """Moves the jobs' times on, so that the last of them ended two minutes ago."""
+        with self.records("squeue.txt") as records:
+            last = max(int(record["SUBMIT_TIME"]) for record in records) + 90
+        shift = int(time.time()) - 120 - last
+        for file in ("squeue.txt", "sacct.txt"):
+            self.write(file, re.sub(r"\b1\d{9}\b", lambda found: str(int(found[0]) + shift), self.read(file)))
+
+    def end_job(self, raw_id, state="COMPLETED", exit_code="0:0", **values):
+        """Ends it now, in the queue alone."""
+        self.set_job(raw_id, STATE=state, EXIT_CODE=exit_code, END_TIME=str(int(time.time())), **values)
 
     def make_private(self, words, file="scontrol-config.txt"):
         """Sets PrivateData, and makes this account SlurmUser, from which Slurm hides nothing."""

@@ -19,6 +19,7 @@ ROUTES = {
     "ListUsers": "/v1/users",
     "ListAccounts": "/v1/accounts",
     "ListJobs": "/v1/jobs",
+    "ListFinishedJobs": "/v1/history",
     "GetJob": "/v1/jobs/{id}",
     "BatchGetJobs": "/v1/jobs:batchGet",
     "WaitJob": "/v1/jobs/{id}:wait",

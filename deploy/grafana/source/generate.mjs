@@ -26,6 +26,14 @@ const stacked = true;
 /** @param {string} source */
 const needs = (source) => `Needs slurmlensd --sources ${source}.`;
 
+const anHour = "Jobs an hour, over the last 15 minutes.";
+/** @param {string[]} matchers */
+const finished = (...matchers) => `3600 * ${of("jobs_finished:rate15m", ...matchers)}`;
+/** @type {(quantile: number, labels: string) => string} */
+const wait = (quantile, labels) =>
+  `histogram_quantile(${quantile}, sum by (${labels}, le) (${of("job_wait_seconds_bucket:rate1h", partition)})) >= 0`;
+const ofLastHour = "From eligible to started, of the jobs that finished in the last hour.";
+
 const overview = dashboard("cluster overview", [], [
   [
     stat("GPUs", `sum(${of("gpus")})`),
@@ -40,6 +48,7 @@ const overview = dashboard("cluster overview", [], [
     graph("GPUs that jobs wait for, by reason", `sum by (reason_class) (${of("pending_gpus")})`, "{{reason_class}}", { stacked }),
   ],
   [
+    graph("Finished jobs, by outcome", `sum by (state) (${finished()})`, "{{state}}", { stacked, description: anHour }),
     table("Idle GPUs by model", `sum by (gpu_model) (${of("gpus", idle)})`, "GPUs"),
     graph("Licences", of("licenses"), "{{license}} {{state}}", { description: needs("licenses") }),
   ],
@@ -74,6 +83,11 @@ const partitions = dashboard("partitions and GPU models", [menu("partition", of(
       description: "A job that names no model counts under each model of its partition.",
     }),
   ],
+  [
+    graph("Failed jobs", `sum by (partition) (${finished(partition, 'state!~"completed|cancelled"')})`, "{{partition}}", { description: anHour }),
+    graph("Median wait, by GPUs", wait(0.5, "partition, gpus"), "{{partition}}, {{gpus}} GPUs", { unit: "s", description: ofLastHour }),
+    graph("Wait, 90th percentile", wait(0.9, "partition"), "{{partition}}", { unit: "s", description: ofLastHour }),
+  ],
   [eachPartition("GPUs", "partition_gpus", "short", model)],
   [eachPartition("CPUs", "partition_cpus")],
   [eachPartition("Memory", "partition_memory_bytes", "bytes")],
@@ -99,6 +113,10 @@ const users = dashboard("users, accounts and queue", [menu("account", of("accoun
   [stat("Share of the time range that those hours cover", `sum_over_time(${of("observed_hours")}[$__range]) * 3600 / $__range_s`, "percentunit")],
 ]);
 
+// A node's series begins at 1, which increase() would miss. One that has fallen was restarted.
+const failures = `slurmlens_node_job_failures_total{${node}}`;
+const failuresInRange = `${failures} - (${failures} offset $__range <= ${failures} or 0 * ${failures})`;
+
 const nodes = dashboard("nodes", [menu("node", of("node_gpus:nonzero"))], [
   [
     graph("Nodes down or drained, by reason", of("down_nodes"), "{{reason_class}}", { stacked }),
@@ -107,6 +125,11 @@ const nodes = dashboard("nodes", [menu("node", of("node_gpus:nonzero"))], [
   [
     graph("GPUs of the chosen nodes", `sum by (state) (${of("node_gpus:nonzero", node)})`, "{{state}}", { stacked }),
     table("GPUs by node", of("node_gpus:nonzero", node), "GPUs"),
+  ],
+  [
+    table("Failed jobs by node", `max by (node, state) (${perDaemon(failuresInRange)}) > 0`, "Jobs", {
+      description: "In the time range, or since the daemon started. A job counts on each of its nodes.",
+    }),
   ],
   [
     table("Nodes in reservations", of("reservation_nodes"), "Nodes"),

@@ -4,6 +4,7 @@
 
 #include "api/answers.h"
 #include "api/paging.h"
+#include "api/remembered_orders.h"
 #include "support/fake_cluster.h"
 
 namespace slurmlens::api {
@@ -26,7 +27,7 @@ class ApiTest : public testing::Test, public test::FakeCluster {
                    caller,
                    VisibilityOf(data->snapshot, policy, caller.admin),
                    Transport::kHttp,
-                   {rankings, lookups, groups},
+                   {rankings, orders, lookups, groups},
                    call_state},
                   request);
   }
@@ -61,6 +62,7 @@ class ApiTest : public testing::Test, public test::FakeCluster {
   Caller caller = kAnonymous;
   usage::PrivacyPolicy policy;
   Rankings rankings;
+  RememberedOrders orders;
   test::FakeJobLookups lookups{slurm};
   test::FakeGroups groups;
   CallState call_state{.began = clock.now.tick};

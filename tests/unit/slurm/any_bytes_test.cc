@@ -113,11 +113,11 @@ RC_GTEST_PROP(AnyBytes, DamagedRecordingsGiveValidText, ()) {
 RC_GTEST_PROP(AnyBytes, ValueParsersGiveValidErrors, ()) {
   for (int i = 0; i < 20; ++i) {
     const std::string text = ToText(Noise());
-    RC_ASSERT(IsValidUtf8(Line(
-        {ErrorOf(slurm::ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
-         ErrorOf(slurm::ParseJobId(text)), ErrorOf(slurm::ParseStepId(text)),
-         ErrorOf(slurm::ParseTaskList(text)), ErrorOf(slurm::ParseResources({.tres = text}, {})),
-         ErrorOf(slurm::ParseResources({.per_node = text, .nodes = UINT32_MAX}, {}))})));
+    RC_ASSERT(IsValidUtf8(
+        Line({ErrorOf(slurm::ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
+              ErrorOf(slurm::ParseJobId(text)), ErrorOf(slurm::ParseStepId(text)),
+              ErrorOf(ParseTaskList(text)), ErrorOf(slurm::ParseResources({.tres = text}, {})),
+              ErrorOf(slurm::ParseResources({.per_node = text, .nodes = UINT32_MAX}, {}))})));
   }
 }
 

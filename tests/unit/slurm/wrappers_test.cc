@@ -168,8 +168,7 @@ TEST(Wrappers, ALastLineIsNoPartOfAJobsName) {
   const std::string output =
       "JobID|JobIDRaw|State|NodeList|Start|ExitCode|JobName\n7|7|FAILED|n1|1|1:0|two\nlines\n";
   EXPECT_EQ(test::Must(ParseSacct(output)).jobs.jobs[0].name, "two");
-  EXPECT_EQ(test::Must(ParseSacct(output, {}, /*is_recording=*/true)).jobs.jobs[0].name,
-            "two\nlines");
+  EXPECT_EQ(test::Must(ParseSacct(output, {.is_recording = true})).jobs.jobs[0].name, "two\nlines");
   EXPECT_TRUE(SacctFormat(2605).ends_with(",UID"));
 }
 

@@ -1,0 +1,137 @@
+#include "api/job_filter.h"
+
+#include <absl/strings/ascii.h>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "slurm/hostlist.h"
+#include "slurm/job_id.h"
+
+namespace slurmlens::api {
+namespace {
+
+constexpr size_t kMaxIdItems = 10000;
+
+bool HasInAnyCase(std::string_view text, std::string_view lower) {
+  return !std::ranges::search(text, lower, {}, absl::ascii_tolower).empty();
+}
+
+bool IsAnyOf(const JobFilter::Words& wanted, std::string_view value) {
+  return wanted.empty() || wanted.contains(value) ||
+         (std::ranges::any_of(value, absl::ascii_isupper) && wanted.contains(ToLower(value)));
+}
+
+bool HasAnyOf(const JobFilter::Words& wanted, Names values) {
+  return wanted.empty() ||
+         std::ranges::any_of(values, [&](std::string_view one) { return wanted.contains(one); });
+}
+
+template <typename Request>
+absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
+  JobFilter filter{.name = request.name(),
+                   .account = request.account(),
+                   .text = ToLower(request.q()),
+                   .min_gpus = request.min_gpus()};
+  const auto add = [](JobFilter::Words& words, const std::string& one, const auto& more,
+                      bool lower) {
+    words.insert(lower ? ToLower(one) : one);
+    for (const std::string& word : more) words.insert(lower ? ToLower(word) : word);
+    words.erase("");
+  };
+  add(filter.users, request.user(), request.users(), false);
+  add(filter.partitions, request.partition(), request.partitions(), false);
+  add(filter.accounts, "", request.accounts(), true);
+  add(filter.qos, "", request.qos(), true);
+  add(filter.names, "", request.names(), true);
+  for (const std::string& user : request.users()) {
+    if (const auto uid = ParseNumber<uint32_t>(user)) filter.uids.insert(*uid);
+  }
+  const auto hosts =
+      request.nodes().empty() ? std::vector<std::string>() : slurm::ExpandHostlist(request.nodes());
+  if (!hosts.ok()) return Annotate("nodes", hosts.status());
+  add(filter.nodes, request.node(), *hosts, false);
+  filter.checks_names = !request.users().empty() || !request.accounts().empty() ||
+                        !request.qos().empty() || !request.nodes().empty();
+  // A query's commas have also split "14_[1,3]".
+  const std::string ids = Join(request.ids(), ",");
+  for (const std::string_view id : SplitJobIds(ids))
+    RETURN_IF_ERROR(Annotate("ids", filter.ids.Add(id)));
+  for (const std::string& phase : request.phase()) {
+    const auto known = std::ranges::find(kPhaseNames, ToUpper(phase));
+    if (known == kPhaseNames.end())
+      return Invalid("phase: {} is none of {}", Quoted(phase), Join(kPhaseNames, ", "));
+    filter.phases |= 1U << (known - kPhaseNames.begin());
+  }
+  for (const std::string& state : request.state()) filter.states.insert(ToUpper(state));
+  return filter;
+}
+
+}  // namespace
+
+absl::Status IdFilter::Add(std::string_view text) {
+  const size_t bracket = text.ends_with(']') ? text.find("_[") : text.npos;
+  ASSIGN_OR_RETURN(const JobId id, slurm::ParseJobId(text.substr(0, bracket)));
+  TaskList list{{{id.index, id.index}}};
+  if (bracket != text.npos) {
+    if (id.kind != JobId::Kind::kNumber) return slurm::ParseJobId(text).status();
+    ASSIGN_OR_RETURN(list, ParseTaskList(text.substr(bracket + 2, text.size() - bracket - 3)));
+  }
+  items_ += list.ranges.size();
+  if (items_ > kMaxIdItems) return Invalid("there are more than 10,000 ids and ranges of tasks");
+  Members& members = by_number_[id.number];
+  if (id.kind == JobId::Kind::kComponent) {
+    members.components.insert(id.index);
+  } else if (list.cut || (id.kind == JobId::Kind::kNumber && bracket == text.npos)) {
+    members.all = true;
+  } else {
+    members.tasks.insert(members.tasks.end(), list.ranges.begin(), list.ranges.end());
+  }
+  return absl::OkStatus();
+}
+
+bool IdFilter::Matches(const Job& job) const {
+  if (const auto raw = by_number_.find(job.raw_id); raw != by_number_.end() && raw->second.all)
+    return true;
+  const auto found = by_number_.find(job.id.number);
+  if (found == by_number_.end()) return false;
+  const Members& members = found->second;
+  if (members.all) return true;
+  if (job.id.kind == JobId::Kind::kComponent) return members.components.contains(job.id.index);
+  if (job.id.kind == JobId::Kind::kArrayTask) return HasTask(members.tasks, job.id.index);
+  return std::ranges::any_of(job.extras->task_ranges, [&](const TaskRange& range) {
+    return std::ranges::any_of(members.tasks, std::bind_front(Overlap, range));
+  });
+}
+
+std::vector<uint32_t> IdFilter::numbers() const {
+  std::vector<uint32_t> numbers;
+  for (const auto& [number, members] : by_number_) numbers.push_back(number);
+  return numbers;
+}
+
+absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListJobsRequest& request) {
+  return ReadFilter(request);
+}
+
+absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListFinishedJobsRequest& request) {
+  return ReadFilter(request);
+}
+
+bool JobFilter::Matches(const Job& job) const {
+  const bool has_account =
+      account.empty()
+          ? IsAnyOf(accounts, job.account)
+          : job.account == account || (!accounts.empty() && IsAnyOf(accounts, job.account));
+  return (phases == 0 || (phases >> static_cast<int>(job.phase) & 1) != 0) &&
+         job.gpus >= min_gpus &&
+         (users.empty() || users.contains(job.user.view()) ||
+          (job.uid && uids.contains(*job.uid))) &&
+         (states.empty() || states.contains(job.state.view())) &&
+         (name.empty() || job.name == name) && has_account && IsAnyOf(qos, job.qos) &&
+         IsAnyOf(names, job.name) && HasAnyOf(partitions, job.partitions) &&
+         HasAnyOf(nodes, job.nodes) && (ids.empty() || ids.Matches(job)) &&
+         (text.empty() || HasInAnyCase(job.name, text) || HasInAnyCase(job.user, text) ||
+          HasInAnyCase(ToString(job.id), text));
+}
+
+}  // namespace slurmlens::api

@@ -1,0 +1,81 @@
+#include "api/remembered_job.h"
+
+namespace slurmlens::api {
+namespace {
+
+std::vector<const HistoryRecord*> RecordsNamed(const HistoryTable& table, const JobId& id) {
+  const HistoryTable::Records family = table.WithNumber(id.number);
+  if (id.kind == JobId::Kind::kNumber) {
+    const HistoryRecord* member = table.WithRawId(id.number);
+    if (member != nullptr && member->id.number != id.number) return {member};
+    return {family.begin(), family.end()};
+  }
+  const auto order_of = [](const HistoryRecord* record) { return OrderOf(*record); };
+  const HistoryRecord* latest = nullptr;
+  for (auto member = std::ranges::lower_bound(family, OrderOf(Job{.id = id}), {}, order_of);
+       member != family.end() && (*member)->id.index == id.index; ++member) {
+    if ((*member)->id == id && (latest == nullptr || (*member)->time() > latest->time()))
+      latest = *member;
+  }
+  if (latest != nullptr) return {latest};
+  for (auto last = family.rbegin(); last != family.rend() && IsRemainder(**last); ++last) {
+    if (id.kind == JobId::Kind::kArrayTask && HasTask(**last, id.index)) return {*last};
+  }
+  return {};
+}
+
+}  // namespace
+
+RememberedJob::RememberedJob(const Context& context, const JobId& id, std::span<const Job> queued) {
+  const History& history = context.history();
+  const std::vector<const HistoryRecord*> named = RecordsNamed(*history.table, id);
+  // A requeue moves a record's submit time on. Of jobs that had one id, the latest counts.
+  std::optional<UnixTime> submitted;
+  const Job* latest = queued.empty() ? nullptr : &queued[0];
+  const auto note = [&](const Job& job) {
+    if (job.restart_count == 0U) submitted = std::max(submitted, job.submit_time.get());
+    if (queued.empty() && (latest == nullptr || job.submit_time > latest->submit_time))
+      latest = &job;
+  };
+  std::ranges::for_each(queued, note);
+  for (const HistoryRecord* record : named) note(*record);
+  if (latest == nullptr) return;
+
+  bool has_all = true;
+  for (const HistoryRecord* record : named) {
+    if (!HaveOneOwner(*record, *latest) || record->time() < submitted) continue;
+    if (!IsFinal(record->phase) || !context.SeesInHistory(*record)) {
+      has_all = false;
+      continue;
+    }
+    records.push_back(*record);
+    lacks_signal |= record->from_accounting && !record->signal && record->cause == Cause::kNone;
+  }
+  const bool has_members = id == JobId{latest->id.number} &&
+                           (IsInArray(*latest) || latest->id.kind == JobId::Kind::kComponent);
+  const UnixTime whole_since = context.HistoryWholeSince();
+  is_whole = has_all && (has_members ? submitted >= std::max(whole_since, history.SettledSince())
+                                     : records.size() == 1 && records[0].end_time >= whole_since);
+}
+
+void ImproveFromHistory(const Context& context, Job& accounted, CompactArena& arena) {
+  const HistoryRecord* known = context.history().table->WithRawId(accounted.raw_id);
+  if (known == nullptr || known->id != accounted.id || !HaveOneOwner(*known, accounted) ||
+      !IsFinal(accounted.phase))
+    return;
+  if (!IsFinal(known->phase) || known->from_accounting) {
+    // It left the queue before its end was seen, so only its files are known.
+    if (known->script->stdout_path.empty() ||
+        (known->end_time ? known->end_time != accounted.end_time
+                         : known->submit_time != accounted.submit_time))
+      return;
+    accounted.script = known->script;
+    accounted.has_script = known->has_script;
+  } else if (known->state == accounted.state && known->end_time == accounted.end_time) {
+    const CompactOptional<uint32_t> cancelled_by = accounted.extras->cancelled_by;
+    accounted = static_cast<const Job&>(*known);
+    if (cancelled_by) arena.Edit(accounted.extras).cancelled_by = cancelled_by;
+  }
+}
+
+}  // namespace slurmlens::api

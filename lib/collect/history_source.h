@@ -1,0 +1,19 @@
+#pragma once
+
+#include "collect/source.h"
+
+namespace slurmlens::collect {
+
+struct HistorySettings {
+  HistoryLimits limits;
+  bool is_replay = false;
+};
+
+// Brings the history up to the snapshot's queue and configuration.
+void FollowQueue(const HistorySettings& settings, Snapshot& snapshot);
+
+// Asks `sacct` for the jobs that ended in the history's gaps, the latest first and a bounded piece
+// at a time. It runs no command while there is no gap.
+SourceCommand FillHistoryCommand(const HistorySettings& settings, const GpuGres& gpu_gres);
+
+}  // namespace slurmlens::collect

@@ -1,0 +1,62 @@
+#include "metrics/parts.h"
+
+namespace slurmlens::metrics {
+namespace {
+
+// Prometheus misses the first count of a series that was not there as 0.
+constexpr std::string_view kUsualStates[] = {"completed", "failed",        "cancelled",
+                                             "timeout",   "out_of_memory", "node_fail"};
+// Each takes up to 65 series.
+constexpr size_t kMaxPartitionsWithEmptyWaits = 50;
+
+void AddOutcomes(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
+  auto outcomes = counts.outcomes;
+  if (cluster != nullptr) {
+    for (const usage::PartitionUsage& usage : cluster->partitions()) {
+      for (const std::string_view state : kUsualStates)
+        outcomes.try_emplace({usage.partition.name, std::string(state)});
+    }
+  }
+  out.Counter("slurmlens_jobs_finished_total", "Jobs that have finished. Each array task is one.",
+              {"partition", "state"});
+  for (const auto& [labels, count] : outcomes) out.Add({labels.first, labels.second}, count);
+}
+
+void AddWaits(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
+  auto waits = counts.waits;
+  if (cluster != nullptr && cluster->partitions().size() <= kMaxPartitionsWithEmptyWaits) {
+    for (const usage::PartitionUsage& usage : cluster->partitions()) {
+      for (const auto& [least, range] : FinishedCounts::kGpuRanges) {
+        if (least <= usage.gpus.total())
+          waits.try_emplace({usage.partition.name, std::string(range)});
+      }
+    }
+  }
+  out.Histogram("slurmlens_job_wait_seconds",
+                "How long finished jobs waited, from eligible to started.", {"partition", "gpus"});
+  for (const auto& [labels, of_size] : waits) {
+    out.AddHistogram({labels.first, labels.second}, FinishedCounts::kWaitBounds, of_size.counts,
+                     static_cast<double>(of_size.seconds));
+  }
+}
+
+}  // namespace
+
+std::string RenderFinished(const usage::Analysis& data, const View& view) {
+  if (!data.queue || !data.snapshot.history || !view.visibility.shows_job_totals()) return "";
+  const FinishedCounts& counts = *data.snapshot.history->counts;
+  Exposition out;
+  if (IsOpen(view.visibility.partitions)) {
+    AddOutcomes(counts, data.cluster.get(), out);
+    AddWaits(counts, data.cluster.get(), out);
+  }
+  if (view.node_series && IsOpen(view.visibility.nodes)) {
+    out.Counter("slurmlens_node_job_failures_total",
+                "Jobs that have failed. A job counts on each of its nodes.", {"node", "state"});
+    for (const auto& [labels, count] : counts.failures)
+      out.Add({labels.first, labels.second}, count);
+  }
+  return std::move(out).Finish();
+}
+
+}  // namespace slurmlens::metrics

@@ -1,0 +1,163 @@
+// A reading of the queue is compared with the last one, so only the jobs that changed cost work.
+// That comparison also counts each end once, however few records the table may keep.
+
+#include "usage/history_update.h"
+
+#include <algorithm>
+
+#include "usage/history_edit.h"
+
+namespace slurmlens::usage {
+namespace {
+
+bool HaveOneOutcome(const Job& a, const Job& b) {
+  return a.state == b.state && a.end_time == b.end_time && a.exit_code == b.exit_code &&
+         a.signal == b.signal && a.submit_time == b.submit_time && a.tasks == b.tasks;
+}
+
+// Whether `job` has the raw id of an older job, and is not the same one requeued.
+bool ReusesId(const HistoryRecord& older, const Job& job) {
+  return !HaveOneOwner(older, job) || older.id.number != job.id.number ||
+         (job.restart_count == 0U && job.submit_time > older.time());
+}
+
+// A recording was made soon after the last thing that it shows.
+UnixTime TimeOf(const QueueReading& reading) {
+  if (!reading.is_recording) return reading.began;
+  UnixTime last = 0;
+  for (const Job& job : reading.jobs->jobs) {
+    const UnixTime started = job.phase == Phase::kPending ? 0 : job.start_time.value_or(0);
+    last = std::max({last, job.submit_time.value_or(0), started, job.end_time.value_or(0)});
+  }
+  return last == 0 || last >= reading.began ? reading.began : last + 1;
+}
+
+class QueueComparison {
+ public:
+  QueueComparison(const History* last, const QueueReading& reading, History& next,
+                  HistoryEdit& edit)
+      : last_(last), reading_(reading), next_(next), edit_(edit) {}
+
+  void Run() {
+    const std::span<const Job> earlier = last_ ? last_->queue->jobs : std::span<const Job>();
+    auto old = earlier.begin();
+    for (const Job& job : reading_.jobs->jobs) {
+      for (; old != earlier.end() && KeyOf(*old) < KeyOf(job); ++old) OnGone(*old);
+      const Job* before = old != earlier.end() && KeyOf(*old) == KeyOf(job) ? &*old++ : nullptr;
+      const bool had_ended = before != nullptr && IsFinal(before->phase);
+      if (IsFinal(job.phase)) {
+        if (!had_ended || !HaveOneOutcome(*before, job)) OnEnded(job, had_ended);
+        continue;
+      }
+      if (before == nullptr || had_ended) OnUnfinished(job, had_ended);
+      if (IsRemainder(job) && (before == nullptr || before->task_list != job.task_list))
+        OnWaitingTasks(job);
+    }
+    for (; old != earlier.end(); ++old) OnGone(*old);
+  }
+
+ private:
+  void Put(const Job& job, bool is_counted) {
+    edit_.Put({job, reading_.began, is_counted, reading_.from_cache});
+  }
+
+  bool IsCounted(const Job& job, bool had_ended) const {
+    const HistoryRecord* known = edit_.Find(job.raw_id);
+    return known == nullptr ? had_ended : known->is_counted && !ReusesId(*known, job);
+  }
+
+  // What had ended by the first reading may have been counted before a restart.
+  void OnEnded(const Job& job, bool had_ended) {
+    if (last_ != nullptr && !IsCounted(job, had_ended)) edit_.Count(job);
+    Put(job, /*is_counted=*/true);
+  }
+
+  void OnUnfinished(const Job& job, bool had_ended) {
+    if (IsCounted(job, had_ended)) Put(job, /*is_counted=*/true);
+  }
+
+  void OnWaitingTasks(const Job& remainder) {
+    for (const HistoryRecord* record : next_.table->WithNumber(remainder.id.number)) {
+      if (!IsFinal(record->phase) || record->id.kind != JobId::Kind::kArrayTask ||
+          !HaveOneOwner(*record, remainder) || !HasTask(remainder, record->id.index))
+        continue;
+      Job requeued = *record;
+      requeued.phase = Phase::kPending;
+      requeued.end_time.reset();
+      Put(requeued, /*is_counted=*/true);
+    }
+  }
+
+  // MinJobAge counts from a job's end, so one that is COMPLETING for longer is never listed as
+  // finished. Accounting will have its outcome, but perhaps not its log files.
+  void OnGone(const Job& job) {
+    if (IsFinal(job.phase) || IsRemainder(job) || job.cause == Cause::kStartedElsewhere ||
+        IsListed(*reading_.jobs, job))
+      return;
+    const UnixTime ended = HasReleased(job.state) ? job.expected_end_time.value_or(0) : UINT32_MAX;
+    const TimeRange range{std::min(ended, last_->now), next_.now + 1};
+    next_.lost.Add(range);
+    for (TimeRanges* known : {&next_.seen, &next_.accounted, &next_.settled}) known->Remove(range);
+    if (reading_.has_accounting) Put(job, IsCounted(job, /*had_ended=*/false));
+  }
+
+  const History* last_;
+  const QueueReading& reading_;
+  History& next_;
+  HistoryEdit& edit_;
+};
+
+// The controller's record is the better one, unless the job has run again since.
+bool Supersedes(const Job& accounted, const HistoryRecord& known) {
+  if (!IsFinal(known.phase)) return !(accounted.end_time < known.submit_time);
+  return accounted.end_time > known.end_time && accounted.submit_time > known.submit_time;
+}
+
+}  // namespace
+
+History AddQueue(const History* history, const QueueReading& reading, const HistoryLimits& limits) {
+  History next = history != nullptr ? *history : History();
+  next.queue = reading.jobs;
+  next.now = TimeOf(reading);
+  if (history == nullptr) next.counted_since = reading.began;
+  HistoryEdit edit(next, limits);
+  QueueComparison(history, reading, next, edit).Run();
+  edit.Finish();
+  return next;
+}
+
+void NoteSeen(uint32_t seconds, History& history) {
+  history.seen.Add(
+      {std::max(history.now - std::min(seconds, history.now), history.kept_since), history.now});
+  history.seen.Remove(history.lost);
+}
+
+History AddAccounted(const History& history, std::span<const AccountedPiece> pieces,
+                     const HistoryLimits& limits) {
+  History next = history;
+  HistoryEdit edit(next, limits);
+  for (const AccountedPiece& piece : pieces) {
+    for (const Job& job : piece.jobs.jobs) {
+      const UnixTime end = job.end_time.value_or(0);
+      if (!IsFinal(job.phase) || end < std::max(piece.range.from, next.kept_since) ||
+          end >= piece.range.to || IsListed(*next.queue, job))
+        continue;
+      const HistoryRecord* known = edit.Find(job.raw_id);
+      if (known != nullptr && !Supersedes(job, *known)) continue;
+      const bool is_same_job = known != nullptr && !ReusesId(*known, job);
+      if (end >= next.counted_since && !(is_same_job && known->is_counted)) edit.Count(job);
+      HistoryRecord record{job, piece.observed, /*is_counted=*/true};
+      if (is_same_job && !known->from_accounting) {
+        record.script = known->script;
+        record.has_script = known->has_script;
+      }
+      edit.Put(record);
+    }
+    if (piece.jobs.skipped.count == 0) next.accounted.Add(piece.range);
+    next.settled.Add({piece.range.from, std::min(piece.range.to, piece.settled_until)});
+  }
+  edit.Finish();
+  return next;
+}
+
+}  // namespace slurmlens::usage

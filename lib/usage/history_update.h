@@ -1,0 +1,34 @@
+#pragma once
+
+// How readings of the queue and of accounting change the History. docs/history.md has the rules.
+
+#include "model/history.h"
+
+namespace slurmlens::usage {
+
+struct QueueReading {
+  std::shared_ptr<const JobTable> jobs;
+  UnixTime began = 0;
+  bool from_cache = false;
+  bool is_recording = false;
+  bool has_accounting = false;
+};
+
+// `history` is null before the first reading.
+History AddQueue(const History* history, const QueueReading& reading, const HistoryLimits& limits);
+
+// Notes that the last reading had every job that ended within `seconds` before it.
+void NoteSeen(uint32_t seconds, History& history);
+
+// What accounting says of the jobs that ended in a range of time.
+struct AccountedPiece {
+  TimeRange range;
+  UnixTime settled_until = 0;  // The controller may not have sent it later ends yet.
+  UnixTime observed = 0;
+  JobTable jobs;
+};
+
+History AddAccounted(const History& history, std::span<const AccountedPiece> pieces,
+                     const HistoryLimits& limits);
+
+}  // namespace slurmlens::usage

@@ -1,0 +1,20 @@
+#include "api/remembered_orders.h"
+
+#include <gmock/gmock.h>
+
+namespace slurmlens::api {
+namespace {
+
+TEST(RememberedOrders, AClientThatFillsTheRoomLosesOnlyItsOwn) {
+  RememberedOrders orders(kMiB);
+  const uint64_t modest = orders.Remember(1, {3, 1, 2});
+  std::vector<uint64_t> greedy;
+  for (uint32_t i = 0; i < 10; ++i)
+    greedy.push_back(orders.Remember(2, RememberedOrders::Order(50000, i)));
+  EXPECT_THAT(*orders.Recall(modest), testing::ElementsAre(3, 1, 2));
+  EXPECT_EQ(orders.Recall(greedy.front()), nullptr);
+  EXPECT_NE(orders.Recall(greedy.back()), nullptr);
+}
+
+}  // namespace
+}  // namespace slurmlens::api
