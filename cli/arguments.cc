@@ -3,40 +3,15 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
 #include "base/text.h"
-#include "base/utf8.h"
+#include "command_options.h"
 
 namespace slurmlens::cli {
 namespace {
 
-constexpr std::string_view kCommands[] = {"nodes",      "gpus",  "jobs",   "job",
-                                          "wait",       "fit",   "limits", "reservations",
-                                          "partitions", "status"};
-
-// `read` returns false for a value that is not `expected`.
-CLI::Option* AddOption(CLI::App& app, const std::string& names, const std::string& value_name,
-                       const std::string& help, const std::string& expected,
-                       const std::function<bool(const std::string&)>& read) {
-  const auto take = [=](const std::string& value) {
-    if (!read(value))
-      throw CLI::ValidationError(names.substr(names.rfind("--")),
-                                 Quoted(value) + " is not " + expected);
-  };
-  return app.add_option_function<std::string>(names, take, help)->type_name(value_name);
-}
-
-template <typename Target>
-CLI::Option* AddPeriod(CLI::App& app, const std::string& name, const std::string& help,
-                       Target& target) {
-  return AddOption(app, name, "TIME", help, "a time such as 90, 30s or 2h",
-                   [&target](const std::string& value) {
-                     const std::optional<Duration> period = ParsePeriod(value);
-                     if (period) target = *period;
-                     return period.has_value();
-                   });
-}
+constexpr std::string_view kCommands[] = {"nodes",      "gpus",   "jobs",    "job",
+                                          "wait",       "fit",    "limits",  "reservations",
+                                          "partitions", "status", "history", "job-status"};
 
 struct FitFlag {
   std::string_view names;
@@ -101,25 +76,6 @@ void AddJobOptions(CLI::App& fit, Arguments& out) {
       ->type_name("");
 }
 
-CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& help,
-                     Arguments& out) {
-  CLI::App& command =
-      *app.add_subcommand(name, help)->callback([name, &out] { out.command = name; });
-  command.fallthrough();
-  command.footer("Run `slurmlens --help` for the options that all commands share.");
-  if (Contains(std::array{"nodes", "gpus", "jobs", "fit"}, name)) {
-    command.add_option("-p,--partition", out.partition, "Only this partition")->type_name("NAME");
-  }
-  if (Contains(std::array{"nodes", "gpus", "fit", "limits", "reservations"}, name)) {
-    command.add_option("-u,--user", out.user, "Take this user's access, not yours")
-        ->type_name("NAME");
-  }
-  if (name == "nodes" || name == "gpus") {
-    command.add_option("--gpu-model", out.gpu_model, "Only this model of GPU")->type_name("MODEL");
-  }
-  return command;
-}
-
 void AddCredentials(CLI::App& app, Arguments& out) {
   const auto file = [&](const std::string& name, std::string& path, const std::string& help,
                         const std::string& variable) {
@@ -136,6 +92,7 @@ void AddCredentials(CLI::App& app, Arguments& out) {
 void AddClusterCommands(CLI::App& app, Arguments& out) {
   CLI::App& nodes =
       AddCommand(app, "nodes", "What is idle on each node that you can use (the default)", out);
+  nodes.add_option("NAME", out.nodes, "Describe these nodes, such as a100-[01-03]")->type_name("");
   nodes.add_flag("-a,--all", out.all, "Also down, drained and inaccessible nodes, with the reason");
   AddOption(nodes, "-s,--sort", "KEY", "By name, or the most idle cpus, memory or gpus first",
             "name, cpus, memory or gpus", [&out](const std::string& value) {
@@ -165,43 +122,36 @@ void AddClusterCommands(CLI::App& app, Arguments& out) {
   AddCommand(app, "status", "The daemon's health and the data's age", out);
 }
 
-void AddJobCommands(CLI::App& app, Arguments& out) {
-  CLI::App& jobs = AddCommand(app, "jobs", "The queue, with GPUs and reasons", out);
-  CLI::Option* user =
-      jobs.add_option("-u,--user", out.user, "Only this user's jobs")->type_name("NAME");
-  jobs.add_flag("--me", out.me, "Only your jobs")->excludes(user);
-  jobs.add_option("-t,--states", out.states, "Only these states, such as PD,RUNNING, or all")
-      ->type_name("LIST")
-      ->delimiter(',');
-
-  AddCommand(app, "job", "One job in full, with why it waits", out)
-      .add_option("ID", out.ids, "Such as 7, 14_5 or 17+1")
-      ->required()
-      ->expected(1);
-
-  CLI::App& wait =
-      AddCommand(app, "wait", "Wait until jobs end; exit with 0 only if all succeeded", out);
-  wait.add_option("ID", out.ids, "Up to 50,000 jobs; - reads them from standard input")
-      ->required()
-      ->delimiter(',');
-  AddPeriod(wait, "--timeout", "Give up after this long, with exit code 3", out.timeout);
-  AddPeriod(wait, "--reconnect", "How long the daemon may be away before exit code 4 [5m]",
-            out.reconnect);
-  wait.add_option("--until", out.until, "What to wait for [finished]")
-      ->check(CLI::IsMember({"started", "finished"}));
+// In `squeue -h -o %i`, -h leaves out the header. Beside other flags of `jobs` it does so here too.
+void ReadNoHeader(std::vector<std::string>& words) {
+  const auto command = std::ranges::find_first_of(words, kCommands);
+  if (command == words.end() || *command != "jobs") return;
+  for (auto word = command + 1; word != words.end(); ++word) {
+    if (*word == "-h" && words.end() - command > 2) {
+      *word = "--noheader";
+    } else if (word->starts_with("-h") && word->size() > 2) {
+      word->erase(1, 1);
+      words.insert(word, "--noheader");
+      return;
+    }
+  }
 }
 
 // In reverse, as CLI11 takes them. --watch gets its optional value, and the command is named.
 std::vector<std::string> WordsOf(int argc, const char* const* argv) {
   std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  ReadNoHeader(words);
   for (size_t i = 0; i < words.size(); ++i) {
     if (words[i] != "--watch" && words[i] != "-w") continue;
     // In `fit --watch train.sh` the word is the script. After -w it may be meant as sbatch's nodes.
     const bool is_script = words[i] == "--watch" && i + 1 < words.size() &&
                            Contains(words, "fit") && !ParsePeriod(words[i + 1]);
     words[i] = "--watch";
-    // In `job --watch 7` the number is the job.
-    const bool is_id = i > 0 && words[i - 1] == "job" && i + 2 == words.size();
+    // In `job --watch 7` the number is the job, and in `nodes --watch a1` the word is a node.
+    const bool is_id =
+        i > 0 && i + 2 == words.size() &&
+        (words[i - 1] == "job" || (words[i - 1] == "nodes" && !words[i + 1].empty() &&
+                                   !IsDigit(words[i + 1][0]) && !ParsePeriod(words[i + 1])));
     const bool has_value = i + 1 < words.size() && !words[i + 1].starts_with('-') &&
                            !Contains(kCommands, words[i + 1]);
     if (is_id || is_script || !has_value) words[i] += "=2";
@@ -225,6 +175,25 @@ std::vector<std::string> WordsOf(int argc, const char* const* argv) {
 
 }  // namespace
 
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& help,
+                     Arguments& out) {
+  CLI::App& command =
+      *app.add_subcommand(name, help)->callback([name, &out] { out.command = name; });
+  command.fallthrough();
+  command.footer("Run `slurmlens --help` for the options that all commands share.");
+  if (Contains(std::array{"nodes", "gpus", "fit"}, name)) {
+    command.add_option("-p,--partition", out.partition, "Only this partition")->type_name("NAME");
+  }
+  if (Contains(std::array{"nodes", "gpus", "fit", "limits", "reservations"}, name)) {
+    command.add_option("-u,--user", out.user, "Take this user's access, not yours")
+        ->type_name("NAME");
+  }
+  if (name == "nodes" || name == "gpus") {
+    command.add_option("--gpu-model", out.gpu_model, "Only this model of GPU")->type_name("MODEL");
+  }
+  return command;
+}
+
 absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
   Arguments out;
   CLI::App app("Shows a Slurm cluster's nodes, GPUs and jobs, as slurmlensd last read them.",
@@ -246,7 +215,9 @@ absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
   } catch (const CLI::CallForVersion& version) {
     return Arguments{.text_to_print = fmt::format("{}\n", version.what())};
   } catch (const CLI::Error& error) {
-    if (app.got_subcommand("fit") && std::string_view(error.what()).starts_with("--watch"))
+    const bool takes_nodes =
+        app.got_subcommand("fit") || app.got_subcommand("jobs") || app.got_subcommand("history");
+    if (takes_nodes && std::string_view(error.what()).starts_with("--watch"))
       return Invalid("{}; -w is --watch here, and nodes are named with --nodelist", error.what());
     return Invalid("{}; see slurmlens --help", error.what());
   }

@@ -20,6 +20,18 @@ enum ExitCode : uint8_t {
   kRefused = 5,  // The daemon answered with an error.
 };
 
+// Of `jobs` and `history`.
+struct JobFilters {
+  std::vector<std::string> users;
+  std::vector<std::string> accounts;
+  std::vector<std::string> partitions;
+  std::vector<std::string> qos;
+  std::vector<std::string> names;
+  std::vector<std::string> ids;
+  std::vector<std::string> nodes;
+  std::vector<std::string> states;
+};
+
 struct Arguments {
   std::string text_to_print;  // For --help and --version, which ask for nothing else.
   std::string command = "nodes";
@@ -40,9 +52,19 @@ struct Arguments {
   std::string sort = "name";
   bool verbose = false;
   bool resources = false;
-  std::vector<std::string> states;
+  std::vector<std::string> nodes;
+
+  JobFilters filters;
+  bool no_header = false;
+  std::optional<std::string> format;
+  std::string order;
+  bool start = false;
+  std::string ended_since;  // As ParsePastTime reads it, and so is the next.
+  std::string ended_until;
+  bool each_task = false;
 
   std::vector<std::string> ids;
+  bool fail_fast = false;
   std::string until = "finished";
   std::optional<Duration> timeout;
   Duration reconnect = std::chrono::minutes(5);

@@ -131,6 +131,10 @@ bool IsUnreachable(const absl::Status& status) {
   return status.GetPayload(kUnreachableMark).has_value();
 }
 
+bool IsTransient(const absl::Status& error) {
+  return absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
+}
+
 ExitCode ExitCodeOf(const absl::Status& error) {
   if (IsUnreachable(error)) return kUnreachable;
   return absl::IsInvalidArgument(error) ? kUsage : kRefused;

@@ -42,6 +42,11 @@ class Client {
       ASSIGN_OR_RETURN(Response page, Call<Response>(request));
       page.clear_snapshot();
       all.clear_next_page_token();
+      if constexpr (requires { all.covered_since(); }) {
+        // The daemon may have dropped old jobs between the pages.
+        if (page.covered_since().seconds() < all.covered_since().seconds())
+          page.clear_covered_since();
+      }
       all.MergeFrom(page);
     }
     return all;
@@ -76,6 +81,8 @@ class Client {
 
 // Whether the call failed because no daemon answered.
 bool IsUnreachable(const absl::Status& status);
+// Whether the same call may succeed later.
+bool IsTransient(const absl::Status& error);
 ExitCode ExitCodeOf(const absl::Status& error);
 
 }  // namespace slurmlens::cli

@@ -41,7 +41,48 @@ std::string_view TakeJobId(std::string_view& line) {
   return whole;
 }
 
-void AddJobIds(std::string_view text, std::vector<std::string>& ids) {
+void AddTasksOrId(const std::string& id, std::vector<std::string>& ids) {
+  const std::optional<TaskList> tasks = TasksNamedBy(id);
+  if (!tasks || !id.ends_with(']')) return ids.push_back(OneJobId(id));
+  if (ids.size() + tasks->count > kMaxJobIds) return ids.resize(kMaxJobIds + 1);
+  for (const uint32_t task : ExpandTasks(tasks->ranges))
+    ids.push_back(fmt::format("{}_{}", Cut(id, '_').first, task));
+}
+
+// Nothing for an id that has no such list, or a bad one.
+std::optional<TaskList> ListInBrackets(std::string_view id) {
+  std::string_view tasks = Cut(id, '_').second;
+  if (!ConsumePrefix(tasks, "[") || !tasks.ends_with(']')) return std::nullopt;
+  const absl::StatusOr<TaskList> list = ParseTaskList(tasks.substr(0, tasks.size() - 1));
+  return list.ok() ? std::optional(*list) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view WithoutStep(std::string_view id) {
+  const auto [job, step] = Cut(id, '.');
+  const bool is_step = ParseNumber<uint32_t>(Cut(step, '+').first) ||
+                       Contains(std::array{"batch", "extern", "interactive"}, step);
+  return is_step ? job : id;
+}
+
+std::optional<TaskList> TasksNamedBy(std::string_view id) {
+  if (const auto task = ParseNumber<uint32_t>(Cut(id, '_').second))
+    return TaskList{{{*task, *task}}, 1};
+  std::optional<TaskList> list = ListInBrackets(id);
+  return list && !list->cut ? list : std::nullopt;
+}
+
+std::string OneJobId(std::string_view id) {
+  const std::optional<TaskList> list = ListInBrackets(id);
+  if (!list) return std::string(WithoutStep(id));
+  const std::string array(Cut(id, '_').first);
+  return list->count == 1 && !list->cut ? fmt::format("{}_{}", array, list->ranges[0].first)
+                                        : array;
+}
+
+std::vector<std::string> JobIdsIn(std::string_view text) {
+  std::vector<std::string> ids;
   for (std::string_view line : Split(text, "\r\n")) {
     // Without --parsable, sbatch prints this, and after the id perhaps " on cluster NAME".
     if (ConsumePrefix(line, "Submitted batch job ")) {
@@ -56,18 +97,19 @@ void AddJobIds(std::string_view text, std::vector<std::string>& ids) {
       if (!id.empty()) ids.emplace_back(id);
     }
   }
+  return ids;
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadJobIds(const std::vector<std::string>& words) {
   std::vector<std::string> ids;
   for (const std::string& word : words) {
     if (word == "-") {
       ASSIGN_OR_RETURN(const std::string text, ReadStandardInput());
-      AddJobIds(text, ids);
+      for (const std::string& id : JobIdsIn(text)) AddTasksOrId(id, ids);
     } else {
-      ids.push_back(ToText(word));
+      const std::vector<std::string_view> parts = SplitJobIds(word);
+      if (parts.empty()) ids.push_back(word);
+      for (const std::string_view id : parts) AddTasksOrId(ToText(id), ids);
     }
   }
   // A submission has probably failed, so this must not count as every job's success.

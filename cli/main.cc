@@ -18,9 +18,17 @@ ExitCode Fail(const absl::Status& error) {
 ExitCode Run(Client& client, const Arguments& arguments) {
   if (arguments.command == "wait") return Wait(client, arguments);
   const std::map<std::string_view, View> views = {
-      {"nodes", NodesView},   {"gpus", GpusView},     {"jobs", JobsView},
-      {"job", JobView},       {"fit", FitView},       {"partitions", PartitionsView},
-      {"status", StatusView}, {"limits", LimitsView}, {"reservations", ReservationsView}};
+      {"nodes", arguments.nodes.empty() ? NodesView : NamedNodesView},
+      {"history", HistoryView},
+      {"job-status", JobStatusView},
+      {"gpus", GpusView},
+      {"jobs", JobsView},
+      {"job", JobView},
+      {"fit", FitView},
+      {"partitions", PartitionsView},
+      {"status", StatusView},
+      {"limits", LimitsView},
+      {"reservations", ReservationsView}};
   const View view = views.at(arguments.command);
   if (arguments.watch) return Watch(view, client, arguments);
   const Style style = CurrentStyle();

@@ -30,38 +30,45 @@ _slurmlens_files() {
 # _slurmlens_value COMMAND FLAG fails if the flag takes no value.
 _slurmlens_value() {
   local users
+  if [[ $1 =~ ^(jobs|history)$ && $2 =~ ^(-[putj]|--(partitions?|users?|states?|jobs|nodelist))$ ]]; then
+    before=${current%"${current##*,}"} # These take lists.
+    current=${current##*,}
+  fi
   case $1/$2 in
-    */-p | */--partition) _slurmlens_ask partitions ;;
+    */-p | */--partition | */--partitions) _slurmlens_ask partitions ;;
     */--gpu-model) _slurmlens_ask gpus ;;
     */-G | */--gpus | */--total-gpus | */--gpus-per-node | */--gpus-per-task)
       suffix=:
       _slurmlens_ask gpus
       compopt -o nospace 2>/dev/null || true
       ;;
-    */-u | */--user)
+    */-u | */--user | */--users)
       mapfile -t users < <(compgen -u -- "$current")
       _slurmlens_offer "${users[@]}"
       ;;
     */--token-file | */--tls-ca | */--tls-cert | */--tls-key) _slurmlens_files ;;
     */--reservation) _slurmlens_ask reservations ;;
+    jobs/-S | jobs/--sort) _slurmlens_offer id name user partition state priority gpus submit_time start_time ;;
+    history/-[SE] | history/--since | history/--until) _slurmlens_offer 1h 1d today yesterday ;;
+    */-j | */--jobs) _slurmlens_ask jobs --me ;;
+    jobs/--nodelist | history/--nodelist) _slurmlens_ask nodes --all ;;
     */-s | */--sort) _slurmlens_offer name cpus memory gpus ;;
     */--until) _slurmlens_offer started finished ;;
-    jobs/-t | jobs/--states)
-      before=${current%"${current##*,}"}
-      current=${current##*,}
+    jobs/-t | history/-t | */--state | */--states)
       current=${current^^}
       _slurmlens_offer ALL PENDING RUNNING SUSPENDED COMPLETING COMPLETED CANCELLED FAILED TIMEOUT \
         NODE_FAIL PREEMPTED OUT_OF_MEMORY
       ;;
-    */--server | */--timeout | */--reconnect | */-A | */--account) ;;
-    fit/-[cCnNqtx] | fit/--cpus* | fit/--mem* | fit/--ntasks* | fit/--nodes | fit/--nodelist) ;;
-    fit/--gres | fit/--time | fit/--constraint | fit/--qos | fit/--exclude) ;;
+    */--server | */--timeout | */--reconnect | */-A | */--account | */--accounts) ;;
+    */-[qno] | */--qos | */--name | */--format) ;;
+    fit/-[cCNtx] | fit/--cpus* | fit/--mem* | fit/--ntasks* | fit/--nodes | fit/--nodelist) ;;
+    fit/--gres | fit/--time | fit/--constraint | fit/--exclude) ;;
     *) return 1 ;;
   esac
 }
 
 _slurmlens() {
-  local commands=(nodes gpus jobs job wait fit limits reservations partitions status)
+  local commands=(nodes gpus jobs history job wait job-status fit limits reservations partitions status)
   local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
   COMPREPLY=()
   # COMP_WORDS is also split at colons, which an address has.
@@ -84,7 +91,8 @@ _slurmlens() {
   if [[ $current != -* ]]; then
     case $command in
       '') _slurmlens_offer "${commands[@]}" && return ;;
-      job | wait) _slurmlens_ask jobs --me && return ;;
+      job | wait | job-status) _slurmlens_ask jobs --me && return ;;
+      nodes) _slurmlens_ask nodes --all && return ;;
       fit) _slurmlens_files && return ;;
     esac
   fi
@@ -94,8 +102,13 @@ _slurmlens() {
   case $command in
     '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort ;;
     gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
-    jobs) _slurmlens_offer -p --partition -u --user --me -t --states ;;
-    wait) _slurmlens_offer --timeout --reconnect --until ;;
+    jobs | history)
+      _slurmlens_offer -p --partition --partitions -u --user --users --me -t --states --state -j --jobs \
+        -A --account --accounts -q --qos -n --name --nodelist --noheader
+      ;;&
+    jobs) _slurmlens_offer -o --format -S --sort --start ;;
+    history) _slurmlens_offer -S --since -E --until -r --array ;;
+    wait) _slurmlens_offer --timeout --reconnect --until --fail-fast ;;
     fit)
       _slurmlens_offer -p --partition -u --user -G --gpus --total-gpus --cpus --gres --gpus-per-node \
         --gpus-per-task -N --nodes -n --ntasks --ntasks-per-node -c --cpus-per-task --cpus-per-gpu \

@@ -33,33 +33,67 @@ std::string_view TakeFitting(std::string_view& text, size_t& cells_left) {
   return whole.substr(0, whole.size() - text.size());
 }
 
+size_t CellsIn(std::string_view text) {
+  size_t cells_left = SIZE_MAX;
+  TakeFitting(text, cells_left);
+  return SIZE_MAX - cells_left;
+}
+
 }  // namespace
 
-Text::Text(std::string_view text, Color color) : spans_{{Printable(text), color}} {
-  std::string_view all = spans_[0].text;
-  size_t cells_left = SIZE_MAX;
-  TakeFitting(all, cells_left);
-  width_ = SIZE_MAX - cells_left;
-}
+Text::Text(std::string_view text, Color color)
+    : spans_{{Printable(text), color}}, width_(CellsIn(spans_[0].text)) {}
 
 Text& Text::operator+=(const Text& other) {
   spans_.insert(spans_.end(), other.spans_.begin(), other.spans_.end());
   width_ += other.width_;
+  is_verbatim_ |= other.is_verbatim_;
   return *this;
+}
+
+Text Text::Verbatim(std::string_view text) {
+  Text verbatim;
+  verbatim.spans_ = {{std::string(text), Color::kPlain}};
+  verbatim.width_ = CellsIn(text);
+  verbatim.is_verbatim_ = true;
+  return verbatim;
+}
+
+Text Text::Start(size_t width) const {
+  Text start;
+  size_t cells_left = width;
+  for (const Span& span : spans_) {
+    std::string_view rest = span.text;
+    start.spans_.push_back({std::string(TakeFitting(rest, cells_left)), span.color});
+    if (!rest.empty()) break;
+  }
+  start.width_ = width - cells_left;
+  return start;
 }
 
 Text Text::Clipped(size_t width, const Style& style) const {
   if (width_ <= width) return *this;
-  if (width == 0) return {};
-  Text clipped;
-  size_t cells_left = width - 1;
+  return width == 0 ? Text() : Start(width - 1) + (style.unicode ? "…" : "+");
+}
+
+Lines Text::Wrapped(size_t width) const {
+  Lines lines(1);
   for (const Span& span : spans_) {
-    std::string_view rest = span.text;
-    clipped.spans_.push_back({std::string(TakeFitting(rest, cells_left)), span.color});
-    if (!rest.empty()) break;
+    for (std::string_view rest = span.text; !rest.empty();) {
+      const std::string_view whole = rest;
+      size_t cells_left = width - lines.back().width_;
+      std::string_view piece = TakeFitting(rest, cells_left);
+      const size_t space = whole.substr(0, piece.size() + 1).rfind(' ');
+      if (!rest.empty() && space != whole.npos) {
+        piece = whole.substr(0, space);
+        rest = whole.substr(space + 1);
+      }
+      lines.back().spans_.push_back({std::string(piece), span.color});
+      lines.back().width_ += CellsIn(piece);
+      if (!rest.empty()) lines.emplace_back();
+    }
   }
-  clipped.width_ = width - 1 - cells_left;
-  return clipped + (style.unicode ? "…" : "+");
+  return lines;
 }
 
 std::string Text::Render(const Style& style) const {
@@ -69,7 +103,7 @@ std::string Text::Render(const Style& style) const {
     out += colored ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(span.color), span.text)
                    : span.text;
   }
-  return out.erase(out.find_last_not_of(' ') + 1);
+  return is_verbatim_ ? out : out.erase(out.find_last_not_of(' ') + 1);
 }
 
 Text Spaces(size_t count) { return std::string(count, ' '); }

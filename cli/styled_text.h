@@ -37,12 +37,19 @@ class Text {
   Text(const char* text, Color color = Color::kPlain) : Text(std::string_view(text), color) {}
   // NOLINTEND(google-explicit-constructor)
 
+  // For what the user of this program has typed: its tabs and its last spaces stay as they are.
+  static Text Verbatim(std::string_view text);
+
   Text& operator+=(const Text& other);
   friend Text operator+(Text left, const Text& right) { return left += right; }
 
   size_t width() const { return width_; }  // In the terminal's cells.
   // At most `width` cells, ending in an ellipsis if that is not all of it.
   Text Clipped(size_t width, const Style& style) const;
+  // The same without the ellipsis.
+  Text Start(size_t width) const;
+  // Lines of at most `width` cells, which must be 2 or more. They break at spaces where they can.
+  std::vector<Text> Wrapped(size_t width) const;
   std::string Render(const Style& style) const;
 
  private:
@@ -53,6 +60,7 @@ class Text {
 
   std::vector<Span> spans_;
   size_t width_ = 0;
+  bool is_verbatim_ = false;
 };
 
 using Lines = std::vector<Text>;

@@ -9,6 +9,7 @@ namespace slurmlens::cli {
 namespace {
 
 constexpr size_t kGap = 2;
+constexpr size_t kMaxNoteLines = 4;
 
 }  // namespace
 
@@ -27,8 +28,9 @@ std::vector<size_t> Table::Widths(const Style& style) const {
        total > style.width; --total) {
     size_t* widest = nullptr;
     for (size_t i = 0; i < widths.size(); ++i) {
-      const bool can_give = columns_[i].kind == Column::kElastic &&
-                            widths[i] > std::max<size_t>(columns_[i].title.size(), 8);
+      const bool is_note = columns_[i].kind == Column::kNote;
+      const bool can_give = (is_note || columns_[i].kind == Column::kElastic) &&
+                            widths[i] > std::max<size_t>(columns_[i].title.size(), is_note ? 0 : 8);
       if (can_give && (widest == nullptr || widths[i] > *widest)) widest = &widths[i];
     }
     if (widest == nullptr) break;
@@ -42,7 +44,12 @@ void Table::AppendTo(Lines& lines, const Style& style) const {
   for (const std::vector<Text>& row : rows_) {
     Text line;
     size_t blank = 0;
-    for (size_t i = 0; i < row.size(); ++i) {
+    const size_t last = row.size() - 1;
+    const size_t end =
+        std::accumulate(widths.begin(), widths.end() - 1, kGap * last) + row[last].width();
+    const bool is_apart =
+        columns_[last].kind == Column::kNote && end > style.width && &row != rows_.data();
+    for (size_t i = 0; i < (is_apart ? last : row.size()); ++i) {
       const Text cell = row[i].Clipped(widths[i], style);
       const size_t padding = widths[i] - cell.width();
       if (columns_[i].kind == Column::kNumber) blank += padding;
@@ -50,6 +57,13 @@ void Table::AppendTo(Lines& lines, const Style& style) const {
       blank += kGap + (columns_[i].kind == Column::kNumber ? 0 : padding);
     }
     lines.push_back(line.Clipped(style.width, style));
+    if (!is_apart) continue;
+    const Lines note = row[last].Wrapped(std::max(style.width, 2 * kGap) - kGap);
+    for (size_t i = 0; i < std::min(note.size(), kMaxNoteLines); ++i) {
+      const bool is_cut = i + 1 == kMaxNoteLines && note.size() > kMaxNoteLines;
+      lines.push_back(
+          (Spaces(kGap) + note[i] + (is_cut ? " " + note[i + 1] : "")).Clipped(style.width, style));
+    }
   }
 }
 

@@ -7,8 +7,9 @@
 namespace slurmlens::cli {
 
 struct Column {
-  // Numbers align right. Elastic text is cut when the line is too long.
-  enum Kind : uint8_t { kText, kNumber, kElastic };
+  // Numbers align right. Elastic text is cut when the line is too long. A note is the last column,
+  // and where it does not fit, it is given lines of its own.
+  enum Kind : uint8_t { kText, kNumber, kElastic, kNote };
 
   std::string_view title;
   Kind kind = kText;

@@ -28,6 +28,8 @@ bool SpeaksUtf8() {
   return false;
 }
 
+bool has_status = false;
+
 // False if the shell could not run it.
 bool Page(const std::string& pager, const std::string& text) {
   FILE* pipe = popen(pager.c_str(), "w");
@@ -52,7 +54,19 @@ Style CurrentStyle() {
           .height = size.ws_row > 0 ? size.ws_row : 24U};
 }
 
+bool CanShowStatus() { return Variable("TERM") != "dumb" && tcgetpgrp(STDERR_FILENO) == getpgrp(); }
+
+void ShowStatus(std::string_view text) {
+  if (!std::exchange(has_status, !text.empty()) && text.empty()) return;
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  // A line that wraps could not be taken away.
+  const Text line = Text(text).Clipped((size.ws_col > 0 ? size.ws_col : 80) - 1, {});
+  fputs(fmt::format("\r{}\x1b[K", line.Render({})).c_str(), stderr);
+}
+
 bool Print(std::string_view text) {
+  ShowStatus("");
   if (fwrite(text.data(), 1, text.size(), stdout) == text.size() && fflush(stdout) == 0)
     return true;
   if (errno == EPIPE) return false;
@@ -76,6 +90,7 @@ std::string Render(const Lines& lines, const Style& style) {
 }
 
 void Complain(std::string_view message) {
+  ShowStatus("");
   fputs(fmt::format("slurmlens: {}\n", Printable(message)).c_str(), stderr);
 }
 

@@ -18,6 +18,11 @@ void PrintPaged(const std::string& text, const Style& style);
 
 std::string Render(const Lines& lines, const Style& style);
 
+// Whether standard error is a terminal that this program has to itself for now.
+bool CanShowStatus();
+// Shows one line there, in place of the last. Any other output takes it away, as empty text does.
+void ShowStatus(std::string_view text);
+
 // To standard error.
 void Complain(std::string_view message);
 void Warn(const std::vector<std::string>& notices);

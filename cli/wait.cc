@@ -1,13 +1,17 @@
 #include "wait.h"
 
+#include <unistd.h>
+
 #include <set>
 #include <thread>
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "failed_tasks.h"
 #include "job_ids.h"
 #include "streams.h"
 #include "terminal.h"
+#include "wait_progress.h"
 #include "wire/json.h"
 #include "words.h"
 
@@ -20,6 +24,7 @@ using namespace std::chrono_literals;
 constexpr Duration kLongestCall = 10min;
 // It also lets the ids that are to be asked about again gather in few calls.
 constexpr Duration kPauseBeforeAsking = 500ms;
+constexpr Duration kProgressPeriod = 250ms;
 // The daemon takes 1,000 ids in a request of 64 KiB.
 constexpr size_t kIdsPerCall = 1000;
 constexpr size_t kIdBytesPerCall = 60 << 10;
@@ -53,11 +58,20 @@ class Waits {
       if (cluster.empty() && *id != given)
         WarnOnce("the daemon has not said which cluster it reads; the ids are taken to be its own");
       unasked_.push_back(*id);
+      progress_.Update(*id, nullptr);
     }
-    while (!unasked_.empty() || !streams_.empty()) {
+    Tick draw_at = isatty(STDERR_FILENO) ? Now() + kProgressPeriod : Tick::max();
+    while ((!unasked_.empty() || !streams_.empty()) &&
+           !(arguments_.fail_fast && codes_.contains(kNo))) {
       if (Now() >= ask_at_) AskAll();
-      streams_.HandleNext(ask_at_);
+      if (Now() >= draw_at) {
+        if (CanShowStatus()) ShowStatus(progress_.Describe(Now()));
+        draw_at = Now() + kProgressPeriod;
+      }
+      streams_.HandleNext(std::min(ask_at_, draw_at));
     }
+    ShowStatus("");
+    for (const std::string& line : failed_tasks_.Describe(client_)) Complain(line);
     const auto* worst = std::ranges::find_first_of(kPrecedence, codes_);
     return worst == std::end(kPrecedence) ? kSuccess : *worst;
   }
@@ -88,7 +102,9 @@ class Waits {
     if (has_wait_jobs_) {
       v1::WaitJobsRequest request;
       for (const std::string& id : *open) request.add_ids(id);
+      request.set_progress(true);
       Start<v1::WaitJobsResponse>(request, open, [this, open](v1::WaitJobsResponse& message) {
+        if (message.is_progress()) return NoteProgress(message);
         const auto id = std::ranges::find(*open, message.id());
         if (id == open->end()) return;
         open->erase(id);
@@ -132,6 +148,25 @@ class Waits {
     ask_at_ = std::min({ask_at_, Now() + pause, deadline_});
   }
 
+  void NoteProgress(const v1::WaitJobsResponse& message) {
+    away_since_.reset();
+    const v1::Job& job = message.job();
+    progress_.Update(message.id(), &job);
+    if (message.has_never_starts()) {
+      const v1::Job& blocked = message.never_starts();
+      // Its explanation may have numbers that change.
+      if (never_starting_.insert(message.id()).second) {
+        Complain(fmt::format("job {} will never start ({}): {}", IdOf(blocked), blocked.reason(),
+                             WithLocalTimes(blocked.explanation())));
+      }
+      if (arguments_.fail_fast) codes_.insert(kNo);
+    }
+    if (arguments_.fail_fast && job.has_failed_task_ids()) {
+      failed_tasks_.Add(job);
+      codes_.insert(kNo);
+    }
+  }
+
   void Report(const std::string& id, const v1::WaitJobResponse& reply) {
     away_since_.reset();
     client_.Note(reply.snapshot());
@@ -143,6 +178,11 @@ class Waits {
         fmt::format("{} {}{}{}", job.id(), OutcomeOf(job), reply.reached() ? "" : " at the timeout",
                     has_cause ? ". " + job.explanation() : "");
     Print((arguments_.json ? wire::ToJson(reply) : line.Render({})) + "\n");
+    if (job.exit_code_uncertain())
+      Warn({fmt::format("job {} had {}: this release of sacct takes 128 off", job.id(),
+                        ExitCodeText(job))});
+    progress_.Update(id, &job);
+    failed_tasks_.Add(job);
     if (!reply.reached()) {
       codes_.insert(kTimeout);
     } else if (job.phase() == "FAILED" || job.phase() == "CANCELLED") {
@@ -152,7 +192,7 @@ class Waits {
 
   void Fail(const std::string& id, const absl::Status& error) {
     away_since_ = IsUnreachable(error) ? std::optional(away_since_.value_or(Now())) : std::nullopt;
-    const bool is_transient = absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
+    const bool is_transient = IsTransient(error);
     if (!is_transient || Now() >= deadline_ ||
         (away_since_ && Now() - *away_since_ >= arguments_.reconnect)) {
       return GiveUp(id, error, is_transient && !away_since_ ? kTimeout : ExitCodeOf(error));
@@ -178,7 +218,10 @@ class Waits {
   bool has_wait_jobs_ = true;  // An older daemon has only WaitJob.
   std::optional<Tick> away_since_;
   std::set<std::string> said_;
+  std::set<std::string> never_starting_;
   std::set<ExitCode> codes_;
+  WaitProgress progress_{Now()};
+  FailedTasks failed_tasks_;
   Streams streams_;
 };
 

@@ -1,6 +1,8 @@
 #include "words.h"
 
 #include <ctime>
+#include <iomanip>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <google/protobuf/util/time_util.h>
@@ -11,13 +13,16 @@
 
 namespace slurmlens::cli {
 
-std::string LocalTime(const google::protobuf::Timestamp& time) {
-  const time_t seconds = time.seconds();
+std::string FormatLocalTime(time_t seconds, const char* format) {
   tm local{};
-  char text[64];
-  return localtime_r(&seconds, &local) && strftime(text, sizeof(text), "%F %T %Z", &local) > 0
-             ? text
-             : "-";
+  if (localtime_r(&seconds, &local) == nullptr) return "-";
+  std::ostringstream text;
+  text << std::put_time(&local, format);
+  return text.str();
+}
+
+std::string LocalTime(const google::protobuf::Timestamp& time) {
+  return FormatLocalTime(time.seconds(), "%F %T %Z");
 }
 
 std::string WithLocalTimes(std::string_view sentences) {
@@ -53,6 +58,29 @@ std::string IdOf(const v1::Job& job) {
   return job.has_array_task_ids() && job.members().empty()
              ? fmt::format("{}_[{}]", job.id(), job.array_task_ids())
              : job.id();
+}
+
+std::string ShortIdOf(const v1::Job& job) {
+  return IdOf(job) == job.id() ? job.id()
+                               : fmt::format("{}_[{}]", job.id(), ShortTasks(job.array_task_ids()));
+}
+
+std::string ShortTasks(std::string_view tasks) {
+  constexpr size_t kMaxSize = 16;
+  const size_t comma = tasks.find(',', 4);
+  if (tasks.size() <= kMaxSize || comma == tasks.npos) return std::string(tasks);
+  return fmt::format("{},...", tasks.substr(0, comma));
+}
+
+std::vector<TaskRange> TasksOf(const v1::Job& job) {
+  const std::string_view tasks =
+      job.has_array_task_ids() ? job.array_task_ids() : Cut(job.id(), '_').second;
+  return ParseTaskList(tasks).value_or(TaskList()).ranges;
+}
+
+std::string ExitCodeText(const v1::Job& job) {
+  return fmt::format("exit code {}", job.exit_code()) +
+         (job.exit_code_uncertain() ? fmt::format(" or {}", job.exit_code() + 128) : "");
 }
 
 std::string OutcomeOf(const v1::Job& job) {

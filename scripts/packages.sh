@@ -11,7 +11,7 @@ build_packages=(
 )
 test_packages=(python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf prometheus less
   groff-base chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd)
-lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2)
+lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2 snakemake)
 deb_packages=(dpkg-dev)
 sanitizer_packages=(clang libclang-rt-14-dev llvm-14)
 bench_packages=(wrk nginx-light nghttp2-client)

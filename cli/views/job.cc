@@ -1,12 +1,13 @@
 #include "base/text.h"
+#include "base/utf8.h"
+#include "facts.h"
+#include "job_ids.h"
 #include "views/views.h"
 #include "wire/json.h"
 #include "words.h"
 
 namespace slurmlens::cli {
 namespace {
-
-constexpr size_t kLabelWidth = 16;
 
 std::string MemberCounts(const v1::Job& job) {
   std::vector<std::string> counts;
@@ -18,59 +19,54 @@ std::string MemberCounts(const v1::Job& job) {
 }
 
 void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
-  const auto label = [](std::string_view name) {
-    return Text(name, Color::kBold) + Spaces(kLabelWidth - name.size());
-  };
-  const auto fact = [&](std::string_view name, const std::string& value,
-                        Color color = Color::kPlain) {
-    if (!value.empty()) lines.push_back(label(name) + Text(value, color));
-  };
-  const auto time = [&](std::string_view name, const google::protobuf::Timestamp& when) {
-    if (when.seconds() != 0) fact(name, LocalTime(when));
-  };
+  Facts facts(lines, style);
   const std::string each = job.array_tasks() > 1 ? " for each task" : "";
-  fact("Job", job.id());
-  fact("Name", job.name());
-  fact("State", OutcomeOf(job) + (job.has_reason() ? " (" + job.reason() + ")" : ""),
-       ColorOfPhase(job.phase()));
-  if (job.has_explanation())
-    std::ranges::copy(Wrap(label(job.phase() == "PENDING" ? "Why it waits" : "Why"),
-                           WithLocalTimes(job.explanation()), kLabelWidth, style),
-                      std::back_inserter(lines));
-  // A command is never wrapped, so that it can be pasted.
+  facts.Add("Job", job.id());
+  facts.Add("Name", job.name());
+  facts.Add("State", OutcomeOf(job) + (job.has_reason() ? " (" + job.reason() + ")" : ""),
+            ColorOfPhase(job.phase()));
+  if (job.exit_code_uncertain())
+    facts.AddWrapped("Uncertain", fmt::format("It was {}: this release of sacct takes 128 off.",
+                                              ExitCodeText(job)));
+  facts.Add("Cancelled by", job.cancelled_by());
+  facts.AddWrapped(job.phase() == "PENDING" ? "Why it waits" : "Why",
+                   WithLocalTimes(job.explanation()));
   if (job.advice().starts_with("scontrol ")) {
-    fact("To start now", job.advice(), Color::kGreen);
-  } else if (job.has_advice()) {
-    std::ranges::copy(Wrap(label("Advice"), job.advice(), kLabelWidth, style),
-                      std::back_inserter(lines));
+    facts.Add("To start now", job.advice(), Color::kGreen);
+  } else {
+    facts.AddWrapped("Advice", job.advice());
   }
-  fact(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
-  fact("User", job.user());
-  fact("Account", job.account());
-  fact("QOS", job.qos());
-  fact("Partition", Join(job.partitions(), ","));
-  fact("Reservation", job.reservation());
-  fact("Nodes", job.nodes().empty() && job.has_node_count()
-                    ? std::to_string(job.node_count()) + each
-                    : Hostlist(job.nodes()));
-  fact("GPUs", GpusOf(job) + each);
-  if (job.has_cpus()) fact("CPUs", std::to_string(job.cpus()) + each);
-  if (job.has_memory_bytes()) fact("Memory", FormatBytes(job.memory_bytes()) + each);
-  if (job.has_time_limit_seconds()) fact("Time limit", FormatSeconds(job.time_limit_seconds()));
-  time("Submitted", job.submit_time());
-  time("Expected start", job.expected_start_time());
-  time("Started", job.start_time());
-  time("Ends by", job.expected_end_time());
-  if (job.preemptible()) fact("Preemptible", "yes", Color::kYellow);
-  time("Ended", job.end_time());
+  facts.Add(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
+  facts.Add("Failed tasks", job.failed_task_ids());
+  facts.Add("User", job.user());
+  facts.Add("Account", job.account());
+  facts.Add("QOS", job.qos());
+  facts.Add("Partition", Join(job.partitions(), ","));
+  facts.Add("Reservation", job.reservation());
+  facts.Add("Nodes", job.nodes().empty() && job.has_node_count()
+                         ? std::to_string(job.node_count()) + each
+                         : Hostlist(job.nodes()));
+  facts.Add("GPUs", GpusOf(job) + each);
+  if (job.has_cpus()) facts.Add("CPUs", std::to_string(job.cpus()) + each);
+  if (job.has_memory_bytes()) facts.Add("Memory", FormatBytes(job.memory_bytes()) + each);
+  if (job.has_time_limit_seconds())
+    facts.Add("Time limit", FormatSeconds(job.time_limit_seconds()));
+  facts.AddTime("Submitted", job.submit_time());
+  facts.AddTime("Expected start", job.expected_start_time());
+  facts.AddTime("Started", job.start_time());
+  facts.AddTime("Ends by", job.expected_end_time());
+  if (job.preemptible()) facts.Add("Preemptible", "yes", Color::kYellow);
+  facts.AddTime("Ended", job.end_time());
   if (job.has_priority() && job.phase() == "PENDING")
-    fact("Priority", std::to_string(job.priority()));
-  if (job.restart_count() > 0) fact("Restarts", std::to_string(job.restart_count()));
-  fact("Dependency", job.dependency());
-  fact("Command", job.command());
-  fact("Directory", job.work_dir());
-  fact("Output", job.stdout_path());
-  if (job.stderr_path() != job.stdout_path()) fact("Errors", job.stderr_path());
+    facts.Add("Priority", std::to_string(job.priority()));
+  if (job.restart_count() > 0) facts.Add("Restarts", std::to_string(job.restart_count()));
+  facts.Add("Dependency", job.dependency());
+  facts.AddWrapped("Comment", job.comment());
+  facts.AddWrapped("Admin comment", job.admin_comment());
+  facts.Add("Command", job.command());
+  facts.Add("Directory", job.work_dir());
+  facts.Add("Output", job.stdout_path());
+  if (job.stderr_path() != job.stdout_path()) facts.Add("Errors", job.stderr_path());
 }
 
 void AppendReplicas(const v1::Job& job, const Style& style, Lines& lines) {
@@ -110,7 +106,7 @@ void AppendSteps(const v1::Job& job, const Style& style, Lines& lines) {
 
 absl::StatusOr<Screen> JobView(Client& client, const Arguments& arguments, const Style& style) {
   v1::GetJobRequest request;
-  request.set_id(arguments.ids.at(0));
+  request.set_id(OneJobId(ToText(arguments.ids.at(0))));
   request.set_detail(
       !arguments.watch);  // Detail costs a lookup, which --watch would repeat without end.
   ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetJobResponse>(request));

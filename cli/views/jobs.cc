@@ -1,4 +1,5 @@
-#include "base/text.h"
+#include "job_filters.h"
+#include "squeue_format.h"
 #include "views/views.h"
 #include "wire/json.h"
 #include "words.h"
@@ -6,41 +7,44 @@
 namespace slurmlens::cli {
 namespace {
 
-// As squeue takes them.
-constexpr std::pair<std::string_view, std::string_view> kStateCodes[] = {
-    {"PD", "PENDING"},         {"R", "RUNNING"},         {"S", "SUSPENDED"},
-    {"CG", "COMPLETING"},      {"CD", "COMPLETED"},      {"CF", "CONFIGURING"},
-    {"CA", "CANCELLED"},       {"F", "FAILED"},          {"TO", "TIMEOUT"},
-    {"NF", "NODE_FAIL"},       {"PR", "PREEMPTED"},      {"BF", "BOOT_FAIL"},
-    {"DL", "DEADLINE"},        {"OOM", "OUT_OF_MEMORY"}, {"RQ", "REQUEUED"},
-    {"RH", "REQUEUE_HOLD"},    {"SE", "SPECIAL_EXIT"},   {"ST", "STOPPED"},
-    {"SUCCEEDED", "COMPLETED"}};
+Text Elapsed(const v1::Job& job) {
+  return job.has_run_seconds() ? Text(FormatSeconds(job.run_seconds())) : Text("-", Color::kDim);
+}
 
-void AskForStates(const std::vector<std::string>& words, v1::ListJobsRequest& request) {
-  if (words.empty()) {
+// Asked for 14_5, `squeue` shows only that task of the waiting 14_[2-9].
+void KeepNamedTasks(const v1::ListJobsRequest& request, v1::Job& remainder) {
+  std::vector<TaskRange> named;
+  for (const std::string& id : request.ids()) {
+    const auto [number, tasks] = Cut(id, '_');
+    if (number != remainder.id() && id != remainder.raw_id()) continue;
+    const std::optional<TaskList> list = TasksNamedBy(id);
+    if (!list) return;
+    named.insert(named.end(), list->ranges.begin(), list->ranges.end());
+  }
+  std::vector<TaskRange> kept;
+  for (const uint32_t task : ExpandTasks(TasksOf(remainder))) {
+    if (HasTask(named, task)) kept.push_back({task, task});
+  }
+  if (kept.size() == 1) {
+    remainder.set_id(fmt::format("{}_{}", remainder.id(), kept[0].first));
+    remainder.clear_array_task_ids();
+  } else if (!kept.empty() && kept.size() < remainder.array_tasks()) {
+    remainder.set_array_task_ids(FormatTasks(kept));
+  }
+}
+
+absl::StatusOr<v1::ListJobsRequest> QueueRequest(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(auto request, RequestForJobs<v1::ListJobsRequest>(arguments));
+  if (arguments.filters.states.empty() && arguments.start) {
+    request.add_state("PENDING");
+  } else if (arguments.filters.states.empty()) {
     for (const char* phase : {"RUNNING", "SUSPENDED", "PENDING", "UNKNOWN"})
       request.add_phase(phase);
   }
-  for (const std::string& word : words) {
-    if (EqualsIgnoringCase(word, "all")) return request.clear_state();
-    const auto* code = std::ranges::find_if(
-        kStateCodes, [&](const auto& row) { return EqualsIgnoringCase(row.first, word); });
-    request.add_state(code == std::end(kStateCodes) ? word : std::string(code->second));
-  }
-}
-
-std::string CodeOf(const std::string& state) {
-  for (const auto& [code, name] : kStateCodes) {
-    if (name == state) return std::string(code);
-  }
-  return state;
-}
-
-// Slurm does not say for how long a suspended job has run.
-Text Elapsed(const v1::Job& job) {
-  if (!job.has_start_time() || job.phase() == "SUSPENDED") return {"-", Color::kDim};
-  const int64_t end = (job.has_end_time() ? job.end_time() : job.observed_at()).seconds();
-  return FormatSeconds(std::max<int64_t>(end - job.start_time().seconds(), 0));
+  ASSIGN_OR_RETURN(*request.mutable_order(),
+                   OrderOfSqueueSort(
+                       arguments.order.empty() && arguments.start ? "S" : ToText(arguments.order)));
+  return request;
 }
 
 }  // namespace
@@ -61,15 +65,13 @@ void AppendJobs(const google::protobuf::RepeatedPtrField<v1::Job>& jobs, const S
                {narrow ? "ST" : "STATE"},
                {"GPUS", Column::kElastic},
                {"TIME", Column::kNumber},
-               {"NODES(REASON)", Column::kElastic}});
+               {"NODES(REASON)", Column::kNote}});
   for (const v1::Job& job : jobs) {
-    // One ragged array would otherwise push every row's columns apart.
-    const bool long_id = job.array_task_ids().size() > 16;
-    table.Add({long_id ? fmt::format("{}_[{} tasks]", job.id(), job.array_tasks()) : IdOf(job),
+    table.Add({ShortIdOf(job),
                Join(job.partitions(), ","),
                job.user(),
                job.name(),
-               {narrow ? CodeOf(job.state()) : job.state(), ColorOfPhase(job.phase())},
+               {narrow ? CodeOfState(job.state()) : job.state(), ColorOfPhase(job.phase())},
                {GpusOf(job), GpusOf(job) == "0" ? Color::kDim : Color::kPlain},
                Elapsed(job),
                job.phase() == "PENDING" ? "(" + (job.has_reason() ? job.reason() : "None") + ")"
@@ -79,17 +81,25 @@ void AppendJobs(const google::protobuf::RepeatedPtrField<v1::Job>& jobs, const S
 }
 
 absl::StatusOr<Screen> JobsView(Client& client, const Arguments& arguments, const Style& style) {
-  v1::ListJobsRequest request;
-  request.set_user(arguments.me ? OwnName() : arguments.user);
-  if (arguments.me && request.user().empty())
-    return Invalid("--me: the system has no name for your account; use -u");
-  request.set_partition(arguments.partition);
-  request.set_page_size(10000);
-  AskForStates(arguments.states, request);
-  ASSIGN_OR_RETURN(const auto reply, client.List<v1::ListJobsResponse>(request));
+  std::optional<SqueueFormat> format;
+  if (arguments.format || arguments.start) {
+    ASSIGN_OR_RETURN(format, SqueueFormat::Parse(ToText(
+                                 arguments.format.value_or(std::string(SqueueFormat::kOfStarts)))));
+  }
+  ASSIGN_OR_RETURN(const v1::ListJobsRequest request, QueueRequest(arguments));
+  ASSIGN_OR_RETURN(auto reply, client.List<v1::ListJobsResponse>(request));
   if (arguments.json) return Screen{.json = wire::ToJson(reply)};
-  Screen screen;
-  AppendJobs(reply.jobs(), style, screen.lines);
+  for (v1::Job& job : *reply.mutable_jobs()) {
+    if (job.has_array_task_ids() && !request.ids().empty()) KeepNamedTasks(request, job);
+  }
+  Screen screen{.header_lines = arguments.no_header ? 0U : 1U};
+  if (format) {
+    screen.lines.push_back(format->Header());
+    for (const v1::Job& job : reply.jobs()) screen.lines.push_back(format->Line(job));
+  } else {
+    AppendJobs(reply.jobs(), style, screen.lines);
+  }
+  if (arguments.no_header) screen.lines.erase(screen.lines.begin());
   return screen;
 }
 

@@ -88,7 +88,7 @@ absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, con
                                  {"Idle Memory"},
                                  {"Idle GPUs", Column::kElastic},
                                  {"Partitions", Column::kElastic}};
-  if (arguments.all) columns.push_back({"Reason", Column::kElastic});
+  if (arguments.all) columns.push_back({"Reason", Column::kNote});
   Table table(columns);
   const bool bars = !arguments.all || style.width >= 120;  // The reasons need the room.
   // Under PrivateData=partitions no node has any.
@@ -110,7 +110,7 @@ absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, con
     if (arguments.all) row.push_back(WhyUnusable(node, knows_partitions));
     table.Add(std::move(row));
   }
-  Screen screen;
+  Screen screen{.header_lines = 1};
   table.AppendTo(screen.lines, style);
   return screen;
 }

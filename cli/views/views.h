@@ -11,11 +11,15 @@ struct Screen {
   Lines lines;
   std::string json;  // In place of the lines, for --json.
   ExitCode exit_code = kSuccess;
+  size_t header_lines = 0;  // So many lines stay in sight while --watch scrolls.
 };
 
 using View = absl::StatusOr<Screen> (*)(Client&, const Arguments&, const Style&);
 
 absl::StatusOr<Screen> NodesView(Client&, const Arguments&, const Style&);
+absl::StatusOr<Screen> NamedNodesView(Client&, const Arguments&, const Style&);
+absl::StatusOr<Screen> HistoryView(Client&, const Arguments&, const Style&);
+absl::StatusOr<Screen> JobStatusView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> GpusView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> JobsView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> JobView(Client&, const Arguments&, const Style&);

@@ -37,6 +37,21 @@ COMMANDS = {
     "jobs": ["jobs", "jobs -u ana", "jobs -p cpu -t all", "jobs -t pd,suspended", "jobs --me -u ana"],
     "job": ["job 7", "job 2", "job 14", "job 14_5", "job 17", "job 26", "job 999", "job seven"],
     "cluster": ["partitions", "status"],
+    "node": ["nodes a100-04", "nodes a100-[05-06] mixed-01", "nodes a100-[07-09]", "nodes a100-[1"],
+    "history": ["history", "history -u ben,cai -t F,CA --noheader", "history --since 2026-01-01 -A nlp", "history -S soon"],
+    "squeue": [
+        "jobs -u ana,dev -t R,S -o %.6i|%10j|%.3t|%u|%a|%q|%P|%D|%C|%m|%b|%.11l|%R",
+        "jobs -h -j 14_5,17+1,13.1,27_[1-9] -o %i,%A,%F,%K,%T",
+        "jobs -A NLP -q capped,short --sort=-i -o %i:%q:%r:%Q",
+        "jobs -n TYPED,uneven --nodelist a100-[02-07] -o %i:%N:%V:%S:%e",
+        "jobs -p cpu,misc -S P,-gpus,-i --noheader -o %i:%P",
+        "jobs --start -u ana",
+        "jobs -u ana,bne -A nlpp -j 5,999 -o %i",
+        "jobs -o %i%.5y",
+        "jobs --sort x",
+        "jobs --sort=colour",
+        "jobs -w a100-01",
+    ],
 }
 # On fixtures/limits, since these answers depend on the time.
 COMMANDS_WITH_LIMITS = {
@@ -57,6 +72,7 @@ COMMANDS_WITH_LIMITS = {
 }
 MOVING = {
     "jobs": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)",
+    "node": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)|\((?:\d+[dhms] )+ago\)",
     "job": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)",
     "cluster": r" +(LAST_READ|(?:\d+[dhms] ?)+ ago)",
 }
@@ -84,7 +100,7 @@ def check_golden(name, text):
 def test_golden(cli, name):
     text = "\n".join(transcript(cli, command) for command in COMMANDS[name])
     text = re.sub(rf"\S+ at {re.escape(cli.address)}", "<version> at <address>", text)
-    text = re.sub(r"^(history .* )\d( +0)$", r"\1N\2", text, flags=re.MULTILINE)
+    text = re.sub(r"^(history .* )\d( +0)$", r"\1N\2", text, flags=re.MULTILINE)  # It runs after two other sources.
     if name in MOVING:
         text = re.sub(MOVING[name], " <time> ", text, flags=re.MULTILINE).replace(" \n", "\n")
     check_golden(name, text)
@@ -111,6 +127,8 @@ def test_golden_with_limits(start_daemon, tmp_path, name):
         ("gpus -p research", "ListGpuModels", {"partition": "research"}, "models"),
         ("gpus -v", "ListUsers", {}, "users"),
         ("jobs -t all", "ListJobs", {}, "jobs"),
+        ("history", "ListFinishedJobs", {}, "jobs"),
+        ("nodes a100-05", "ListNodes", {"names": "a100-05"}, "nodes"),
         ("job 2", "GetJob", {"id": "2", "detail": True}, "job"),
         ("fit -u ana --gpus 2", "FindCapacity", {"user": "ana", "gpus": 2}, "partitions"),
         ("partitions", "ListPartitions", {}, "partitions"),

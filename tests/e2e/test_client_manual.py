@@ -33,13 +33,13 @@ def flags_in_help(text):
 
 def flags_in_manual(heading):
     source = MAN_PAGE.read_text().replace("\\-", "-")
-    section = re.search(rf"^\.S[HS] {heading}\b(.*?)^\.S[HS]", source, re.MULTILINE | re.DOTALL)[1]
+    section = re.search(rf"^\.S[HS] {heading}\s(.*?)^\.S[HS]", source, re.MULTILINE | re.DOTALL)[1]
     return set(re.findall(r" (-[-\w]+)", "".join(re.findall(r"\.TP\n(.*\n)", section))))
 
 
 def test_every_command_and_flag_is_in_the_man_page_and_the_completion(cli):
     overview = cli.output("--help")
-    commands = re.findall(r"^  (\w+)  ", overview.partition("Subcommands:")[2], re.MULTILINE)
+    commands = re.findall(r"^  ([-\w]+)  ", overview.partition("Subcommands:")[2], re.MULTILINE)
     assert complete(cli, "") == set(commands) and "fit" in commands
     shared = flags_in_help(overview)
     assert flags_in_manual("OPTIONS") == shared <= complete(cli, "-")
@@ -57,7 +57,7 @@ def test_the_man_page_has_no_faults():
 @pytest.mark.parametrize(
     "words, offers",
     [
-        ("jo", "job jobs"),
+        ("jo", "job jobs job-status"),
         ("-p re", "research"),
         ("gpus -vp re", "research"),
         ("jobs --partition=c", "closed cpu"),
@@ -65,6 +65,9 @@ def test_the_man_page_has_no_faults():
         ("fit --gpus a1", "a100:"),
         ("--sort m", "memory"),
         ("jobs -t pd,ru", "pd,RUNNING"),
+        ("jobs -p cpu,re", "cpu,research"),
+        ("history --since y", "yesterday"),
+        ("nodes mi", "mig-01 mixed-01"),
         ("fit -t ", ""),
         ("wait --until s", "started"),
     ],

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from harness.cli import COLOUR, Cli, cells
+from harness.waiting import wait_until
 
 ENTER, LEAVE, HOME = "\x1b[?1049h", "\x1b[?1049l", "\x1b[H"
-VIEWS = ["-u ana", "-u dev --all", "gpus -v", "jobs -t all", "job 14", "job 26", "partitions", "status"]
+VIEWS = ["-u ana", "-u dev --all", "gpus -v", "jobs -t all", "job 14", "job 26", "partitions", "status", "nodes a100-04"]
 
 
 @pytest.fixture
@@ -105,6 +106,31 @@ def test_a_watch_follows_the_size_of_the_terminal(cli):
         terminal.expect("more lines)")
         frame = re.sub(r"\x1b\[[KJ]", "", terminal.text.rpartition(HOME)[2]).splitlines()
     assert len(frame) == 8 and max(map(cells, frame)) <= 70
+
+
+def test_a_watch_scrolls_under_its_header(cli):
+    def shows(terminal, key, wanted):
+        terminal.press(key)
+
+        def rows():
+            frame = re.sub(r"\x1b\[[KJ]", "", terminal.text.rpartition(HOME)[2]).splitlines()
+            return [line.split()[0] for line in frame[1:-1]] if "scroll" in frame[-1] else None
+
+        wait_until(lambda: rows() == ["JOBID", *wanted], f"the rows {wanted} after {key!r}")
+
+    ids = cli.output("jobs", "--noheader", "-o", "%i").split()
+    with cli.terminal("jobs", "--watch", "0.1", "-o", "%.20i x", rows=6, NO_COLOR="1") as terminal:
+        terminal.expect("more lines)")
+        for key, first in (("", 0), ("\x1b[B", 1), (" ", 4), ("k", 3), ("G", len(ids) - 3), ("j", len(ids) - 3), ("g", 0)):
+            shows(terminal, key, [job[:20] for job in ids[first : first + 3]])
+
+
+def test_reasons_are_readable_at_80_columns(slurm, monitor):
+    reason = "ReqNodeNotAvail, Reserved for maintenance until the new switches are in"
+    slurm.set_job("26", REASON=reason)
+    cli = read_once(monitor)
+    assert f"({reason})" in " ".join(cli.screen("jobs", NO_COLOR="1").split())
+    assert 'drain: Xid 79 | "fell off" the bus' in cli.screen("-u", "ana", "--all", NO_COLOR="1")
 
 
 def test_a_watch_shows_an_outage_and_outlasts_it(slurm, monitor, tmp_path):

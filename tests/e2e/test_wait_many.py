@@ -98,12 +98,12 @@ def test_each_job_has_its_line_at_the_timeout(slurm, monitor):
 
 def test_bad_ids_cost_only_themselves(monitor):
     long = [f"{i}{'x' * 1000}" for i in range(100)]  # Together, more than one request may have.
-    words = ["1", "JOBID", *long, "999", "x" * 70_000, "14_[1,3,5]", "\udcff", "2"]
+    words = ["1", "JOBID", *long, "999", "x" * 70_000, "14_[1,3,x]", "\udcff", "2"]
     result = Cli(monitor().wait_ready()).run("wait", "-", input=" ".join(words), errors="surrogateescape")
     assert (result.returncode, lines(result.stdout)) == (2, BOTH)
     complaints = [line for line in result.stderr.splitlines() if line.startswith("slurmlens: job ")]
     assert len(complaints) == len(words) - 2
-    for wanted in ("job JOBID: ", "job 14_[1,3,5]: ", "job 999: neither"):
+    for wanted in ("job JOBID: ", "job 14_[1,3,x]: ", "job 999: neither"):
         assert wanted in result.stderr
 
 
