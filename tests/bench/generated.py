@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import careless, fits
+from bench import careless, fits, history
 from bench.generator import Cluster
 from bench.load import Row, meanwhile, nginx, peak_megabytes, wrk
 from bench.refreshes import await_refresh, refresh_cpu, refresh_window
@@ -90,8 +90,8 @@ def latency_in_refresh(recording: Recording) -> Iterator[Row]:
               f"no refresh {quiet * 1e6:.0f} µs", f"{busy / quiet:.1f}×", "≤ 3×", busy <= 3 * quiet)  # fmt: skip
 
 
-def peak_under_load(daemon: Daemon, change) -> float:
-    paths = ["/metrics", "/v1/nodes", "/v1/users", "/v1/jobs", "/v1/gpus", "/v1/fit?gpus=4&user=user1500", "/v1/jobs?phase=running"]
+def peak_under_load(daemon: Daemon, change, user: str = "user1500") -> float:
+    paths = ["/metrics", "/v1/nodes", "/v1/users", "/v1/jobs", "/v1/gpus", f"/v1/fit?gpus=4&user={user}", "/v1/jobs?phase=running"]
     with meanwhile(lambda: wrk(daemon.http.address, *paths, seconds=2)), meanwhile(lambda: daemon.grpc.call("ListUsers")):
         for _ in range(3):
             change()
@@ -107,7 +107,7 @@ def refreshing(small: Recording, large: Recording) -> Iterator[Row]:
             cpu.append(refresh_cpu(daemon.wait_ready(), count, recording.change)[0])
             peak.append(peak_under_load(daemon, recording.change))
     with Daemon("--replay", FIXTURES / "25.11", "--interval", "1s") as daemon:
-        tiny = peak_under_load(daemon.wait_ready(), lambda: None)
+        tiny = peak_under_load(daemon.wait_ready(), lambda: None, "ana")
     yield Row("CPU for a refresh, large", f"{cpu[1] * 1e3:.0f} ms", f"small {cpu[0] * 1e3:.0f} ms",
               f"{cpu[1] / cpu[0]:.1f}×", "≤ 12×", cpu[1] <= 12 * cpu[0])  # fmt: skip
     yield Row("Peak memory under load, large", f"{peak[1]:.0f} MB", f"small {peak[0]:.0f} MB",
@@ -131,5 +131,6 @@ def rows(folder: Path) -> Iterator[Row]:
     yield from fits.rows(folder)
     yield from latency_in_refresh(large)
     yield from refreshing(small, large)
+    yield from history.rows(folder / "history")
     yield from careless.rows(folder)
     yield from longest_queue(folder / "longest")

@@ -18,7 +18,7 @@ KINDS = [("a100", 8, 4), ("h100", 8, 3), ("l40s", 4, 1), ("v100", 4, 1), ("", 0,
 REASONS = ["Priority"] * 6 + ["Resources", "Dependency", "JobHeldUser", "QOSMaxGRESPerUser"]
 # The titles of the columns that the template's `squeue` was not asked for.
 MORE_TITLES = ("OVER_SUBSCRIBE", "ADMIN_COMMENT", "BATCH_FLAG", "EXEC_HOST", "SLUID", "OVER_SUBSCRIBE", "OVER_SUBSCRIBE",
-               "REQ_NODES", "EXC_NODES", "CPUS_PER_TASK", "LICENSES")  # fmt: skip
+               "REQ_NODES", "EXC_NODES", "CPUS_PER_TASK", "LICENSES", "TIME")  # fmt: skip
 
 
 @dataclass
@@ -165,4 +165,5 @@ def squeue_row(job: Job) -> str:
         f"afterok:{job.id - 1}(unfulfilled)" if job.reason == "Dependency" and not started else "(null)", "(null)", 0,
         "0:0", f"{home}/train.sh", home, f"{home}/slurm-{job.id}.out", "(null)", "(null)", "(null)",
         "OK", "(null)", 1, job.nodes[0].name if job.nodes else "n/a", f"s{job.id:013}", "OK", "OK", "", "", job.cpus, "(null)",
+        "10:00" if started else "0:00",
     )  # fmt: skip

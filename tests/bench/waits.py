@@ -13,8 +13,16 @@ from bench.load import Row
 from harness.daemon import Daemon
 from harness.lab import DAEMON_USER, Lab
 from harness.paths import BIN_DIR
+from harness.snakemake import run_workflow
 
 STAGE = "sleep 5"
+STATUS_BY_SQUEUE = """#!/bin/sh
+case $(squeue --noheader --states=all --format=%T --jobs="$1") in
+  COMPLETED) echo success ;;
+  FAILED) echo failed ;;
+  *) echo running ;;
+esac
+"""
 
 
 def wait_for(daemon: Daemon, job: str) -> None:
@@ -76,11 +84,28 @@ def controller_load(lab: Lab, daemon: Daemon) -> Iterator[Row]:
               "", "", f"≤ {ceiling:.0f}", rpcs <= ceiling)  # fmt: skip
 
 
+def workflow(lab: Lab, daemon: Daemon) -> Iterator[Row]:
+    """All RPCs of the workflow's user and of the daemon, but for the 20 submissions."""
+    script = lab.folder / "work" / "status-by-squeue"
+    script.write_text(STATUS_BY_SQUEUE)
+    script.chmod(0o755)
+
+    def rpcs(status_command: str, *users: str) -> int:
+        before = sum(map(lab.rpc_count, users))
+        result, outputs = run_workflow(lab, status_command, seconds=120, SLURMLENS_SERVER=daemon.grpc.address)
+        assert len(outputs) == 19, result.stderr
+        return sum(map(lab.rpc_count, users)) - before - 20
+
+    ours, theirs = rpcs("slurmlens job-status", "ana", DAEMON_USER), rpcs(str(script), "ana")
+    yield Row(f"Controller RPCs for Snakemake's 20 jobs of 2 minutes, Slurm {lab.release()}", str(ours), f"`squeue -j` {theirs}",
+              f"{ours / theirs:.2f}×", "< 1×", ours < theirs)  # fmt: skip
+
+
 def main() -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
     lab = Lab()
-    for rows in (lateness, stages, controller_load):
+    for rows in (lateness, stages, workflow, controller_load):
         # The harness prints the daemon's log as it stops.
         with contextlib.redirect_stderr(io.StringIO()), Daemon(user=DAEMON_USER) as daemon:
             for row in rows(lab, daemon.wait_ready().wait_tried()):
