@@ -8,13 +8,16 @@ namespace slurmlens {
 namespace {
 
 std::pair<std::string_view, std::string_view> SplitNumber(std::string_view name) {
-  const size_t digits = name.find_last_not_of("0123456789") + 1;
+  size_t digits = name.size();
+  while (digits > 0 && IsDigit(name[digits - 1])) --digits;
   return {name.substr(0, digits), name.substr(digits)};
 }
 
+// With the same padding.
 bool Follows(std::string_view before, std::string_view number) {
   const auto value = ParseNumber<uint32_t>(before);
-  return value && fmt::format("{:0{}}", uint64_t{*value} + 1, before.size()) == number;
+  return value && ParseNumber<uint64_t>(number) == uint64_t{*value} + 1 &&
+         (number.size() == before.size() || (number.size() > before.size() && number[0] != '0'));
 }
 
 }  // namespace
@@ -39,16 +42,16 @@ std::string ShellLine(std::span<const std::string> words) {
 std::string CompressHosts(std::span<const std::string_view> names) {
   std::vector<std::string> groups;
   for (size_t first = 0, end = 0; first < names.size(); first = end) {
-    const auto number = [&](size_t i) { return SplitNumber(names[i]).second; };
-    const std::string_view prefix = SplitNumber(names[first]).first;
-    std::string ranges(number(first));
-    for (end = first + 1; end < names.size() && !ranges.empty() && !number(end).empty() &&
-                          SplitNumber(names[end]).first == prefix;
-         ++end) {
-      const bool follows = Follows(number(end - 1), number(end));
-      const size_t mark = ranges.find_last_of(",-");
-      if (follows && mark != ranges.npos && ranges[mark] == '-') ranges.resize(mark);
-      ranges.append(follows ? "-" : ",").append(number(end));
+    auto [prefix, last] = SplitNumber(names[first]);
+    std::string ranges(last);
+    size_t range_end = ranges.size();  // Of the first number of the last range.
+    for (end = first + 1; end < names.size() && !last.empty(); ++end) {
+      const auto [next_prefix, number] = SplitNumber(names[end]);
+      if (number.empty() || next_prefix != prefix) break;
+      const bool follows = Follows(std::exchange(last, number), number);
+      if (follows) ranges.resize(range_end);
+      ranges.append(follows ? "-" : ",").append(number);
+      if (!follows) range_end = ranges.size();
     }
     groups.push_back(end == first + 1 ? std::string(names[first])
                                       : fmt::format("{}[{}]", prefix, ranges));

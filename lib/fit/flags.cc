@@ -19,12 +19,15 @@ std::string GresArgument(const GpuKind& kind, uint64_t count) {
 }
 
 std::string Hostlist(const Inventory& inventory, std::span<const NodeId> nodes) {
-  std::vector<NodeId> sorted(nodes.begin(), nodes.end());
-  std::ranges::sort(sorted, {}, [&](NodeId node) { return inventory.nodes[node].position; });
+  std::vector<std::pair<uint32_t, const Node*>> sorted;
+  sorted.reserve(nodes.size());
+  for (const NodeId node : nodes)
+    sorted.emplace_back(inventory.nodes[node].position, inventory.nodes[node].node);
+  std::ranges::sort(sorted, {}, &std::pair<uint32_t, const Node*>::first);
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
   std::vector<std::string_view> names;
   names.reserve(sorted.size());
-  for (const NodeId node : sorted) names.emplace_back(inventory.nodes[node].node->name);
+  for (const auto& [position, node] : sorted) names.emplace_back(node->name);
   return CompressHosts(names);
 }
 

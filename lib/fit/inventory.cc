@@ -91,6 +91,11 @@ void NumberHardware(Inventory& inventory) {
         numbers.try_emplace({state.total, cores, std::move(gpus)}, numbers.size()).first->second);
   }
   inventory.hardware_count = numbers.size();
+  // With more, going through the sets takes longer than going through the nodes.
+  if (numbers.size() > 64) return;
+  inventory.hardware_nodes.assign(numbers.size(), inventory.NoNodes());
+  for (NodeId id = 0; id < inventory.nodes.size(); ++id)
+    inventory.hardware_nodes[inventory.hardware[id]].Add(id);
 }
 
 // Slurm does not always list the cores of each node. Then each has at least one.

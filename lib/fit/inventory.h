@@ -145,6 +145,7 @@ struct Inventory {
   std::vector<NodeState> nodes;
   std::vector<uint32_t> hardware;  // By node. Equal for those that have the same of everything.
   uint32_t hardware_count = 0;
+  std::vector<NodeSet> hardware_nodes;  // By that number. Empty if there are very many.
   bool has_partial_reservations = false;
   std::vector<HolderGroup> holder_groups;
   std::deque<GpuKind> kinds;                // Each GRES also has one for any model.

@@ -165,29 +165,44 @@ class Changes {
     AddShrunk(change, verdict, room, verdict.nodes, steps);
   }
 
-  // Each further node may cost some of the size.
   void SuggestWithinRoom(const Change& change, const Verdict& verdict, int steps) {
     const auto [nodes, node_search] = search_.OpenNodes(change.attempt);
-    const Room need = node_search->shape().Asked(EvenShare(node_search->shape(), verdict.nodes));
-    const RoomFinder& finder = node_search->finder();
+    visits_ += nodes.size();
+    // A user's accounts and QOS mostly have the same nodes.
+    std::vector<std::pair<NodeSet, MostRoom>>& known = most_room_[{node_search, verdict.nodes}];
+    auto same = std::ranges::find(known, nodes, &std::pair<NodeSet, MostRoom>::first);
+    if (same == known.end())
+      same = known.emplace(same, nodes, FindMostRoom(nodes, *node_search, verdict.nodes));
+    AddShrunk(change, verdict, same->second.room, same->second.nodes, steps);
+  }
+
+  struct MostRoom {
+    uint64_t nodes;
+    Room room;  // That each has.
+  };
+
+  // Each further node may cost some of the size.
+  MostRoom FindMostRoom(const NodeSet& nodes, const NodeSearch& node_search,
+                        uint64_t wanted) const {
+    const Room need = node_search.shape().Asked(EvenShare(node_search.shape(), wanted));
+    const RoomFinder& finder = node_search.finder();
     const Inventory& inventory = search_.context().inventory;
     std::vector<std::pair<double, Room>> ranked;
     nodes.ForEach([&](NodeId node) {
-      ++visits_;
       Room room = finder.Idle(node).value_or(Room());
       room.cpus -= room.cpus % inventory.nodes[node].cpus_per_unit;
       if (const double kept = Kept(need, room); kept > 0 && room.memory > 0)
         ranked.emplace_back(-kept, room);
     });
-    const size_t most = std::min<uint64_t>(verdict.nodes, ranked.size());
+    const size_t most = std::min<uint64_t>(wanted, ranked.size());
     std::partial_sort(ranked.begin(), ranked.begin() + static_cast<ptrdiff_t>(most), ranked.end());
     Room least = most > 0 ? ranked[0].second : Room();
     std::tuple<double, uint64_t, Room> best{};
     for (size_t count = 1; count <= most; ++count) {
       least = Smaller(least, ranked[count - 1].second);
-      best = std::max(best, {Kept(need, least) * Ratio(verdict.nodes, count), count, least});
+      best = std::max(best, {Kept(need, least) * Ratio(wanted, count), count, least});
     }
-    AddShrunk(change, verdict, std::get<2>(best), std::get<1>(best), steps);
+    return {std::get<1>(best), std::get<2>(best)};
   }
 
   Search& search_;
@@ -196,6 +211,8 @@ class Changes {
   // The score, the number of steps, and the negated position in all_.
   std::priority_queue<std::tuple<double, int, int64_t>> queue_;
   uint64_t visits_ = 0;
+  std::map<std::pair<const NodeSearch*, uint64_t>, std::vector<std::pair<NodeSet, MostRoom>>>
+      most_room_;
 };
 
 }  // namespace

@@ -1,6 +1,17 @@
 #include "fit/node_search.h"
 
 namespace slurmlens::fit {
+namespace {
+
+constexpr size_t kNodesAhead = 4;
+
+template <typename T>
+void Prefetch(std::span<const T> items) {
+  const std::span<const std::byte> bytes = std::as_bytes(items);
+  for (size_t i = 0; i < bytes.size(); i += 64) __builtin_prefetch(&bytes[i]);
+}
+
+}  // namespace
 
 NodeSearch::NodeSearch(const Inventory& inventory, const Shape& shape, const Sharing& sharing,
                        int64_t now)
@@ -18,7 +29,7 @@ std::pair<Share, Room> NodeSearch::MostIn(const std::optional<Room>& room, NodeI
 }
 
 const NodeGroups& NodeSearch::Capable(const NodeSet& nodes) {
-  return capable_.Cover(nodes, [&](NodeId id) {
+  const auto measure = [&](NodeId id) {
     auto& known = by_hardware_[inventory_.hardware[id]];
     if (!known) {
       NodeState empty = inventory_.nodes[id];
@@ -31,7 +42,12 @@ const NodeGroups& NodeSearch::Capable(const NodeSet& nodes) {
       if (shape_.exclusive()) known->second.gpus = empty.total.gpus;
     }
     return *known;
-  });
+  };
+  if (inventory_.hardware_nodes.empty()) return capable_.Cover(nodes, measure);
+  return capable_.CoverAlike(
+      nodes, measure, [&](NodeId id) -> auto& {
+        return inventory_.hardware_nodes[inventory_.hardware[id]];
+      });
 }
 
 const NodeGroups& NodeSearch::Idle(const NodeSet& nodes) {
@@ -60,9 +76,16 @@ std::span<const int64_t> NodeSearch::RoomAt(const NodeSet& nodes, Share share,
   Times& times = times_[{&preemptor, share}];
   if (times.room_at.empty())
     times = {inventory_.NoNodes(), std::vector(inventory_.nodes.size(), kNoEnd)};
-  (nodes - times.seen).ForEach([&](NodeId id) {
-    times.room_at[id] = finder_.RoomAt(id, share, preemptor);
-  });
+  std::vector<NodeId> unseen;
+  (nodes - times.seen).ForEach([&](NodeId id) { unseen.push_back(id); });
+  for (size_t i = 0; i < unseen.size(); ++i) {
+    // Most of the time would go to waiting for memory. A node must have come before its jobs can.
+    if (i + 2 * kNodesAhead < unseen.size())
+      Prefetch(std::span(&inventory_.nodes[unseen[i + 2 * kNodesAhead]], 1));
+    if (i + kNodesAhead < unseen.size())
+      Prefetch(std::span(inventory_.nodes[unseen[i + kNodesAhead]].holders));
+    times.room_at[unseen[i]] = finder_.RoomAt(unseen[i], share, preemptor);
+  }
   times.seen |= nodes;
   return times.room_at;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace slurmlens::fit {
@@ -44,6 +45,12 @@ class NodeSet {
     for (const uint64_t word : words_) count += word == 0 ? 0 : std::popcount(word);
     return count;
   }
+  std::optional<NodeId> first() const {
+    std::optional<NodeId> found;
+    While([&](NodeId node) { return !(found = node); });
+    return found;
+  }
+  bool operator==(const NodeSet&) const = default;
   bool HasAtLeast(size_t count) const {
     While([&](NodeId) { return count > 0 && --count > 0; });
     return count == 0;

@@ -39,6 +39,23 @@ struct NodeGroups {
     return *this;
   }
 
+  // The same where `alike` gives the nodes that measure as one does. It looks at one of those.
+  template <typename Measure, typename Alike>
+  const NodeGroups& CoverAlike(const NodeSet& nodes, Measure measure, Alike alike) {
+    if (seen.Includes(nodes)) return *this;
+    NodeSet left = nodes - seen;
+    while (const std::optional<NodeId> id = left.first()) {
+      const NodeSet same = left & alike(*id);
+      left -= same;
+      const auto [most, need] = measure(*id);
+      if (!most) continue;
+      GroupOf(most, need).nodes |= same;
+      all |= same;
+    }
+    seen |= nodes;
+    return *this;
+  }
+
   NodeGroup& GroupOf(Share most, const Room& need);
 
   NodeSet seen;

@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include "base/shell.h"
 #include "base/task_list.h"
+#include "base/text.h"
 #include "base/time_ranges.h"
 #include "support/status.h"
 
@@ -52,6 +54,12 @@ TEST(TaskLists, AreWrittenAsSbatchTakesThem) {
 
 TEST(JobIds, AreNotSplitWithinBrackets) {
   EXPECT_THAT(SplitJobIds("7,14_[1,3-5%2],,17+1"), ElementsAre("7", "14_[1,3-5%2]", "17+1"));
+}
+
+TEST(Hostlists, JoinNeighboursThatHaveOnePadding) {
+  const auto compressed = [](std::string_view names) { return CompressHosts(Split(names, " ")); };
+  EXPECT_EQ(compressed("a08 a09 a10 a12 a14 a15 b1 b login"), "a[08-10,12,14-15],b1,b,login");
+  EXPECT_EQ(compressed("n9 n10 n011 n012 n13 n2"), "n[9-10,011-012,13,2]");
 }
 
 TEST(Periods, MayHaveDays) {
