@@ -125,6 +125,7 @@ class Cluster:
         node = (TEMPLATE / "scontrol-nodes.txt").read_text().split("\n\n")[0].replace("CPUEfctv=64", f"CPUEfctv={CPUS}")
         files = accounting_files() | {
             "scontrol-reservations.txt": [*map(self._reservation, range(self.reservations))] or ["No reservations in the system\n"],
+            "sacct.txt": [(TEMPLATE / "sacct.txt").read_text().split("\n")[0] + "\n"],
             "sinfo.txt": [header("sinfo.txt"), *(sinfo_row(n, p) for n in self.nodes for p in n.partitions)],
             "squeue.txt": [header("squeue.txt", *MORE_TITLES), *map(squeue_row, self.jobs)],
             "scontrol-partitions.txt": [partition.replace("research", p) + "\n\n" for p in partitions],

@@ -29,11 +29,16 @@ class Sockets(contextlib.ExitStack):
         """`address` is HOST:PORT or unix:PATH."""
         host, _, rest = address.partition(":")
         family, where = (socket.AF_UNIX, rest) if host == "unix" else (socket.AF_INET, (host, int(rest)))
-        connection = self.enter_context(socket.socket(family))
+        connection = socket.socket(family)
         connection.settimeout(PATIENCE_SECONDS)
         if receive_buffer:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
-        connection.connect(where)
+        try:
+            connection.connect(where)
+        except OSError:
+            connection.close()
+            raise
+        self.enter_context(connection)
         if send:
             connection.sendall(send)
         return connection
