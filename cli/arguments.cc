@@ -222,6 +222,9 @@ absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
     return Invalid("{}; see slurmlens --help", error.what());
   }
   if (out.command == "wait" && out.watch) return Invalid("wait takes no --watch");
+  // `jobs -u ""` was released as the whole queue. A script may pass the new outputs on to scancel.
+  if (out.filters.has_empty && (out.command == "history" || out.format || out.no_header))
+    return Invalid("--user or --partition is empty; leave it out to select all jobs");
   if (out.script == "-" && out.watch) return Invalid("--watch cannot read standard input again");
   return out;
 }

@@ -30,6 +30,7 @@ struct JobFilters {
   std::vector<std::string> ids;
   std::vector<std::string> nodes;
   std::vector<std::string> states;
+  bool has_empty = false;  // -u or -p was given no name.
 };
 
 struct Arguments {

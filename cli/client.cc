@@ -91,6 +91,10 @@ absl::Status Client::Invoke(const google::protobuf::Message& request, Duration t
   using grpc::internal::RpcMethod;
   const grpc::Status status = grpc::internal::BlockingUnaryCall(
       channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC), &context, request, &response);
+  if (status.ok() && needs_job_filters_ &&
+      context.GetServerTrailingMetadata().count("slurmlens-has-job-filters") == 0)
+    return absl::UnimplementedError(
+        fmt::format("the daemon at {} is too old for this; upgrade it", address_));
   return StatusOf(method, context, status);
 }
 

@@ -58,6 +58,10 @@ class Client {
   // What was noted, with the stale data and warnings of the replies since the last time.
   std::vector<std::string> TakeNotices() { return std::exchange(notices_, {}); }
 
+  // Makes calls fail on a daemon that lacks the lists, `order` and `names` of ListJobs and
+  // ListNodes.
+  void RequireJobFilters() { needs_job_filters_ = true; }
+
   const std::string& address() const { return address_; }
 
  private:
@@ -75,6 +79,7 @@ class Client {
   std::string address_;
   std::string searched_;
   std::string token_;
+  bool needs_job_filters_ = false;
   std::shared_ptr<grpc::Channel> channel_;
   std::vector<std::string> notices_;
 };

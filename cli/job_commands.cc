@@ -7,32 +7,28 @@ namespace slurmlens::cli {
 namespace {
 
 // Each use of the flag adds to the list. An empty one must not select every job: in `-j "$id"` it
-// means that sbatch has failed.
+// means that sbatch has failed. Only the flags that were released so may have one.
 CLI::Option* AddList(CLI::App& app, const std::string& names, const std::string& help,
-                     std::vector<std::string>& list) {
-  const auto add = [&list](const std::string& value) {
+                     std::vector<std::string>& list, bool* was_empty = nullptr) {
+  const auto add = [&list, was_empty](const std::string& value) {
     const std::string text = ToText(value);
     const std::vector<std::string_view> items = SplitJobIds(text);
     list.insert(list.end(), items.begin(), items.end());
-    return !items.empty();
+    if (items.empty() && was_empty != nullptr) return *was_empty = true;
+    return !items.empty() && !text.starts_with('-');
   };
   return AddOption(app, names, "LIST", help, "a list", add)->trigger_on_parse();
 }
 
 void AddFilters(CLI::App& command, Arguments& out) {
   JobFilters& filters = out.filters;
-  CLI::Option* users =
-      command.add_option("-u,--user,--users", filters.users, "Only these users' jobs")
-          ->type_name("LIST")
-          ->delimiter(',')
-          ->allow_extra_args(false);
+  CLI::Option* users = AddList(command, "-u,--user,--users", "Only these users' jobs",
+                               filters.users, &filters.has_empty);
   command.add_flag("--me", out.me, "Only your jobs")->excludes(users);
   AddList(command, "-j,--jobs", "Only these jobs", filters.ids);
   AddList(command, "-A,--account,--accounts", "Only these accounts", filters.accounts);
-  command.add_option("-p,--partition,--partitions", filters.partitions, "Only these partitions")
-      ->type_name("LIST")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  AddList(command, "-p,--partition,--partitions", "Only these partitions", filters.partitions,
+          &filters.has_empty);
   AddList(command, "-q,--qos", "Only these QOS", filters.qos);
   AddList(command, "-n,--name", "Only jobs with these names", filters.names);
   AddList(command, "--nodelist", "Only jobs on these nodes", filters.nodes)->type_name("NODES");

@@ -14,9 +14,7 @@ absl::StatusOr<Request> RequestForJobs(const Arguments& arguments) {
   const JobFilters& filters = arguments.filters;
   Request request;
   const auto add = [](const std::vector<std::string>& words, auto* list) {
-    for (const std::string& word : words) {
-      if (!word.empty()) list->Add(ToText(word));
-    }
+    list->Add(words.begin(), words.end());
   };
   add(filters.users, request.mutable_users());
   add(filters.accounts, request.mutable_accounts());

@@ -47,8 +47,8 @@ void Table::AppendTo(Lines& lines, const Style& style) const {
     const size_t last = row.size() - 1;
     const size_t end =
         std::accumulate(widths.begin(), widths.end() - 1, kGap * last) + row[last].width();
-    const bool is_apart =
-        columns_[last].kind == Column::kNote && end > style.width && &row != rows_.data();
+    const bool is_apart = columns_[last].kind == Column::kNote && row[last].width() > 0 &&
+                          end > style.width && &row != rows_.data();
     for (size_t i = 0; i < (is_apart ? last : row.size()); ++i) {
       const Text cell = row[i].Clipped(widths[i], style);
       const size_t padding = widths[i] - cell.width();

@@ -155,7 +155,7 @@ class Waits {
     if (message.has_never_starts()) {
       const v1::Job& blocked = message.never_starts();
       // Its explanation may have numbers that change.
-      if (never_starting_.insert(message.id()).second) {
+      if (never_starting_.insert(blocked.id()).second) {
         Complain(fmt::format("job {} will never start ({}): {}", IdOf(blocked), blocked.reason(),
                              WithLocalTimes(blocked.explanation())));
       }

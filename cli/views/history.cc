@@ -10,6 +10,10 @@ namespace slurmlens::cli {
 namespace {
 
 constexpr size_t kMaxCauses = 3;
+constexpr size_t kWideTerminal = 120;
+constexpr std::string_view kEndStates[] = {"COMPLETED", "CANCELLED", "FAILED",
+                                           "TIMEOUT",   "NODE_FAIL", "PREEMPTED",
+                                           "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY"};
 
 // One job, or the finished tasks of an array, the last ended first.
 using FinishedJobs = std::vector<const v1::Job*>;
@@ -39,8 +43,8 @@ std::string CauseOf(const v1::Job& job) {
   return job.signal() != 0 ? fmt::format("signal {}", job.signal()) : job.reason();
 }
 
-// "2 of 10 did not succeed: 3,7 exit code 1"
-std::string CausesOf(const FinishedJobs& tasks) {
+// "2 of 10 tasks: [3,7] exit code 1"
+std::string CausesOf(const FinishedJobs& tasks, bool is_cut) {
   std::map<std::string, std::vector<TaskRange>> by_cause;
   uint64_t all = 0;
   uint64_t failed = 0;
@@ -55,8 +59,9 @@ std::string CausesOf(const FinishedJobs& tasks) {
   if (failed == 0) return Plural(all, "task");
   std::vector<std::string> causes;
   for (const auto& [cause, ranges] : by_cause)
-    causes.push_back(fmt::format("[{}] {}", ShortTasks(FormatTasks(ranges)), cause));
-  if (causes.size() > kMaxCauses) {
+    causes.push_back(fmt::format(
+        "[{}] {}", is_cut ? ShortTasks(FormatTasks(ranges)) : FormatTasks(ranges), cause));
+  if (is_cut && causes.size() > kMaxCauses) {
     causes.resize(kMaxCauses);
     causes.emplace_back("more with --array");
   }
@@ -71,16 +76,19 @@ std::string IdOfGroup(const FinishedJobs& jobs) {
 }
 
 // The longest wait, and the sums of run time and GPU-hours.
-std::vector<Text> RowOf(const FinishedJobs& jobs, bool narrow) {
+std::vector<Text> RowOf(const FinishedJobs& jobs, const Style& style) {
+  const bool narrow = style.width < kWideTerminal;
   std::optional<int64_t> wait;
   std::optional<uint64_t> run;
   double gpu_hours = 0;
+  bool knows_gpus = true;
   for (const v1::Job* job : jobs) {
     if (job->has_start_time() && job->has_eligible_time()) {
       wait = std::max<int64_t>(
           {wait.value_or(0), job->start_time().seconds() - job->eligible_time().seconds()});
     }
     if (job->has_run_seconds()) run = run.value_or(0) + job->run_seconds();
+    knows_gpus &= job->has_gpus() || !job->has_run_seconds();
     gpu_hours += static_cast<double>(job->run_seconds()) * job->gpus() / 3600;
   }
   const auto time = [](std::optional<uint64_t> seconds) {
@@ -90,18 +98,20 @@ std::vector<Text> RowOf(const FinishedJobs& jobs, bool narrow) {
     return std::pair(job->phase() != "FAILED", job->phase() != "CANCELLED");
   });
   const v1::Job& last = *jobs[0];
-  return {IdOfGroup(jobs),
-          last.user(),
-          last.name(),
-          {worst.state(), ColorOfPhase(worst.phase())},
-          last.has_end_time()
-              ? FormatLocalTime(last.end_time().seconds(), narrow ? "%m-%d %H:%M" : "%FT%T")
-              : "-",
-          time(wait),
-          time(run),
-          run ? Text(fmt::format("{:.2f}", gpu_hours), gpu_hours > 0 ? Color::kPlain : Color::kDim)
-              : Text("-", Color::kDim),
-          jobs.size() == 1 ? CauseOf(last) : CausesOf(jobs)};
+  return {
+      IdOfGroup(jobs),
+      last.user(),
+      last.name(),
+      {style.width < 100 ? CodeOfState(worst.state()) : worst.state(), ColorOfPhase(worst.phase())},
+      last.has_end_time()
+          ? FormatLocalTime(last.end_time().seconds(), narrow ? "%m-%d %H:%M" : "%FT%T")
+          : "-",
+      time(wait),
+      time(run),
+      run && knows_gpus
+          ? Text(fmt::format("{:.2f}", gpu_hours), gpu_hours > 0 ? Color::kPlain : Color::kDim)
+          : Text("-", Color::kDim),
+      jobs.size() == 1 ? CauseOf(last) : CausesOf(jobs, style.width != SIZE_MAX)};
 }
 
 void NoteCoverage(Client& client, const v1::ListFinishedJobsRequest& request,
@@ -121,6 +131,11 @@ void NoteCoverage(Client& client, const v1::ListFinishedJobsRequest& request,
 
 absl::StatusOr<Screen> HistoryView(Client& client, const Arguments& arguments, const Style& style) {
   ASSIGN_OR_RETURN(auto request, RequestForJobs<v1::ListFinishedJobsRequest>(arguments));
+  for (const std::string& state : request.state()) {
+    if (!Contains(kEndStates, ToUpper(state)))
+      return Invalid("--states: no job ends as {}; the states are {}", Quoted(state),
+                     Join(kEndStates, ", "));
+  }
   const int64_t now = std::time(nullptr);
   if (const auto since = ParsePastTime(arguments.ended_since, now))
     request.mutable_since()->set_seconds(*since);
@@ -131,21 +146,24 @@ absl::StatusOr<Screen> HistoryView(Client& client, const Arguments& arguments, c
   ASSIGN_OR_RETURN(const auto reply, client.List<v1::ListFinishedJobsResponse>(request));
   NoteCoverage(client, request, reply);
   if (arguments.json) return Screen{.json = wire::ToJson(reply)};
-  const bool narrow = style.width < 120;
+  const bool narrow = style.width < kWideTerminal;
   Table table({{"JOBID"},
                {"USER", Column::kElastic},
                {"NAME", Column::kElastic},
-               {"STATE"},
+               {style.width < 100 ? "ST" : "STATE"},
                {"ENDED"},
                {"WAIT", Column::kNumber},
                {"RUN", Column::kNumber},
                {narrow ? "GPU_H" : "GPU_HOURS", Column::kNumber},
                {"CAUSE", Column::kNote}});
   for (const FinishedJobs& jobs : GroupTasks(reply, arguments.each_task))
-    table.Add(RowOf(jobs, narrow));
+    table.Add(RowOf(jobs, style));
   Screen screen{.header_lines = arguments.no_header ? 0U : 1U};
   table.AppendTo(screen.lines, style);
   if (arguments.no_header) screen.lines.erase(screen.lines.begin());
+  if (!request.has_since() && !arguments.no_header && style.width != SIZE_MAX)
+    screen.lines.push_back(Text("Whole since " + LocalTime(reply.covered_since()), Color::kDim)
+                               .Clipped(style.width, style));
   return screen;
 }
 

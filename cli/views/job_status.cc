@@ -14,6 +14,8 @@ absl::StatusOr<std::string> SubmittedId(Client& client, const Arguments& argumen
   const std::vector<std::string> ids = JobIdsIn(ToText(given));
   if (ids.size() != 1)
     return Invalid("{} is not one job id; submit with sbatch --parsable", Quoted(given));
+  if (Contains(ids[0], '[') && !Contains(OneJobId(ids[0]), '_'))
+    return Invalid("{} is several tasks; name one, or their array", Quoted(given));
   if (!Contains(ids[0], ';')) return OneJobId(ids[0]);
   ASSIGN_OR_RETURN(const auto status, client.Call<v1::GetStatusResponse>(v1::GetStatusRequest()));
   return WithoutCluster(ids[0], status.cluster_name());
@@ -38,7 +40,12 @@ absl::StatusOr<Screen> JobStatusView(Client& client, const Arguments& arguments,
   }
   if (arguments.json) return Screen{.json = wire::ToJson(*reply)};
   const v1::Job& job = reply->job();
-  if (job.phase() == "SUCCEEDED") return Screen{{"success"}};
+  if (job.phase() == "SUCCEEDED") {
+    if (std::ranges::count(reply->snapshot().warnings(), "tasks_unknown", &v1::Warning::code) > 0)
+      return absl::FailedPreconditionError(
+          fmt::format("the outcome of job {} cannot be known", job.id()));
+    return Screen{{"success"}};
+  }
   if (job.phase() == "FAILED" || job.phase() == "CANCELLED") return Screen{{"failed"}};
   if (job.blocker().permanent())
     client.Note(

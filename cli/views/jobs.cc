@@ -87,6 +87,10 @@ absl::StatusOr<Screen> JobsView(Client& client, const Arguments& arguments, cons
                                  arguments.format.value_or(std::string(SqueueFormat::kOfStarts)))));
   }
   ASSIGN_OR_RETURN(const v1::ListJobsRequest request, QueueRequest(arguments));
+  if (format || request.users_size() > 1 || request.partitions_size() > 1 ||
+      !request.order().empty() || !request.nodes().empty() ||
+      request.accounts_size() + request.ids_size() + request.qos_size() + request.names_size() > 0)
+    client.RequireJobFilters();
   ASSIGN_OR_RETURN(auto reply, client.List<v1::ListJobsResponse>(request));
   if (arguments.json) return Screen{.json = wire::ToJson(reply)};
   for (v1::Job& job : *reply.mutable_jobs()) {

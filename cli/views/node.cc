@@ -50,6 +50,7 @@ void AppendNodeFacts(const v1::Node& node, const Style& style, Lines& lines) {
 
 absl::StatusOr<Screen> NamedNodesView(Client& client, const Arguments& arguments,
                                       const Style& style) {
+  client.RequireJobFilters();
   v1::ListNodesRequest request;
   request.set_names(ToText(Join(arguments.nodes, ",")));
   if (request.names().empty()) return Invalid("a node's name is empty");

@@ -80,6 +80,8 @@ class Service final : public grpc::Service {
                  grpc::ByteBuffer bytes) {
     // Lets a client tell the daemon's UNAVAILABLE from that of a connection.
     context.AddTrailingMetadata("slurmlens-version", SLURMLENS_VERSION);
+    // An older daemon would ignore these fields of a request, and answer as if they were not set.
+    context.AddTrailingMetadata("slurmlens-has-job-filters", "1");
     const std::shared_ptr<Reactor> reactor =
         Reactor::Make([this](const Reactor* done) { calls_.Remove(done); });
     serve::Credentials credentials = peers_.Find(context.peer());

@@ -241,9 +241,10 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
   RETURN_IF_ERROR(LoadSecrets(options));
   if (options.serving.legacy_metrics)
     options.sources.requested.insert({SourceId::kScheduler, SourceId::kFairShare});
-  options.serving.policy.replay = options.sources.history.is_replay = !options.replay.empty();
+  options.serving.policy.replay = !options.replay.empty();
   // A recording is taken to hold all jobs, whoever replays it.
   options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;
+  options.sources.history.policy = options.serving.policy;
   // Recorded nodes and jobs are of one instant, so a gap between them is real.
   if (!options.replay.empty()) options.counting.refreshes_before_gap_warning = 1;
   return options;

@@ -7,7 +7,7 @@
 namespace slurmlens::api {
 namespace {
 
-// Of each filter. A user's name can cost a command.
+// Of each filter. It also bounds the users that the system is asked about, which costs a command.
 constexpr size_t kMaxUnknownNames = 10;
 
 // A state that no release had may come with the next, so one that the queue holds is accepted.
@@ -53,12 +53,14 @@ Outcome<> WarnOfNames(const Context& context, const usage::Queue& queue, const J
   const Accounting& accounting = context.snapshot().accounting;
   const bool sees_accounting = IsOpen(visibility.associations) && visibility.has_all_associations;
   const Associations* associations = sees_accounting ? accounting.associations.get() : nullptr;
+  size_t asked = 0;
   const auto knows_user = [&](const std::string& user) -> Outcome<bool> {
     const bool has_jobs =
         !queue.by_user[user].empty() || !context.history().table->OfUser(user).empty();
     if (ParseNumber<uint32_t>(user) || (has_jobs && IsOpen(visibility.accounted_jobs)) ||
         (associations != nullptr && associations->of_users.contains(user)))
       return true;
+    if (++asked > kMaxUnknownNames) return true;
     ASSIGN_OR_RETURN(const bool exists, SystemKnowsUser(context, user));
     return exists || AnyJob(context, queue, [&](const Job& job) { return job.user == user; });
   };

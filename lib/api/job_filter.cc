@@ -10,7 +10,8 @@
 namespace slurmlens::api {
 namespace {
 
-constexpr size_t kMaxIdItems = 10000;
+// Each task of an array is compared with each.
+constexpr size_t kMaxTaskRanges = 500;
 
 bool HasInAnyCase(std::string_view text, std::string_view lower) {
   return !std::ranges::search(text, lower, {}, absl::ascii_tolower).empty();
@@ -76,16 +77,19 @@ absl::Status IdFilter::Add(std::string_view text) {
     if (id.kind != JobId::Kind::kNumber) return slurm::ParseJobId(text).status();
     ASSIGN_OR_RETURN(list, ParseTaskList(text.substr(bracket + 2, text.size() - bracket - 3)));
   }
-  items_ += list.ranges.size();
-  if (items_ > kMaxIdItems) return Invalid("there are more than 10,000 ids and ranges of tasks");
   Members& members = by_number_[id.number];
   if (id.kind == JobId::Kind::kComponent) {
     members.components.insert(id.index);
   } else if (list.cut || (id.kind == JobId::Kind::kNumber && bracket == text.npos)) {
     members.all = true;
   } else {
-    members.tasks.insert(members.tasks.end(), list.ranges.begin(), list.ranges.end());
+    for (const TaskRange& range : list.ranges) {
+      range.first == range.last ? void(members.tasks.insert(range.first))
+                                : members.ranges.push_back(range);
+      ranges_ += range.first < range.last ? 1 : 0;
+    }
   }
+  if (ranges_ > kMaxTaskRanges) return Invalid("there are more than 500 ranges of tasks");
   return absl::OkStatus();
 }
 
@@ -97,9 +101,13 @@ bool IdFilter::Matches(const Job& job) const {
   const Members& members = found->second;
   if (members.all) return true;
   if (job.id.kind == JobId::Kind::kComponent) return members.components.contains(job.id.index);
-  if (job.id.kind == JobId::Kind::kArrayTask) return HasTask(members.tasks, job.id.index);
+  if (job.id.kind == JobId::Kind::kArrayTask)
+    return members.tasks.contains(job.id.index) || HasTask(members.ranges, job.id.index);
   return std::ranges::any_of(job.extras->task_ranges, [&](const TaskRange& range) {
-    return std::ranges::any_of(members.tasks, std::bind_front(Overlap, range));
+    return std::any_of(members.tasks.lower_bound(range.first),
+                       members.tasks.upper_bound(range.last),
+                       [&](uint32_t task) { return range.Has(task); }) ||
+           std::ranges::any_of(members.ranges, std::bind_front(Overlap, range));
   });
 }
 

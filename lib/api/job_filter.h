@@ -27,12 +27,13 @@ class IdFilter {
  private:
   struct Members {
     bool all = false;
-    std::vector<TaskRange> tasks;
+    std::set<uint32_t> tasks;
+    std::vector<TaskRange> ranges;  // Of several tasks.
     std::set<uint32_t> components;
   };
 
   std::map<uint32_t, Members> by_number_;
-  size_t items_ = 0;
+  size_t ranges_ = 0;
 };
 
 // A job must pass each filter that is set, and passes one by matching any of its values.

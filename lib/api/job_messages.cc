@@ -26,12 +26,26 @@ void AddModels(const Context& context, const Job& job, v1::Job& out) {
   }
 }
 
+// Accounting has only the GPUs that are in AccountingStorageTRES.
+bool KnowsGpus(const Context& context, const Job& job) {
+  const auto& config = context.snapshot().layout.config;
+  const usage::Cluster* cluster = context.data->cluster.get();
+  if (!job.from_accounting || job.gpus > 0 || !config || !config->accounted_tres ||
+      (cluster != nullptr && cluster->total().gpus.total() == 0))
+    return true;
+  return std::ranges::all_of(context.data->rules.gpu_gres.names(), [&](const std::string& name) {
+    return Contains(*config->accounted_tres, "gres/" + ToLower(name));
+  });
+}
+
 void FillResources(const Context& context, const Job& job, v1::Job& out) {
   Copy(job.nodes, *out.mutable_nodes());
   if (job.phase == Phase::kPending)
     Copy(job.extras->scheduled_nodes, *out.mutable_scheduled_nodes());
-  out.set_gpus(job.gpus);
-  out.set_total_gpus(uint64_t{job.gpus} * job.tasks);
+  if (KnowsGpus(context, job)) {
+    out.set_gpus(job.gpus);
+    out.set_total_gpus(uint64_t{job.gpus} * job.tasks);
+  }
   out.set_shards(job.resources->shards);
   AddModels(context, job, out);
   if (job.resources->cpus) out.set_cpus(*job.resources->cpus);
@@ -148,7 +162,7 @@ void Fill(const absl::Status& error, v1::Error& out) {
 void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out) {
   const usage::Description& description = resolved.description;
   Fill(context, description.job, resolved.observed.wall, out);
-  if (!description.is_array) out.set_total_gpus(description.job.gpus);
+  if (!description.is_array && out.has_gpus()) out.set_total_gpus(description.job.gpus);
   if (description.is_array) {
     out.set_array_tasks(description.job.tasks);
     FillPaths(context, description.job, true, out);

@@ -73,7 +73,7 @@ Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
   for (auto next = std::ranges::partition_point(records, is_too_late);
        next != records.end() && (*next)->time() >= range.from; ++next) {
     const HistoryRecord& record = **next;
-    if (IsFinal(record.phase) && filter.Matches(record) && context.SeesInHistory(record))
+    if (IsFinal(record.phase) && context.SeesInHistory(record) && filter.Matches(record))
       list.jobs.push_back(&record);
   }
   response.set_total_size(list.jobs.size());

@@ -58,7 +58,12 @@ Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& 
   bool pending = false;
   for (const uint32_t number : filter.ids.numbers()) {
     const std::span<const Job> listed = queue.index.Find({number});
-    if (!listed.empty() && context.Sees(listed[0])) continue;
+    if (!listed.empty() && context.Sees(listed[0])) {
+      if (std::ranges::none_of(listed, [&](const Job& job) { return filter.ids.Matches(job); }))
+        AddWarning("not_in_queue", fmt::format("the queue has no such member of job {}", number),
+                   out);
+      continue;
+    }
     const HistoryRecord* ended = context.history().table->WithRawId(number);
     if ((ended != nullptr && context.SeesInHistory(*ended)) || !collect::CanLookUp(number)) {
       gone.push_back(std::to_string(number));

@@ -29,11 +29,13 @@ std::vector<const HistoryRecord*> RecordsNamed(const HistoryTable& table, const 
 RememberedJob::RememberedJob(const Context& context, const JobId& id, std::span<const Job> queued) {
   const History& history = context.history();
   const std::vector<const HistoryRecord*> named = RecordsNamed(*history.table, id);
-  // A requeue moves a record's submit time on. Of jobs that had one id, the latest counts.
+  // A requeue moves a record's submit time on, and in accounting a resize does too. Of jobs that
+  // had one id, the latest counts.
   std::optional<UnixTime> submitted;
   const Job* latest = queued.empty() ? nullptr : &queued[0];
   const auto note = [&](const Job& job) {
-    if (job.restart_count == 0U) submitted = std::max(submitted, job.submit_time.get());
+    if (job.restart_count == 0U && !job.from_accounting)
+      submitted = std::max(submitted, job.submit_time.get());
     if (queued.empty() && (latest == nullptr || job.submit_time > latest->submit_time))
       latest = &job;
   };
@@ -53,9 +55,11 @@ RememberedJob::RememberedJob(const Context& context, const JobId& id, std::span<
   }
   const bool has_members = id == JobId{latest->id.number} &&
                            (IsInArray(*latest) || latest->id.kind == JobId::Kind::kComponent);
-  const UnixTime whole_since = context.HistoryWholeSince();
-  is_whole = has_all && (has_members ? submitted >= std::max(whole_since, history.SettledSince())
-                                     : records.size() == 1 && records[0].end_time >= whole_since);
+  // A gap is filled with the jobs that have ended, so it would not show a task that has no end.
+  is_whole =
+      has_all && context.visibility.has_all_jobs &&
+      (has_members ? submitted >= history.SeenSince()
+                   : records.size() == 1 && records[0].end_time >= context.HistoryWholeSince());
 }
 
 void ImproveFromHistory(const Context& context, Job& accounted, CompactArena& arena) {

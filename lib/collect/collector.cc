@@ -149,7 +149,7 @@ void Collector::Reschedule(const Source& source, RunKind kind, Tick started) {
   }
   if (source.id == SourceId::kHistory && !failed) times.due += 2 * Grace(health.period);
   if (source.id == SourceId::kNodes) FollowNodes(data->snapshot, recovered);
-  if (source.after_run && !failed) FillHistorySoon(data->snapshot);
+  if (source.after_run) FillHistorySoon(data->snapshot);
 }
 
 // A gap in the history shows when the queue is read. Retries and a slow slurmdbd keep their pace.

@@ -32,12 +32,13 @@ class HistoryFiller {
     if (const SourceHealth& layout = current.health(SourceId::kLayout); layout.absent)
       return {.status = layout.status, .absent = true};
     if (!current.history || (!current.layout.config && !runner.is_replay())) return {};
+    if (!runner.is_replay() && !SeesAllAccounting(current)) return {};
     const History& history = *current.history;
     const Moment started = Clock().Now();
     TimeRanges unsettled = history.GapsIn(history.settled);
     TimeRanges unasked = unsettled;
     unasked.Remove(history.accounted);
-    if (unasked.empty()) max_piece_seconds_ = kMaxPieceSeconds;
+    if (unsettled.empty()) max_piece_seconds_ = kMaxPieceSeconds;
     if (started.tick < repeat_at_) unsettled = unasked;
     if (unsettled.empty()) return {};
     if (started.tick >= repeat_at_) repeat_at_ = started.tick + kLeastTimeBetweenRepeats;
@@ -78,6 +79,15 @@ class HistoryFiller {
   }
 
  private:
+  // Otherwise an empty piece would pass for a time in which no job ended.
+  bool SeesAllAccounting(const Snapshot& current) const {
+    const bool awaits_rules = !current.accounting.config && settings_.policy.daemon_uid != 0 &&
+                              !settings_.policy.slurmdbd_private_data &&
+                              !current.health(SourceId::kAssociations).absent;
+    return !awaits_rules &&
+           usage::VisibilityOf(current, settings_.policy, /*admin=*/true).has_all_accounting;
+  }
+
   // From the end of the last gap back, over as many gaps as its length reaches.
   TimeRange NextPiece(const TimeRanges& gaps) const {
     const UnixTime to = gaps.ranges().back().to;
@@ -92,10 +102,10 @@ class HistoryFiller {
     if (table.ok()) {
       next = seconds * kJobsPerPiece / std::max<size_t>(table->jobs.size(), 1);
       next = std::min(next, std::max<uint64_t>(4 * seconds, piece_seconds_));
-    } else if (absl::IsOutOfRange(table.status()) || absl::IsDeadlineExceeded(table.status())) {
+    } else if (absl::IsOutOfRange(table.status())) {
       next = seconds / 4;
-    } else if (seconds > kFirstPieceSeconds) {
-      // slurmdbd refuses a range that is longer than its MaxQueryTimeRange.
+    } else if (seconds > (absl::IsDeadlineExceeded(table.status()) ? 60 : kFirstPieceSeconds)) {
+      // slurmdbd also refuses a range that is longer than its MaxQueryTimeRange.
       max_piece_seconds_ = seconds / 4;
     }
     piece_seconds_ = std::clamp<uint64_t>(next, 1, max_piece_seconds_);
@@ -149,10 +159,12 @@ void FollowQueue(const HistorySettings& settings, Snapshot& snapshot) {
           ? *last
           : usage::AddQueue(last,
                             {snapshot.jobs, ToUnixTime(squeue.collected->wall), squeue.from_cache,
-                             settings.is_replay, config == nullptr || config->has_accounting},
+                             settings.policy.replay, config == nullptr || config->has_accounting},
                             settings.limits);
   // From 24.05 a cache file has no finished jobs.
-  if (config != nullptr && squeue.status.ok() && !squeue.from_cache && squeue.skipped.count == 0) {
+  if (config != nullptr &&
+      usage::VisibilityOf(snapshot, settings.policy, /*admin=*/true).has_all_jobs &&
+      squeue.status.ok() && !squeue.from_cache && squeue.skipped.count == 0) {
     // The controller may have answered only as the command ended.
     const uint32_t late = ToUnixTime(squeue.collected->wall + health.duration) -
                           ToUnixTime(squeue.collected->wall) + 1;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "collect/source.h"
+#include "usage/visibility.h"
 
 namespace slurmlens::collect {
 
 struct HistorySettings {
   HistoryLimits limits;
-  bool is_replay = false;
+  usage::PrivacyPolicy policy;  // Tells whether Slurm shows the daemon all jobs.
 };
 
 // Brings the history up to the snapshot's queue and configuration.

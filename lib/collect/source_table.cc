@@ -94,7 +94,8 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                          {"--parsable2", "show", "users", slurm::kAccountingUsersFormat},
                          "sacctmgr-users.txt"},
                         ParseUsersForOwnAccount))),
-                    Optional(QosCommand())}},
+                    Optional(QosCommand())},
+       .after_run = follow_queue},
 
       {.id = SourceId::kHistory,
        .name = "history",

@@ -20,8 +20,6 @@ struct History {
   // and with accounting.
   UnixTime SeenSince() const { return WholeSinceWith({}); }
   UnixTime CoveredSince() const { return WholeSinceWith(accounted); }
-  // The same without what accounting may yet add to.
-  UnixTime SettledSince() const { return std::max(CoveredSince(), WholeSinceWith(settled)); }
 
   // What neither the queue nor `known` accounts for.
   TimeRanges GapsIn(const TimeRanges& known) const {

@@ -102,6 +102,13 @@ HistoryTable::Records HistoryTable::WithNumber(uint32_t number) const {
           std::ranges::upper_bound(by_id_, number, {}, number_of)};
 }
 
+size_t HistoryTable::bytes() const {
+  size_t sum = 0;
+  for (const auto& [segment, used] : segments_)
+    sum += segment->arena.bytes() * used / segment->records.size();
+  return sum;
+}
+
 const HistoryRecord* HistoryTable::WithRawId(uint32_t raw_id) const {
   const auto found = std::ranges::lower_bound(by_raw_id_, raw_id, {}, RawIdKey);
   return found != by_raw_id_.end() && (*found)->raw_id == raw_id ? *found : nullptr;

@@ -42,6 +42,8 @@ class HistoryTable {
   // Those whose id starts with `number`, ascending by KeyOf.
   Records WithNumber(uint32_t number) const;
   const HistoryRecord* WithRawId(uint32_t raw_id) const;
+  // About what its records' texts and lists take.
+  size_t bytes() const;
 
  private:
   using Index = std::vector<const HistoryRecord*>;

@@ -21,6 +21,7 @@ struct ControllerConfig {
   std::optional<uint32_t> slurm_uid;
   bool has_accounting = false;
   uint32_t min_job_age = 300;  // For how many seconds it lists a finished job.
+  std::optional<std::vector<std::string>> accounted_tres;  // Such as "gres/gpu", in lower case.
   bool enforces_associations = false;
   bool enforces_qos = false;     // A job may name only a QOS that its association has.
   bool allocates_cores = false;  // A job gets whole cores.

@@ -155,6 +155,8 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
   config.has_accounting = ConfigValue(output, "AccountingStorageType").ends_with("slurmdbd");
   if (const auto age = ParseNumber<uint32_t>(Cut(ConfigValue(output, "MinJobAge"), ' ').first))
     config.min_job_age = *age == 0 ? UINT32_MAX : *age;  // 0 keeps them for ever.
+  if (const std::string_view tres = ConfigValue(output, "AccountingStorageTRES"); !tres.empty())
+    config.accounted_tres = SplitCopy(ToLower(tres), ",");
   const auto enforced = Split(ConfigValue(output, "AccountingStorageEnforce"), ",");
   config.enforces_associations = Contains(enforced, "associations");
   config.enforces_qos = Contains(enforced, "qos");

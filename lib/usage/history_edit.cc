@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace slurmlens::usage {
+namespace {
+
+// A job's paths can have 12 KiB, so their size is bounded too: on average, and one change late.
+size_t MaxJobs(const HistoryLimits& limits, const HistoryTable& table) {
+  if (limits.max_age <= Duration::zero()) return 0;
+  const size_t max_bytes =
+      std::max<size_t>(std::min<size_t>(limits.max_jobs, UINT32_MAX) * 1024, 4 * kMiB);
+  const size_t bytes = table.bytes();
+  if (bytes <= max_bytes) return limits.max_jobs;
+  return std::min(limits.max_jobs, max_bytes / (bytes / table.latest_first().size()));
+}
+
+}  // namespace
 
 HistoryEdit::HistoryEdit(History& history, const HistoryLimits& limits)
     : history_(history), limits_(limits) {
@@ -47,7 +60,7 @@ void HistoryEdit::Finish() {
 
   // Drops the oldest of both lists for as long as it must.
   HistoryTable::Records old = table.latest_first();
-  const size_t max_jobs = limits_.max_age > Duration::zero() ? limits_.max_jobs : 0;
+  const size_t max_jobs = MaxJobs(limits_, table);
   for (size_t size = old.size() - removed.size() + added.size(); size > 0; --size) {
     while (!old.empty() && removed.contains(old.back())) old = old.first(old.size() - 1);
     const bool is_added =

@@ -88,16 +88,25 @@ class QueueComparison {
     }
   }
 
+  void Lose(TimeRange range) {
+    next_.lost.Add(range);
+    for (TimeRanges* known : {&next_.seen, &next_.accounted, &next_.settled}) known->Remove(range);
+  }
+
   // MinJobAge counts from a job's end, so one that is COMPLETING for longer is never listed as
   // finished. Accounting will have its outcome, but perhaps not its log files.
   void OnGone(const Job& job) {
     if (IsFinal(job.phase) || IsRemainder(job) || job.cause == Cause::kStartedElsewhere ||
         IsListed(*reading_.jobs, job))
       return;
-    const UnixTime ended = HasReleased(job.state) ? job.expected_end_time.value_or(0) : UINT32_MAX;
-    const TimeRange range{std::min(ended, last_->now), next_.now + 1};
-    next_.lost.Add(range);
-    for (TimeRanges* known : {&next_.seen, &next_.accounted, &next_.settled}) known->Remove(range);
+    Lose({last_->now, next_.now + 1});
+    const UnixTime started = job.start_time.value_or(last_->now);
+    if (HasReleased(job.state))
+      Lose({job.expected_end_time.value_or(started),
+            job.expected_end_time.value_or(last_->now) + 1});
+    // Slurm ends a suspended job at the time of its suspension.
+    if (job.phase == Phase::kSuspended)
+      Lose({started + job.extras->run_seconds.value_or(0), last_->now});
     if (reading_.has_accounting) Put(job, IsCounted(job, /*had_ended=*/false));
   }
 
@@ -111,6 +120,21 @@ class QueueComparison {
 bool Supersedes(const Job& accounted, const HistoryRecord& known) {
   if (!IsFinal(known.phase)) return !(accounted.end_time < known.submit_time);
   return accounted.end_time > known.end_time && accounted.submit_time > known.submit_time;
+}
+
+// A resize starts a new row, with that moment for its submit time and its start. The row before it
+// may come only with an earlier piece.
+void AddEarlierPart(const Job& part, HistoryEdit& edit) {
+  const HistoryRecord* known = edit.Find(part.raw_id);
+  if (known == nullptr || !known->from_accounting || known->submit_time != known->start_time ||
+      known->id != part.id || !HaveOneOwner(*known, part) || !part.start_time ||
+      part.start_time >= known->start_time)
+    return;
+  HistoryRecord whole = *known;
+  whole.submit_time = part.submit_time;
+  whole.eligible_time = part.eligible_time;
+  whole.start_time = part.start_time;
+  edit.Put(whole);
 }
 
 }  // namespace
@@ -138,6 +162,7 @@ History AddAccounted(const History& history, std::span<const AccountedPiece> pie
   HistoryEdit edit(next, limits);
   for (const AccountedPiece& piece : pieces) {
     for (const Job& job : piece.jobs.jobs) {
+      if (job.state == "RESIZING") AddEarlierPart(job, edit);
       const UnixTime end = job.end_time.value_or(0);
       if (!IsFinal(job.phase) || end < std::max(piece.range.from, next.kept_since) ||
           end >= piece.range.to || IsListed(*next.queue, job))
@@ -145,11 +170,16 @@ History AddAccounted(const History& history, std::span<const AccountedPiece> pie
       const HistoryRecord* known = edit.Find(job.raw_id);
       if (known != nullptr && !Supersedes(job, *known)) continue;
       const bool is_same_job = known != nullptr && !ReusesId(*known, job);
-      if (end >= next.counted_since && !(is_same_job && known->is_counted)) edit.Count(job);
+      if (is_same_job ? !known->is_counted : end >= next.counted_since) edit.Count(job);
       HistoryRecord record{job, piece.observed, /*is_counted=*/true};
       if (is_same_job && !known->from_accounting) {
         record.script = known->script;
         record.has_script = known->has_script;
+        // Accounting has only the GPUs that are in AccountingStorageTRES.
+        if (known->gpus > job.gpus && !known->nodes.empty()) {
+          record.gpus = known->gpus;
+          record.resources = known->resources;
+        }
       }
       edit.Put(record);
     }

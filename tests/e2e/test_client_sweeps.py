@@ -105,8 +105,18 @@ def test_job_status_never_takes_unknown_for_an_outcome(slurm, daemon, tmp_path):
 
     assert status(Cli(daemon), "999") == (5, "")
     assert status(Cli(daemon), "1;other") == status(Cli(daemon), "") == (2, "")
+    assert status(Cli(daemon), "14_[2-9]") == (2, "")
     slurm.forget("5")  # Accounting has no end for it.
     daemon.wait_refreshed()
     assert status(Cli(daemon), "5") == (0, "running\n")
     slurm.fail("lookups")
     assert status(Cli(daemon), "998") == status(Cli(f"unix:{tmp_path}/none"), "1") == (0, "running\n")
+
+
+def test_job_status_does_not_vouch_for_tasks_that_nobody_saw(slurm, monitor):
+    slurm.drop_accounting()
+    slurm.forget("15")
+    slurm.end_job("16")
+    slurm.end_job("14")
+    result = Cli(monitor().wait_ready()).run("job-status", "14")
+    assert (result.returncode, result.stdout) == (5, "") and "cannot be known" in result.stderr

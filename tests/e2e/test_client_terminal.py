@@ -1,6 +1,7 @@
 """The client on a pseudo-terminal."""
 
 import re
+import time
 
 import pytest
 
@@ -123,6 +124,16 @@ def test_a_watch_scrolls_under_its_header(cli):
         terminal.expect("more lines)")
         for key, first in (("", 0), ("\x1b[B", 1), (" ", 4), ("k", 3), ("G", len(ids) - 3), ("j", len(ids) - 3), ("g", 0)):
             shows(terminal, key, [job[:20] for job in ids[first : first + 3]])
+
+
+def test_the_history_keeps_its_figures_at_80_columns(slurm, monitor):
+    slurm.move_to_present()
+    start = {"START_TIME": str(int(time.time()) - 100_000), "END_TIME": str(int(time.time()) - 1000), "USER": "bartholomew"}
+    slurm.add_jobs("12345678", like="7", STATE="OUT_OF_MEMORY", **start)
+    slurm.add_jobs("12345679", like="7", STATE="COMPLETED", **start)
+    lines = read_once(monitor).screen("history", "-u", "bartholomew", NO_COLOR="1").splitlines()
+    assert [line.split()[-1] for line in lines[1:4]] == ["302.50", "302.50", "memory."]
+    assert len(lines) == 5 and lines[4].startswith("Whole since") and max(map(cells, lines)) <= 80
 
 
 def test_reasons_are_readable_at_80_columns(slurm, monitor):

@@ -133,6 +133,23 @@ def test_jobs_from_before_the_start_come_from_accounting_and_are_not_counted(slu
     assert ("exit code 3 or 131" in Cli(daemon).output("history")) == bool(uncertain)
 
 
+def test_gpus_that_accounting_does_not_count_are_unknown(slurm, monitor):
+    slurm.replace("scontrol-config.txt", ",gres/gpu,", ",")
+    slurm.replace("scontrol-config.txt", "= 3600 sec", "= 10 sec")
+    slurm.forget("2")
+    daemon = monitor().wait_ready().wait_history()
+    assert {job["id"]: job.get("gpus") for job in daemon.http.call("ListFinishedJobs")["jobs"]} == {"1": 2, "2": None, "3": 0, "4": 0}
+    assert Cli(daemon).output("history", "-j", "2", "--noheader").endswith(" -  exit code 3\n")
+
+
+def test_an_array_from_before_the_start_is_not_judged_by_its_ended_tasks_alone(slurm, monitor):
+    slurm.replace("scontrol-config.txt", "= 3600 sec", "= 10 sec")
+    slurm.forget("15")  # Accounting has no end for this task.
+    slurm.end_job("16")
+    slurm.end_job("14")
+    assert monitor().wait_ready().wait_history().http.job("14")["phase"] == "UNKNOWN"
+
+
 def test_a_failing_sacct_leaves_a_gap_that_is_said_and_then_filled(slurm, monitor, transport):
     slurm.fail("sacct")
     daemon = monitor().wait_ready()

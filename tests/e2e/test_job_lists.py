@@ -14,7 +14,7 @@ from harness.api import column, warning_codes, warnings
         ({"partitions": ["debug", "secret"]}, "6 13"),
         ({"qos": ["Short", "capped"]}, "6 25"),
         ({"ids": ["17", "5", "16", "14_1"]}, "5 14_1 17+0 17+1"),
-        ({"ids": ["14_5", "17+1", "27_[2-3,5]", "28_[2,4%1]"]}, "14 17+1 28"),
+        ({"ids": ["14_5", "17+1", "27_[2-4,6]", "28_[2,4%1]"]}, "14 17+1 27 28"),
         ({"q": "WAIT-PER"}, "21 22 23"),
         ({"q": "17+"}, "17+0 17+1"),
         ({"q": "de", "phase": ["pending"]}, "21 29"),
@@ -60,6 +60,8 @@ def test_a_job_that_is_newer_than_the_snapshot_is_looked_up(slurm, monitor, tran
     slurm.add_jobs("100", like="26")
     reply = api.call("ListJobs", ids=["5", "100", "101"])
     assert (column(reply["jobs"], "id"), warning_codes(reply)) == (["5", "100"], ["not_in_queue"])
+    reply = api.call("ListJobs", ids=["27_[2-3,5]"])  # It has every third task.
+    assert (reply["jobs"], warning_codes(reply)) == ([], ["not_in_queue"])
     slurm.fail("lookups")
     assert warning_codes(api.call("ListJobs", ids=["102"])) == ["not_looked_up"]
 

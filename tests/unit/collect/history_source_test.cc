@@ -75,6 +75,21 @@ TEST_F(HistorySource, AsksForTheTimeBeforeTheStartInPiecesAndThenForNothing) {
   EXPECT_TRUE(health(SourceId::kHistory).up());
 }
 
+TEST(HistoryOfAnOrdinaryAccount, IsNotCalledWholeWhereSlurmHidesJobs) {
+  test::FakeClock clock;
+  test::FakeSlurm slurm;
+  slurm.SetPrivateData("jobs");
+  slurm.Fail("sacctmgr-users.txt");  // It might name this test's account as an operator.
+  slurm.answers["sacctmgr-config.txt"] = "PrivateData = jobs\n";
+  SnapshotStore store(clock, EnabledSources({.history = {.policy = {.daemon_uid = 6005}}}), {}, {});
+  for (const Source& source : store.sources())
+    store.Record(source,
+                 RunSource(source, RunKind::kWhole, clock, slurm, store.Current()->snapshot));
+  const History history = *store.Current()->snapshot.history;
+  EXPECT_EQ(history.CoveredSince(), history.now);
+  EXPECT_FALSE(Contains(slurm.asked, "sacct.txt"));
+}
+
 TEST_F(HistorySource, ShortensAPieceThatPrintsTooMuch) {
   past.name.assign(100000, 'x');
   for (UnixTime i = 0; i < 70; ++i) past.ends.push_back(now - 3700 - 10 * i);
@@ -90,7 +105,10 @@ TEST_F(HistorySource, KeepsWhatItHasReadWhenAPieceIsRefused) {
   EXPECT_EQ(Covered(), 3599U + 900 + 3600);
   FillWhole();
   EXPECT_EQ(Covered(), 86400U);
+  Fill();
+  EXPECT_TRUE(health(SourceId::kHistory).up());
   EXPECT_THAT(past.pieces, Each(Le(14400U)));
+  EXPECT_EQ(std::ranges::count(past.pieces, 14400), 1);
 }
 
 }  // namespace

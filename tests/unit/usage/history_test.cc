@@ -40,7 +40,7 @@ class HistoryTest : public testing::Test {
   void Account(TimeRange range, const std::vector<std::string>& rows) {
     std::string output =
         "JobID|JobIDRaw|State|ExitCode|Submit|End|JobName|Start|NodeList|Partition|UID\n";
-    for (const std::string& row : rows) output += row + "|train|1030|n1|main|6001\n";
+    for (const std::string& row : rows) output += row + "|train|" + start + "|n1|main|6001\n";
     std::vector<AccountedPiece> pieces;
     pieces.push_back(
         {range, range.to, history.now,
@@ -64,6 +64,7 @@ class HistoryTest : public testing::Test {
 
   HistoryLimits limits{.max_age = std::chrono::seconds(5000)};
   History history;
+  std::string start = "1030";  // Of the rows of accounting.
 };
 
 TEST_F(HistoryTest, KeepsAJobWithItsExitCodeAndLogAfterItsTableIsGone) {
@@ -145,7 +146,41 @@ TEST_F(HistoryTest, AJobThatLeavesWhileCompletingOpensAGapFromItsEnd) {
   EXPECT_EQ(history.CoveredSince(), 1700U);
   Read(2630, {});
   Read(2660, {});
-  EXPECT_THAT(history.GapsIn({}).ranges(), ElementsAre(TimeRange{0, 1700}, TimeRange{1990, 2631}));
+  EXPECT_THAT(history.GapsIn({}).ranges(),
+              ElementsAre(TimeRange{0, 1700}, TimeRange{1990, 1991}, TimeRange{2600, 2631}));
+}
+
+TEST_F(HistoryTest, ASuspendedJobThatLeavesUnseenEndedWhenItWasSuspended) {
+  for (UnixTime now = 2000; now <= 2600; now += 200) Read(now, {Ended("7", 9000, "SUSPENDED")});
+  Read(2630, {});
+  EXPECT_EQ(history.SeenSince(), 2630U);
+  Account({1030, 2630}, {"7|7|CANCELLED by 0|0:0|1000|1500"});
+  EXPECT_THAT(Counted(), ElementsAre(Pair("cancelled", 1)));
+  EXPECT_FALSE(Contains(history.seen.ranges(), TimeRange{1700, 2600}));
+}
+
+TEST_F(HistoryTest, AResizedJobGetsItsStartFromAnEarlierPiece) {
+  Read(3000, {});
+  start = "2500";
+  Account({2550, 2700}, {"7|7|COMPLETED|0:0|2500|2600"});
+  start = "1030";
+  Account({2000, 2550}, {"7|7|RESIZING|0:0|1000|2500"});
+  EXPECT_EQ(RunSeconds(*history.table->WithRawId(7), 3000), 1570U);
+}
+
+TEST_F(HistoryTest, LongTextsCountAgainstItsLimit) {
+  limits.max_jobs = 1000;
+  Read(2000, {});
+  for (int round = 1; round <= 6; ++round) {
+    std::vector<SqueueRow> rows;
+    for (int i = 0; i < 100; ++i) {
+      rows.push_back(Ended(std::to_string(100 * round + i), 2000 + round));
+      rows.back().work_dir = rows.back().id + std::string(20000, 'x');
+    }
+    Read(2000 + round, rows);
+  }
+  EXPECT_LT(history.table->bytes(), 7 * kMiB);
+  EXPECT_EQ(Listed().front(), "699 COMPLETED");
 }
 
 TEST_F(HistoryTest, DropsWhatIsTooOldOrTooManyAndStillCountsOnce) {
