@@ -58,6 +58,7 @@ std::string CausesOf(const FinishedJobs& tasks, bool is_cut) {
   }
   if (failed == 0) return Plural(all, "task");
   std::vector<std::string> causes;
+  causes.reserve(by_cause.size());
   for (const auto& [cause, ranges] : by_cause)
     causes.push_back(fmt::format(
         "[{}] {}", is_cut ? ShortTasks(FormatTasks(ranges)) : FormatTasks(ranges), cause));

@@ -14,7 +14,8 @@ namespace {
 constexpr size_t kMaxTaskRanges = 500;
 
 bool HasInAnyCase(std::string_view text, std::string_view lower) {
-  return !std::ranges::search(text, lower, {}, absl::ascii_tolower).empty();
+  const auto same = [](char any, char small) { return absl::ascii_tolower(any) == small; };
+  return std::search(text.begin(), text.end(), lower.begin(), lower.end(), same) != text.end();
 }
 
 bool IsAnyOf(const JobFilter::Words& wanted, std::string_view value) {

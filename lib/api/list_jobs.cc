@@ -122,7 +122,8 @@ Outcome<v1::ListJobsResponse> ListJobs(const Context& context, const v1::ListJob
     // A raw id can name a record again, or one that comes earlier.
     const auto key_of = [](const Job* job) { return KeyOf(*job); };
     std::ranges::stable_sort(jobs, {}, key_of);
-    jobs.erase(std::ranges::unique(jobs, {}, key_of).begin(), jobs.end());
+    const auto same = [](const Job* a, const Job* b) { return KeyOf(*a) == KeyOf(*b); };
+    jobs.erase(std::unique(jobs.begin(), jobs.end(), same), jobs.end());
   }
   response.set_total_size(jobs.size());
   const WallTime collected = context.snapshot().health(SourceId::kJobs).collected->wall;
