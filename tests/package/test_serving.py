@@ -13,7 +13,7 @@ from harness.package import CLUSTER, UNIT, in_lab, repack, run, sandbox
 from harness.paths import ROOT
 from harness.waiting import PATIENCE_SECONDS, wait_until
 
-SOURCES = {"nodes", "jobs", "layout", "associations", "scheduler", "fairshare", "licenses"}
+SOURCES = {"nodes", "jobs", "layout", "associations", "scheduler", "fairshare", "licenses", "history"}
 
 
 def assert_serves(execute, job):
@@ -23,12 +23,14 @@ def assert_serves(execute, job):
         patient = ["--retry", "30", "--retry-delay", "1", "--retry-all-errors"]
         return execute("curl", "-fsS", "--noproxy", "*", *patient, *flags, f"127.0.0.1:6840{path}")
 
+    def sources_up():
+        return set(re.findall(r'^slurmlens_source_up\{source="(\w+)"\} 1$', get("/metrics"), re.M))
+
     get("/readyz")
     status = get("/v1/status", "--unix-socket", "/run/slurmlens/http.sock")
     assert {source["name"] for source in json.loads(status)["sources"]} == SOURCES
-    metrics = get("/metrics")
-    assert set(re.findall(r'^slurmlens_source_up\{source="(\w+)"\} 1$', metrics, re.M)) == SOURCES
-    assert 'slurmlens_gpus{gpu_model="h100",state="allocated"} 3\n' in metrics
+    wait_until(lambda: sources_up() == SOURCES, "every source")
+    assert 'slurmlens_gpus{gpu_model="h100",state="allocated"} 3\n' in get("/metrics")
     assert json.loads(get(f"/v1/jobs/{job}?detail=true"))["job"]["gpus"] == 3
     for flags in ([], ["--server", "127.0.0.1:6841"], ["--server", "unix:/run/slurmlens/grpc.sock"]):
         assert re.search(r"^h100 +8 +3 +5 ", execute("/usr/bin/slurmlens", "gpus", "-v", *flags), re.M)
