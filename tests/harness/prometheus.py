@@ -1,5 +1,6 @@
 """A real Prometheus server."""
 
+import functools
 import json
 import re
 import shutil
@@ -14,14 +15,19 @@ from harness.waiting import wait_until
 class Prometheus:
     """Runs deploy/prometheus within a `with` block, scraping `targets` (HOST:PORT) every second.
 
-    `folder` holds its data.
+    `folder` holds its data. `exporters` (HOST:PORT) are scraped too, as the job "exporter".
+    `rules=False` loads no rules or alerts.
     """
 
-    def __init__(self, folder, *targets):
+    def __init__(self, folder, *targets, exporters=(), rules=True):
         shutil.copytree(ROOT / "deploy/prometheus", folder, dirs_exist_ok=True)
         config = folder / "prometheus.yml"
         text, count = re.subn(r"targets: \[.*\]", f"targets: {json.dumps(targets)}", config.read_text())
         assert count == 1
+        if exporters:
+            text += f"  - job_name: exporter\n    static_configs: [{{targets: {json.dumps(list(exporters))}}}]\n"
+        if not rules:
+            text = re.sub(r"rule_files:\n(  - .*\n)+", "", text)
         config.write_text(re.sub(r"_interval: \w+", "_interval: 1s", text))
         self._log = folder / "prometheus.log"
         with self._log.open("wb") as log:
@@ -42,16 +48,24 @@ class Prometheus:
         self._process.kill()
         self._process.wait()
 
+    @property
+    def url(self):
+        """http://HOST:PORT. Waits until the server is ready."""
+        return f"http://{self._address}"
+
     def query(self, promql):
         """The values of an instant query."""
         return [float(series["value"][1]) for series in self.get("query", query=promql)["result"]]
 
     def get(self, path, **parameters):
         """The `data` of a reply from the HTTP API."""
-        pattern = re.compile(r'"Listening on" address=(\S+)\s')
-        found = wait_until(lambda: pattern.search(self._log.read_text()), "Prometheus to listen")
-        http = HttpClient(found[1])
-        wait_until(lambda: http.request("/-/ready").status == 200, "Prometheus to be ready")
-        reply = http.request(f"/api/v1/{path}?{urlencode(parameters)}").json()
+        reply = HttpClient(self._address).request(f"/api/v1/{path}?{urlencode(parameters)}").json()
         assert reply["status"] == "success", reply
         return reply["data"]
+
+    @functools.cached_property
+    def _address(self):
+        pattern = re.compile(r'"Listening on" address=(\S+)\s')
+        address = wait_until(lambda: pattern.search(self._log.read_text()), "Prometheus to listen")[1]
+        wait_until(lambda: HttpClient(address).request("/-/ready").status == 200, "Prometheus to be ready")
+        return address
