@@ -9,9 +9,9 @@
 namespace slurmlens::cli {
 namespace {
 
-constexpr std::string_view kCommands[] = {"nodes",      "gpus",   "jobs",    "job",
-                                          "wait",       "fit",    "limits",  "reservations",
-                                          "partitions", "status", "history", "job-status"};
+constexpr std::string_view kCommands[] = {
+    "nodes",        "gpus",       "jobs",   "job",     "wait",       "fit",   "limits",
+    "reservations", "partitions", "status", "history", "job-status", "unused"};
 
 struct FitFlag {
   std::string_view names;
@@ -118,6 +118,12 @@ void AddClusterCommands(CLI::App& app, Arguments& out) {
       ->excludes("--user");
   AddCommand(app, "reservations", "When and where nodes are reserved, and whether for you", out);
 
+  CLI::App& unused = AddCommand(app, "unused", "Jobs that hold GPUs and do not use them", out);
+  CLI::Option* user =
+      unused.add_option("-u,--user", out.user, "Only this user's jobs")->type_name("NAME");
+  unused.add_flag("--me", out.me, "Only your jobs")->excludes(user);
+  unused.add_option("-A,--account", out.account, "Only this account's jobs")->type_name("NAME");
+
   AddCommand(app, "partitions", "Totals for each partition", out);
   AddCommand(app, "status", "The daemon's health and the data's age", out);
 }
@@ -181,7 +187,7 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
       *app.add_subcommand(name, help)->callback([name, &out] { out.command = name; });
   command.fallthrough();
   command.footer("Run `slurmlens --help` for the options that all commands share.");
-  if (Contains(std::array{"nodes", "gpus", "fit"}, name)) {
+  if (Contains(std::array{"nodes", "gpus", "fit", "unused"}, name)) {
     command.add_option("-p,--partition", out.partition, "Only this partition")->type_name("NAME");
   }
   if (Contains(std::array{"nodes", "gpus", "fit", "limits", "reservations"}, name)) {

@@ -27,6 +27,7 @@ ExitCode Run(Client& client, const Arguments& arguments) {
       {"fit", FitView},
       {"partitions", PartitionsView},
       {"status", StatusView},
+      {"unused", UnusedView},
       {"limits", LimitsView},
       {"reservations", ReservationsView}};
   const View view = views.at(arguments.command);

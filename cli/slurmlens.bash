@@ -68,7 +68,7 @@ _slurmlens_value() {
 }
 
 _slurmlens() {
-  local commands=(nodes gpus jobs history job wait job-status fit limits reservations partitions status)
+  local commands=(nodes gpus jobs history job wait job-status fit limits reservations unused partitions status)
   local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
   COMPREPLY=()
   # COMP_WORDS is also split at colons, which an address has.
@@ -117,6 +117,7 @@ _slurmlens() {
       ;;
     limits) _slurmlens_offer -u --user -A --account -a --all ;;
     reservations) _slurmlens_offer -u --user ;;
+    unused) _slurmlens_offer -p --partition -u --user --me -A --account ;;
   esac
 }
 

@@ -33,6 +33,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
           {"gpu-gres", Join(options.sources.gpu_gres.names(), ",")},
           {"history", std::to_string(options.sources.history.limits.max_age.count())},
           {"history-max-jobs", std::to_string(options.sources.history.limits.max_jobs)},
+          {"job-metrics", options.sources.job_metrics ? "on" : "off"},
           {"replay", options.replay},
           {"read-cache", options.sources.read_cache},
           {"write-cache", options.sources.write_cache},
@@ -44,7 +45,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
 Daemon::Daemon(const Options& options)
     : options_(options),
       polls_(options.replay.empty() && !options.no_wait_polling),
-      store_(clock_, EnabledSources(options.sources), options.timing, options.counting),
+      store_(clock_, Sources(), options.timing, options.counting),
       runner_(RunnerFor(options)),
       lookups_(
           clock_, *runner_, [this] { return CurrentLookupSettings(); }, [this] { Wake(); }),
@@ -75,8 +76,12 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   for (const auto& [name, value] : FixedSettings(*options)) {
     if (value != fixed[name]) LogWarning(fmt::format("a change of {} needs a restart", name));
   }
+  if (options->sources.gpu_usage != options_.sources.gpu_usage)
+    LogWarning("a change of a gpu-usage setting needs a restart");
+  options->counting.gpu_usage_window = options_.counting.gpu_usage_window;
   serve::Settings& serving = options->serving;
   serving.policy.daemon_uid = options_.serving.policy.daemon_uid;
+  serving.job_metrics = options_.serving.job_metrics;
   serving.policy.replay = options_.serving.policy.replay;
   if (!serving.tls || !options_.serving.tls) serving.tls = dispatcher_.settings()->tls;
   dispatcher_.Configure(serving);
@@ -88,6 +93,12 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   if (!CheckHasTokens(*options).ok())
     LogWarning(options->token_file + " holds no token, so every token is refused");
   LogInfo("reloaded the configuration");
+}
+
+std::vector<collect::Source> Daemon::Sources() {
+  collect::SourceSettings settings = options_.sources;
+  settings.take_spare_lookup = [this] { return lookups_.TakeIfSpare(); };
+  return EnabledSources(settings);
 }
 
 collect::LookupSettings Daemon::CurrentLookupSettings() const {

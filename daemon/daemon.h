@@ -32,6 +32,7 @@ class Daemon {
   void WhenResponsive(std::function<void()> task) { loop_.Post(std::move(task)); }
 
  private:
+  std::vector<collect::Source> Sources();
   collect::LookupSettings CurrentLookupSettings() const;
   // Lookups outlive the dispatcher, which they wake.
   void Wake();

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "facts.h"
+#include "gpu_usage_words.h"
 #include "job_ids.h"
 #include "views/views.h"
 #include "wire/json.h"
@@ -47,6 +48,9 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
                          ? std::to_string(job.node_count()) + each
                          : Hostlist(job.nodes()));
   facts.Add("GPUs", GpusOf(job) + each);
+  facts.AddWrapped("GPU use", DescribeUse(job.gpu_usage()));
+  facts.AddWrapped("Unused GPUs", DescribeUnused(job.gpu_usage()));
+  facts.AddWrapped("Unmeasured", DescribeUnmeasured(job.gpu_usage()));
   if (job.has_cpus()) facts.Add("CPUs", std::to_string(job.cpus()) + each);
   if (job.has_memory_bytes()) facts.Add("Memory", FormatBytes(job.memory_bytes()) + each);
   if (job.has_time_limit_seconds())

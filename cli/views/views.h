@@ -27,6 +27,7 @@ absl::StatusOr<Screen> FitView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> LimitsView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> ReservationsView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> PartitionsView(Client&, const Arguments&, const Style&);
+absl::StatusOr<Screen> UnusedView(Client&, const Arguments&, const Style&);
 absl::StatusOr<Screen> StatusView(Client&, const Arguments&, const Style&);
 
 // The nodes that take jobs now and that the user may submit to, with those partitions alone. With

@@ -1,6 +1,6 @@
-// The one file that knows cpp-httplib, whose protected interface differs between versions. It is
-// shown a request line and nothing else, so its handling of ranges, bodies and compression never
-// runs.
+// The one file that knows cpp-httplib's server, whose protected interface differs between versions.
+// It is shown a request line and nothing else, so its handling of ranges, bodies and compression
+// never runs.
 #include "http/request_line.h"
 
 #include <absl/strings/ascii.h>

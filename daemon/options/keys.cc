@@ -130,6 +130,31 @@ absl::Status AddGpuGres(Value value, GpuGres& gpu_gres) {
   return absl::OkStatus();
 }
 
+absl::Status SetUrl(Value value, collect::PrometheusUrl& url) {
+  if (value.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(url, collect::PrometheusUrl::Parse(value));
+  return absl::OkStatus();
+}
+
+absl::Status SetExporter(Value value, const exporters::Exporter*& exporter) {
+  std::vector<std::string_view> names;
+  for (const exporters::Exporter& known : exporters::Exporters()) {
+    names.push_back(known.name);
+    if (known.name != value) continue;
+    exporter = &known;
+    return absl::OkStatus();
+  }
+  return Invalid("{} is none of {}; for another, see --gpu-usage-query", Quoted(value),
+                 Join(names, ", "));
+}
+
+absl::Status SetRatio(Value value, double& ratio) {
+  ratio = ParseNumber<double>(value).value_or(0);
+  return ratio > 0 && ratio <= 1
+             ? absl::OkStatus()
+             : Invalid("{} is not a ratio above 0 and up to 1, such as 0.05 for 5%", Quoted(value));
+}
+
 const std::string kSourcesHelp = "Also read these: " + NameSourcesOnRequest();
 
 const Key kKeys[] = {
@@ -179,6 +204,34 @@ const Key kKeys[] = {
      [](Value v, Options& o) { return SetCount(v, o.sources.history.limits.max_jobs); }},
     {"sources", Kind::kList, "LIST", "", kSourcesHelp,
      [](Value v, Options& o) { return AddSources(v, o.sources.requested); }},
+    {"gpu-usage-url", Kind::kValue, "URL", "", "A Prometheus that has the GPUs' measurements",
+     [](Value v, Options& o) { return SetUrl(v, o.sources.gpu_usage.prometheus.url); }},
+    {"gpu-usage-exporter", Kind::kValue, "NAME", "dcgm",
+     "Whose series it has: dcgm, amd or nvidia-smi",
+     [](Value v, Options& o) { return SetExporter(v, o.sources.gpu_usage.exporter); }},
+    {"gpu-usage-query", Kind::kValue, "PROMQL", "",
+     "In place of an exporter's series: each GPU's present use, from 0 to 1",
+     [](Value v, Options& o) { return SetText(std::string(Trim(v)), o.sources.gpu_usage.query); }},
+    {"gpu-usage-window", Kind::kValue, "TIME", "30m",
+     "For how long a GPU must do nothing to be unused",
+     [](Value v, Options& o) { return SetPeriod(v, o.sources.gpu_usage.window); }},
+    {"gpu-unused-below", Kind::kValue, "RATIO", "0.05", "Use below this counts as doing nothing",
+     [](Value v, Options& o) { return SetRatio(v, o.counting.gpu_unused_below); }},
+    {"gpu-usage-token-file", Kind::kValue, "FILE", "", "A bearer token for that Prometheus",
+     [](Value v, Options& o) { return SetText(v, o.sources.gpu_usage.prometheus.token_file); }},
+    {"gpu-usage-user", Kind::kValue, "NAME", "", "A user for that Prometheus, in place of a token",
+     [](Value v, Options& o) { return SetText(v, o.sources.gpu_usage.prometheus.user); }},
+    {"gpu-usage-password-file", Kind::kValue, "FILE", "", "That user's password",
+     [](Value v, Options& o) { return SetText(v, o.sources.gpu_usage.prometheus.password_file); }},
+    {"gpu-usage-ca", Kind::kValue, "FILE", "", "Trust this authority for that Prometheus",
+     [](Value v, Options& o) { return SetText(v, o.sources.gpu_usage.prometheus.ca_file); }},
+    {"gpu-usage-timeout", Kind::kValue, "TIME", "20s",
+     "When to give up on that Prometheus's answer",
+     [](Value v, Options& o) { return SetPeriod(v, o.sources.gpu_usage.prometheus.timeout); }},
+    {"gpu-usage-max-size", Kind::kValue, "SIZE", "64M", "Give up on an answer that is larger",
+     [](Value v, Options& o) { return SetSize(v, o.sources.gpu_usage.prometheus.max_bytes); }},
+    {"job-metrics", Kind::kSwitch, "", "", "Also export which job holds each GPU",
+     [](Value v, Options& o) { return SetSwitch(v, o.sources.job_metrics); }},
     {"legacy-metrics", Kind::kSwitch, "", "",
      "Also export the slurm_* names of prometheus-slurm-exporter",
      [](Value v, Options& o) { return SetSwitch(v, o.serving.legacy_metrics); }},
@@ -241,6 +294,16 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
   RETURN_IF_ERROR(LoadSecrets(options));
   if (options.serving.legacy_metrics)
     options.sources.requested.insert({SourceId::kScheduler, SourceId::kFairShare});
+  options.serving.job_metrics = options.sources.job_metrics;
+  collect::GpuUsageSettings& gpu_usage = options.sources.gpu_usage;
+  options.counting.gpu_usage_window = gpu_usage.window;
+  std::error_code error;
+  gpu_usage.is_recorded =
+      !options.replay.empty() &&
+      std::filesystem::exists(std::filesystem::path(options.replay) / collect::kGpuUsageRecording,
+                              error);
+  if (!gpu_usage.query.empty() && !gpu_usage.is_on())
+    options.warnings.emplace_back("gpu-usage-query does nothing without gpu-usage-url");
   options.serving.policy.replay = !options.replay.empty();
   // A recording is taken to hold all jobs, whoever replays it.
   options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/utf8.h"
+#include "collect/files.h"
 
 namespace slurmlens {
 namespace {
@@ -44,6 +45,29 @@ absl::Status LoadTls(Options& options) {
   return absl::OkStatus();
 }
 
+absl::Status CheckPrometheus(Options& options) {
+  const collect::PrometheusSettings& prometheus = options.sources.gpu_usage.prometheus;
+  if (prometheus.user.empty() != prometheus.password_file.empty())
+    return Invalid("a password needs both gpu-usage-user and gpu-usage-password-file");
+  if (!prometheus.user.empty() && !prometheus.token_file.empty())
+    return Invalid("gpu-usage-token-file and gpu-usage-password-file exclude each other");
+  if (Contains(prometheus.user, ':')) return Invalid("gpu-usage-user: HTTP allows no : in a name");
+  if (!prometheus.ca_file.empty()) {
+    if (!prometheus.url.tls) return Invalid("gpu-usage-ca needs a gpu-usage-url with https://");
+    RETURN_IF_ERROR(Annotate("gpu-usage-ca", OpenFile(prometheus.ca_file).status()));
+  }
+  ASSIGN_OR_RETURN(const std::string authorization, ReadAuthorization(prometheus));
+  if (authorization.empty()) return absl::OkStatus();
+  WarnIfWorldReadable(prometheus.user.empty() ? prometheus.token_file : prometheus.password_file,
+                      options);
+  const std::string& host = prometheus.url.host;
+  if (!prometheus.url.tls && !Contains(std::array{"", "localhost", "127.0.0.1", "::1"}, host)) {
+    options.warnings.push_back(fmt::format(
+        "a secret crosses the network in the clear to {}; give gpu-usage-url https://", host));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>& addresses,
                            Options& options) {
   const serve::Authenticator& authenticator = options.serving.authenticator;
@@ -69,6 +93,7 @@ absl::Status CheckExposure(std::string_view key, const std::vector<net::Address>
 absl::Status LoadSecrets(Options& options) {
   RETURN_IF_ERROR(Annotate("token-file", LoadTokens(options)));
   RETURN_IF_ERROR(LoadTls(options));
+  RETURN_IF_ERROR(CheckPrometheus(options));
   RETURN_IF_ERROR(CheckExposure("http", options.http, options));
   return CheckExposure("grpc", options.grpc, options);
 }

@@ -6,16 +6,66 @@ namespace slurmlens::serve {
 namespace {
 
 constexpr size_t kMaxViews = 2;  // Of admins, and of everyone else.
+constexpr size_t kLargeQueue = 20000;
+constexpr Duration kFitPeriod = std::chrono::minutes(5);
 
 bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b) {
   return !a.owner_before(b) && !b.owner_before(a);
 }
 
+using Data = const std::shared_ptr<const usage::Analysis>&;
+using Inputs = std::vector<std::weak_ptr<const void>>;
+
+// A section is rendered anew when one of its inputs is another object.
+struct SectionRule {
+  std::string (*render)(const usage::Analysis&, const metrics::View&);
+  Inputs (*inputs)(Data);
+  bool shows_gap = false;
+  bool needs_fit = false;
+};
+
+// The fit's tables would add a quarter to the cost of each refresh of a large queue.
+bool MayKeep(const SectionRule& rule, const usage::Analysis& data, Duration age) {
+  return rule.needs_fit && age < kFitPeriod && data.cluster && data.queue &&
+         data.queue->index.table().jobs.size() > kLargeQueue;
+}
+
+constexpr SectionRule kSections[] = {
+    {metrics::RenderCluster, [](Data data) { return Inputs{data->cluster}; }},
+    {.render = metrics::RenderQueue,
+     .inputs =
+         [](Data data) {
+           return Inputs{data->cluster, data->queue};
+         },
+     .shows_gap = true},
+    {metrics::RenderFinished,
+     [](Data data) {
+       const auto& history = data->snapshot.history;
+       return Inputs{data->cluster, data->queue && history ? history->counts : nullptr};
+     }},
+    {metrics::RenderLimits,
+     [](Data data) {
+       const Snapshot& snapshot = data->snapshot;
+       return Inputs{snapshot.accounting.associations, snapshot.accounting.qos,
+                     snapshot.layout.partitions};
+     }},
+    {.render = metrics::RenderScheduling,
+     .inputs = [](Data data) { return Inputs{data->on_demand}; },
+     .needs_fit = true},
+    {metrics::RenderGpuUse, [](Data data) { return Inputs{data->gpu_use}; }},
+    {metrics::RenderJobGpus,
+     [](Data data) {
+       return Inputs{data->snapshot.jobs, data->snapshot.gpu_indices};
+     }},
+    {metrics::RenderSources, [](Data data) { return Inputs{data}; }}};
+
 }  // namespace
 
 void MetricsPage::Serve(const api::Context& context, const Settings& settings, bool gzip,
                         const ResponseWriterPtr& writer) {
-  const Key key = {{context.visibility, !settings.no_node_metrics, settings.legacy_metrics}, gzip};
+  const Key key = {{context.visibility, !settings.no_node_metrics, settings.legacy_metrics,
+                    settings.job_metrics},
+                   gzip};
   if (BodyPtr body = Find(context.data, key)) return writer->Finish(std::move(body));
   worker_.Add(context.caller.client, [this, data = context.data, key, writer] {
     if (writer->abandoned()) return writer->Finish(absl::CancelledError());
@@ -41,33 +91,28 @@ BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, 
     const MutexLock lock(mutex_);
     pages_.clear();
   }
-  Sections& kept = sections_[view];
-  const std::array<Input, 7> inputs = {
-      data->cluster,
-      data->queue,
-      data,
-      data->snapshot.accounting.associations,
-      data->snapshot.accounting.qos,
-      data->snapshot.layout.partitions,
-      data->queue && data->snapshot.history ? data->snapshot.history->counts : nullptr};
-  const auto changed = [&](size_t i) { return !Same(kept.inputs[i], inputs[i]); };
-  if (changed(0)) kept.cluster = Section(metrics::RenderCluster(*data, view));
-  if (changed(0) || changed(1) || kept.gap != data->lasting_gap()) {
-    kept.queue = Section(metrics::RenderQueue(*data, view));
+  std::vector<KeptSection>& all_kept = sections_[view];
+  all_kept.resize(std::size(kSections));
+  const Tick now = std::chrono::steady_clock::now();
+  std::vector<Section*> sections;
+  for (const SectionRule& rule : kSections) {
+    KeptSection& kept = all_kept[sections.size()];
+    Inputs inputs = rule.inputs(data);
+    const uint64_t gap = rule.shows_gap ? data->lasting_gap() : 0;
+    const bool has_changed = !std::ranges::equal(inputs, kept.inputs, Same) || gap != kept.gap;
+    if (has_changed && !(kept.rendered && MayKeep(rule, *data, now - *kept.rendered))) {
+      std::string text = rule.render(*data, view);
+      kept = {std::move(inputs), gap, text.empty() ? std::nullopt : std::optional(now),
+              Section(std::move(text))};
+    }
+    sections.push_back(&kept.section);
   }
-  if (changed(0) || changed(6)) kept.finished = Section(metrics::RenderFinished(*data, view));
-  if (changed(2)) kept.sources = Section(metrics::RenderSources(*data, view));
-  if (changed(3) || changed(4) || changed(5))
-    kept.limits = Section(metrics::RenderLimits(*data, view));
-  kept.inputs = inputs;
-  kept.gap = data->lasting_gap();
-  if (const Tick now = std::chrono::steady_clock::now(); now >= own_expires_) {
+  if (now >= own_expires_) {
     own_section_ = Section(own_.Render());
     own_expires_ = now + std::chrono::seconds(1);
   }
-  BodyPtr body = Section::Join(std::array{&kept.cluster, &kept.queue, &kept.finished, &kept.limits,
-                                          &kept.sources, &own_section_},
-                               gzip);
+  sections.push_back(&own_section_);
+  BodyPtr body = Section::Join(sections, gzip);
   const MutexLock lock(mutex_);
   pages_[key] = {data, own_expires_, body};
   return body;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "api/context.h"
 #include "base/mutex.h"
@@ -26,12 +26,12 @@ class MetricsPage {
  private:
   using Input = std::weak_ptr<const void>;  // An identity that keeps no old data alive.
 
-  struct Sections {
-    // The cluster, the queue, the whole analysis, the three tables that limits are made from, and
-    // the counts of finished jobs.
-    std::array<Input, 7> inputs;
+  // A section with what it was rendered from.
+  struct KeptSection {
+    std::vector<Input> inputs;
     uint64_t gap = 0;
-    Section cluster, queue, finished, limits, sources;
+    std::optional<Tick> rendered;  // Unless it is empty.
+    Section section;
   };
 
   struct Page {
@@ -49,7 +49,7 @@ class MetricsPage {
   Mutex mutex_;
   std::map<Key, Page> pages_ ABSL_GUARDED_BY(mutex_);
   // Only the worker uses these three.
-  std::map<metrics::View, Sections> sections_;
+  std::map<metrics::View, std::vector<KeptSection>> sections_;
   Section own_section_;
   Tick own_expires_;
   Workers worker_{1};

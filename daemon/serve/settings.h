@@ -20,6 +20,7 @@ struct Settings {
   size_t max_connections_per_user = 0;
   bool no_node_metrics = false;
   bool legacy_metrics = false;
+  bool job_metrics = false;
 };
 
 }  // namespace slurmlens::serve

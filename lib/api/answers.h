@@ -29,6 +29,8 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context&, const v1::FindCap
 Outcome<v1::ListLimitsResponse> ListLimits(const Context&, const v1::ListLimitsRequest&);
 Outcome<v1::ListReservationsResponse> ListReservations(const Context&,
                                                        const v1::ListReservationsRequest&);
+Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context&,
+                                                   const v1::ListUnusedGpusRequest&);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context&, const v1::GetStatusRequest&);
 
 // Whether GetJob has only one small record to describe, and no advice to give.

@@ -7,29 +7,6 @@ namespace {
 
 constexpr Duration kStretchWorthAWarning = std::chrono::seconds(2);
 
-void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snapshot& out) {
-  const SourceHealth& health = context.snapshot().health(id);
-  if (health.runs > 0 && !health.up()) {
-    AddWarning("source_down",
-               fmt::format("cannot read {}: {}", health.name, ErrorText(context, health.status)),
-               out);
-  }
-  if (id != SourceId::kLayout && health.period > health.configured_period + kStretchWorthAWarning) {
-    AddWarning("period_stretched",
-               fmt::format("Slurm is slow, so {} are read every {:.0f} s, not every {:g} s",
-                           health.name, Seconds(health.period), Seconds(health.configured_period)),
-               out);
-  }
-  if (health.skipped.count > 0) {
-    AddWarning(
-        "skipped_records",
-        fmt::format("{} of {} skipped{}{}", Plural(health.skipped.count, "unreadable record"),
-                    health.name, may_quote ? "; the first: " : "",
-                    may_quote ? health.skipped.first_error : ""),
-        out);
-  }
-}
-
 void WarnOfNodes(const Context& context, bool has_jobs_too, v1::Snapshot& out) {
   const Snapshot& snapshot = context.snapshot();
   const Visibility& visibility = context.visibility;
@@ -84,6 +61,30 @@ void WarnOfJobs(const Context& context, v1::Snapshot& out) {
 }
 
 }  // namespace
+
+void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snapshot& out) {
+  const SourceHealth& health = context.snapshot().health(id);
+  if (health.runs > 0 && !health.up()) {
+    AddWarning("source_down",
+               fmt::format("cannot read {}: {}", health.name, ErrorText(context, health.status)),
+               out);
+  }
+  if ((id == SourceId::kNodes || id == SourceId::kJobs) &&
+      health.period > health.configured_period + kStretchWorthAWarning) {
+    AddWarning("period_stretched",
+               fmt::format("Slurm is slow, so {} are read every {:.0f} s, not every {:g} s",
+                           health.name, Seconds(health.period), Seconds(health.configured_period)),
+               out);
+  }
+  if (health.skipped.count > 0) {
+    AddWarning(
+        "skipped_records",
+        fmt::format("{} of {} skipped{}{}", Plural(health.skipped.count, "unreadable record"),
+                    health.name, may_quote ? "; the first: " : "",
+                    may_quote ? health.skipped.first_error : ""),
+        out);
+  }
+}
 
 void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
   if (needs == Needs::kLayout) {

@@ -1,6 +1,5 @@
 #include "api/job_detail.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "usage/latest_job.h"
@@ -61,30 +60,8 @@ void SortAndCutSteps(Resolved& resolved) {
   resolved.warnings.push_back({"reply_cut", "only the last 10,000 steps are listed"});
 }
 
-// `squeue` sorts a job's nodes by name, while `scontrol` keeps Slurm's order. Empty unless they are
-// the same nodes.
-std::vector<Placement> InOrderOf(Names nodes, std::span<const Placement> placements) {
-  absl::flat_hash_map<std::string_view, const Placement*> by_node;
-  for (const Placement& placement : placements) by_node[placement.node] = &placement;
-  if (placements.size() != nodes.size()) return {};
-  std::vector<Placement> ordered;
-  for (const std::string_view node : nodes) {
-    const auto found = by_node.extract(node);
-    if (!found) return {};
-    ordered.push_back(*found.mapped());
-  }
-  return ordered;
-}
-
 bool AddPlacements(const PlacementTable& table, Job& job, Resolved& resolved) {
-  const auto found = std::ranges::lower_bound(table.jobs, job.raw_id, {},
-                                              [](const auto& entry) { return entry.first; });
-  // A name with a line break can imitate the rest of scontrol's record.
-  if (job.name.view().find_first_of("\r\n") != std::string_view::npos ||
-      found == table.jobs.end() || found->first != job.raw_id) {
-    return false;
-  }
-  const std::vector<Placement> ordered = InOrderOf(job.nodes, found->second);
+  const std::vector<Placement> ordered = table.Of(job);
   if (ordered.size() != job.nodes.size()) return false;
   CompactArena& arena = resolved.own_extras;
   arena.Edit(job.extras).placements = arena.Copy(ordered);

@@ -1,6 +1,7 @@
 #include "api/job_messages.h"
 
 #include "api/freshness.h"
+#include "api/gpu_usage.h"
 #include "api/http_status.h"
 #include "api/paging.h"
 #include "api/waiting_job.h"
@@ -140,6 +141,7 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
       out.set_preemptible(*preemptible);
   }
   FillResources(context, job, out);
+  FillGpuUsage(context, std::array{&job}, out);
   if (IsInArray(job)) out.set_array_tasks(job.tasks);
   if (IsRemainder(job)) out.mutable_array_task_ids()->assign(job.task_list);
   FillTimes(job, observed, out);
@@ -167,6 +169,7 @@ void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out)
     out.set_array_tasks(description.job.tasks);
     FillPaths(context, description.job, true, out);
   }
+  if (!description.members.empty()) FillGpuUsage(context, description.members, out);
   if (!description.failed_tasks.empty()) out.set_failed_task_ids(description.failed_tasks);
   for (size_t i = 0; i < kPhaseNames.size(); ++i) {
     if (description.member_counts[i] == 0) continue;
@@ -180,6 +183,7 @@ void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapsh
   for (const Warning& warning : resolved.warnings)
     AddWarning(warning.code, warning.message, snapshot);
   FillSummary(context, resolved, out);
+  if (out.has_gpu_usage()) AddPrometheusWarnings(context, snapshot);
   for (const usage::Role& role : usage::RolesOf(description)) {
     v1::Role& message = *out.add_roles();
     message.mutable_name()->assign(role.name);

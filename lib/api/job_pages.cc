@@ -51,9 +51,10 @@ uint64_t Remember(const Context& context, const std::vector<const Job*>& jobs) {
 }  // namespace
 
 absl::StatusOr<JobPage> JobPage::Of(char kind, std::string_view order, uint32_t size,
-                                    const std::string& token) {
+                                    const std::string& token, bool is_ranked) {
   JobPage page;
   ASSIGN_OR_RETURN(page.order_, JobOrder::Parse(order));
+  page.remembers_order_ = is_ranked || !page.order_.empty();
   page.size_ = size == 0 ? kDefaultPageSize : std::min(size, kMaxPageSize);
   ASSIGN_OR_RETURN(const auto key, DecodeToken(KindOf(kind, page.order_), token));
   if (key) page.after_ = ParsePlace(*key);
@@ -65,7 +66,7 @@ absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
                                           google::protobuf::RepeatedPtrField<v1::Job>& out) const {
   std::vector<const Job*>& jobs = list.jobs;
   size_t next = 0;
-  if (order_.empty()) {
+  if (!remembers_order_) {
     const auto place_of = [&](const Job* job) { return list.place_of(*job); };
     if (after_) next = std::ranges::upper_bound(jobs, *after_, {}, place_of) - jobs.begin();
   } else if (after_) {
@@ -73,7 +74,7 @@ absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
     if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
     jobs = InOrder(jobs, *order);
     next = std::get<2>(*after_);
-  } else {
+  } else if (!order_.empty()) {
     order_.Sort(jobs, ToUnixTime(context.snapshot().health(SourceId::kJobs).collected->wall));
   }
   for (Page page(size_, context.transport); next < jobs.size(); ++next) {
@@ -84,7 +85,7 @@ absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
   }
   if (next >= jobs.size()) return "";
   const auto [first, second, third] =
-      order_.empty()
+      !remembers_order_
           ? list.place_of(*jobs[next - 1])
           : JobList::Place(0, after_ ? std::get<1>(*after_) : Remember(context, jobs), next);
   return EncodeToken(KindOf(list.kind, order_), fmt::format("{}.{}.{}", first, second, third));

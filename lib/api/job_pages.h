@@ -27,6 +27,10 @@ class JobPage {
   static absl::StatusOr<JobPage> Of(char kind, const Request& request) {
     return Of(kind, request.order(), request.page_size(), request.page_token());
   }
+  // For a list that comes in an order which can change, and so has no `place_of`.
+  static absl::StatusOr<JobPage> OfRanking(char kind, uint32_t size, const std::string& token) {
+    return Of(kind, "", size, token, /*is_ranked=*/true);
+  }
 
   // Adds the page's jobs, and returns the next page's token.
   absl::StatusOr<std::string> Fill(const Context& context, JobList list,
@@ -34,11 +38,12 @@ class JobPage {
 
  private:
   static absl::StatusOr<JobPage> Of(char kind, std::string_view order, uint32_t size,
-                                    const std::string& token);
+                                    const std::string& token, bool is_ranked = false);
 
   JobOrder order_;
+  bool remembers_order_ = false;
   uint32_t size_ = 0;
-  // The last job's place. With an order: nothing, its remembered id, and a position in it.
+  // The last job's place. With a remembered order: nothing, its id, and a position in it.
   std::optional<JobList::Place> after_;
 };
 

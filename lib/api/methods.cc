@@ -87,6 +87,8 @@ std::span<const Method> Methods() {
       Row<v1::ListLimitsRequest, ListLimits>("ListLimits", "/v1/limits",
                                              {.audience = IfUnfiltered}),
       Row<v1::ListReservationsRequest, ListReservations>("ListReservations", "/v1/reservations"),
+      Row<v1::ListUnusedGpusRequest, ListUnusedGpus>("ListUnusedGpus", "/v1/unused",
+                                                     {.audience = IfUnfiltered}),
       Row<v1::GetStatusRequest, GetStatus>("GetStatus", "/v1/status", {.is_quick = Always})};
   return kMethods;
 }

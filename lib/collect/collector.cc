@@ -41,7 +41,7 @@ Collector::Collector(const Clock& clock, CommandRunner& runner, SnapshotStore& s
     : clock_(clock), runner_(runner), store_(store) {
   const Tick now = clock_.Now().tick;
   for (const Source& source : store_.sources()) {
-    const bool follows_another = source.id == SourceId::kJobs || source.id == SourceId::kHistory;
+    const bool follows_another = source.id == SourceId::kJobs || source.follows_queue;
     times_[source.id].due = follows_another ? now + Grace(store_.timing().interval) : now;
   }
   for (const Source& source : store_.sources())
@@ -147,19 +147,19 @@ void Collector::Reschedule(const Source& source, RunKind kind, Tick started) {
     times.due += Grace(health.period);
     times.earliest = started + Stretch(health.period - health.period / 8, usual);
   }
-  if (source.id == SourceId::kHistory && !failed) times.due += 2 * Grace(health.period);
+  if (source.follows_queue && !failed) times.due += 2 * Grace(health.period);
   if (source.id == SourceId::kNodes) FollowNodes(data->snapshot, recovered);
-  if (source.after_run) FillHistorySoon(data->snapshot);
+  if (source.after_run) FollowQueue(data->snapshot);
 }
 
-// A gap in the history shows when the queue is read. Retries and a slow slurmdbd keep their pace.
-void Collector::FillHistorySoon(const Snapshot& snapshot) {
-  const auto times = times_.find(SourceId::kHistory);
-  const SourceHealth& health = snapshot.health(SourceId::kHistory);
-  if (times == times_.end() || times->second.failures > 0 ||
-      health.period > health.configured_period)
-    return;
-  times->second.refresh_due = clock_.Now().tick;
+// The queue shows what these have to ask for. Retries and a slow source keep their pace.
+void Collector::FollowQueue(const Snapshot& snapshot) {
+  for (const Source& source : store_.sources()) {
+    const SourceHealth& health = snapshot.health(source.id);
+    Times& times = times_[source.id];
+    if (source.follows_queue && times.failures == 0 && health.period <= health.configured_period)
+      times.refresh_due = clock_.Now().tick;
+  }
   changed_.NotifyAll();
 }
 

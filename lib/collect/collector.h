@@ -41,7 +41,7 @@ class Collector {
   void RunOnce(const Source& source, RunKind kind);
   void Reschedule(const Source& source, RunKind kind, Tick started) ABSL_LOCKS_EXCLUDED(mutex_);
   void FollowNodes(const Snapshot& snapshot, bool recovered) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void FillHistorySoon(const Snapshot& snapshot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void FollowQueue(const Snapshot& snapshot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Clock& clock_;
   CommandRunner& runner_;

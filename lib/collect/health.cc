@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "collect/log.h"
+#include "slurm/errors.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -17,6 +18,8 @@ void RecordReading(const Reading& reading, Moment started, CommandHealth& comman
   // An error may hold a path, which is bytes.
   command.status = {reading.status.code(), ToText(MessageOf(reading.status))};
   command.absent = reading.absent;
+  command.unanswered = absl::IsDeadlineExceeded(reading.status) ||
+                       slurm::MeansNoController(MessageOf(reading.status));
   if (!reading.status.ok()) return;
   command.from_cache = reading.file_time.has_value();
   command.collected = reading.file_time ? MomentOf(*reading.file_time, started) : started;

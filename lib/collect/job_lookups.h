@@ -31,6 +31,9 @@ class RateLimitedLookups final : public JobLookups {
   absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size) override;
   std::shared_ptr<PolledJob> Poll(const JobId& id) override { return poller_.Poll(id); }
 
+  // For a command that nobody waits for. Never blocks.
+  bool TakeIfSpare() { return budget_.TakeIfSpare(); }
+
  private:
   struct Lane {
     LookupQueue queue;

@@ -24,6 +24,16 @@ bool LookupBudget::TakeSpare(size_t tokens, Duration yield) {
   return !stopping_;
 }
 
+bool LookupBudget::TakeIfSpare(Duration yield) {
+  const MutexLock lock(mutex_);
+  const Tick now = clock_.Now().tick;
+  if (!refused_since_) refused_since_ = now;
+  if (now < std::min(bucket_.spare_at(), *refused_since_ + yield)) return false;
+  refused_since_.reset();
+  bucket_.Reserve(now);
+  return true;
+}
+
 void LookupBudget::GiveBack() {
   const MutexLock lock(mutex_);
   bucket_.GiveBack();

@@ -16,6 +16,8 @@ class LookupBudget {
   // One at a time, and each only if lookups can spare it or it has waited for `yield`. So what
   // is paid in this way holds a lookup up by one token at the most.
   bool TakeSpare(size_t tokens, Duration yield = std::chrono::seconds(4));
+  // Never blocks. Takes a token if lookups can spare it, or if this has been refused for `yield`.
+  bool TakeIfSpare(Duration yield = std::chrono::seconds(30));
   // Of a token that was not used after all.
   void GiveBack();
 
@@ -29,6 +31,7 @@ class LookupBudget {
   Mutex mutex_;
   CondVar stopped_;
   TokenBucket bucket_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Tick> refused_since_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 };
 

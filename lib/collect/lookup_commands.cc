@@ -60,10 +60,8 @@ absl::Status AskSteps(CommandRunner& runner, const LookupSettings&, const std::s
 
 absl::Status AskPlacements(CommandRunner& runner, const LookupSettings& settings,
                            const std::string& id, LookupResult& result) {
-  const Command command{"scontrol", {"--all", "--details", "show", "job", id}, "scontrol-jobs.txt"};
-  ASSIGN_OR_RETURN(result.placements, runner.Read(command, [&](std::string_view output) {
-    return slurm::ParsePlacements(output, settings.gpu_gres);
-  }));
+  ASSIGN_OR_RETURN(result.placements,
+                   runner.Read<slurm::PlacementReader>(PlacementsCommand(id), settings.gpu_gres));
   return absl::OkStatus();
 }
 
@@ -80,6 +78,12 @@ std::string IdsOf(const std::vector<LookupKey>& batch) {
 }  // namespace
 
 bool CanLookUp(uint32_t number) { return number <= slurm::kLargestIdForCommands; }
+
+Command PlacementsCommand(const std::string& id) {
+  Command command{"scontrol", {"--all", "--details", "show", "job"}, "scontrol-jobs.txt"};
+  if (!id.empty()) command.arguments.push_back(id);
+  return command;
+}
 
 LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch,
                        const LookupSettings& settings) {

@@ -16,6 +16,9 @@ struct LookupSettings {
   Duration poll_below = Duration::zero();
 };
 
+// Prints what a job holds on each node. With an empty id, it does so for all jobs.
+Command PlacementsCommand(const std::string& id);
+
 // Runs the one command that looks up a batch of keys of one kind. A job that Slurm does not
 // know is no failure. For kAccounting, NOT_FOUND means that the site has none.
 LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch,

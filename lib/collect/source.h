@@ -41,6 +41,8 @@ struct Source {
   bool on_request = false;        // It runs only with --sources, and readiness does not await it.
   bool needs_accounting = false;  // It is absent on a cluster without slurmdbd.
   bool gates_readiness = true;
+  // It runs straight after each source that has an `after_run`, and by itself only if those fail.
+  bool follows_queue = false;
   std::vector<SourceCommand> commands;
   // Derives data from a run that has just been recorded in the snapshot. Must not block.
   std::function<void(Snapshot&)> after_run;

@@ -2,6 +2,7 @@
 
 #include "collect/cache_reader.h"
 #include "collect/cache_writer.h"
+#include "collect/gpu_index_source.h"
 #include "collect/hidden_nodes.h"
 #include "collect/source_commands.h"
 #include "slurm/limits.h"
@@ -18,6 +19,14 @@ Command SinfoCommand(int /*release*/) {
   return {"sinfo",
           {"--all", "--local", "--Node", "--Format=" + slurm::SinfoFormat(FreshSeparator())},
           "sinfo.txt"};
+}
+
+// A job is judged at the age of one window. A listing comes between half that age and then.
+GpuIndexSettings IndexSettingsOf(const SourceSettings& settings) {
+  const Duration half_window = settings.gpu_usage.window / 2;
+  return {.min_age = settings.job_metrics ? Duration::zero() : half_window,
+          .listing_period = std::min<Duration>(half_window, std::chrono::minutes(5)),
+          .take_spare_lookup = settings.take_spare_lookup};
 }
 
 std::vector<Source> SourceTable(const SourceSettings& settings) {
@@ -102,6 +111,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .period = &Timing::interval,
        .needs_accounting = true,
        .gates_readiness = false,
+       .follows_queue = true,
        .commands = {FillHistoryCommand(settings.history, gpu_gres)}},
 
       {.id = SourceId::kCache,
@@ -134,6 +144,19 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .commands = {Parsed<&Snapshot::licenses>(
            "scontrol show licenses", {"scontrol", {"show", "licenses"}, "scontrol-licenses.txt"},
            slurm::ParseLicenses)}},
+
+      {.id = SourceId::kGpuUsage,
+       .name = "gpu_usage",
+       .period = &Timing::interval,
+       .gates_readiness = false,
+       .commands = {GpuUsageCommand(settings.gpu_usage)}},
+
+      {.id = SourceId::kGpuIndices,
+       .name = "gpu_indices",
+       .period = &Timing::interval,
+       .gates_readiness = false,
+       .follows_queue = true,
+       .commands = {GpuIndicesCommand(IndexSettingsOf(settings), gpu_gres)}},
   };
 }
 
@@ -143,6 +166,9 @@ std::vector<Source> EnabledSources(const SourceSettings& settings) {
   std::vector<Source> sources = SourceTable(settings);
   std::erase_if(sources, [&](const Source& source) {
     if (source.id == SourceId::kCache) return settings.write_cache.empty();
+    if (source.id == SourceId::kGpuUsage) return !settings.gpu_usage.is_on();
+    if (source.id == SourceId::kGpuIndices)
+      return !settings.gpu_usage.is_on() && !settings.job_metrics;
     return source.on_request && !settings.requested.contains(source.id);
   });
   // A machine that reads cache files need not have Slurm's commands.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "collect/gpu_usage_source.h"
 #include "collect/history_source.h"
 #include "collect/source.h"
 
@@ -15,6 +16,9 @@ struct SourceSettings {
   std::string write_cache;
   GpuGres gpu_gres;
   HistorySettings history;
+  GpuUsageSettings gpu_usage;
+  bool job_metrics = false;
+  std::function<bool()> take_spare_lookup;  // As in GpuIndexSettings.
 };
 
 // The sources that run with these settings.

@@ -135,12 +135,6 @@ void AddReservations(Inventory& inventory, const std::vector<Reservation>& reser
 
 }  // namespace
 
-bool IsSlice(std::string_view model) {
-  const size_t mark = model.rfind("g.");
-  return mark != model.npos && mark > 0 && IsDigit(model[mark - 1]) &&
-         model.find("gb", mark) != model.npos;
-}
-
 GpusOfKind NodeState::Count(const GpuKind& kind) const {
   GpusOfKind sum{&kind, 0, 0};
   for (const GpusOfKind& one : gpus) {

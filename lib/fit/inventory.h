@@ -41,9 +41,6 @@ struct GpuKind {
   bool is_any() const { return model.empty(); }
 };
 
-// Whether the model is a MIG slice, such as "1g.10gb" or "nvidia_a100_3g.39gb".
-bool IsSlice(std::string_view model);
-
 // Memory is in MiB, here and in the rest of this layer.
 struct Room {
   uint64_t cpus = 0;

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "metrics/parts.h"
+#include "usage/gpu_models.h"
 #include "usage/node_outage.h"
 
 namespace slurmlens::metrics {
@@ -46,6 +47,47 @@ void AddPartitions(const usage::Cluster& cluster, Exposition& out) {
   }
 }
 
+void AddPartitionStates(const usage::Cluster& cluster, Exposition& out) {
+  out.Gauge("slurmlens_partition_state", "Always 1, with the partition's state as a label.",
+            {"partition", "state"});
+  for (const PartitionUsage& usage : cluster.partitions()) {
+    if (!usage.partition.state.empty())
+      out.Add({usage.partition.name, ToLower(usage.partition.state)}, 1);
+  }
+}
+
+void AddIdleGroups(const usage::Cluster& cluster, Exposition& out) {
+  std::vector<std::pair<std::string_view, usage::ModelOffer>> offers;
+  for (const PartitionUsage& usage : cluster.partitions()) {
+    for (usage::ModelOffer& offer : OfferModels(cluster, &usage, 1))
+      offers.emplace_back(usage.partition.name, std::move(offer));
+  }
+  const auto add = [&](std::string_view name, std::string_view help,
+                       uint32_t usage::ModelOffer::*figure) {
+    out.Gauge(name, help, {"partition", "gpu_model"});
+    for (const auto& [partition, offer] : offers) out.Add({partition, offer.model}, offer.*figure);
+  };
+  add("slurmlens_partition_whole_idle_nodes", "Nodes on which every GPU is idle.",
+      &usage::ModelOffer::whole_idle_nodes);
+  add("slurmlens_partition_whole_node_idle_gpus", "GPUs of the nodes on which every GPU is idle.",
+      &usage::ModelOffer::idle_on_whole_nodes);
+  add("slurmlens_partition_max_idle_gpus_on_node", "The most idle GPUs on any one node.",
+      &usage::ModelOffer::max_idle_on_node);
+}
+
+void AddNodes(const usage::Cluster& cluster, Exposition& out) {
+  std::array<uint32_t, usage::kNodeStateNames.size()> with_gpus{};
+  auto without = with_gpus;
+  for (const usage::NodeUsage& node : cluster.nodes())
+    ++(node.models.empty() ? without : with_gpus)[NodeStateIndex(node, /*closed=*/false)];
+  out.Gauge("slurmlens_nodes", "Nodes in the cluster, with GPUs or without, by state.",
+            {"kind", "state"});
+  for (size_t i = 0; i < usage::kNodeStateNames.size(); ++i) {
+    out.Add({"gpu", usage::kNodeStateNames[i]}, with_gpus[i]);
+    out.Add({"cpu", usage::kNodeStateNames[i]}, without[i]);
+  }
+}
+
 void AddOutages(const usage::Cluster& cluster, const View& view, Exposition& out) {
   std::map<std::string_view, uint64_t> counts;
   for (const std::string_view name : usage::kOutageClasses) counts[name] = 0;
@@ -78,7 +120,12 @@ std::string RenderCluster(const usage::Analysis& data, const View& view) {
       out.Add({entry.model, kStateNames[i]}, entry.gpus.by_state[i]);
     }
   }
-  if (IsOpen(view.visibility.partitions)) AddPartitions(cluster, out);
+  AddNodes(cluster, out);
+  if (IsOpen(view.visibility.partitions)) {
+    AddPartitions(cluster, out);
+    AddPartitionStates(cluster, out);
+    AddIdleGroups(cluster, out);
+  }
   if (view.node_series) {
     out.Gauge("slurmlens_node_gpus", "GPUs of a node by state.", {"node", "gpu_model", "state"});
     for (const usage::NodeUsage& usage : cluster.nodes()) AddGpus(usage.node->name, usage, out);

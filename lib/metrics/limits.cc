@@ -1,5 +1,4 @@
-#include <map>
-
+#include "fit/limit_use.h"
 #include "metrics/parts.h"
 #include "usage/associations.h"
 
@@ -8,27 +7,43 @@ namespace {
 
 constexpr size_t kMaxUserLimits = 4 * kMaxUsers;
 
-std::optional<uint64_t> GpuLimit(const Limits& limits, const LimitRule* rule,
-                                 const usage::CountingRules& rules) {
-  std::optional<uint64_t> sum;
+// One series: some limits on GPUs of any model, which add up.
+struct LimitRow {
+  std::string_view name;  // Of an account or a user.
+  std::string_view qos;
+  absl::InlinedVector<const Limit*, 1> limits;
+};
+
+struct LimitRows {
+  std::vector<LimitRow> accounts;
+  std::vector<LimitRow> users;
+};
+
+// Returns whether there was any.
+bool AddGpuLimits(const Limits& limits, const LimitRule* rule, const usage::CountingRules& rules,
+                  LimitRow& row) {
+  const size_t before = row.limits.size();
   for (const Limit& limit : limits) {
     const Resource& resource = limit.resource;
     if (limit.rule == rule && resource.type.empty() && rules.gpu_gres.Has(resource.gres))
-      sum = sum.value_or(0) + limit.value;
+      row.limits.push_back(&limit);
   }
-  return sum;
+  return row.limits.size() > before;
 }
 
 // Users with any QOS that has one. A user's own associations have the empty QOS, if each has one.
-void AddUserLimits(const usage::Analysis& data, const usage::AccountTree& tree, Exposition& out) {
+std::vector<LimitRow> UserRows(const usage::Analysis& data, const usage::AccountTree& tree) {
   const Accounting& accounting = data.snapshot.accounting;
-  std::map<std::string_view, uint64_t> by_qos;
+  std::vector<LimitRow> of_qos;
   std::vector<std::string_view> of_partitions;
   if (accounting.qos) {
     for (const auto& [name, qos] : accounting.qos->by_name) {
-      const auto limit = GpuLimit(qos.limits, RuleNamed("MaxTRESPerUser"), data.rules);
-      if (limit && !qos.is_relative) by_qos[name] = *limit;
+      LimitRow row{.qos = name};
+      if (!qos.is_relative &&
+          AddGpuLimits(qos.limits, RuleNamed("MaxTRESPerUser"), data.rules, row))
+        of_qos.push_back(std::move(row));
     }
+    std::ranges::sort(of_qos, {}, &LimitRow::qos);
   }
   if (data.snapshot.layout.partitions) {
     for (const Partition& partition : *data.snapshot.layout.partitions) {
@@ -38,54 +53,88 @@ void AddUserLimits(const usage::Analysis& data, const usage::AccountTree& tree, 
   std::vector<std::string_view> users;
   for (const auto& [name, unused] : accounting.associations->of_users) users.emplace_back(name);
   std::ranges::sort(users);
-  out.Gauge("slurmlens_user_gpu_limit",
-            "GPUs that a user may hold in a QOS, or by their own associations if qos is empty.",
-            {"user", "qos"});
-  size_t count = 0;
-  for (auto user = users.begin(); user != users.end() && count < kMaxUserLimits; ++user) {
+  std::vector<LimitRow> rows;
+  for (auto user = users.begin(); user != users.end() && rows.size() < kMaxUserLimits; ++user) {
     const std::vector<const Association*> own = tree.OfUser(*user);
     if (own.empty()) continue;
-    std::optional<uint64_t> sum = 0;
-    for (const Association* association : own) {
-      const auto limit = GpuLimit(association->limits, RuleNamed("GrpTRES"), data.rules);
-      sum = sum && limit ? std::optional(*sum + *limit) : std::nullopt;
-    }
-    if (sum) {
-      out.Add({*user, ""}, *sum);
-      ++count;
-    }
-    for (const auto& entry : by_qos) {
-      const auto has_it = [&](const Association* one) { return Contains(one->qos, entry.first); };
-      if (!Contains(of_partitions, entry.first) && std::ranges::none_of(own, has_it)) continue;
-      out.Add({*user, entry.first}, entry.second);
-      ++count;
+    LimitRow sum{.name = *user};
+    const auto add = [&](const Association* one) {
+      return AddGpuLimits(one->limits, RuleNamed("GrpTRES"), data.rules, sum);
+    };
+    if (std::ranges::all_of(own, add)) rows.push_back(std::move(sum));
+    for (const LimitRow& row : of_qos) {
+      const auto has_it = [&](const Association* one) { return Contains(one->qos, row.qos); };
+      if (Contains(of_partitions, row.qos) || std::ranges::any_of(own, has_it))
+        rows.emplace_back(row).name = *user;
     }
   }
+  return rows;
+}
+
+LimitRows RowsOf(const usage::Analysis& data, const View& view) {
+  const ControllerConfig* config = data.snapshot.layout.config.get();
+  const Associations* associations = data.snapshot.accounting.associations.get();
+  if (config == nullptr || !config->scheduling.enforces_limits || associations == nullptr ||
+      !IsOpen(view.visibility.associations))
+    return {};
+  const usage::AccountTree tree(associations, config->cluster_name);
+  LimitRows rows{.users = UserRows(data, tree)};
+  for (const auto& [name, unused] : associations->of_accounts) {
+    const Association* association = tree.OfAccount(name);
+    LimitRow row{.name = name};
+    if (association != nullptr &&
+        AddGpuLimits(association->limits, RuleNamed("GrpTRES"), data.rules, row))
+      rows.accounts.push_back(std::move(row));
+  }
+  std::ranges::sort(rows.accounts, {}, &LimitRow::name);
+  return rows;
+}
+
+uint64_t ValueOf(const LimitRow& row) {
+  uint64_t sum = 0;
+  for (const Limit* limit : row.limits) sum += limit->value;
+  return sum;
+}
+
+uint64_t UsedOf(const LimitRow& row, const fit::LimitUse& uses) {
+  uint64_t sum = 0;
+  for (const Limit* limit : row.limits) {
+    const fit::Use* use = uses.Find({.limit = limit, .member = row.qos.empty() ? "" : row.name});
+    sum += use != nullptr ? use->used : 0;
+  }
+  return sum;
 }
 
 }  // namespace
 
 std::string RenderLimits(const usage::Analysis& data, const View& view) {
-  const ControllerConfig* config = data.snapshot.layout.config.get();
-  const Associations* associations = data.snapshot.accounting.associations.get();
-  if (config == nullptr || !config->scheduling.enforces_limits || associations == nullptr ||
-      !IsOpen(view.visibility.associations))
-    return "";
-  const usage::AccountTree tree(associations, config->cluster_name);
-  std::map<std::string_view, uint64_t> by_account;
-  for (const auto& [name, unused] : associations->of_accounts) {
-    const Association* association = tree.OfAccount(name);
-    if (association == nullptr) continue;
-    if (const auto limit = GpuLimit(association->limits, RuleNamed("GrpTRES"), data.rules))
-      by_account[name] = *limit;
-  }
+  const LimitRows rows = RowsOf(data, view);
   Exposition out;
   out.Gauge("slurmlens_account_gpu_limit",
             "GPUs that the jobs of an account and of those below it may hold together.",
             {"account"});
-  for (const auto& [name, limit] : by_account) out.Add({name}, limit);
-  AddUserLimits(data, tree, out);
+  for (const LimitRow& row : rows.accounts) out.Add({row.name}, ValueOf(row));
+  out.Gauge("slurmlens_user_gpu_limit",
+            "GPUs that a user may hold in a QOS, or by their own associations if qos is empty.",
+            {"user", "qos"});
+  for (const LimitRow& row : rows.users) out.Add({row.name, row.qos}, ValueOf(row));
   return std::move(out).Finish();
+}
+
+void AddLimitUse(const usage::Analysis& data, const View& view, int64_t now, Exposition& out) {
+  const LimitRows rows = RowsOf(data, view);
+  if (rows.accounts.empty() && rows.users.empty()) return;
+  const fit::LimitUse& uses = fit::LimitUse::Of(data, now);
+  out.Gauge("slurmlens_account_gpu_limit_used",
+            "GPUs that count against an account's limit. Absent if none do.", {"account"});
+  for (const LimitRow& row : rows.accounts) {
+    if (const uint64_t used = UsedOf(row, uses); used > 0) out.Add({row.name}, used);
+  }
+  out.Gauge("slurmlens_user_gpu_limit_used",
+            "GPUs that count against a user's limit. Absent if none do.", {"user", "qos"});
+  for (const LimitRow& row : rows.users) {
+    if (const uint64_t used = UsedOf(row, uses); used > 0) out.Add({row.name, row.qos}, used);
+  }
 }
 
 }  // namespace slurmlens::metrics

@@ -12,6 +12,9 @@ inline constexpr size_t kMaxUsers = 5000;
 inline constexpr size_t kMaxAccountRows = 10000;
 inline constexpr std::string_view kOtherLabel = "(other)";
 
+// `data` must have a cluster and the whole queue.
+void AddLimitUse(const usage::Analysis& data, const View& view, int64_t now, Exposition& out);
+
 void AddStatistics(const Snapshot& snapshot, const View& view, Exposition& out);
 
 // The names of vpenso/prometheus-slurm-exporter. docs/migration.md maps them.

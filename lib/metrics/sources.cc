@@ -34,6 +34,18 @@ constexpr SourceMetric kMetrics[] = {
        return static_cast<double>(source.skipped.count);
      }}};
 
+// The nodes and the jobs are read most often. Where files give them, the layout asks the
+// controller.
+bool IsControllerUnreachable(const Snapshot& snapshot) {
+  const SourceHealth& nodes = snapshot.health(SourceId::kNodes);
+  const SourceHealth& jobs = snapshot.health(SourceId::kJobs);
+  const auto is_unanswered = [](const SourceHealth& source) {
+    return !source.up() && std::ranges::any_of(source.commands, &CommandHealth::unanswered);
+  };
+  if (nodes.from_cache || jobs.from_cache) return is_unanswered(snapshot.health(SourceId::kLayout));
+  return is_unanswered(nodes) && !jobs.up();
+}
+
 }  // namespace
 
 std::string RenderSources(const usage::Analysis& data, const View& view) {
@@ -55,6 +67,9 @@ std::string RenderSources(const usage::Analysis& data, const View& view) {
       if (source.enabled && !source.absent && value) out.Add({source.name}, *value);
     }
   }
+  out.Gauge("slurmlens_slurmctld_unreachable",
+            "Whether Slurm's commands fail because slurmctld is stopped or does not answer.");
+  out.Add({}, IsControllerUnreachable(snapshot));
   AddStatistics(snapshot, view, out);
   if (view.legacy) AddLegacyStatistics(snapshot, view, out);
   return std::move(out).Finish();

@@ -22,6 +22,9 @@ struct Step {
 
 // What jobs hold on each node, by raw id. Their lists and text belong to the arena.
 struct PlacementTable {
+  // In the order of the job's nodes. Empty unless they can be trusted, and are of those very nodes.
+  std::vector<Placement> Of(const Job& job) const;
+
   std::vector<std::pair<uint32_t, std::span<const Placement>>> jobs;  // Ascending.
   Arena arena;
 };

@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "model/gpu_gres.h"
+#include "model/gpu_set.h"
 #include "model/partition.h"
 #include "model/report.h"
 #include "model/slurm_version.h"
@@ -23,6 +24,13 @@ struct NodeGpus {
 
   bool operator==(const NodeGpus&) const = default;
 };
+
+// Whether the model is a MIG slice, such as "1g.10gb" or "nvidia_a100_3g.39gb".
+inline bool IsSlice(std::string_view model) {
+  const size_t mark = model.rfind("g.");
+  return mark != model.npos && mark > 0 && IsDigit(model[mark - 1]) &&
+         model.find("gb", mark) != model.npos;
+}
 
 // What `sinfo` does not print about a node.
 struct NodeDetails {
@@ -51,7 +59,8 @@ struct Node {
   uint64_t memory_bytes = 0;
   uint64_t allocated_memory_bytes = 0;
   std::vector<NodeGpus> gpus;
-  NodeDetails details;  // Set only by cache files. The layout's details override these.
+  std::vector<GpuSet> held_gpus;  // For each of `gpus`, as far as Slurm lists them. Or empty.
+  NodeDetails details;            // Set only by cache files. The layout's details override these.
 };
 
 struct NodeTable {

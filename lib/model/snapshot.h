@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "model/accounting.h"
+#include "model/gpu_indices.h"
+#include "model/gpu_measurements.h"
 #include "model/history.h"
 #include "model/job.h"
 #include "model/layout.h"
@@ -25,6 +27,8 @@ enum class SourceId : uint8_t {
   kScheduler,
   kFairShare,
   kLicenses,
+  kGpuUsage,
+  kGpuIndices,
   kCount
 };
 
@@ -40,6 +44,8 @@ struct Snapshot {
   std::shared_ptr<const SchedulerStatistics> scheduler;
   std::shared_ptr<const FairShares> fair_shares;
   std::shared_ptr<const Licenses> licenses;
+  std::shared_ptr<const GpuMeasurements> gpu_measurements;
+  std::shared_ptr<const GpuIndexTable> gpu_indices;
   std::array<SourceHealth, static_cast<size_t>(SourceId::kCount)> sources;
 
   const SourceHealth& health(SourceId id) const { return sources[static_cast<size_t>(id)]; }

@@ -17,9 +17,10 @@ enum class Freshness : uint8_t { kNever, kFresh, kStale, kWithdrawn };
 // One command of a source. It has its own last good data, which ages by itself.
 struct CommandHealth {
   std::string_view name;
-  bool optional = false;  // Its source is up without it.
-  bool absent = false;    // This site or machine has no such thing.
-  absl::Status status;    // Of the last attempt. DATA_LOSS may quote what Slurm printed.
+  bool optional = false;    // Its source is up without it.
+  bool absent = false;      // This site or machine has no such thing.
+  absl::Status status;      // Of the last attempt. DATA_LOSS may quote what Slurm printed.
+  bool unanswered = false;  // That timed out, or did not reach the controller.
   // When the data was true at the latest: the start of the run, or a file's time.
   std::optional<Moment> collected;
   bool from_cache = false;

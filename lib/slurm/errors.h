@@ -18,6 +18,13 @@ inline bool MeansFailure(std::string_view program, std::string_view error) {
   return Mentions(error, "slurm_load_") || Mentions(error, "Unable to contact slurm");
 }
 
+// Whether the controller is stopped or hung. A fault of MUNGE has other words.
+inline bool MeansNoController(std::string_view error) {
+  return !Mentions(error, "Munge ") &&
+         (Mentions(error, "Unable to contact slurm controller") ||
+          Mentions(error, "Socket timed out on send/recv") || Mentions(error, "in standby mode"));
+}
+
 // From `sacct` or `sacctmgr`.
 inline bool MeansNoAccounting(std::string_view error) {
   return Mentions(error, "storage is disabled") ||

@@ -139,6 +139,21 @@ absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std:
   return gpus;
 }
 
+std::vector<GpuSet> ParseHeldGpus(std::span<const NodeGpus> gpus, std::string_view used,
+                                  const GpuGres& gpu_gres) {
+  std::vector<GpuSet> held;
+  for (Gres gres : ParseGres(used, gpu_gres).value_or(std::vector<Gres>())) {
+    const auto entry = std::ranges::find_if(gpus, [&](const NodeGpus& one) {
+      return EqualsIgnoringCase(one.gres, gres.name) && one.type == gres.type;
+    });
+    if (entry == gpus.end() || gres.count == 0 || !ConsumePrefix(gres.detail, "IDX:")) continue;
+    const absl::StatusOr<std::vector<uint32_t>> indices = ExpandIndices(gres.detail);
+    held.resize(gpus.size());
+    if (indices.ok()) held[entry - gpus.begin()] |= SetOf(*indices).value_or(0);
+  }
+  return held;
+}
+
 std::string_view NameLikeGpu(std::string_view list) {
   constexpr std::string_view kEndings[] = {
       "gpu", "gpus", "dcu", "npu",   "mlu",    "xpu",    "tpu",   "hpu",

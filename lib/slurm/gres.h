@@ -30,6 +30,10 @@ absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list, const GpuGres
 absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used,
                                                     const GpuGres& gpu_gres);
 
+// Which of each entry's GPUs a node's GresUsed lists as held whole. Empty if it lists none.
+std::vector<GpuSet> ParseHeldGpus(std::span<const NodeGpus> gpus, std::string_view used,
+                                  const GpuGres& gpu_gres);
+
 // The first name in a GRES list that sites give to GPUs or accelerators, such as "dcu". Or nothing.
 std::string_view NameLikeGpu(std::string_view list);
 

@@ -1,7 +1,5 @@
 #include "slurm/placements.h"
 
-#include <map>
-
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/gres.h"
@@ -45,30 +43,53 @@ absl::Status AddPlacements(std::string_view line, const GpuGres& gpu_gres, Arena
 
 }  // namespace
 
-absl::StatusOr<PlacementTable> ParsePlacements(std::string_view output, const GpuGres& gpu_gres) {
-  PlacementTable table;
-  std::map<uint32_t, std::vector<Placement>> jobs;
-  std::vector<Placement>* job = nullptr;
-  bool follows_nodes = false;
-  // A banner without a newline stands before the first record.
-  const size_t start = std::min(output.find("JobId="), output.size());
-  for (std::string_view line : Split(output.substr(start), "\r\n")) {
-    const bool of_nodes = line.starts_with("     Nodes=");
-    if (ConsumePrefix(line, "JobId=")) {
-      if (const auto id = ParseNumber<uint32_t>(Cut(line, ' ').first)) job = &jobs[*id];
-    } else if (of_nodes && job != nullptr) {
-      // A second run of these lines means that a job's text imitates them. Adding a node without
-      // a name makes the caller reject both runs.
-      if (!job->empty() && !follows_nodes) job->emplace_back();
-      // A line that cannot be read leaves the job short of a node, which its reader notices.
-      AddPlacements(line, gpu_gres, table.arena, *job).IgnoreError();
-    }
-    follows_nodes = of_nodes;
+void PlacementReader::Feed(std::string_view text) {
+  for (size_t end = 0; (end = text.find('\n')) != text.npos; text.remove_prefix(end + 1)) {
+    ReadLine(unfinished_line_.empty() ? text.substr(0, end)
+                                      : unfinished_line_.append(text.substr(0, end)));
+    unfinished_line_.clear();
   }
-  if (jobs.empty()) return absl::DataLossError("there is no JobId in " + Quoted(output));
-  for (const auto& [id, placements] : jobs)
-    table.jobs.emplace_back(id, table.arena.Copy(placements));
-  return table;
+  unfinished_line_ += text;
+}
+
+void PlacementReader::ReadLine(std::string_view line) {
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.empty()) return;
+  if (!has_record_) {
+    if (first_line_.empty()) first_line_ = line;
+    // A banner without a newline stands before the first record.
+    line.remove_prefix(std::min(line.find("JobId="), line.size()));
+  }
+  if (line.starts_with("     Nodes=")) {
+    // A line that cannot be read leaves the job short of a node, which its reader notices.
+    if (id_) AddPlacements(line, gpu_gres_, table_.arena, run_).IgnoreError();
+    return;
+  }
+  EndRun();
+  if (!ConsumePrefix(line, "JobId=")) return;
+  if (const auto id = ParseNumber<uint32_t>(Cut(line, ' ').first)) {
+    has_record_ = true;
+    id_ = is_wanted_(*id) ? id : std::nullopt;
+  }
+}
+
+void PlacementReader::EndRun() {
+  if (id_ && !run_.empty()) table_.jobs.emplace_back(*id_, table_.arena.Copy(run_));
+  run_.clear();
+}
+
+absl::StatusOr<PlacementTable> PlacementReader::Finish() && {
+  ReadLine(unfinished_line_);
+  EndRun();
+  if (!has_record_ && first_line_ != "No jobs in the system")
+    return absl::DataLossError("there is no JobId in " + Quoted(first_line_));
+  auto& jobs = table_.jobs;
+  std::ranges::sort(jobs, {}, [](const auto& job) { return job.first; });
+  for (size_t i = 1; i < jobs.size(); ++i) {
+    if (jobs[i].first == jobs[i - 1].first) jobs[i].second = jobs[i - 1].second = {};
+  }
+  std::erase_if(jobs, [](const auto& job) { return job.second.empty(); });
+  return std::move(table_);
 }
 
 }  // namespace slurmlens::slurm

@@ -32,10 +32,22 @@ Analysis Sum(Snapshot snapshot, const CountingRules& rules, const Analysis& prev
   return next;
 }
 
+// New nodes alone wait for the jobs, which are read straight after them.
+std::shared_ptr<const GpuUse> GpuUseOf(const Analysis& next, const Analysis& previous) {
+  const Snapshot& data = next.snapshot;
+  const Snapshot& before = previous.snapshot;
+  if (!next.cluster || !next.queue || !data.health(SourceId::kGpuUsage).enabled) return nullptr;
+  if (previous.gpu_use && data.jobs == before.jobs && data.gpu_indices == before.gpu_indices &&
+      data.gpu_measurements == before.gpu_measurements && data.layout.nodes == before.layout.nodes)
+    return previous.gpu_use;
+  return std::make_shared<GpuUse>(JoinGpuUse(data, *next.cluster, previous.gpu_use.get()));
+}
+
 }  // namespace
 
 Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
   Analysis next = Sum(std::move(snapshot), rules, previous);
+  next.gpu_use = GpuUseOf(next, previous);
   if (next.cluster == previous.cluster && next.queue == previous.queue &&
       next.snapshot.layout == previous.snapshot.layout &&
       next.snapshot.accounting == previous.snapshot.accounting) {

@@ -5,6 +5,7 @@
 #include "base/on_demand.h"
 #include "model/snapshot.h"
 #include "usage/cluster.h"
+#include "usage/gpu_use.h"
 #include "usage/queue.h"
 
 namespace slurmlens::usage {
@@ -15,11 +16,17 @@ struct Analysis {
   CountingRules rules;
   std::shared_ptr<const Cluster> cluster;  // Null while nodes are not served.
   std::shared_ptr<const Queue> queue;      // Null while jobs are not served.
+  std::shared_ptr<const GpuUse> gpu_use;   // Null without both, or without the source.
   uint64_t gap = 0;                        // Allocated GPUs that no job accounts for.
   int gap_refreshes = 0;                   // For how many readings of the jobs there has been one.
   // What calls have derived from the cluster, the queue, the layout and accounting. It points into
   // those, and is shared for as long as none of them changes.
   std::shared_ptr<OnDemand> on_demand = std::make_shared<OnDemand>();
+
+  // Null unless measurements are being served.
+  const GpuUse* measured_use() const {
+    return gpu_use && gpu_use->measurements ? gpu_use.get() : nullptr;
+  }
 
   uint64_t lasting_gap() const {
     return cluster && queue && gap_refreshes >= rules.refreshes_before_gap_warning ? gap : 0;

@@ -3,7 +3,6 @@
 #include <map>
 
 namespace slurmlens::usage {
-namespace {
 
 size_t NodeStateIndex(const NodeUsage& usage, bool closed) {
   std::string_view name = closed ? NameOf(State::kUnavailable) : NameOf(usage.free_state);
@@ -15,8 +14,6 @@ size_t NodeStateIndex(const NodeUsage& usage, bool closed) {
   }
   return std::ranges::find(kNodeStateNames, name) - kNodeStateNames.begin();
 }
-
-}  // namespace
 
 Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const CountingRules& rules)
     : table_(std::move(table)), layout_(std::move(layout)), rules_(rules) {

@@ -16,6 +16,9 @@ namespace slurmlens::usage {
 inline constexpr std::array<std::string_view, 6> kNodeStateNames = {
     "idle", "mixed", "allocated", "reserved", "powered_down", "unavailable"};
 
+// A position in kNodeStateNames. `closed` is for a partition that is not UP.
+size_t NodeStateIndex(const NodeUsage& usage, bool closed);
+
 struct PartitionUsage : Resources {
   Partition partition;
   std::vector<const NodeUsage*> nodes;  // In natural order.

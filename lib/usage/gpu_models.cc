@@ -22,6 +22,9 @@ std::vector<ModelOffer> OfferModels(const Cluster& cluster, const PartitionUsage
       }
       offer.max_idle_on_node = std::max(offer.max_idle_on_node, idle);
       offer.idle_in_groups += idle / group * group;
+      if (idle == 0 || node.gpus[State::kIdle] < node.gpus.total()) continue;
+      ++offer.whole_idle_nodes;
+      offer.idle_on_whole_nodes += idle;
     }
   };
   if (partition != nullptr) {

@@ -15,10 +15,15 @@ inline constexpr std::string_view kUntypedModel = "untyped";
 struct CountingRules {
   // Node features that name untyped GPUs, in order of preference.
   std::vector<std::string> gpu_model_features;
-  // Jobs come and go between reading nodes and reading jobs, so a gap must last to be reported.
+  // Jobs come and go between the readings of sources, so a gap between them must last to be
+  // reported.
   int refreshes_before_gap_warning = 2;
 
   GpuGres gpu_gres;
+
+  // A GPU is unused if it stays below this ratio for this long.
+  double gpu_unused_below = 0;
+  Duration gpu_usage_window{};
 
   bool operator==(const CountingRules&) const = default;
 

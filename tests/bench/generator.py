@@ -28,7 +28,7 @@ class Node:
     gpus: int
     partitions: list[str]
     drained: bool
-    used_gpus: int = 0
+    held: set[int] = field(default_factory=set)  # The indices of its used GPUs.
     used_cpus: int = 0
 
 
@@ -45,6 +45,7 @@ class Job:
     tasks: str = ""
     nodes: list[Node] = field(default_factory=list)
     state: str = "PENDING"
+    indices: list[list[int]] = field(default_factory=list)  # Of its GPUs on each node, once it runs.
 
 
 def record(*fields: object) -> str:
@@ -82,11 +83,12 @@ class Cluster:
         user = 1 + int((USERS - 1) * pick.random() ** 2) if user is None else user
         job = Job(self.next_id, user, model or "cpu", model, gpus, 4 * max(gpus, 1), width, pick.choice(REASONS))
         nodes = self.nodes[first : first + width]
-        has_room = all(n.model == model and n.used_gpus + gpus <= n.gpus and n.used_cpus < 100 for n in nodes)
+        has_room = all(n.model == model and len(n.held) + gpus <= n.gpus and n.used_cpus < 100 for n in nodes)
         if (draw := pick.random()) < 0.05:
             job.nodes, job.state = nodes, pick.choice(["COMPLETED", "FAILED"])
         elif has_room and draw < 0.45:
             job.nodes, job.state = nodes, "RUNNING"
+            job.indices = [sorted(set(range(node.gpus)) - node.held)[:gpus] for node in nodes]
             self._take(job, 1)
         elif draw > 0.97:
             job.tasks = f"0-{pick.randrange(10, 1000)}%20"
@@ -94,8 +96,8 @@ class Cluster:
 
     @staticmethod
     def _take(job: Job, sign: int) -> None:
-        for node in job.nodes:
-            node.used_gpus += sign * job.gpus
+        for node, indices in zip(job.nodes, job.indices):
+            node.held ^= set(indices)
             node.used_cpus += sign * job.cpus
 
     def churn(self) -> None:
@@ -136,7 +138,7 @@ class Cluster:
 
 
 def sinfo_row(node: Node, partition: str) -> str:
-    used = f"gpu:{node.model}:{node.used_gpus}(IDX:{f'0-{node.used_gpus - 1}' if node.used_gpus else 'N/A'})"
+    used = f"gpu:{node.model}:{len(node.held)}(IDX:{','.join(map(str, sorted(node.held))) or 'N/A'})"
     return record(
         node.name, partition, "up", ("mixed" if node.used_cpus else "idle") + "+drain" * node.drained,
         f"{node.used_cpus}/{CPUS - node.used_cpus}/0/{CPUS}", "12.50", MEMORY_MIB, node.used_cpus * 4096, 500_000,

@@ -7,6 +7,7 @@ from harness.fake_slurm import FakeSlurm
 from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES
 from harness.sockets import Sockets
+from harness.unused import wait_indices
 
 
 @pytest.fixture(scope="module")
@@ -14,6 +15,13 @@ def replay():
     """A daemon that keeps one snapshot of fixtures/25.11, shared by the tests of a file."""
     with Daemon("--replay", FIXTURES / "25.11", "--interval", "1h") as daemon:
         yield daemon.wait_ready()
+
+
+@pytest.fixture(scope="module")
+def made_up():
+    """Like `replay`, with made-up measurements of the GPUs."""
+    with Daemon("--replay", FIXTURES / "made-up-gpu-use", "--interval", "1h", "--job-metrics") as daemon:
+        yield wait_indices(daemon)
 
 
 @pytest.fixture(scope="module")

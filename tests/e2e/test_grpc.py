@@ -31,9 +31,9 @@ def reflect(client, **fields):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_both_transports_give_the_same_reply(replay, method):
+def test_both_transports_give_the_same_reply(made_up, method):
     fields = REQUIRED_FIELDS.get(method, {})
-    assert replay.grpc.call(method, **fields) == replay.http.call(method, **fields)
+    assert made_up.grpc.call(method, **fields) == made_up.http.call(method, **fields)
 
 
 def test_reflection_describes_every_service_that_it_lists(replay):

@@ -21,14 +21,14 @@ def exported(metrics):
     return families
 
 
-def test_names_types_and_labels_match_the_page(start_daemon, slurm):
+def test_names_types_and_labels_match_the_page(start_daemon, slurm, made_up):
     sources = "scheduler,fairshare,licenses"
     daemon = start_daemon("--replay", slurm.folder, "--interval", "1s", "--sources", sources).wait_tried()
     slurm.add_jobs("100", like="2")
     wait_until(lambda: daemon.metrics().sum("slurmlens_jobs_finished_total"), "a counted failure")
     wait_until(lambda: daemon.metrics().sum("slurmlens_requests_total"), "a counted request")
     with_limits = start_daemon("--replay", FIXTURES / "limits").wait_tried()
-    assert exported(with_limits.metrics()) | exported(daemon.metrics()) == documented()
+    assert exported(with_limits.metrics()) | exported(made_up.metrics()) | exported(daemon.metrics()) == documented()
 
 
 def test_the_classes_of_a_nodes_reason_match_the_page(replay):

@@ -51,8 +51,8 @@ def test_comments_become_descriptions_and_unknowns_are_optional(document):
 
 
 @pytest.mark.parametrize("method, fields", CALLS)
-def test_replies_match(document, replay, method, fields):
-    validate(document, json_schema(document, method, "200"), replay.http.call(method, **fields))
+def test_replies_match(document, made_up, method, fields):
+    validate(document, json_schema(document, method, "200"), made_up.http.call(method, **fields))
 
 
 def test_errors_match(document, replay):

@@ -6,6 +6,7 @@ from harness.api import ApiError
 from harness.cli import Cli
 from harness.daemon import run_to_exit
 from harness.http_client import ROUTES
+from harness.paths import FIXTURES
 from harness.tokens import OTHER_TOKEN, TOKEN, WRONG_TOKEN, write_secret
 
 ANYWHERE = {"http": "0.0.0.0:0", "grpc": "0.0.0.0:0"}
@@ -36,7 +37,7 @@ def guarded(monitor, tokens):
 
 
 def test_every_method_needs_a_token_beyond_loopback(guarded, transport):
-    daemon = guarded()
+    daemon = guarded("--replay", FIXTURES / "made-up-gpu-use").wait_tried()
     holder = daemon.client(transport, token=OTHER_TOKEN)
     strangers = [
         daemon.client(transport, token=token)

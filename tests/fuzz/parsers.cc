@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "checks.h"
 #include "collect/identity_commands.h"
+#include "exporters/reply.h"
 #include "fits.h"
 #include "options/config_file.h"
 #include "serve/authenticator.h"
@@ -153,7 +154,8 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"accounting_config", Parse<slurm::ParseAccountingConfig>},
     {"accounting_users", [](Text text) { CheckIfRead(slurm::ParseAccountingUsers(text, "root")); }},
     {"config", Parse<slurm::ParseConfig>},
-    {"placements", ParseWithGpus<slurm::ParsePlacements>},
+    {"placements", ReadWholeAndInPieces<slurm::PlacementReader>},
+    {"gpu_usage", Parse<exporters::ParseReply>},
     {"nodes", ParseWithGpus<slurm::ParseNodeLayout>},
     {"partitions", Parse<slurm::ParsePartitions>},
     {"reservations", Parse<slurm::ParseReservations>},

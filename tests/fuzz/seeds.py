@@ -67,7 +67,7 @@ ROUTES = """/ /metrics /readyz /openapi.json /v1/nodes?user=ana&available=true&p
     /v1/jobs/2:wait?until=started&timeout_seconds=0.01 /v1/jobs:watch?user=ben
     /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana
     /v1/fit?total_gpus=6&tasks=3&constraint=%5Bib%7Cnvlink%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
-    /v1/limits?user=ana&account=vision /v1/reservations?user=ana"""
+    /v1/limits?user=ana&account=vision /v1/reservations?user=ana /v1/unused?user=ana&partition=research"""
 HEADERS = 'Accept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
 
 SEEDS = {
@@ -85,6 +85,12 @@ SEEDS = {
     "accounting_users": files("sacctmgr-users.txt"),
     "config": files("scontrol-config.txt"),
     "placements": blocks("scontrol-jobs.txt"),
+    "gpu_usage": [
+        '{"status":"success","warnings":["w"],"data":{"resultType":"vector","result":[{"metric":{"Hostname":"a.b:1",'
+        '"gpu":"1","peak":"1","latest":"0","memory":"9"},"value":[1.5,"0.5"]},{"metric":{"instance":"[::1]:1","uuid":"u",'
+        '"GPU_I_ID":"1"},"value":[2,"NaN"]}]}}',
+        '{"status":"error","error":"e"}',
+    ],
     "nodes": blocks("scontrol-nodes.txt"),
     "partitions": blocks("scontrol-partitions.txt"),
     "reservations": blocks("scontrol-reservations.txt"),

@@ -28,6 +28,7 @@ ROUTES = {
     "FindCapacity": "/v1/fit",
     "ListLimits": "/v1/limits",
     "ListReservations": "/v1/reservations",
+    "ListUnusedGpus": "/v1/unused",
     "GetStatus": "/v1/status",
 }
 

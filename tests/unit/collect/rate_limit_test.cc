@@ -6,6 +6,7 @@
 
 #include "collect/job_lookups.h"
 #include "collect/replay_runner.h"
+#include "support/fake_cluster.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -20,6 +21,20 @@ TEST(TokenBucket, AllowsABurstOfTenAndThenOneASecond) {
   EXPECT_EQ(bucket.Reserve(kNoon), kNoon + 1s);
   EXPECT_EQ(bucket.Reserve(kNoon), kNoon + 2s);
   EXPECT_EQ(bucket.Reserve(kNoon + 1h), kNoon + 1h);
+}
+
+TEST(LookupBudget, WhatNobodyWaitsForLeavesTokensAndIsNotStarved) {
+  test::FakeClock clock;
+  LookupBudget budget(clock);
+  int taken = 0;
+  while (budget.TakeIfSpare()) ++taken;
+  EXPECT_EQ(taken, 8);
+  // Lookups now use all that comes.
+  for (int second = 1; second <= 30; ++second) {
+    clock.now.tick += 1s;
+    ASSERT_TRUE(budget.Take());
+    EXPECT_EQ(budget.TakeIfSpare(), second == 30) << second;
+  }
 }
 
 TEST(TokenBucket, ASlowCommandCostsUpToTheWholeBurst) {

@@ -18,7 +18,7 @@ class Sources : public testing::Test, public test::FakeCluster {
 };
 
 TEST(SourceTable, EachSourceHasOneRowInOrderAndANameOfItsOwn) {
-  SourceSettings everything{.write_cache = "folder"};
+  SourceSettings everything{.write_cache = "folder", .gpu_usage = {.is_recorded = true}};
   for (const Source& source : SourcesOnRequest()) everything.requested.insert(source.id);
   std::set<std::string_view> names;
   for (const Source& source : EnabledSources(everything)) {

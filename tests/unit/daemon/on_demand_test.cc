@@ -27,7 +27,7 @@ int PartsMade(const ServedCluster& cluster) {
 TEST(FitsOnDemand, ARefreshDoesNoWorkForThem) {
   ServedCluster cluster;
   cluster.RefreshAll();
-  for (const char* method : {"metrics", "ListNodes", "ListPartitions", "ListUsers", "GetStatus"})
+  for (const char* method : {"ListNodes", "ListPartitions", "ListUsers", "GetStatus"})
     ASSERT_TRUE(cluster.Ask(method).ok()) << method;
   EXPECT_EQ(PartsMade(cluster), 0);
   ASSERT_TRUE(cluster.Ask("FindCapacity", {{"user", "ana"}}).ok());
@@ -40,6 +40,13 @@ TEST(FitsOnDemand, ARefreshDoesNoWorkForThem) {
     cluster.Refresh(id);
     EXPECT_EQ(PartsMade(cluster), 0) << static_cast<int>(id);
   }
+}
+
+TEST(FitsOnDemand, AScrapeAsksWhetherWaitingJobsFit) {
+  ServedCluster cluster;
+  cluster.RefreshAll();
+  ASSERT_TRUE(cluster.Ask("metrics").ok());
+  EXPECT_EQ(PartsMade(cluster), 5);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "api/api_test.h"
+#include "fit/idle_gpus.h"
 #include "support/accounting_output.h"
 
 namespace slurmlens::test {
@@ -41,6 +42,10 @@ class ServedSite : public api::ApiTest {
 
   using ApiTest::Call;
   using ApiTest::Error;
+
+  std::vector<fit::IdleGpuFit> WaitingJobFits() {
+    return fit::FitWaitingJobs(*store.Current(), kNow);
+  }
 
  private:
   void TestBody() override {}
@@ -151,6 +156,8 @@ v1::Job JobAt(const Site& site, const std::string& id) {
   request.set_id(id);
   return ServedSite(site).Call(api::GetJob, request).job();
 }
+
+bool AWaitingJobFits(const Site& site) { return ServedSite(site).WaitingJobFits().at(0).fits; }
 
 std::string FitError(const Site& site, const std::string& request) {
   return ServedSite(site).Error(api::FindCapacity, RequestFrom<v1::FindCapacityRequest>(request));

@@ -48,6 +48,9 @@ v1::ListLimitsResponse LimitsAt(const Site& site, const std::string& request);
 v1::ListReservationsResponse ReservationsAt(const Site& site, const std::string& request);
 v1::Job JobAt(const Site& site, const std::string& id);
 
+// Whether one has room on the idle GPUs of the only partition and model.
+bool AWaitingJobFits(const Site& site);
+
 // Such as "NOT_FOUND: why", or "OK".
 std::string FitError(const Site& site, const std::string& request);
 

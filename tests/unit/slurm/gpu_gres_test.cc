@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "slurm/gres.h"
-#include "slurm/placements.h"
 #include "slurm/tres.h"
 #include "support/builders.h"
 #include "usage/cluster.h"
@@ -37,7 +36,7 @@ TEST(GpuGres, AJobHasTheSumOverTheNamesWhetherTrackedOrNot) {
 }
 
 TEST(GpuGres, AGresWithoutFilesHasItsCountInBrackets) {
-  const PlacementTable table = Must(ParsePlacements(
+  const PlacementTable table = Must(test::ReadPlacements(
       "JobId=1\n     Nodes=a CPU_IDs=0 Mem=1 GRES=dcu:Z100(CNT:3)\n", Counting({"dcu"})));
   EXPECT_EQ(table.jobs.at(0).second[0].gpus[0], (TypedGpus{"Z100", 3}));
 }

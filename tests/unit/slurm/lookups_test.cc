@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "slurm/placements.h"
 #include "slurm/sacct.h"
+#include "support/slurm_output.h"
 #include "support/status.h"
 
 namespace slurmlens::test {
@@ -79,10 +79,10 @@ TEST(Sacct, NoRowsIsAnAnswerButHalfARowIsNot) {
 
 TEST(Placements, NodesThatShareALineEachHoldWhatItSays) {
   const auto table =
-      Must(slurm::ParsePlacements("JobId=7 JobName=x\n"
-                                  "     Nodes=a[1-2] CPU_IDs=0-3,8 Mem=1024 "
-                                  "GRES=gpu:v100:1(IDX:0),gpu:t4:2(IDX:2-3),scratch(CNT:0)\n",
-                                  {}));
+      Must(ReadPlacements("JobId=7 JobName=x\n"
+                          "     Nodes=a[1-2] CPU_IDs=0-3,8 Mem=1024 "
+                          "GRES=gpu:v100:1(IDX:0),gpu:t4:2(IDX:2-3),scratch(CNT:0)\n",
+                          {}));
   ASSERT_EQ(table.jobs.at(0).second.size(), 2U);
   const Placement& second = table.jobs[0].second[1];
   EXPECT_EQ(second.node, "a2");

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/placements.h"
 #include "slurm/sinfo.h"
 #include "slurm/squeue.h"
 
@@ -155,6 +156,13 @@ inline absl::StatusOr<NodeTable> ReadSinfo(std::string_view output, size_t piece
 
 inline absl::StatusOr<JobTable> ReadSqueue(std::string_view output, size_t piece = 1 << 16) {
   return ReadInPieces<slurm::SqueueReader>(output, piece);
+}
+
+inline absl::StatusOr<PlacementTable> ReadPlacements(std::string_view output,
+                                                     const GpuGres& gpu_gres = {}) {
+  slurm::PlacementReader reader(gpu_gres);
+  for (const char byte : output) reader.Feed({&byte, 1});
+  return std::move(reader).Finish();
 }
 
 }  // namespace slurmlens::test

@@ -1,0 +1,40 @@
+#include "collect/gpu_usage_source.h"
+
+#include "exporters/reply.h"
+
+namespace slurmlens::collect {
+namespace {
+
+absl::StatusOr<GpuMeasurements> ReadMeasurements(const GpuUsageSettings& settings,
+                                                 CommandRunner& runner) {
+  if (settings.prometheus.url.host.empty())
+    return runner.Read({.recording = std::string(kGpuUsageRecording)}, exporters::ParseReply);
+  const std::string query = settings.query.empty()
+                                ? exporters::QueryFor(*settings.exporter, settings.window)
+                                : exporters::QueryFor(settings.query, settings.window);
+  ASSIGN_OR_RETURN(const std::string answer, AskPrometheus(settings.prometheus, query, [&] {
+                     return runner.CheckNotStopped();
+                   }));
+  absl::StatusOr<GpuMeasurements> measurements = exporters::ParseReply(answer);
+  RETURN_IF_ERROR(Annotate("Prometheus", measurements.status()));
+  return measurements;
+}
+
+}  // namespace
+
+SourceCommand GpuUsageCommand(const GpuUsageSettings& settings) {
+  using Slot = SnapshotSlot<&Snapshot::gpu_measurements>;
+  const auto read = [settings](CommandRunner& runner, const Snapshot&) {
+    const WallTime asked = std::chrono::system_clock::now();
+    absl::StatusOr<GpuMeasurements> measurements = ReadMeasurements(settings, runner);
+    if (measurements.ok()) {
+      measurements->window = settings.window;
+      // A clock that is ahead there would make a young job look old.
+      measurements->time = std::min(measurements->time, asked);
+    }
+    return Slot::ReadingOf(std::move(measurements));
+  };
+  return {"query", read, Slot::Clear};
+}
+
+}  // namespace slurmlens::collect

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/status.h"
+#include "base/units.h"
+
+namespace slurmlens::collect {
+
+struct PrometheusUrl {
+  // "http://HOST[:PORT][/PATH]", or https. An error never quotes a password.
+  static absl::StatusOr<PrometheusUrl> Parse(std::string_view text);
+
+  bool operator==(const PrometheusUrl&) const = default;
+
+  bool tls = false;
+  std::string host;
+  uint16_t port = 0;
+  std::string path;  // Before /api/v1/query.
+};
+
+struct PrometheusSettings {
+  bool operator==(const PrometheusSettings&) const = default;
+
+  PrometheusUrl url;  // Without a host, there is no Prometheus.
+  // The files are read for each request, so they can be replaced at any time.
+  std::string ca_file;
+  std::string token_file;
+  std::string user;
+  std::string password_file;
+  Duration timeout{};
+  uint64_t max_bytes = 0;
+};
+
+// The value of the Authorization header, or empty for none. An error never quotes a secret.
+absl::StatusOr<std::string> ReadAuthorization(const PrometheusSettings& settings);
+
+// Runs an instant query, and returns the answer as text. Blocks for the timeout at most, unless the
+// resolver hangs, and ends early with the error of `check_not_stopped`. Follows no redirect.
+absl::StatusOr<std::string> AskPrometheus(const PrometheusSettings& settings,
+                                          const std::string& query,
+                                          const std::function<absl::Status()>& check_not_stopped);
+
+}  // namespace slurmlens::collect

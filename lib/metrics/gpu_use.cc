@@ -1,0 +1,77 @@
+#include <map>
+
+#include "metrics/parts.h"
+#include "usage/unused_totals.h"
+
+namespace slurmlens::metrics {
+namespace {
+
+// By name. Beyond the limit, those with the fewest are summed.
+void AddByName(const absl::flat_hash_map<std::string_view, uint64_t>& totals, Exposition& out) {
+  std::vector<std::pair<std::string_view, uint64_t>> rows(totals.begin(), totals.end());
+  std::ranges::sort(rows);
+  if (rows.size() > kMaxUsers)
+    std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.second; });
+  uint64_t rest = 0;
+  for (size_t i = 0; i < rows.size(); ++i)
+    i < kMaxUsers ? out.Add({rows[i].first}, rows[i].second) : void(rest += rows[i].second);
+  if (rows.size() > kMaxUsers) out.Add({kOtherLabel}, rest);
+}
+
+}  // namespace
+
+std::string RenderGpuUse(const usage::Analysis& data, const View& view) {
+  const usage::GpuUse* use = data.measured_use();
+  const usage::Visibility& visibility = view.visibility;
+  if (use == nullptr || !visibility.shows_job_totals()) return "";
+  Exposition out;
+  out.Gauge("slurmlens_measured_gpus", "Allocated GPUs whose use over the whole window is known.");
+  out.Add({}, use->measured);
+  out.Gauge("slurmlens_unmeasured_gpus",
+            "Allocated GPUs that count neither as used nor as unused.");
+  out.Add({}, use->unmeasured);
+  if (IsOpen(visibility.nodes)) {
+    out.Gauge("slurmlens_mismatched_gpu_nodes", "Nodes where a GPU that Slurm calls free is busy.");
+    out.Add({}, use->mismatched_nodes.size());
+  }
+  const usage::UnusedTotals totals = SumUnused(*use, *data.cluster);
+  if (IsOpen(visibility.partitions) && IsOpen(visibility.nodes)) {
+    out.Gauge("slurmlens_partition_unused_gpus",
+              "GPUs that a partition's jobs hold and do not use.", {"partition", "gpu_model"});
+    for (const auto& [labels, gpus] : std::map(totals.partitions.begin(), totals.partitions.end()))
+      out.Add({labels.first, labels.second}, gpus);
+  }
+  if (IsOpen(visibility.jobs)) {
+    out.Gauge("slurmlens_user_unused_gpus", "GPUs that a user's jobs hold and do not use.",
+              {"user"});
+    AddByName(totals.users, out);
+    out.Gauge("slurmlens_account_unused_gpus", "GPUs that an account's jobs hold and do not use.",
+              {"account"});
+    AddByName(totals.accounts, out);
+  }
+  return std::move(out).Finish();
+}
+
+std::string RenderJobGpus(const usage::Analysis& data, const View& view) {
+  const Snapshot& snapshot = data.snapshot;
+  if (!view.job_series || !snapshot.jobs || !snapshot.gpu_indices ||
+      !IsOpen(view.visibility.jobs) || !view.visibility.shows_job_totals())
+    return "";
+  Exposition out;
+  out.Gauge("slurmlens_job_gpu_info", "Always 1, for each GPU that a job holds whole.",
+            {"node", "gpu", "job_id", "user", "account", "partition"});
+  for (const Job& job : snapshot.jobs->jobs) {
+    const JobGpuIndices* indices = HoldsResources(job) ? snapshot.gpu_indices->Find(job) : nullptr;
+    if (indices == nullptr) continue;
+    const std::string id = ToString(job.id);
+    const std::string partition = Join(job.partitions, ",");
+    for (size_t i = 0; i < indices->by_node.size(); ++i) {
+      ForEachIndex(indices->by_node[i], [&](uint32_t index) {
+        out.Add({job.nodes[i], std::to_string(index), id, job.user, job.account, partition}, 1);
+      });
+    }
+  }
+  return std::move(out).Finish();
+}
+
+}  // namespace slurmlens::metrics

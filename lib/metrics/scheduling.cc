@@ -1,0 +1,23 @@
+#include "fit/idle_gpus.h"
+#include "metrics/parts.h"
+
+namespace slurmlens::metrics {
+
+std::string RenderScheduling(const usage::Analysis& data, const View& view) {
+  const usage::Visibility& visibility = view.visibility;
+  const std::optional<Moment> read = data.snapshot.health(SourceId::kJobs).collected;
+  if (!data.cluster || !data.queue || !read || !visibility.shows_job_totals()) return "";
+  const int64_t now = ToUnixTime(read->wall);
+  Exposition out;
+  if (IsOpen(visibility.nodes) && IsOpen(visibility.partitions)) {
+    out.Gauge("slurmlens_partition_waiting_job_fits",
+              "Whether an eligible waiting job has room now on idle GPUs of the model.",
+              {"partition", "gpu_model"});
+    for (const fit::IdleGpuFit& idle : fit::FitWaitingJobs(data, now))
+      out.Add({idle.partition, idle.model}, idle.fits);
+  }
+  if (IsOpen(visibility.jobs)) AddLimitUse(data, view, now, out);
+  return std::move(out).Finish();
+}
+
+}  // namespace slurmlens::metrics
