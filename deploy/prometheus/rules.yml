@@ -58,6 +58,26 @@ groups:
         expr: |
           sum by (slurm_cluster, partition, state) (slurmlens_partition_nodes
             * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="nodes"})
+      - record: slurmlens:partition_state
+        expr: |
+          sum by (slurm_cluster, partition, state) (slurmlens_partition_state
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="nodes"})
+      - record: slurmlens:partition_whole_idle_nodes
+        expr: |
+          sum by (slurm_cluster, partition, gpu_model) (slurmlens_partition_whole_idle_nodes
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="nodes"})
+      - record: slurmlens:partition_whole_node_idle_gpus
+        expr: |
+          sum by (slurm_cluster, partition, gpu_model) (slurmlens_partition_whole_node_idle_gpus
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="nodes"})
+      - record: slurmlens:partition_max_idle_gpus_on_node
+        expr: |
+          sum by (slurm_cluster, partition, gpu_model) (slurmlens_partition_max_idle_gpus_on_node
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="nodes"})
+      - record: slurmlens:nodes
+        expr: |
+          sum by (slurm_cluster, kind, state) (slurmlens_nodes
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="nodes"})
       - record: slurmlens:down_nodes
         expr: |
           sum by (slurm_cluster, reason_class) (slurmlens_down_nodes
@@ -87,6 +107,10 @@ groups:
         expr: |
           sum by (slurm_cluster, partition) (slurmlens_partition_oldest_eligible_job_timestamp_seconds
             * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:partition_waiting_job_fits
+        expr: |
+          sum by (slurm_cluster, partition, gpu_model) (slurmlens_partition_waiting_job_fits
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
       - record: slurmlens:user_gpus
         expr: |
           sum by (slurm_cluster, user, state) (slurmlens_user_gpus
@@ -102,6 +126,23 @@ groups:
       - record: slurmlens:job_wait_seconds_bucket:rate1h
         expr: |
           sum by (slurm_cluster, partition, gpus, le) (rate(slurmlens_job_wait_seconds_bucket[1h])
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+
+      - record: slurmlens:user_gpu_limit
+        expr: |
+          sum by (slurm_cluster, user, qos) (slurmlens_user_gpu_limit
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="associations"})
+      - record: slurmlens:user_gpu_limit_used
+        expr: |
+          sum by (slurm_cluster, user, qos) (slurmlens_user_gpu_limit_used
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:account_gpu_limit
+        expr: |
+          sum by (slurm_cluster, account) (slurmlens_account_gpu_limit
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="associations"})
+      - record: slurmlens:account_gpu_limit_used
+        expr: |
+          sum by (slurm_cluster, account) (slurmlens_account_gpu_limit_used
             * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
 
       - record: slurmlens:reservation_nodes
@@ -136,6 +177,82 @@ groups:
           sum by (slurm_cluster, license, state) (slurmlens_licenses
             * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="licenses"})
 
+      # Like slurmlens:freshest, but only among daemons whose measurements and jobs are not stale.
+      # So no one is charged with unused GPUs from old data.
+      - record: slurmlens:freshest_gpu_usage
+        expr: |
+          group by (job, instance, slurm_cluster) (
+            topk by (slurm_cluster) (1,
+              slurmlens_source_last_success_timestamp_seconds{source="gpu_usage"}
+              * on (job, instance) group_left (slurm_cluster) slurmlens:daemon{slurm_cluster!="(unknown)"}
+              unless on (job, instance) slurmlens_source_stale{source=~"gpu_usage|jobs"} == 1
+            )
+          )
+      - record: slurmlens:user_unused_gpus
+        expr: |
+          sum by (slurm_cluster, user) (slurmlens_user_unused_gpus
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest_gpu_usage)
+      - record: slurmlens:account_unused_gpus
+        expr: |
+          sum by (slurm_cluster, account) (slurmlens_account_unused_gpus
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest_gpu_usage)
+      - record: slurmlens:partition_unused_gpus
+        expr: |
+          sum by (slurm_cluster, partition, gpu_model) (slurmlens_partition_unused_gpus
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest_gpu_usage)
+      - record: slurmlens:measured_gpus
+        expr: |
+          sum by (slurm_cluster) (slurmlens_measured_gpus
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest_gpu_usage)
+      - record: slurmlens:unmeasured_gpus
+        expr: |
+          sum by (slurm_cluster) (slurmlens_unmeasured_gpus
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest_gpu_usage)
+      - record: slurmlens:mismatched_gpu_nodes
+        expr: |
+          sum by (slurm_cluster) (slurmlens_mismatched_gpu_nodes
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest_gpu_usage)
+
+      # 0 if Slurm lists nodes but no GPU, and absent while the nodes are unknown.
+      - record: slurmlens:cluster_gpus
+        expr: sum by (slurm_cluster) (slurmlens:gpus) or 0 * sum by (slurm_cluster) (slurmlens:nodes)
+      # GPUs that are unavailable, or that Slurm listed within the last day and no longer does.
+      - record: slurmlens:lost_gpus
+        expr: |
+          max_over_time(slurmlens:cluster_gpus[1d])
+          - (sum by (slurm_cluster) (slurmlens:gpus{state!="unavailable"}) or 0 * slurmlens:cluster_gpus)
+
+      # increase() cannot count a node's failed jobs: the counter first appears above 0, and a
+      # restart may bring it back as high as it was. So the label `started` gives each run of a
+      # daemon series of its own, and `:new` is their growth since the evaluation before.
+      - record: slurmlens:daemon_run
+        expr: |
+          count_values by (job, instance) ("started",
+            process_start_time_seconds and on (job, instance) slurmlens_pending_gpus)
+          * on (job, instance) group_left (slurm_cluster) slurmlens:daemon{slurm_cluster!="(unknown)"}
+      - record: slurmlens:node_job_failures:by_run
+        expr: |
+          sum by (slurm_cluster, job, instance, started, node, state) (slurmlens_node_job_failures_total
+            * on (job, instance) group_left (slurm_cluster, started) slurmlens:daemon_run)
+      # A new series grew from 0, unless Prometheus has not seen the daemon's queue lately. Then its
+      # failures are of any age, and are left out.
+      - record: slurmlens:node_job_failures:new
+        expr: |
+          sum without (started) (
+            slurmlens:node_job_failures:by_run - (
+              last_over_time(slurmlens:node_job_failures:by_run[10m] offset 1ms)
+              or 0 * slurmlens:node_job_failures:by_run
+            )
+          ) > 0
+          and on (slurm_cluster, job, instance) last_over_time(slurmlens:daemon_run[10m] offset 1ms)
+      # The failures that a node can be at fault for. Each daemon sees the same jobs, so the highest
+      # count stands.
+      - record: slurmlens:node_job_failures:increase1h
+        expr: |
+          max by (slurm_cluster, node) (sum without (state) (sum_over_time(
+            slurmlens:node_job_failures:new{node!="(other)", state!~"timeout|out_of_memory|preempted|deadline"}[1h]
+          )))
+
       # What eligible jobs could take of each model in a partition: those that name the model and
       # those that name none. The latter count under every model, so do not sum over gpu_model.
       - record: slurmlens:partition_wanted_gpus
@@ -165,3 +282,12 @@ groups:
         expr: |
           group by (slurm_cluster) (slurmlens:pending_gpus)
           * on () group_left () slurmlens:evaluation_hours
+      - record: slurmlens:user_unused_gpu_hours
+        expr: slurmlens:user_unused_gpus * on () group_left () slurmlens:evaluation_hours
+      - record: slurmlens:account_unused_gpu_hours
+        expr: slurmlens:account_unused_gpus * on () group_left () slurmlens:evaluation_hours
+      - record: slurmlens:partition_unused_gpu_hours
+        expr: slurmlens:partition_unused_gpus * on () group_left () slurmlens:evaluation_hours
+      # The hours in which the use of GPUs was known, and so that the three above cover.
+      - record: slurmlens:gpu_usage_observed_hours
+        expr: group by (slurm_cluster) (slurmlens:measured_gpus) * on () group_left () slurmlens:evaluation_hours

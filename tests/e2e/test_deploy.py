@@ -1,27 +1,55 @@
-"""The rules, alerts and dashboards of deploy/, on a real Prometheus that scrapes two daemons."""
+"""The rules, alerts and dashboards of deploy/, on a real Prometheus that scrapes two daemons of one cluster.
 
+A third daemon serves a cluster that has limits.
+"""
+
+import collections
+import fnmatch
 import json
 import math
 import re
+import shutil
 import subprocess
 
 import pytest
 
+from harness.cli import Cli
 from harness.daemon import Daemon
 from harness.fake_slurm import FakeSlurm
-from harness.paths import ROOT
+from harness.limits_site import LimitsSite
+from harness.paths import FIXTURES, ROOT
 from harness.prometheus import Prometheus
 from harness.waiting import wait_until
 
 CONFIG = ROOT / "deploy/prometheus"
 RULE_TESTS = sorted((ROOT / "tests/rules").glob("*.yml"))
-DASHBOARDS = ("overview", "partitions", "users", "nodes", "daemon")
+DASHBOARDS = sorted(file.stem for file in (ROOT / "deploy/grafana/dashboards").glob("*.json"))
+ALERTS = (CONFIG / "alerts.yml").read_text()
 BUILT_IN = {"__range": "1h", "__range_s": "3600", "__rate_interval": "1m"}
 
 
 def promtool(*arguments):
     result = subprocess.run(["promtool", *arguments], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def page(name):
+    return (ROOT / f"docs/{name}.md").read_text()
+
+
+def table_rows(name, heading):
+    """For each row of a section's tables, the names in its first cell and the text of its second."""
+    section = page(name).split(f"# {heading}\n")[1].split("\n#")[0]
+    rows = re.findall(r"^\| (`[^|]*) \| ([^|]*) \|", section, re.MULTILINE)
+    return [(re.findall(r"`(\S+)`", names), text) for names, text in rows]
+
+
+def documented_families():
+    return set(re.findall(r"^\| `(\w+)` \| (?:gauge|counter|histogram) \|", page("metrics"), re.MULTILINE))
+
+
+def matches(family, patterns):
+    return any(fnmatch.fnmatchcase(family, pattern) for pattern in patterns)
 
 
 def dashboard(name):
@@ -47,25 +75,40 @@ def queries(prometheus, name, **chosen):
 
 
 @pytest.fixture(scope="module")
-def prometheus(tmp_path_factory):
+def slurm(tmp_path_factory):
     slurm = FakeSlurm(tmp_path_factory.mktemp("replay") / "slurm")
-    flags = ("--replay", slurm.folder, "--interval", "1s")
-    flags += ("--sources", "scheduler,fairshare,licenses")
-    with Daemon(*flags) as first, Daemon(*flags) as second:
-        targets = [d.wait_ready().wait_tried().addresses("http")[0] for d in (first, second)]
-        with Prometheus(tmp_path_factory.mktemp("prometheus"), *targets) as server:
+    shutil.copy(FIXTURES / "made-up-gpu-use/gpu-usage.json", slurm.folder)
+    return slurm
 
-            def has_history():
-                first.http.call("GetStatus")  # For the panels about requests.
-                return server.query("count(count_over_time(up[1m]) >= 4)") == [2]
 
-            wait_until(lambda: server.query("count(slurmlens_build_info)") == [2], "a scrape of each daemon")
-            slurm.add_jobs("100", "101", like="2")
-            wait_until(has_history, "four scrapes of each daemon")
-            wait_until(lambda: server.query("slurmlens:controller_rpcs:rate5m"), "a recorded rate")
-            wait_until(lambda: server.query("slurmlens:job_wait_seconds_bucket:rate1h > 0"), "a recorded wait")
-            wait_until(lambda: server.query("count(slurmlens_node_job_failures_total)") == [2], "the failures")
-            yield server
+@pytest.fixture(scope="module")
+def daemons(slurm, tmp_path_factory):
+    """Two of the cluster "lab", and one of "capped"."""
+    capped = LimitsSite(tmp_path_factory.mktemp("replay") / "slurm")
+    for file in ("scontrol-config.txt", "scontrol-assoc-mgr.txt", "sacctmgr.txt"):
+        capped.write(file, re.sub(r"(?<=[=| ])lab(?=[|\s])", "capped", capped.read(file)))
+    flags = ("--replay", slurm.folder, "--interval", "1s", "--sources", "scheduler,fairshare,licenses")
+    flags += ("--job-metrics", "--legacy-metrics")
+    with Daemon(*flags) as first, Daemon(*flags) as second, Daemon("--replay", capped.folder) as third:
+        yield [daemon.wait_ready().wait_tried() for daemon in (first, second, third)]
+
+
+@pytest.fixture(scope="module")
+def prometheus(slurm, daemons, tmp_path_factory):
+    targets = [daemon.addresses("http")[0] for daemon in daemons]
+    with Prometheus(tmp_path_factory.mktemp("prometheus"), *targets) as server:
+
+        def has_history():
+            daemons[0].http.call("GetStatus")  # For the panels about requests.
+            return server.query("count(count_over_time(up[1m]) >= 4)") == [3]
+
+        wait_until(lambda: server.query("count(slurmlens:daemon_run)") == [3], "a record of each daemon")
+        slurm.add_jobs("100", "101", like="2")
+        wait_until(has_history, "four scrapes of each daemon")
+        wait_until(lambda: server.query("slurmlens:controller_rpcs:rate5m"), "a recorded rate")
+        wait_until(lambda: server.query("slurmlens:job_wait_seconds_bucket:rate1h > 0"), "a recorded wait")
+        wait_until(lambda: server.query("slurmlens:node_job_failures:increase1h") == [2], "the failures")
+        yield server
 
 
 def test_the_configuration_and_its_rules_are_valid():
@@ -78,22 +121,75 @@ def test_rules(file):
 
 
 def test_each_alert_is_tested_firing_and_not():
-    alerts = set(re.findall(r"- alert: (\w+)", (CONFIG / "alerts.yml").read_text()))
+    alerts = set(re.findall(r"- alert: (\w+)", ALERTS))
     tests = "".join(file.read_text() for file in RULE_TESTS)
     assert set(re.findall(r"- alertname: (\w+)\n", tests)) == alerts
     assert set(re.findall(r"alertname: (\w+),.*exp_alerts: \[\]", tests)) == alerts
+
+
+def test_each_alert_says_what_to_do_and_links_to_its_heading():
+    rules = dict(re.findall(r"- alert: (\w+)\n(.*?)(?:\n\n|\Z)", ALERTS, re.DOTALL))
+    assert set(re.findall(r"^### (.*)", page("alerts"), re.MULTILINE)) == set(rules) != set()
+    for name, rule in rules.items():
+        assert re.search(r'description: ".+\."', rule), name
+        assert re.findall(r"runbook_url: (.*)", rule) == [f"file:///usr/share/doc/slurmlens/alerts.md#{name.lower()}"]
+
+
+def test_the_documented_command_points_the_links_at_another_copy(tmp_path):
+    shutil.copy(CONFIG / "alerts.yml", tmp_path)
+    [command] = re.findall(r"^sed .*", page("alerts"), re.MULTILINE)
+    subprocess.run(command, shell=True, cwd=tmp_path, check=True)
+    links = re.findall(r"runbook_url: (.*)#", (tmp_path / "alerts.yml").read_text())
+    assert set(links) == {"https://wiki.example.org/slurmlens/alerts"}
+
+
+def test_every_family_is_on_a_panel_or_has_its_purpose_documented():
+    rules = re.sub(r"#.*", "", (CONFIG / "rules.yml").read_text())
+    records = dict(rule.split("\n", 1) for rule in rules.split("- record: ")[1:])
+    unread = [target["expr"] for name in DASHBOARDS for p in dashboard(name)["panels"] for target in p["targets"]]
+    shown = set()
+    while unread:
+        for name in re.findall(r"[\w:]+", unread.pop()):
+            shown.add(name.removesuffix("_bucket"))
+            if name in records:
+                unread.append(records.pop(name))
+    explained = {name for names, _ in table_rows("dashboards", "Metrics on no panel") for name in names}
+    assert documented_families() - shown == explained
+
+
+def test_the_sizing_table_has_every_family_once(daemons):
+    rows = table_rows("operations", "Series")
+    for family in documented_families() | set(daemons[0].metrics().types):
+        assert sum(matches(family, patterns) for patterns, _ in rows) == 1, family
+
+
+@pytest.mark.usefixtures("prometheus")  # It has jobs fail and requests made.
+def test_the_sizing_table_has_the_counts_that_are_exported(daemons):
+    pages = [daemon.metrics() for daemon in daemons]
+    for patterns, text in table_rows("operations", "Series"):
+        at_most, count, each = re.match(r"(Up to )?(\d+)(?: for each ((?:`\w+`(?:, (?!`any)| and )?)+))?", text).groups("")
+        labels = re.findall(r"`(\w+)`", each)
+        sizes = collections.Counter(
+            (metrics, *(sample.labels[label] for label in labels))
+            for metrics in pages
+            for sample in metrics.samples
+            if matches(sample.name if sample.name in metrics.types else sample.name.rpartition("_")[0], patterns)
+        )
+        assert max(sizes.values()) == int(count), patterns
+        assert at_most or min(sizes.values()) == int(count), patterns
 
 
 def test_every_rule_runs_and_every_record_has_data(prometheus):
     rules = [rule for group in prometheus.get("rules")["groups"] for rule in group["rules"]]
     assert {rule["health"] for rule in rules} == {"ok"}
     records = [rule["name"] for rule in rules if rule["type"] == "recording"]
-    assert [name for name in records if not prometheus.query(name)] == []
+    assert [name for name in records if not prometheus.query(f"last_over_time({name}[1h])")] == []
 
 
 @pytest.mark.parametrize("name", DASHBOARDS)
 def test_every_query_returns_data(prometheus, name):
-    for title, query in queries(prometheus, name).items():
+    chosen = {"slurm_cluster": "capped"} if name == "limits" else {}
+    for title, query in queries(prometheus, name, **chosen).items():
         values = prometheus.query(query)
         assert values and all(map(math.isfinite, values)), title
 
@@ -113,10 +209,46 @@ def test_two_daemons_show_the_cluster_once(prometheus):
         assert prometheus.query(shown[title]) == [value], title
 
 
+def test_utilization_is_the_figure_that_the_client_prints(prometheus, daemons):
+    def printed(*flags):
+        return re.search(r"Total utilization: (.*)", Cli(daemons[0]).output("gpus", *flags))[1]
+
+    def shown(board, title, **menus):
+        [ratio] = prometheus.query(queries(prometheus, board, **menus)[title])
+        return f"{ratio:.2%}"
+
+    assert shown("overview", "Utilization") == printed() == "67.31%"
+    assert shown("partitions", "Utilization by partition", partition="research") == printed("-p", "research")
+    by_model = "Utilization by model, in the whole cluster"
+    assert shown("partitions", by_model, gpu_model="a100") == printed("--gpu-model", "a100")
+
+
+@pytest.mark.parametrize("cluster, partition, expected", [("lab", "research", [0, 10]), ("capped", "misc", [12, 2])])
+def test_idle_gpus_are_on_whole_nodes_or_in_scraps(prometheus, cluster, partition, expected):
+    shown = queries(prometheus, "partitions", slurm_cluster=cluster, partition=partition)
+    assert [sum(prometheus.query(shown[f"Idle GPUs {kind}"])) for kind in ("on whole nodes", "in scraps")] == expected
+
+
+def test_the_board_names_who_is_at_a_limit(prometheus):
+    shown = queries(prometheus, "limits", slurm_cluster="capped")
+    full = prometheus.get("query", query=f"{shown['Share of their limit that users hold']} == 1")["result"]
+    names = {(series["metric"]["user"], series["metric"]["qos"]) for series in full}
+    assert names == {("ben", "normal"), ("cai", "normal"), ("cai", "long")}
+    assert prometheus.query(shown["Share of their limit that accounts hold"]) == [36 / 40]
+
+
+def test_the_unused_gpus_of_users_accounts_and_partitions_are_those_of_one_daemon(prometheus, daemons):
+    unused = daemons[0].metrics().sum("slurmlens_user_unused_gpus")
+    shown = queries(prometheus, "unused")
+    assert prometheus.query(shown["Unused GPUs"]) == [unused] != [0]
+    for holder in ("user", "account", "partition"):
+        mean = f"sum({shown[f'Unused GPU-hours by {holder}']}) / sum({shown['Hours that they cover']})"
+        wait_until(lambda: prometheus.query(mean) == [pytest.approx(unused)], f"the GPU-hours by {holder}")
+
+
 def test_the_documented_report_gives_gpus_times_hours(prometheus):
-    page = (ROOT / "docs/dashboards.md").read_text()
-    report, covered = re.findall(r"'(sum_over_time.*)'", page)
+    report, covered = re.findall(r"'(sum_over_time.*)'", page("dashboards"))
     mean = f"{report} / on (slurm_cluster) group_left {covered}"
-    one = f'{mean} and slurmlens:account_gpu_hours{{account="nlp", gpu_model="a100"}}'
+    one = f'{mean} and slurmlens:account_gpu_hours{{slurm_cluster="lab", account="nlp", gpu_model="a100"}}'
     # Within an evaluation one sum is a sample ahead of the other.
     wait_until(lambda: prometheus.query(one) == [pytest.approx(15)], "15 GPU-hours an hour")

@@ -1,9 +1,11 @@
 """A real Prometheus server."""
 
+import contextlib
 import functools
 import json
 import re
 import shutil
+import signal
 import subprocess
 from urllib.parse import urlencode
 
@@ -16,12 +18,14 @@ class Prometheus:
     """Runs deploy/prometheus within a `with` block, scraping `targets` (HOST:PORT) every second.
 
     `folder` holds its data. `exporters` (HOST:PORT) are scraped too, as the job "exporter".
-    `rules=False` loads no rules or alerts.
+    `rules=False` loads no rules or alerts. `alerts` is a text to load in place of alerts.yml.
     """
 
-    def __init__(self, folder, *targets, exporters=(), rules=True):
+    def __init__(self, folder, *targets, exporters=(), rules=True, alerts=None):
         shutil.copytree(ROOT / "deploy/prometheus", folder, dirs_exist_ok=True)
-        config = folder / "prometheus.yml"
+        if alerts:
+            (folder / "alerts.yml").write_text(alerts)
+        config = self._config = folder / "prometheus.yml"
         text, count = re.subn(r"targets: \[.*\]", f"targets: {json.dumps(targets)}", config.read_text())
         assert count == 1
         if exporters:
@@ -53,6 +57,16 @@ class Prometheus:
         """http://HOST:PORT. Waits until the server is ready."""
         return f"http://{self._address}"
 
+    @contextlib.contextmanager
+    def without_daemons(self):
+        """Takes the daemons out of the running server's targets for a while."""
+        original = self._config.read_text()
+        self._reload(re.sub(r"targets: \[.*\]", "targets: []", original, count=1))
+        try:
+            yield
+        finally:
+            self._reload(original)
+
     def query(self, promql):
         """The values of an instant query."""
         return [float(series["value"][1]) for series in self.get("query", query=promql)["result"]]
@@ -62,6 +76,10 @@ class Prometheus:
         reply = HttpClient(self._address).request(f"/api/v1/{path}?{urlencode(parameters)}").json()
         assert reply["status"] == "success", reply
         return reply["data"]
+
+    def _reload(self, config):
+        self._config.write_text(config)
+        self._process.send_signal(signal.SIGHUP)
 
     @functools.cached_property
     def _address(self):

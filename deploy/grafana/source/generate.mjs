@@ -23,6 +23,7 @@ const [allocated, idle, unavailable, running, pending] = ["allocated", "idle", "
 );
 const eligible = 'reason_class="eligible"';
 const stacked = true;
+const byModel = "{{partition}} {{gpu_model}}";
 /** @param {string} source */
 const needs = (source) => `Needs slurmlensd --sources ${source}.`;
 
@@ -34,14 +35,31 @@ const wait = (quantile, labels) =>
   `histogram_quantile(${quantile}, sum by (${labels}, le) (${of("job_wait_seconds_bucket:rate1h", partition)})) >= 0`;
 const ofLastHour = "From eligible to started, of the jobs that finished in the last hour.";
 
+/**
+ * The quantile over the whole time range.
+ * @param {number} quantile
+ */
+const waitInRange = (quantile) =>
+  `histogram_quantile(${quantile}, sum by (partition, gpus, le) (sum_over_time(${of("job_wait_seconds_bucket:rate1h", partition)}[$__range]))) >= 0`;
+const ofRange = "From eligible to started, of the jobs that finished in the time range or in the hour before it.";
+
+/** @type {(name: string, labels: string, ...matchers: string[]) => string} */
+const utilization = (name, labels, ...matchers) =>
+  `sum by (${labels}) (${of(name, allocated, ...matchers)}) / ` +
+  `(sum by (${labels}) (${of(name, 'state!~"unavailable|reserved|powered_down"', ...matchers)}) > 0)`;
+const asUtilization = { unit: "percentunit", description: "Allocated GPUs, out of all that are not unavailable, reserved or powered down." };
+
+/** @type {(name: string, ...matchers: string[]) => string} */
+const inRange = (name, ...matchers) => `sum_over_time(${of(name, ...matchers)}[$__range])`;
+
 const overview = dashboard("cluster overview", [], [
   [
     stat("GPUs", `sum(${of("gpus")})`),
-    stat("Allocated", `sum(${of("gpus", allocated)}) / sum(${of("gpus")})`, "percentunit"),
+    stat("Utilization", utilization("gpus", "slurm_cluster"), asUtilization),
     stat("Idle", `sum(${of("gpus", idle)})`),
     stat("Unavailable", `sum(${of("gpus", unavailable)})`),
     stat("Wanted by eligible jobs", `sum(${of("pending_gpus", eligible)})`),
-    stat("Age of the data", `max(${of("source_age_seconds", 'source=~"nodes|jobs"')})`, "s"),
+    stat("Age of the data", `max(${of("source_age_seconds", 'source=~"nodes|jobs"')})`, { unit: "s" }),
   ],
   [
     graph("GPUs by state", `sum by (state) (${of("gpus")})`, "{{state}}", { stacked }),
@@ -68,25 +86,41 @@ const eachPartition = (title, name, unit, ...matchers) => ({
   maxPerRow: 4,
 });
 
-/** @type {(name: string, labels: string, ...matchers: string[]) => string} */
-const allocatedShare = (name, labels, ...matchers) =>
-  `sum by (${labels}) (${of(name, allocated, ...matchers)}) / (sum by (${labels}) (${of(name, ...matchers)}) > 0)`;
+const wholeNodeGpus = of("partition_whole_node_idle_gpus", partition, model);
 
 const partitions = dashboard("partitions and GPU models", [menu("partition", of("partition_nodes")), menu("gpu_model", of("gpus"))], [
   [
-    graph("GPUs allocated, by model, in the whole cluster", allocatedShare("gpus", "gpu_model", model), "{{gpu_model}}", { unit: "percentunit" }),
-    graph("GPUs allocated, by partition", allocatedShare("partition_gpus", "partition", partition, model), "{{partition}}", { unit: "percentunit" }),
+    graph("Utilization by model, in the whole cluster", utilization("gpus", "gpu_model", model), "{{gpu_model}}", asUtilization),
+    graph("Utilization by partition", utilization("partition_gpus", "partition", partition, model), "{{partition}}", asUtilization),
   ],
   [
-    graph("Idle GPUs", of("partition_gpus", idle, partition, model), "{{partition}} {{gpu_model}}"),
-    graph("GPUs wanted by eligible jobs", of("partition_wanted_gpus", partition, model), "{{partition}} {{gpu_model}}", {
+    graph("Idle GPUs", of("partition_gpus", idle, partition, model), byModel),
+    graph("GPUs wanted by eligible jobs", of("partition_wanted_gpus", partition, model), byModel, {
       description: "A job that names no model counts under each model of its partition.",
+    }),
+  ],
+  [
+    graph("Idle GPUs on whole nodes", wholeNodeGpus, byModel, { description: "On nodes whose GPUs are all idle." }),
+    graph("Idle GPUs in scraps", `sum without (state) (${of("partition_gpus", idle, partition, model)}) - ${wholeNodeGpus}`, byModel, {
+      description: "On nodes where some other GPU is not idle. A job that needs a whole node cannot use them.",
+    }),
+  ],
+  [
+    table("Whole idle nodes", of("partition_whole_idle_nodes", partition, model), "Nodes"),
+    table("Most idle GPUs on one node", of("partition_max_idle_gpus_on_node", partition, model), "GPUs"),
+    graph("A waiting job has room", of("partition_waiting_job_fits", partition, model), byModel, {
+      description: "1 while an eligible job would fit on idle GPUs, so that only the scheduler holds it back.",
     }),
   ],
   [
     graph("Failed jobs", `sum by (partition) (${finished(partition, 'state!~"completed|cancelled"')})`, "{{partition}}", { description: anHour }),
     graph("Median wait, by GPUs", wait(0.5, "partition, gpus"), "{{partition}}, {{gpus}} GPUs", { unit: "s", description: ofLastHour }),
     graph("Wait, 90th percentile", wait(0.9, "partition"), "{{partition}}", { unit: "s", description: ofLastHour }),
+  ],
+  [
+    table("Median wait in the time range", waitInRange(0.5), "Wait", { unit: "s", description: ofRange }),
+    table("Wait in the time range, 90th percentile", waitInRange(0.9), "Wait", { unit: "s", description: ofRange }),
+    table("State of partitions", of("partition_state", partition), "Partitions"),
   ],
   [eachPartition("GPUs", "partition_gpus", "short", model)],
   [eachPartition("CPUs", "partition_cpus")],
@@ -109,17 +143,64 @@ const users = dashboard("users, accounts and queue", [menu("account", of("accoun
     graph("Waiting jobs", of("partition_jobs", pending), "{{partition}}"),
     graph("Longest wait of an eligible job", `time() - ${of("partition_oldest_eligible_job_timestamp_seconds")}`, "{{partition}}", { unit: "s" }),
   ],
-  [table("GPU-hours in the time range", `sum_over_time(${of("account_gpu_hours", account)}[$__range])`, "GPU-hours")],
-  [stat("Share of the time range that those hours cover", `sum_over_time(${of("observed_hours")}[$__range]) * 3600 / $__range_s`, "percentunit")],
+  [table("GPU-hours in the time range", inRange("account_gpu_hours", account), "GPU-hours")],
+  [stat("Share of the time range that those hours cover", `${inRange("observed_hours")} * 3600 / $__range_s`, { unit: "percentunit" })],
 ]);
 
-// A node's series begins at 1, which increase() would miss. One that has fallen was restarted.
-const failures = `slurmlens_node_job_failures_total{${node}}`;
-const failuresInRange = `${failures} - (${failures} offset $__range <= ${failures} or 0 * ${failures})`;
+const measured = "Needs slurmlensd --gpu-usage-url.";
+const whileKnown = `${measured} Time in which the use of GPUs was not known adds no hours.`;
+
+const unused = dashboard("unused GPUs", [], [
+  [
+    stat("Unused GPUs", `sum(${of("partition_unused_gpus")})`, { description: `Held by a job, and doing next to nothing. ${measured}` }),
+    stat("Unused GPU-hours", `sum(${inRange("partition_unused_gpu_hours")})`, { description: whileKnown }),
+    stat("Hours that they cover", inRange("gpu_usage_observed_hours"), { description: "The hours of the time range in which the use of GPUs was known." }),
+    stat("Mismatched nodes", of("mismatched_gpu_nodes"), {
+      description: "Nodes where a GPU is busy that Slurm calls free. No job on them is judged.",
+    }),
+  ],
+  [
+    table("Unused GPU-hours by user", `${inRange("user_unused_gpu_hours")} > 0`, "GPU-hours", { description: whileKnown }),
+    table("Unused GPU-hours by account", `${inRange("account_unused_gpu_hours")} > 0`, "GPU-hours", { description: whileKnown }),
+    table("Unused GPU-hours by partition", `${inRange("partition_unused_gpu_hours")} > 0`, "GPU-hours", { description: whileKnown }),
+  ],
+  [
+    graph("Unused GPUs by user", `${of("user_unused_gpus")} > 0`, "{{user}}", { stacked }),
+    graph("Unused GPUs by account", `${of("account_unused_gpus")} > 0`, "{{account}}", { stacked }),
+    graph("Unused GPUs by partition", of("partition_unused_gpus"), byModel, { stacked }),
+  ],
+  [
+    graph("Share of held GPUs that is measured", `${of("measured_gpus")} / (${of("measured_gpus")} + ${of("unmeasured_gpus")} > 0)`, "measured", {
+      unit: "percentunit",
+      description: "A GPU that is not measured never counts as unused.",
+    }),
+  ],
+]);
+
+/** @param {"user" | "account"} holder */
+const shareOfLimit = (holder) => `${of(`${holder}_gpu_limit_used`)} / (${of(`${holder}_gpu_limit`)} > 0)`;
+const asShareOfLimit = { unit: "percentunit", description: "A job also waits below 100% if it would pass the limit." };
+
+const limits = dashboard("limits on GPUs", [], [
+  [
+    table("Share of their limit that users hold", shareOfLimit("user"), "Held", asShareOfLimit),
+    table("Share of their limit that accounts hold", shareOfLimit("account"), "Held", asShareOfLimit),
+  ],
+  [
+    graph("Users at 75% of a limit or more", `${shareOfLimit("user")} >= 0.75`, "{{user}} {{qos}}", asShareOfLimit),
+    graph("Accounts against their limit", shareOfLimit("account"), "{{account}}", asShareOfLimit),
+  ],
+  [
+    graph("GPUs that wait at a limit", `sum by (partition) (${of("partition_pending_gpus", 'reason_class="limit"')})`, "{{partition}}", {
+      description: "At any limit of a QOS, an association, a partition or an array.",
+    }),
+  ],
+]);
 
 const nodes = dashboard("nodes", [menu("node", of("node_gpus:nonzero"))], [
   [
     graph("Nodes down or drained, by reason", of("down_nodes"), "{{reason_class}}", { stacked }),
+    graph("Nodes by kind and state", of("nodes"), "{{kind}} {{state}}", { stacked }),
     table("Down or drained", `time() - ${of("node_down_since_timestamp_seconds", node)}`, "For", { unit: "s" }),
   ],
   [
@@ -127,8 +208,11 @@ const nodes = dashboard("nodes", [menu("node", of("node_gpus:nonzero"))], [
     table("GPUs by node", of("node_gpus:nonzero", node), "GPUs"),
   ],
   [
-    table("Failed jobs by node", `max by (node, state) (${perDaemon(failuresInRange)}) > 0`, "Jobs", {
-      description: "In the time range, or since the daemon started. A job counts on each of its nodes.",
+    table("Failed jobs by node", `max by (node, state) (${inRange("node_job_failures:new", node)})`, "Jobs", {
+      description: "In the time range. A job counts on each of its nodes.",
+    }),
+    graph("Nodes that fail the most jobs", `topk(10, ${of("node_job_failures:increase1h", node)})`, "{{node}}", {
+      description: "In the hour before. Jobs that ran out of time or memory, missed a deadline or were preempted are left out.",
     }),
   ],
   [
@@ -149,6 +233,7 @@ const daemon = dashboard("the daemon's health", [], [
     graph("Age of the data", perDaemon("time() - slurmlens_source_last_success_timestamp_seconds"), bySource, { unit: "s" }),
     graph("Time to read a source", perDaemon("slurmlens_source_duration_seconds"), bySource, { unit: "s" }),
     graph("Failed readings", perDaemon("rate(slurmlens_source_failures_total[$__rate_interval])"), bySource, { unit: "ops" }),
+    graph("The controller is unreachable", perDaemon("slurmlens_slurmctld_unreachable"), "{{instance}}"),
   ],
   [
     graph("Requests", `sum by (instance, code) (${perDaemon("rate(slurmlens_requests_total[$__rate_interval])")})`, "{{instance}} {{code}}", { unit: "reqps" }),
@@ -163,10 +248,11 @@ const daemon = dashboard("the daemon's health", [], [
   [
     graph("CPU", perDaemon("rate(process_cpu_seconds_total[$__rate_interval])"), "{{instance}}", { unit: "percentunit" }),
     graph("Memory", perDaemon("process_resident_memory_bytes"), "{{instance}}", { unit: "bytes" }),
+    graph("Time since the start", perDaemon("time() - process_start_time_seconds"), "{{instance}}", { unit: "s" }),
     table("Versions", perDaemon("slurmlens_build_info"), "Up"),
   ],
 ]);
 
-for (const [name, board] of Object.entries({ overview, partitions, users, nodes, daemon })) {
+for (const [name, board] of Object.entries({ overview, partitions, users, unused, limits, nodes, daemon })) {
   writeFileSync(`${name}.json`, `${JSON.stringify({ uid: `slurmlens-${name}`, ...board }, null, 2)}\n`);
 }

@@ -20,13 +20,14 @@ const STATE_COLORS = {
  * A present value. An instant query, or the last value before an outage would stay on show.
  * @param {string} title
  * @param {string} expr
- * @param {string} [unit]
+ * @param {{unit?: string, description?: string}} [style]
  * @returns {Panel}
  */
-export function stat(title, expr, unit = "none") {
+export function stat(title, expr, { unit = "none", description } = {}) {
   return {
     type: "stat",
     title,
+    description,
     targets: [{ refId: "A", expr, instant: true }],
     options: { colorMode: "none", graphMode: "none", reduceOptions: { calcs: ["last"] } },
     fieldConfig: { defaults: { unit, noValue }, overrides: [] },
