@@ -43,7 +43,11 @@ bool IsControllerUnreachable(const Snapshot& snapshot) {
     return !source.up() && std::ranges::any_of(source.commands, &CommandHealth::unanswered);
   };
   if (nodes.from_cache || jobs.from_cache) return is_unanswered(snapshot.health(SourceId::kLayout));
-  return is_unanswered(nodes) && !jobs.up();
+  // A slow `squeue` runs seldom, so only a reading since the nodes began to fail shows life.
+  const bool has_jobs_since =
+      jobs.up() && jobs.collected &&
+      (!nodes.collected || jobs.collected->tick > nodes.collected->tick + nodes.period);
+  return is_unanswered(nodes) && !has_jobs_since;
 }
 
 }  // namespace

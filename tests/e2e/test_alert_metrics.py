@@ -44,6 +44,13 @@ def test_a_controller_that_is_stopped_or_hung_is_unreachable(slurm, monitor, fau
     wait_until(lambda: daemon.metrics().sum(UNREACHABLE) == 0, "the recovery")
 
 
+def test_a_controller_that_answers_squeue_is_not_unreachable(slurm, daemon):
+    slurm.fail("sinfo")
+    wait_until(lambda: not daemon.source("nodes")["up"], "the failure")
+    daemon.wait_refreshed()
+    assert daemon.metrics().sum(UNREACHABLE) == 0
+
+
 def test_a_fault_of_munge_is_not_the_controllers(slurm, monitor):
     for command in ("sinfo", "squeue"):
         slurm.write(command, "#!/bin/sh\necho 'error: Munge encode failed\nslurm_load_node: Protocol authentication error' >&2\nexit 1\n")

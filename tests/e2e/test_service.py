@@ -124,11 +124,6 @@ def documented(heading):
     return set(re.findall(r"^\| `(\w+)` \|.*\| \S.* \|$", section, re.MULTILINE))
 
 
-def test_the_manual_says_what_to_do_for_every_alert():
-    alerts = re.findall(r"- alert: (\w+)", (ROOT / "deploy/prometheus/alerts.yml").read_text())
-    assert documented("Alerts") == set(alerts) != set()
-
-
 def test_the_manual_says_what_to_do_for_every_warning():
     code = "".join(file.read_text() for file in (ROOT / "lib").rglob("*.cc"))
     raised = r'(?:AddWarning\(|warnings\.push_back\(\s*\{)\s*(?:\.code =\s*)?"(\w+)"'

@@ -29,7 +29,7 @@ class Prometheus:
         text, count = re.subn(r"targets: \[.*\]", f"targets: {json.dumps(targets)}", config.read_text())
         assert count == 1
         if exporters:
-            text += f"  - job_name: exporter\n    static_configs: [{{targets: {json.dumps(list(exporters))}}}]\n"
+            text += f"  - job_name: exporter\n    honor_labels: true\n    static_configs: [{{targets: {json.dumps(list(exporters))}}}]\n"
         if not rules:
             text = re.sub(r"rule_files:\n(  - .*\n)+", "", text)
         config.write_text(re.sub(r"_interval: \w+", "_interval: 1s", text))
