@@ -31,6 +31,8 @@ endif()
 # Its CMake target has had three names, and it is only headers.
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS ${CMAKE_PREFIX_PATH} /usr /usr/local
           PATH_SUFFIXES share/grpc-proto REQUIRED)
 

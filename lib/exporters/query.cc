@@ -29,6 +29,14 @@ std::string AsLabel(std::string_view label, std::string_view figure) {
   return fmt::format("count_values {} (\"{}\", {})", ByGpu(), label, figure);
 }
 
+// Keeps only the first of the labels that name the host, as the others would lengthen the answer.
+std::string WithOneHostLabel(std::string query) {
+  for (auto label = kHostLabels.rbegin(); label != kHostLabels.rend(); ++label)
+    query =
+        fmt::format(R"x(label_replace({}, "{}", "$1", "{}", "(.+)"))x", query, kHostLabel, *label);
+  return fmt::format("max without ({}) ({})", Join(kHostLabels, ", "), query);
+}
+
 // `range` is what follows each of the exporter's `use` to give its samples.
 std::string Query(const Exporter& exporter, Duration window, std::string_view range) {
   const auto over_window = [&](std::string_view function) {
@@ -44,25 +52,26 @@ std::string Query(const Exporter& exporter, Duration window, std::string_view ra
   const int64_t step = StepOf(window, kCoverageSteps);
 
   // One step more reaches back to the window's start, wherever the steps fall.
-  std::string query =
-      fmt::format("({} and count_over_time({}[{}ms:{}ms]) > {})", over_window("avg_over_time"),
-                  present, step * (kCoverageSteps + 1), step, kCoverageSteps);
+  std::string query = fmt::format("(round({}, 0.0001) and count_over_time({}[{}ms:{}ms]) > {})",
+                                  over_window("avg_over_time"), present,
+                                  step * (kCoverageSteps + 1), step, kCoverageSteps);
   query += fmt::format("\n* {} group_left (peak) {}", kMatch, AsLabel("peak", peak));
   query += fmt::format("\n* {} group_left (latest) {}", kMatch, AsLabel("latest", latest));
   if (!exporter.memory.empty()) {
-    const std::string memory = fmt::format("max {} ({}) * {}", ByGpu(),
-                                           Join(exporter.memory, " or "), exporter.memory_unit);
+    const std::string memory =
+        fmt::format("round(max {} ({}) * {})", ByGpu(), Join(exporter.memory, " or "),
+                    static_cast<double>(exporter.memory_unit) / kMiB);
     query += fmt::format("\n* {0} group_left (memory) ({1} or {0} {2})", kMatch,
                          AsLabel("memory", memory), present);
   }
   query += fmt::format("\nor {} {}", kMatch, peak);
   if (!exporter.slices.empty())
     query += fmt::format("\nor group {} ({})", ByGpu(), exporter.slices);
-  if (exporter.indices.empty()) return query;
-  return fmt::format(
+  if (exporter.indices.empty()) return WithOneHostLabel(query);
+  return WithOneHostLabel(fmt::format(
       "({0})\n* on (instance, uuid) group_left (index) topk by (instance, uuid) (1, {1} "
       "or on (instance, uuid) group by (instance, uuid, index) ({2}))",
-      query, exporter.indices, use);
+      query, exporter.indices, use));
 }
 
 }  // namespace

@@ -2,9 +2,10 @@
 
 // The one query that reads every GPU's use from a Prometheus. reply.h reads the answer.
 //
-// It gives one series for each GPU, as a large cluster's answer is otherwise too costly to read.
-// The value is the mean use over the window, and the labels `peak`, `latest` and `memory` hold the
-// other figures. A GPU whose samples do not cover the window has its peak alone, as the value.
+// It gives one short series for each GPU, as a large cluster's answer is otherwise too costly to
+// read. The value is the mean use over the window, and the labels `peak`, `latest` and `memory` (in
+// MiB) hold the other figures. A GPU whose samples do not cover the window has its peak alone, as
+// the value.
 
 #include <array>
 #include <span>
@@ -20,6 +21,7 @@ namespace slurmlens::exporters {
 inline constexpr std::array<std::string_view, 5> kHostLabels = {"node", "Hostname", "hostname",
                                                                 "host", "instance"};
 inline constexpr std::array<std::string_view, 3> kIndexLabels = {"gpu", "gpu_id", "index"};
+inline constexpr std::string_view kHostLabel = "at";  // In the answer.
 inline constexpr std::string_view kUuidLabel = "uuid";
 inline constexpr std::string_view kSliceLabel = "GPU_I_ID";
 

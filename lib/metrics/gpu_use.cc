@@ -34,7 +34,7 @@ std::string RenderGpuUse(const usage::Analysis& data, const View& view) {
     out.Gauge("slurmlens_mismatched_gpu_nodes", "Nodes where a GPU that Slurm calls free is busy.");
     out.Add({}, use->mismatched_nodes.size());
   }
-  const usage::UnusedTotals totals = SumUnused(*use, *data.cluster);
+  const usage::UnusedTotals totals = SumUnused(*use);
   if (IsOpen(visibility.partitions) && IsOpen(visibility.nodes)) {
     out.Gauge("slurmlens_partition_unused_gpus",
               "GPUs that a partition's jobs hold and do not use.", {"partition", "gpu_model"});
@@ -61,12 +61,13 @@ std::string RenderJobGpus(const usage::Analysis& data, const View& view) {
   out.Gauge("slurmlens_job_gpu_info", "Always 1, for each GPU that a job holds whole.",
             {"node", "gpu", "job_id", "user", "account", "partition"});
   for (const Job& job : snapshot.jobs->jobs) {
-    const JobGpuIndices* indices = HoldsResources(job) ? snapshot.gpu_indices->Find(job) : nullptr;
+    const JobGpuIndices* indices =
+        HoldsResources(job) ? snapshot.gpu_indices->Find(JobRun::Of(job)) : nullptr;
     if (indices == nullptr) continue;
     const std::string id = ToString(job.id);
     const std::string partition = Join(job.partitions, ",");
-    for (size_t i = 0; i < indices->by_node.size(); ++i) {
-      ForEachIndex(indices->by_node[i], [&](uint32_t index) {
+    for (size_t i = 0; i < indices->size(); ++i) {
+      ForEachIndex((*indices)[i], [&](uint32_t index) {
         out.Add({job.nodes[i], std::to_string(index), id, job.user, job.account, partition}, 1);
       });
     }

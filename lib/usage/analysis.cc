@@ -37,7 +37,9 @@ std::shared_ptr<const GpuUse> GpuUseOf(const Analysis& next, const Analysis& pre
   const Snapshot& data = next.snapshot;
   const Snapshot& before = previous.snapshot;
   if (!next.cluster || !next.queue || !data.health(SourceId::kGpuUsage).enabled) return nullptr;
-  if (previous.gpu_use && data.jobs == before.jobs && data.gpu_indices == before.gpu_indices &&
+  const bool has_wanted_indices =
+      previous.gpu_use && previous.gpu_use->lacks_indices && data.gpu_indices != before.gpu_indices;
+  if (previous.gpu_use && data.jobs == before.jobs && !has_wanted_indices &&
       data.gpu_measurements == before.gpu_measurements && data.layout.nodes == before.layout.nodes)
     return previous.gpu_use;
   return std::make_shared<GpuUse>(JoinGpuUse(data, *next.cluster, previous.gpu_use.get()));

@@ -55,8 +55,8 @@ UnixTime GpuChanges::LastRelease(std::string_view node) const {
   return found == releases_.end() ? 0 : found->second;
 }
 
-UnixTime GpuChanges::LastResume(const Job& job) const {
-  const auto found = resumes_.find(job.raw_id);
+UnixTime GpuChanges::LastResume(uint32_t raw_id) const {
+  const auto found = resumes_.find(raw_id);
   return found == resumes_.end() ? 0 : found->second;
 }
 

@@ -22,7 +22,7 @@ class GpuChanges {
   UnixTime known_since() const { return known_since_; }
   // Each is the latest that the change can have been, or 0 for none.
   UnixTime LastRelease(std::string_view node) const;
-  UnixTime LastResume(const Job& job) const;
+  UnixTime LastResume(uint32_t raw_id) const;
 
  private:
   void Compare(const JobTable& before, UnixTime now);

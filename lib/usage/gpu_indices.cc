@@ -5,12 +5,10 @@
 namespace slurmlens::usage {
 namespace {
 
-using ByNode = JobGpuIndices::ByNode;
-
 // Each of these two is empty unless it accounts for all the job's GPUs.
-ByNode FromPlacements(const Job& job, std::span<const Placement> placements) {
+JobGpuIndices FromPlacements(const Job& job, std::span<const Placement> placements) {
   if (placements.size() != job.nodes.size()) return {};
-  ByNode by_node;
+  JobGpuIndices by_node;
   uint64_t total = 0;
   for (const Placement& placement : placements) {
     uint64_t count = 0;
@@ -20,12 +18,12 @@ ByNode FromPlacements(const Job& job, std::span<const Placement> placements) {
     by_node.push_back(*gpus);
     total += count;
   }
-  return total >= job.gpus ? by_node : ByNode();
+  return total >= job.gpus ? by_node : JobGpuIndices();
 }
 
 // The job's GPUs are among those that are held on its nodes. If there are no more, they are these.
-ByNode FromNodes(const Job& job, const NodeTable& table) {
-  ByNode by_node;
+JobGpuIndices FromNodes(const Job& job, const NodeTable& table) {
+  JobGpuIndices by_node;
   uint64_t total = 0;
   for (const std::string_view name : job.nodes) {
     const auto node = std::ranges::lower_bound(table.nodes, name, NaturalLess, &Node::name);
@@ -35,7 +33,7 @@ ByNode FromNodes(const Job& job, const NodeTable& table) {
     by_node.push_back(*held);
     total += CountOf(*held);
   }
-  return total == job.gpus ? by_node : ByNode();
+  return total == job.gpus ? by_node : JobGpuIndices();
 }
 
 UnixTime TimeOf(const SourceHealth& health) {
@@ -44,13 +42,18 @@ UnixTime TimeOf(const SourceHealth& health) {
 
 }  // namespace
 
+bool HasSeveralGres(const Node& node) {
+  return std::ranges::adjacent_find(node.gpus, std::not_equal_to(), &NodeGpus::gres) !=
+         node.gpus.end();
+}
+
 std::optional<GpuSet> HeldGpus(const Node& node) {
+  if (HasSeveralGres(node)) return std::nullopt;
   GpuSet listed = 0;
   for (const GpuSet gpus : node.held_gpus) listed |= gpus;
   uint32_t total = 0;
   uint32_t whole = 0;
   for (const NodeGpus& gpus : node.gpus) {
-    if (gpus.gres != node.gpus[0].gres) return std::nullopt;  // Each GRES counts from 0.
     total += gpus.total;
     whole += gpus.allocated - gpus.shared;
   }
@@ -62,15 +65,16 @@ IndexUpdate::IndexUpdate(const Snapshot& snapshot, Duration min_age)
     : previous_(snapshot.gpu_indices.get()) {
   const UnixTime nodes_time = TimeOf(snapshot.health(SourceId::kNodes));
   const UnixTime jobs_time = TimeOf(snapshot.health(SourceId::kJobs));
-  if (previous_ != nullptr) table_.by_raw_id.reserve(previous_->by_raw_id.size());
+  if (previous_ != nullptr) table_.by_run.reserve(previous_->by_run.size());
   for (const Job& job : snapshot.jobs->jobs) {
     if (!MayHoldGpus(job) || !job.start_time) continue;
-    if (const JobGpuIndices* known = previous_ != nullptr ? previous_->Find(job) : nullptr) {
-      table_.by_raw_id.emplace(job.raw_id, *known);
+    const JobRun run = JobRun::Of(job);
+    if (const JobGpuIndices* known = previous_ != nullptr ? previous_->Find(run) : nullptr) {
+      table_.by_run.emplace(run, *known);
       continue;
     }
     if (job.state == "CONFIGURING") continue;  // A node that boots may not show its GPUs.
-    ByNode by_node = FromPlacements(job, job.extras->placements);
+    JobGpuIndices by_node = FromPlacements(job, job.extras->placements);
     if (by_node.empty() && snapshot.nodes) {
       if (nodes_time <= *job.start_time) continue;  // The next reading of the nodes may tell.
       by_node = FromNodes(job, *snapshot.nodes);
@@ -83,14 +87,14 @@ IndexUpdate::IndexUpdate(const Snapshot& snapshot, Duration min_age)
   }
 }
 
-void IndexUpdate::Add(const Job& job, ByNode by_node) {
-  table_.by_raw_id.insert_or_assign(job.raw_id, JobGpuIndices::Of(job, std::move(by_node)));
+void IndexUpdate::Add(const Job& job, JobGpuIndices by_node) {
+  table_.by_run.insert_or_assign(JobRun::Of(job), std::move(by_node));
   has_new_ = true;
 }
 
 void IndexUpdate::AddListing(const PlacementTable& placements) {
   std::erase_if(unknown_, [&](const Job* job) {
-    ByNode by_node = FromPlacements(*job, placements.Of(*job));
+    JobGpuIndices by_node = FromPlacements(*job, placements.Of(*job));
     if (by_node.empty()) return false;
     Add(*job, std::move(by_node));
     return true;
@@ -102,7 +106,7 @@ void IndexUpdate::AddLookup(const Job& job, const PlacementTable& placements) {
 }
 
 std::shared_ptr<const GpuIndexTable> IndexUpdate::Finish() && {
-  if (!has_new_ && previous_ != nullptr && previous_->by_raw_id.size() == table_.by_raw_id.size())
+  if (!has_new_ && previous_ != nullptr && previous_->by_run.size() == table_.by_run.size())
     return nullptr;
   return std::make_shared<GpuIndexTable>(std::move(table_));
 }

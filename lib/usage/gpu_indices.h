@@ -14,6 +14,9 @@ inline bool MayHoldGpus(const Job& job) {
   return HoldsResources(job) && (job.gpus > 0 || job.options->exclusive);
 }
 
+// Each GRES counts its GPUs from 0, so on such a node an index names no one GPU.
+bool HasSeveralGres(const Node& node);
+
 // The GPUs that jobs hold whole on a node, if Slurm says which they are.
 std::optional<GpuSet> HeldGpus(const Node& node);
 
@@ -35,7 +38,7 @@ class IndexUpdate {
   std::shared_ptr<const GpuIndexTable> Finish() &&;
 
  private:
-  void Add(const Job& job, JobGpuIndices::ByNode by_node);
+  void Add(const Job& job, JobGpuIndices by_node);
 
   const GpuIndexTable* const previous_;
   GpuIndexTable table_;

@@ -2,14 +2,14 @@
 
 #include <deque>
 
-#include "usage/gpu_indices.h"
-#include "usage/host_names.h"
-
 namespace slurmlens::usage {
 namespace {
 
 // For how long a GPU's latest sample may still show a job that has ended.
 constexpr double kMaxSampleDelay = 120;
+
+using Holder = GpuHolders::Holder;
+using NodeFacts = GpuHolders::NodeFacts;
 
 struct JoinedNode {
   const HostGpus* samples = nullptr;
@@ -20,46 +20,37 @@ struct JoinedNode {
 
 class GpuJoin {
  public:
-  GpuJoin(const Snapshot& snapshot, const Cluster& cluster, GpuUse& use)
+  GpuJoin(const Snapshot& snapshot, const CountingRules& rules, GpuUse& use)
       : snapshot_(snapshot),
-        cluster_(cluster),
+        rules_(rules),
+        holders_(*use.holders),
         use_(use),
-        nodes_(cluster.nodes().size()),
-        unused_below_(static_cast<float>(cluster.rules().gpu_unused_below)),
+        nodes_(holders_.nodes().size()),
+        unused_below_(static_cast<float>(rules.gpu_unused_below)),
         window_(Seconds(use.measurements->window)),
         end_(Seconds(use.measurements->time.time_since_epoch())) {}
 
   void Run(const GpuUse* previous) {
     MatchHosts();
-    ListJobs();
+    const std::vector<const JobGpuIndices*> indices = ClaimGpus();
     const bool has_old_queue = HasOldQueue();
-    for (const NodeUsage& node : cluster_.nodes()) {
-      JoinedNode& state = StateOf(node);
-      state.doubt = has_old_queue ? Doubt::kOldQueue : DoubtAbout(node, state);
-      if (state.doubt == Doubt::kMismatch) AddMismatch(node.node->name, previous);
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      const NodeFacts& facts = holders_.nodes()[i];
+      nodes_[i].doubt = has_old_queue ? Doubt::kOldQueue : DoubtAbout(facts, nodes_[i]);
+      if (nodes_[i].doubt == Doubt::kMismatch) AddMismatch(facts.name, previous);
     }
-    for (JobGpuUse& job : use_.jobs) {
-      Judge(job);
-      use_.measured += job.measured;
-    }
-    const uint64_t allocated = cluster_.total().gpus[State::kAllocated];
+    use_.jobs.reserve(indices.size());
+    for (size_t i = 0; i < indices.size(); ++i) AddJob(holders_.holders()[i], indices[i]);
+    const uint64_t allocated = holders_.allocated_gpus();
     use_.unmeasured = allocated - std::min(allocated, use_.measured);
   }
 
  private:
-  JoinedNode& StateOf(const NodeUsage& node) { return nodes_[&node - cluster_.nodes().data()]; }
-
-  const JobGpuIndices::ByNode* IndicesOf(const Job& job) const {
-    const JobGpuIndices* known = snapshot_.gpu_indices ? snapshot_.gpu_indices->Find(job) : nullptr;
-    return known != nullptr && !known->by_node.empty() ? &known->by_node : nullptr;
-  }
-
   void MatchHosts() {
-    const HostNames names(cluster_);
     for (const auto& [host, gpus] : use_.measurements->hosts) {
-      const NodeUsage* node = names.Find(host);
-      if (node == nullptr) continue;
-      const HostGpus*& samples = StateOf(*node).samples;
+      const uint32_t node = holders_.host_names().Find(host);
+      if (node == kUnknownNode) continue;
+      const HostGpus*& samples = nodes_[node].samples;
       if (samples == nullptr) {
         samples = &gpus;
         ++use_.measured_nodes;
@@ -70,24 +61,23 @@ class GpuJoin {
     }
   }
 
-  void ListJobs() {
-    for (const Job& job : snapshot_.jobs->jobs) {
-      if (!MayHoldGpus(job) && !(HoldsResources(job) && job.resources->shards > 0)) continue;
-      uint32_t held = 0;
-      const JobGpuIndices::ByNode* indices = IndicesOf(job);
-      for (size_t i = 0; indices != nullptr && i < indices->size(); ++i) {
-        const GpuSet gpus = (*indices)[i];
-        held += CountOf(gpus);
-        const NodeUsage* node = cluster_.FindNode(job.nodes[i]);
-        if (node == nullptr) continue;
-        JoinedNode& state = StateOf(*node);
-        state.claimed_twice |= state.claimed & gpus;
-        state.claimed |= gpus;
+  // Returns each holder's indices, or null where they are not known.
+  std::vector<const JobGpuIndices*> ClaimGpus() {
+    std::vector<const JobGpuIndices*> all;
+    all.reserve(holders_.holders().size());
+    for (const Holder& holder : holders_.holders()) {
+      const JobGpuIndices* indices =
+          snapshot_.gpu_indices ? snapshot_.gpu_indices->Find(holder.run) : nullptr;
+      all.push_back(indices != nullptr && !indices->empty() ? indices : nullptr);
+      const std::span<const uint32_t> nodes = holders_.NodesOf(holder);
+      for (size_t i = 0; all.back() != nullptr && i < nodes.size(); ++i) {
+        if (nodes[i] == kUnknownNode) continue;
+        JoinedNode& node = nodes_[nodes[i]];
+        node.claimed_twice |= node.claimed & (*indices)[i];
+        node.claimed |= (*indices)[i];
       }
-      held = std::max(held, job.gpus);
-      if (held > 0 || job.resources->shards > 0)
-        use_.jobs.push_back({.job = &job, .unmeasured = held});
     }
+    return all;
   }
 
   // Jobs may have ended since, well within the window.
@@ -97,34 +87,31 @@ class GpuJoin {
            end_ - ToUnixTime(health.collected->wall) > std::max(window_ / 10, 5.0);
   }
 
-  Doubt DoubtAbout(const NodeUsage& node, const JoinedNode& state) const {
-    const std::vector<NodeGpus>& gpus = node.node->gpus;
-    if (std::ranges::any_of(gpus, IsSlice, &NodeGpus::type)) return Doubt::kSlices;
-    if (state.samples == nullptr) return Doubt::kNoSamples;
-    if (state.samples->has_slices) return Doubt::kSlices;
-    if (std::ranges::any_of(gpus, [&](const NodeGpus& one) { return one.gres != gpus[0].gres; }))
-      return Doubt::kNoIndices;
-    return HasBusyFreeGpu(node, state) ? Doubt::kMismatch : Doubt::kNone;
+  Doubt DoubtAbout(const NodeFacts& facts, const JoinedNode& node) const {
+    if (facts.has_slices) return Doubt::kSlices;
+    if (node.samples == nullptr) return Doubt::kNoSamples;
+    if (node.samples->has_slices) return Doubt::kSlices;
+    if (facts.has_several_gres) return Doubt::kNoIndices;
+    return HasBusyFreeGpu(facts, node) ? Doubt::kMismatch : Doubt::kNone;
   }
 
   // Whether more GPUs are busy outside those known to be held than the rest of the allocation
   // explains. Use from before a job gave up GPUs on the node shows nothing.
-  bool HasBusyFreeGpu(const NodeUsage& node, const JoinedNode& state) const {
-    const GpuSet held = HeldGpus(*node.node).value_or(0) | state.claimed;
-    const uint64_t allocated = node.gpus[State::kAllocated];
+  bool HasBusyFreeGpu(const NodeFacts& facts, const JoinedNode& node) const {
+    const GpuSet held = facts.held.value_or(0) | node.claimed;
     const auto exceeds = [&](float GpuSample::*figure) {
       const auto is_busy = [&](const GpuSample& gpu) { return gpu.*figure >= unused_below_; };
-      const HostGpus& samples = *state.samples;
-      if (std::cmp_greater(std::ranges::count_if(samples.without_index, is_busy), allocated))
+      const HostGpus& samples = *node.samples;
+      if (std::cmp_greater(std::ranges::count_if(samples.without_index, is_busy), facts.allocated))
         return true;
       GpuSet busy = 0;
       for (uint32_t index = 0; index < samples.by_index.size(); ++index)
         busy |= is_busy(samples.by_index[index]) ? GpuAt(index) : 0;
-      return CountOf(busy & ~held) + CountOf(held) > std::max<uint64_t>(allocated, CountOf(held));
+      return CountOf(busy | held) > std::max(facts.allocated, CountOf(held));
     };
     if (!exceeds(&GpuSample::peak)) return false;
     const double settled =
-        use_.changes->LastRelease(node.node->name) + std::min(window_, kMaxSampleDelay);
+        use_.changes->LastRelease(facts.name) + std::min(window_, kMaxSampleDelay);
     const double start = end_ - window_;
     if (settled < start && use_.changes->known_since() < start) return true;
     return settled < end_ && exceeds(&GpuSample::latest);
@@ -135,51 +122,63 @@ class GpuJoin {
     int readings = 1;
     if (previous != nullptr && previous->mismatch_readings.contains(node))
       readings = previous->mismatch_readings.at(node) + (previous->changes != use_.changes ? 1 : 0);
-    const int enough = cluster_.rules().refreshes_before_gap_warning;
+    const int enough = rules_.refreshes_before_gap_warning;
     use_.mismatch_readings[node] = std::min(readings, enough);
     if (readings >= enough) use_.mismatched_nodes.push_back(node);
   }
 
-  Doubt DoubtAbout(const Job& job) const {
-    if (job.gpus == 0 && job.resources->shards > 0) return Doubt::kShared;
-    if (job.phase == Phase::kSuspended || job.state == "STOPPED") return Doubt::kSuspended;
+  Doubt DoubtAbout(const Holder& holder) const {
+    if (holder.has_shards) return Doubt::kShared;
+    if (holder.is_suspended) return Doubt::kSuspended;
     // Slurm's times are whole seconds.
     const auto is_in_window = [&](UnixTime time) { return time + 1.0 > end_ - window_; };
-    if (job.state != "RUNNING" || !job.start_time || is_in_window(*job.start_time))
+    if (!holder.is_running || holder.run.start_time == 0 || is_in_window(holder.run.start_time))
       return Doubt::kYoung;
-    return is_in_window(use_.changes->LastResume(job)) ? Doubt::kSuspended : Doubt::kNone;
+    return is_in_window(use_.changes->LastResume(holder.run.raw_id)) ? Doubt::kSuspended
+                                                                     : Doubt::kNone;
   }
 
-  void Judge(JobGpuUse& use) {
-    const Job& job = *use.job;
-    use.doubt = DoubtAbout(job);
-    if (use.doubt != Doubt::kNone) return;
-    const JobGpuIndices::ByNode* indices = IndicesOf(job);
-    use.by_node.resize(job.nodes.size());
-    for (size_t i = 0; i < job.nodes.size(); ++i) {
+  void AddJob(const Holder& holder, const JobGpuIndices* indices) {
+    uint32_t held = 0;
+    for (size_t i = 0; indices != nullptr && i < indices->size(); ++i)
+      held += CountOf((*indices)[i]);
+    held = std::max(held, holder.gpus);
+    if (held == 0 && !holder.has_shards) {
+      use_.lacks_indices = use_.lacks_indices || indices == nullptr;  // They may show GPUs.
+      return;
+    }
+    JobGpuUse& use =
+        use_.jobs.emplace_back(JobGpuUse{.job = holder.job, .doubt = DoubtAbout(holder)});
+    if (use.doubt == Doubt::kNone) Judge(holders_.NodesOf(holder), indices, use);
+    use_.lacks_indices = use_.lacks_indices || (indices == nullptr && !use.by_node.empty());
+    use.unmeasured = held - use.measured;
+    use_.measured += use.measured;
+  }
+
+  void Judge(std::span<const uint32_t> nodes, const JobGpuIndices* indices, JobGpuUse& use) const {
+    use.by_node.resize(nodes.size());
+    for (size_t i = 0; i < nodes.size(); ++i) {
       if (indices != nullptr && (*indices)[i] == 0) continue;
-      const NodeUsage* node = cluster_.FindNode(job.nodes[i]);
-      Doubt doubt = node == nullptr ? Doubt::kNoSamples : StateOf(*node).doubt;
-      if (doubt == Doubt::kNone)
-        doubt = indices == nullptr ? Doubt::kNoIndices
-                                   : Measure(*node, (*indices)[i], use, use.by_node[i]);
+      Doubt doubt = nodes[i] == kUnknownNode ? Doubt::kNoSamples : nodes_[nodes[i]].doubt;
+      if (doubt == Doubt::kNone && indices == nullptr) doubt = Doubt::kNoIndices;
+      if (doubt == Doubt::kNone) doubt = Measure(nodes[i], (*indices)[i], use, use.by_node[i]);
       if (use.doubt == Doubt::kNone) use.doubt = doubt;
     }
-    use.unmeasured -= use.measured;
   }
 
-  Doubt Measure(const NodeUsage& node, GpuSet gpus, JobGpuUse& use, JobGpuUse::OnNode& on_node) {
-    const JoinedNode& state = StateOf(node);
-    if ((gpus & (state.claimed_twice | ~HeldGpus(*node.node).value_or(gpus))) != 0)
-      return Doubt::kNoIndices;
+  Doubt Measure(uint32_t position, GpuSet gpus, JobGpuUse& use, JobGpuUse::OnNode& on_node) const {
+    const NodeFacts& facts = holders_.nodes()[position];
+    const JoinedNode& node = nodes_[position];
+    if ((gpus & (node.claimed_twice | ~facts.held.value_or(gpus))) != 0) return Doubt::kNoIndices;
     // To a job that holds all of them, it does not matter which is which.
-    const HostGpus& host = *state.samples;
+    const HostGpus& host = *node.samples;
     const bool is_ordered = host.without_index.empty();
-    if (!is_ordered && !(host.by_index.empty() && host.without_index.size() == node.gpus.total() &&
-                         CountOf(gpus) == node.gpus.total()))
+    if (!is_ordered && !(host.by_index.empty() && host.without_index.size() == facts.total &&
+                         CountOf(gpus) == facts.total))
       return Doubt::kNoIndices;
     const std::vector<GpuSample>& samples = is_ordered ? host.by_index : host.without_index;
     use.lacks_order = use.lacks_order || !is_ordered;
+    on_node.node = &facts;
     ForEachIndex(gpus, [&](uint32_t index) {
       if (index >= samples.size() || !samples[index].is_known()) return;
       const GpuSample& sample = samples[index];
@@ -195,7 +194,8 @@ class GpuJoin {
   }
 
   const Snapshot& snapshot_;
-  const Cluster& cluster_;
+  const CountingRules& rules_;
+  const GpuHolders& holders_;
   GpuUse& use_;
   std::vector<JoinedNode> nodes_;  // Beside the cluster's.
   std::deque<HostGpus> merged_;    // Of the nodes that go by several names.
@@ -217,7 +217,8 @@ const JobGpuUse* GpuUse::Find(const Job& job) const {
 
 GpuUse JoinGpuUse(const Snapshot& snapshot, const Cluster& cluster, const GpuUse* previous) {
   GpuUse use{.changes = previous != nullptr ? previous->changes : nullptr,
-             .measurements = snapshot.gpu_measurements};
+             .measurements = snapshot.gpu_measurements,
+             .node_layout = snapshot.layout.nodes};
   if (!use.changes || use.changes->jobs() != snapshot.jobs.get()) {
     const std::optional<Moment> read = snapshot.health(SourceId::kJobs).collected;
     // Measurements are served for a while after their window has ended.
@@ -225,7 +226,13 @@ GpuUse JoinGpuUse(const Snapshot& snapshot, const Cluster& cluster, const GpuUse
     use.changes = std::make_shared<GpuChanges>(snapshot.jobs, read ? ToUnixTime(read->wall) : 0,
                                                use.changes.get(), max_age);
   }
-  if (use.measurements) GpuJoin(snapshot, cluster, use).Run(previous);
+  if (!use.measurements) return use;
+  const bool has_holders = previous != nullptr && previous->holders &&
+                           previous->holders->table() == snapshot.jobs.get() &&
+                           previous->node_layout == snapshot.layout.nodes;
+  use.holders =
+      has_holders ? previous->holders : std::make_shared<GpuHolders>(snapshot.jobs, cluster);
+  GpuJoin(snapshot, cluster.rules(), use).Run(previous);
   return use;
 }
 

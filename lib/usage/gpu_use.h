@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "model/snapshot.h"
-#include "usage/cluster.h"
 #include "usage/gpu_changes.h"
+#include "usage/gpu_holders.h"
 
 namespace slurmlens::usage {
 
@@ -32,6 +32,7 @@ inline constexpr std::array<std::string_view, 9> kDoubtNames = {
 
 struct JobGpuUse {
   struct OnNode {
+    const GpuHolders::NodeFacts* node = nullptr;  // Set if any GPU is measured.
     GpuSet measured = 0;
     GpuSet unused = 0;
   };
@@ -57,10 +58,13 @@ struct GpuUse {
 
   std::shared_ptr<const GpuChanges> changes;
   std::shared_ptr<const GpuMeasurements> measurements;  // If it is null, all below is empty.
-  std::vector<JobGpuUse> jobs;                          // In the queue's order.
+  std::shared_ptr<const NodeLayout> node_layout;        // That `holders` has its host names from.
+  std::shared_ptr<const GpuHolders> holders;
+  std::vector<JobGpuUse> jobs;  // In the queue's order.
   uint64_t measured = 0;
   uint64_t unmeasured = 0;  // All other allocated GPUs, shared ones too.
   size_t measured_nodes = 0;
+  bool lacks_indices = false;  // Of a job that is old enough to be judged.
   // Nodes with a busy GPU that Slurm calls free: in how many readings of the queue in a row, and
   // those where that has lasted, in natural order.
   absl::flat_hash_map<std::string, int> mismatch_readings;

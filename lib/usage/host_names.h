@@ -6,23 +6,26 @@
 
 namespace slurmlens::usage {
 
-// Finds the GPU node that an exporter's host is. It points into the cluster.
+inline constexpr uint32_t kUnknownNode = UINT32_MAX;
+
+// Finds the GPU node that an exporter's host is.
 class HostNames {
  public:
   explicit HostNames(const Cluster& cluster);
 
-  // `host` is in lower case. Null if it is no GPU node, or could be several.
-  const NodeUsage* Find(std::string_view host) const;
+  // `host` is in lower case. Returns a position in Cluster::nodes, or kUnknownNode if it is no GPU
+  // node or could be several.
+  uint32_t Find(const std::string& host) const;
 
  private:
   // From the surest.
   enum class Match : uint8_t { kHostName, kShortHostName, kNodeName, kShortNodeName, kAddress };
   struct Entry {
     Match match;
-    const NodeUsage* node;  // Null if several match as well.
+    uint32_t node;  // kUnknownNode if several match as well.
   };
 
-  void Add(std::string_view name, Match match, const NodeUsage& node);
+  void Add(std::string_view name, Match match, uint32_t node);
 
   absl::flat_hash_map<std::string, Entry> entries_;
 };

@@ -6,8 +6,7 @@
 
 namespace slurmlens::usage {
 
-// Unused GPUs by name. A name is there if any GPU of its jobs was measured. Names point into the
-// jobs and the cluster.
+// Unused GPUs by name. A name is there if any GPU of its jobs was measured. Names point into `use`.
 struct UnusedTotals {
   absl::flat_hash_map<std::string_view, uint64_t> users;
   absl::flat_hash_map<std::string_view, uint64_t> accounts;
@@ -15,6 +14,6 @@ struct UnusedTotals {
   absl::flat_hash_map<std::pair<std::string_view, std::string_view>, uint64_t> partitions;
 };
 
-UnusedTotals SumUnused(const GpuUse& use, const Cluster& cluster);
+UnusedTotals SumUnused(const GpuUse& use);
 
 }  // namespace slurmlens::usage

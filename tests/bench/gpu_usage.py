@@ -55,9 +55,9 @@ def answer(cluster: Cluster) -> bytes:
     for node in cluster.nodes:
         for index in range(node.gpus):
             busy = index in node.held and pick.random() < 0.8
-            labels = {"Hostname": f"{node.name}.example.org", "gpu": str(index), "instance": f"{node.name}.example.org:9400",
-                      "latest": "0.93" if busy else "0", "memory": str(busy * pick.randrange(80_000) << 20), "peak": str(int(busy))}  # fmt: skip
-            result.append({"metric": labels, "value": [now, str(pick.random() if busy else 0)]})
+            labels = {"at": f"{node.name}.example.org", "gpu": str(index), "latest": "0.93" if busy else "0",
+                      "memory": str(busy * pick.randrange(80_000)), "peak": str(int(busy))}  # fmt: skip
+            result.append({"metric": labels, "value": [now, str(round(pick.random(), 4) if busy else 0)]})
     assert len(result) == GPUS
     return response(json.dumps({"status": "success", "data": {"resultType": "vector", "result": result}}, separators=(",", ":")).encode())
 

@@ -40,6 +40,8 @@ ODD_SERIES = {
     **{f'DCGM_FI_DEV_GPU_UTIL{{hostname="{host}",gpu="{i}"}}': 0 for host in ("bare", "sliced") for i in range(4)},
     'DCGM_FI_DEV_FB_USED{hostname="sliced",gpu="3",GPU_I_ID="1"}': 5,
     **{f'DCGM_FI_DEV_GPU_UTIL{{instance="unnamed:9400",gpu="{i}"}}': 0 for i in range(4)},
+    **{f'DCGM_FI_DEV_GPU_UTIL{{node="relabelled",Hostname="3f9c2a",instance="{port}",gpu="{i}"}}': 90 * (port == i)
+       for port in (0, 1) for i in range(4)},
     **{f'gpu_gfx_activity{{hostname="bare",gpu_id="{i}"}}': 0 for i in range(4)},
     **{f'gpu_gfx_activity{{hostname="sliced",gpu_id="{i}",gpu_compute_partition_type="cpx"}}': 0 for i in range(4)},
     **{f'nvidia_smi_utilization_gpu_ratio{{instance="{host}:9835",uuid="{i}"}}': 0 for host in ("bare", "older") for i in range(4)},
@@ -142,6 +144,7 @@ def test_a_job_on_a_whole_node_needs_no_indices(measure, slurm):
     [
         ("nvidia-smi", "older", (4, 4, None)),
         ("dcgm", "unnamed", (4, 4, None)),
+        ("dcgm", "relabelled", (4, 2, None)),  # Scraped twice.
         ("dcgm", "sliced", (0, 0, "mig")),
         ("amd", "sliced", (0, 0, "no_samples")),
     ],

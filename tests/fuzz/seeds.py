@@ -86,8 +86,8 @@ SEEDS = {
     "config": files("scontrol-config.txt"),
     "placements": blocks("scontrol-jobs.txt"),
     "gpu_usage": [
-        '{"status":"success","warnings":["w"],"data":{"resultType":"vector","result":[{"metric":{"Hostname":"a.b:1",'
-        '"gpu":"1","peak":"1","latest":"0","memory":"9"},"value":[1.5,"0.5"]},{"metric":{"instance":"[::1]:1","uuid":"u",'
+        '{"status":"success","warnings":["w"],"data":{"resultType":"vector","result":[{"metric":{"at":"a.b:1",'
+        '"gpu":"1","peak":"1","latest":"0","memory":"9"},"value":[1.5,"0.5"]},{"metric":{"at":"[::1]:1","uuid":"u",'
         '"GPU_I_ID":"1"},"value":[2,"NaN"]}]}}',
         '{"status":"error","error":"e"}',
     ],

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs
 def answer(hosts):
     """Prometheus's answer now, where each host's GPUs have kept these ratios for the whole window."""
     result = [
-        {"metric": {"Hostname": host, "gpu": str(index), "peak": str(ratio), "latest": str(ratio)}, "value": [time.time(), str(ratio)]}
+        {"metric": {"at": host, "gpu": str(index), "peak": str(ratio), "latest": str(ratio)}, "value": [time.time(), str(ratio)]}
         for host, ratios in hosts.items()
         for index, ratio in enumerate(ratios)
     ]

@@ -23,40 +23,39 @@ std::string Series(std::string_view labels, std::string_view value = "0") {
 std::string FailureOf(std::string_view json) { return MessageOf(ParseReply(json).status()); }
 
 TEST(PrometheusReply, ASeriesHasAGpusFigures) {
-  const GpuMeasurements read = Must(ParseReply(Reply(
-      Series(R"("Hostname":"N1.Example.org","gpu":"2","peak":"1","latest":"0.25","memory":"2e+09")",
-             "0.5"))));
+  const GpuMeasurements read = Must(ParseReply(Reply(Series(
+      R"("at":"N1.Example.org","gpu":"2","peak":"1","latest":"0.25","memory":"3")", "0.5"))));
   const GpuSample& sample = read.hosts.at("n1.example.org").by_index.at(2);
   EXPECT_EQ(std::tuple(sample.mean, sample.peak, sample.latest), std::tuple(0.5F, 1.0F, 0.25F));
-  EXPECT_EQ(sample.memory_bytes, 2'000'000'000U);
+  EXPECT_EQ(sample.memory_bytes, 3 * kMiB);
   EXPECT_TRUE(sample.is_known());
   EXPECT_FALSE(read.hosts.at("n1.example.org").by_index[0].is_known());
   EXPECT_EQ(read.time, WallTime(std::chrono::milliseconds(1'000'500)));
 }
 
-TEST(PrometheusReply, TheHostIsTheFirstLabelThatNamesOneWithoutItsPort) {
-  const std::pair<std::string, std::string> cases[] = {
-      {R"("instance":"n1:9400")", "n1"},
-      {R"("instance":"[fd00::1]:9400")", "fd00::1"},
-      {R"("instance":"10.0.0.1:9400","hostname":"n2")", "n2"},
-      {R"("Hostname":"3f9c2a","node":"n3","instance":"x")", "n3"}};
-  for (const auto& [labels, host] : cases)
-    EXPECT_TRUE(Must(ParseReply(Reply(Series(labels + R"(,"gpu":"0")")))).hosts.contains(host))
-        << host;
+TEST(PrometheusReply, AHostLosesItsPort) {
+  const std::pair<const char*, const char*> cases[] = {{"n1:9400", "n1"},
+                                                       {"[fd00::1]:9400", "fd00::1"},
+                                                       {"fd00::1", "fd00::1"},
+                                                       {"10.0.0.1:1", "10.0.0.1"}};
+  for (const auto& [label, host] : cases) {
+    const std::string series = Series(fmt::format(R"("at":"{}","gpu":"0")", label));
+    EXPECT_TRUE(Must(ParseReply(Reply(series))).hosts.contains(host)) << host;
+  }
 }
 
 TEST(PrometheusReply, ASecondSeriesShowsUseEvenIfItCoversLessThanTheWindow) {
-  const GpuMeasurements read = Must(
-      ParseReply(Reply(Series(R"("host":"n1","gpu":"0","instance":"a","peak":"0","latest":"0")") +
-                       "," + Series(R"("host":"n1","gpu":"0","instance":"b")", "0.75"))));
+  const GpuMeasurements read =
+      Must(ParseReply(Reply(Series(R"("at":"n1","gpu":"0","peak":"0","latest":"0")") + "," +
+                            Series(R"("at":"n1","gpu":"0")", "0.75"))));
   EXPECT_EQ(read.hosts.at("n1").by_index[0].peak, 0.75F);
 }
 
 TEST(PrometheusReply, AnUnreadableSeriesIsSkippedAndLeavesItsGpuUnknown) {
-  const std::string idle = Series(R"("host":"n1","gpu":"0","peak":"0","latest":"0")");
+  const std::string idle = Series(R"("at":"n1","gpu":"0","peak":"0","latest":"0")");
   for (const char* value : {"NaN", "+Inf", "-1", "93", "busy", ""}) {
     const GpuMeasurements read =
-        Must(ParseReply(Reply(idle + "," + Series(R"("host":"n1","gpu":"0")", value))));
+        Must(ParseReply(Reply(idle + "," + Series(R"("at":"n1","gpu":"0")", value))));
     EXPECT_EQ(read.skipped.count, 1) << value;
     EXPECT_FALSE(read.hosts.at("n1").by_index[0].is_known()) << value;
   }
@@ -64,10 +63,10 @@ TEST(PrometheusReply, AnUnreadableSeriesIsSkippedAndLeavesItsGpuUnknown) {
 
 TEST(PrometheusReply, ItFailsWithTheCauseIfNoSeriesIsReadable) {
   EXPECT_THAT(FailureOf(Reply(Series(R"("gpu":"0")"))), HasSubstr("none of the labels node"));
-  EXPECT_THAT(FailureOf(Reply(Series(R"("host":"n1")"))), HasSubstr("none of the labels gpu"));
-  EXPECT_THAT(FailureOf(Reply(Series(R"("host":"n1","gpu":"4000000000")"))),
+  EXPECT_THAT(FailureOf(Reply(Series(R"("at":"n1")"))), HasSubstr("none of the labels gpu"));
+  EXPECT_THAT(FailureOf(Reply(Series(R"("at":"n1","gpu":"4000000000")"))),
               HasSubstr("not an index"));
-  EXPECT_THAT(FailureOf(Reply(R"({"metric":{"host":"n1","gpu":"0"}})")), HasSubstr("no time"));
+  EXPECT_THAT(FailureOf(Reply(R"({"metric":{"at":"n1","gpu":"0"}})")), HasSubstr("no time"));
 }
 
 TEST(PrometheusReply, AnotherDocumentIsNoEmptyAnswer) {

@@ -175,8 +175,8 @@ TEST(HostNames, AHostIsOneNodeOrNone) {
                                                        {"127.0.0.1", ""},
                                                        {"10.0.0.3", ""}};
   for (const auto& [host, node] : cases) {
-    const NodeUsage* found = names.Find(host);
-    EXPECT_EQ(found != nullptr ? found->node->name : "", node) << host;
+    const uint32_t found = names.Find(host);
+    EXPECT_EQ(found != kUnknownNode ? cluster.nodes()[found].node->name : "", node) << host;
   }
 }
 
