@@ -94,6 +94,10 @@ void AddClusterCommands(CLI::App& app, Arguments& out) {
       AddCommand(app, "nodes", "What is idle on each node that you can use (the default)", out);
   nodes.add_option("NAME", out.nodes, "Describe these nodes, such as a100-[01-03]")->type_name("");
   nodes.add_flag("-a,--all", out.all, "Also down, drained and inaccessible nodes, with the reason");
+  nodes.add_option("--search", out.search, "All nodes with this in their name, state or reason")
+      ->type_name("WORDS")
+      ->excludes("NAME")
+      ->each([&out](const std::string&) { out.all = true; });
   AddOption(nodes, "-s,--sort", "KEY", "By name, or the most idle cpus, memory or gpus first",
             "name, cpus, memory or gpus", [&out](const std::string& value) {
               out.sort = value == "hostname" ? "name" : ToLower(value);

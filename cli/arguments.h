@@ -50,6 +50,7 @@ struct Arguments {
   std::string user;
   bool me = false;
   bool all = false;
+  std::string search;
   std::string sort = "name";
   bool verbose = false;
   bool resources = false;

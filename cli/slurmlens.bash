@@ -59,7 +59,7 @@ _slurmlens_value() {
       _slurmlens_offer ALL PENDING RUNNING SUSPENDED COMPLETING COMPLETED CANCELLED FAILED TIMEOUT \
         NODE_FAIL PREEMPTED OUT_OF_MEMORY
       ;;
-    */--server | */--timeout | */--reconnect | */-A | */--account | */--accounts) ;;
+    */--server | */--search | */--timeout | */--reconnect | */-A | */--account | */--accounts) ;;
     */-[qno] | */--qos | */--name | */--format) ;;
     fit/-[cCNtx] | fit/--cpus* | fit/--mem* | fit/--ntasks* | fit/--nodes | fit/--nodelist) ;;
     fit/--gres | fit/--time | fit/--constraint | fit/--exclude) ;;
@@ -100,7 +100,7 @@ _slurmlens() {
   [[ $command ]] || _slurmlens_offer --version
   [[ $command == wait ]] || _slurmlens_offer -w --watch
   case $command in
-    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort ;;
+    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort --search ;;
     gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
     jobs | history)
       _slurmlens_offer -p --partition --partitions -u --user --users --me -t --states --state -j --jobs \

@@ -10,11 +10,12 @@ build_packages=(
   libutfcpp-dev rapidjson-dev libgtest-dev libgmock-dev librapidcheck-dev
 )
 test_packages=(python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf prometheus less
-  groff-base chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd)
+  groff-base chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd
+  nginx-light)
 lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2 snakemake)
 deb_packages=(dpkg-dev)
 sanitizer_packages=(clang libclang-rt-14-dev llvm-14)
-bench_packages=(wrk nginx-light nghttp2-client)
+bench_packages=(wrk nghttp2-client)
 lint_packages=(git clang-format clang-tidy shellcheck python3-pyflakes)
 
 as_root() {

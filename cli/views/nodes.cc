@@ -1,6 +1,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "views/views.h"
 #include "wire/json.h"
 
@@ -58,6 +59,7 @@ absl::StatusOr<v1::ListNodesResponse> ListUsableNodes(Client& client, const Argu
   v1::ListNodesRequest request;
   request.set_partition(arguments.partition);
   request.set_gpu_model(arguments.gpu_model);
+  request.set_q(ToText(arguments.search));
   if (!arguments.all) request.set_available(true);
   const auto list = [&](const v1::ListNodesRequest& asked) {
     return client.List<v1::ListNodesResponse>(asked);

@@ -89,6 +89,11 @@ class Service final : public grpc::Service {
         header != context.client_metadata().end()) {
       credentials.ReadAuthorization({header->second.data(), header->second.size()});
     }
+    const auto [first, last] = context.client_metadata().equal_range("x-forwarded-user");
+    for (auto header = first; header != last; ++header) {
+      credentials.forwarded_user.append(header == first ? "" : ",")
+          .append(header->second.data(), header->second.size());
+    }
     const std::shared_ptr<api::Message> request(method.request->New());
     calls_.Add(reactor.get(), context.c_call());
     if (grpc::SerializationTraits<api::Message>::Deserialize(&bytes, request.get()).ok()) {

@@ -41,6 +41,8 @@ Request ReadHead(const std::vector<std::string_view>& lines) {
     if (name == "if-none-match") request.if_none_match += value;
     if (name == "host") request.host = value;
     if (name == "authorization") request.authorization = value;
+    if (name == "x-forwarded-user")
+      request.forwarded_user.append(request.forwarded_user.empty() ? "" : ",").append(value);
     if (name == "connection" && ToLower(value).find("close") != name.npos)
       request.keep_alive = false;
   }

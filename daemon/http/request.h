@@ -25,6 +25,7 @@ struct Request {
   std::string if_none_match;
   std::string authorization;
   std::string host;
+  std::string forwarded_user;  // Several are joined by commas.
 };
 
 // Takes the first request off `input`. Nothing if its head has not all arrived, and may yet.

@@ -94,6 +94,7 @@ std::shared_ptr<Connection> Server::Admit(serve::AcceptedConnection accepted, Po
       [this, scope = port.scope, loopback, is_over = !over.ok(), refusal](
           const Request& request, serve::Credentials credentials, Responder responder) {
         credentials.ReadAuthorization(request.authorization);
+        credentials.forwarded_user = request.forwarded_user;
         if (is_over && !AlwaysGetsIn(*dispatcher_.settings(), request, credentials))
           return responder.Respond(refusal());
         const absl::Status allowed =

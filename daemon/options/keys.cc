@@ -247,6 +247,13 @@ const Key kKeys[] = {
      [](Value v, Options& o) { return AddPrivateData(v, o.serving.policy.slurmdbd_private_data); }},
     {"admins", Kind::kList, "LIST", "", "Users who, like root, see everything on a unix socket",
      [](Value v, Options& o) { return AddUsers(v, o.serving.authenticator.admins); }},
+    {"trusted-proxy", Kind::kValue, "USER", "",
+     "An account whose X-Forwarded-User header names the caller on a unix socket",
+     [](Value v, Options& o) {
+       if (v.empty()) return absl::OkStatus();
+       ASSIGN_OR_RETURN(o.serving.authenticator.trusted_proxy, UidOf(v));
+       return absl::OkStatus();
+     }},
     {"token-file", Kind::kValue, "FILE", "",
      "Bearer tokens, one on each line, whose holders see everything",
      [](Value v, Options& o) { return SetText(v, o.token_file); }},

@@ -94,6 +94,10 @@ absl::Status LoadSecrets(Options& options) {
   RETURN_IF_ERROR(Annotate("token-file", LoadTokens(options)));
   RETURN_IF_ERROR(LoadTls(options));
   RETURN_IF_ERROR(CheckPrometheus(options));
+  if (options.serving.authenticator.trusted_proxy &&
+      std::ranges::none_of(options.http, &net::Address::is_unix))
+    options.warnings.emplace_back(
+        "trusted-proxy does nothing without an address unix:PATH in http");
   RETURN_IF_ERROR(CheckExposure("http", options.http, options));
   return CheckExposure("grpc", options.grpc, options);
 }

@@ -32,13 +32,23 @@ absl::StatusOr<api::Caller> Authenticator::Identify(const Credentials& credentia
   }
   // A connection can outlast the reload that removed its certificate's authority.
   const bool certified = credentials.authority && Contains(authorities, *credentials.authority);
-  const bool admin = has_token || certified || IsAdmin(credentials.uid);
+  // The proxy has no rights of its own, even as root.
+  const std::optional<uint32_t> uid =
+      IsProxy(credentials.uid) ? credentials.forwarded_uid : credentials.uid;
+  const bool admin = has_token || certified || IsAdmin(uid);
   if (credentials.remote && !admin && !allow_unauthenticated) {
     return absl::UnauthenticatedError("this address needs a bearer token or a client certificate");
   }
+  api::Caller caller{
+      .uid = uid, .admin = admin, .client = credentials.client, .may_send_token = checks_tokens};
+  if (NamesUser(credentials)) {
+    caller.forwarded_user = credentials.forwarded_user;
+    caller.client = ClientId(ClientKind::kForwardedUser,
+                             std::hash<std::string>()(ToLower(caller.forwarded_user)));
+  }
   // Admins are apart from others who call through the same proxy or address.
-  const uint64_t client = credentials.client | (admin ? uint64_t{1} << 63 : 0);
-  return api::Caller{.uid = credentials.uid, .admin = admin, .client = client};
+  if (admin) caller.client |= uint64_t{1} << 63;
+  return caller;
 }
 
 bool Authenticator::IsAdmin(std::optional<uint32_t> uid) const {

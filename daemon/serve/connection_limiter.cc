@@ -68,7 +68,9 @@ absl::Status ConnectionLimiter::CheckLimits(const net::Accepted& accepted, const
         "too many connections for the daemon's limit on file descriptors");
   }
   if (is_admin) return absl::OkStatus();
-  const bool has_own_limit = client.uid && !settings.authenticator.IsAdmin(client.uid);
+  // A trusted proxy's connections are those of all its users, whose calls each have their share.
+  const bool has_own_limit = client.uid && !settings.authenticator.IsAdmin(client.uid) &&
+                             !settings.authenticator.IsProxy(accepted.uid);
   const Share::Room room = connections_.RoomFor(
       client.id,
       {has_own_limit ? settings.max_connections_per_user : SIZE_MAX, settings.max_connections});

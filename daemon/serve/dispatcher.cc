@@ -4,6 +4,7 @@
 
 #include "collect/clock.h"
 #include "collect/exceptions.h"
+#include "serve/forwarded_user.h"
 #include "wire/json.h"
 
 namespace slurmlens::serve {
@@ -14,6 +15,7 @@ using Kind = ClientShares::Kind;
 constexpr size_t kMaxUnsentBytes = kMiB;    // Of one stream.
 constexpr size_t kMaxGrpcBytes = 4 * kMiB;  // What a client takes unless it is told otherwise.
 constexpr Duration kReaderTimeout = std::chrono::seconds(10);
+constexpr Duration kUserLookupTimeout = std::chrono::seconds(10);
 constexpr Duration kCatchUpTime = std::chrono::seconds(1);
 constexpr Duration kReaderPause = std::chrono::milliseconds(100);
 
@@ -54,6 +56,10 @@ absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
 Outcome<BodyPtr> Answer(const api::Context& context, const Call& call) {
   ASSIGN_OR_RETURN(const auto response, call.method->answer(context, *call.request));
   return Encode(*response, call);
+}
+
+absl::Status UserNotKnownYet() {
+  return Unavailable("the user whom the proxy names is still being looked up; try again");
 }
 
 std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call& call) {
@@ -105,8 +111,10 @@ void Dispatcher::Start(Call call) {
       std::make_shared<CountingWriter>(own_metrics_, call.method->name, call.transport, writer);
   call.call_state.began = std::chrono::steady_clock::now();
   const auto state = state_.Get();
+  const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
   const absl::StatusOr<api::Context> context = ContextOf(*state, call);
   if (!context.ok()) return call.writer->Finish(context.status());
+  if (named.failed()) return call.writer->Finish(named.error());
   call.client = context->caller.client;
   // An HTTP connection has one call at a time, so the limit on connections does for those.
   if (call.transport == api::Transport::kGrpc) {
@@ -114,9 +122,10 @@ void Dispatcher::Start(Call call) {
       return call.writer->Finish(std::move(room));
     writer->Keep(shares_.Take(Kind::kOpenCalls, call.client));
   }
-  if (call.method->is_quick != nullptr && call.method->is_quick(*context, *call.request))
+  if (named.ok() && call.method->is_quick != nullptr &&
+      call.method->is_quick(*context, *call.request))
     return Attempt(std::make_shared<Call>(std::move(call)));
-  if (const auto key = CacheKey(*context, call)) {
+  if (const auto key = named.ok() ? CacheKey(*context, call) : std::nullopt) {
     BodyPtr body = state->cache->Find(*key);
     if (body) body = shares_.AdmitReply(call.client, std::move(body)).value_or(nullptr);
     if (body) return call.writer->Finish(std::move(body));
@@ -171,10 +180,17 @@ void Dispatcher::Attempt(CallPtr call) {
 Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   if (call.writer->abandoned()) return absl::CancelledError();
   const auto state = state_.Get();
+  const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
   ASSIGN_OR_RETURN(const api::Context context, ContextOf(*state, call));
   api::CallState& call_state = call.call_state;
   call_state.now = collect::Clock().Now();
   call_state.retry_at = Tick::max();
+  if (named.failed()) return named.error();
+  if (named.pending()) {
+    const Tick deadline = call_state.began + kUserLookupTimeout;
+    return call_state.now.tick < deadline ? Outcome<BodyPtr>(call_state.RetryBy(deadline))
+                                          : UserNotKnownYet();
+  }
   // No work is done for a client that is behind with its reading. A new call gives it a moment to
   // catch up, and one that has waited for something else goes on waiting.
   if (call.waiting.amount() > 0 && shares_.IsFull(Kind::kUnreadBytes, call.client) &&
@@ -235,6 +251,8 @@ void Dispatcher::Scrape(const Credentials& credentials, bool gzip, ResponseWrite
                                             std::move(writer));
   const auto state = state_.Get();
   Call call{.credentials = credentials};
+  const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
+  if (!named.ok()) return writer->Finish(named.failed() ? named.error() : UserNotKnownYet());
   const absl::StatusOr<api::Context> context = ContextOf(*state, call);
   if (!context.ok()) return writer->Finish(context.status());
   metrics_page_.Serve(*context, *state->settings, gzip, writer);

@@ -4,6 +4,7 @@
 #include "api/answers.h"
 #include "api/cluster_messages.h"
 #include "api/freshness.h"
+#include "api/node_search.h"
 #include "api/paging.h"
 #include "base/shell.h"
 #include "base/utf8.h"
@@ -19,6 +20,7 @@ using usage::PartitionUsage;
 bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request,
              const std::vector<std::string_view>& models) {
   if (request.has_available() && node.available() != request.available()) return false;
+  if (node.gpus[usage::State::kIdle] < request.min_idle_gpus()) return false;
   if (!request.partition().empty() && !Contains(node.node->partitions, request.partition())) {
     return false;
   }
@@ -76,6 +78,44 @@ class UserFilter {
   std::optional<absl::flat_hash_set<std::string_view>> kept_;
 };
 
+// The nodes in a remembered order, with null for those that have since left the list.
+std::vector<const NodeUsage*> InOrder(const std::vector<const NodeUsage*>& nodes,
+                                      const Rankings::Order& order) {
+  absl::flat_hash_map<std::string_view, const NodeUsage*> by_name;
+  for (const NodeUsage* node : nodes) by_name[node->node->name] = node;
+  std::vector<const NodeUsage*> ordered;
+  for (const std::string& name : order) ordered.push_back(by_name[name]);
+  return ordered;
+}
+
+// As PageByName, for a request with `order` or `skip`.
+absl::Status PageByPosition(const Context& context, const v1::ListNodesRequest& request,
+                            std::vector<const NodeUsage*> nodes,
+                            const std::function<const v1::Node&(const NodeUsage*)>& add,
+                            v1::ListNodesResponse& response) {
+  ASSIGN_OR_RETURN(const std::optional<uint32_t> skip, SkipOf(request));
+  ASSIGN_OR_RETURN(const std::optional<std::string> key, DecodeToken('N', request.page_token()));
+  RETURN_IF_ERROR(SortNodes(request.order(), nodes));
+  response.set_total_size(nodes.size());
+  Rankings::Place place{.position = skip.value_or(0)};
+  if (key) {
+    ASSIGN_OR_RETURN(place, context.services.rankings.PlaceOf(*key));
+    nodes = InOrder(nodes, *place.order);
+  }
+  Page page = Page::OfList(request.page_size(), context.transport);
+  for (; place.position < nodes.size() && !page.full(); ++place.position) {
+    if (nodes[place.position] != nullptr) page.Count(add(nodes[place.position]));
+  }
+  if (place.position >= nodes.size() || skip) return absl::OkStatus();
+  if (!key) {
+    Rankings::Order order;
+    for (const NodeUsage* node : nodes) order.push_back(node->node->name);
+    place.id = context.services.rankings.Remember(std::move(order));
+  }
+  response.set_next_page_token(EncodeToken('N', fmt::format("{}.{}", place.id, place.position)));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
@@ -88,10 +128,11 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
                    UserFilter::For(context, request.user(), *response.mutable_snapshot()));
   const std::vector<std::string_view> models = cluster->ModelsNamed(request.gpu_model());
   ASSIGN_OR_RETURN(const auto named, NodesNamed(*cluster, request.names()));
+  ASSIGN_OR_RETURN(const NodeQuery query, NodeQuery::Parse(request.q()));
   std::vector<const NodeUsage*> nodes;
   for (const NodeUsage& node : cluster->nodes()) {
     if ((named.empty() || named.contains(&node)) && Matches(node, request, models) &&
-        filter.Keeps(*node.node, request.partition()))
+        filter.Keeps(*node.node, request.partition()) && query.Matches(node))
       nodes.push_back(&node);
   }
   const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };
@@ -101,7 +142,9 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
     filter.Trim(out);
     return out;
   };
-  RETURN_IF_ERROR(PageByName(context, 'n', request, nodes, name, add, response));
+  RETURN_IF_ERROR(request.order().empty() && !request.has_skip()
+                      ? PageByName(context, 'n', request, nodes, name, add, response)
+                      : PageByPosition(context, request, std::move(nodes), add, response));
   return response;
 }
 

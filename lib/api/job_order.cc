@@ -1,7 +1,6 @@
 #include "api/job_order.h"
 
-#include "base/text.h"
-#include "base/utf8.h"
+#include "api/order_keys.h"
 
 namespace slurmlens::api {
 
@@ -108,20 +107,7 @@ int Compare(const Key& key, bool descends, const Job& a, const Job& b, UnixTime 
 
 absl::StatusOr<JobOrder> JobOrder::Parse(std::string_view text) {
   JobOrder order;
-  for (const std::string_view item : Split(text, ",")) {
-    std::string_view name = Trim(item);  // A query makes a space of "+".
-    const bool descends = ConsumePrefix(name, "-");
-    ConsumePrefix(name, "+");
-    const Key* key = std::ranges::find(kOrderKeys, ToLower(name), &Key::name);
-    if (key == std::end(kOrderKeys)) {
-      std::vector<std::string_view> names;
-      for (const Key& known : kOrderKeys) names.push_back(known.name);
-      return Invalid("order: {} is none of {}; a - before one reverses it", Quoted(name),
-                     Join(names, ", "));
-    }
-    if (std::ranges::count(order.keys_, key, &std::pair<const Key*, bool>::first) == 0)
-      order.keys_.emplace_back(key, descends);
-  }
+  ASSIGN_OR_RETURN(order.keys_, ParseOrderKeys<Key>(text, kOrderKeys));
   return order;
 }
 

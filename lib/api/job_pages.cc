@@ -50,11 +50,11 @@ uint64_t Remember(const Context& context, const std::vector<const Job*>& jobs) {
 
 }  // namespace
 
-absl::StatusOr<JobPage> JobPage::Of(char kind, std::string_view order, uint32_t size,
-                                    const std::string& token, bool is_ranked) {
+absl::StatusOr<JobPage> JobPage::Of(char kind, std::optional<std::string_view> order, uint32_t size,
+                                    const std::string& token) {
   JobPage page;
-  ASSIGN_OR_RETURN(page.order_, JobOrder::Parse(order));
-  page.remembers_order_ = is_ranked || !page.order_.empty();
+  ASSIGN_OR_RETURN(page.order_, JobOrder::Parse(order.value_or("")));
+  page.remembers_order_ = !order || !page.order_.empty();
   page.size_ = size == 0 ? kDefaultPageSize : std::min(size, kMaxPageSize);
   ASSIGN_OR_RETURN(const auto key, DecodeToken(KindOf(kind, page.order_), token));
   if (key) page.after_ = ParsePlace(*key);
@@ -65,7 +65,7 @@ absl::StatusOr<JobPage> JobPage::Of(char kind, std::string_view order, uint32_t 
 absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
                                           google::protobuf::RepeatedPtrField<v1::Job>& out) const {
   std::vector<const Job*>& jobs = list.jobs;
-  size_t next = 0;
+  size_t next = skip_.value_or(0);
   if (!remembers_order_) {
     const auto place_of = [&](const Job* job) { return list.place_of(*job); };
     if (after_) next = std::ranges::upper_bound(jobs, *after_, {}, place_of) - jobs.begin();
@@ -83,7 +83,7 @@ absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
     api::Fill(context, *jobs[next], list.observed(*jobs[next]), *out.Add());
     page.Count(*out.rbegin());
   }
-  if (next >= jobs.size()) return "";
+  if (next >= jobs.size() || skip_) return "";
   const auto [first, second, third] =
       !remembers_order_
           ? list.place_of(*jobs[next - 1])

@@ -14,13 +14,18 @@ struct TotalsList {
 };
 
 template <typename Message>
-void Fill(const UsageTotals& totals, Message& out) {
-  out.set_name(std::string(totals.name));
+void FillGpus(const UsageTotals& totals, Message& out) {
   out.mutable_gpus()->set_running(totals.gpus.running);
   out.mutable_gpus()->set_suspended(totals.gpus.suspended);
   out.mutable_gpus()->set_pending(totals.gpus.pending);
   out.mutable_gpus()->set_pending_eligible(totals.eligible_gpus);
   out.set_shards(totals.shards);
+}
+
+template <typename Message>
+void Fill(const UsageTotals& totals, Message& out) {
+  out.set_name(std::string(totals.name));
+  FillGpus(totals, out);
   out.mutable_jobs()->set_running(totals.jobs.running);
   out.mutable_jobs()->set_pending(totals.jobs.pending);
   out.mutable_jobs()->set_suspended(totals.jobs.suspended);
@@ -35,15 +40,11 @@ struct Continuation {
 
 absl::StatusOr<Continuation> Continue(const Context& context, std::string_view key,
                                       const std::vector<UsageTotals>& all_totals) {
-  const auto ranking = ParseNumber<uint64_t>(Cut(key, '.').first);
-  const auto position = ParseNumber<size_t>(Cut(key, '.').second);
-  if (!ranking || !position) return BadToken();
-  const auto order = context.services.rankings.Recall(*ranking);
-  if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
+  ASSIGN_OR_RETURN(const Rankings::Place place, context.services.rankings.PlaceOf(key));
   absl::flat_hash_map<std::string_view, const UsageTotals*> by_name;
   for (const UsageTotals& totals : all_totals) by_name[totals.name] = &totals;
-  Continuation continuation{*ranking, *position};
-  for (const std::string& name : *order) continuation.all_totals.push_back(by_name[name]);
+  Continuation continuation{place.id, place.position};
+  for (const std::string& name : *place.order) continuation.all_totals.push_back(by_name[name]);
   return continuation;
 }
 
@@ -64,8 +65,8 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
   std::optional<usage::QueueTotals> own;
   if (context.SeesOwnJobsOnly())
     own = SumQueue(OwnJobs(context, *queue), nullptr, context.data->rules);
-  const std::vector<UsageTotals>& all_totals =
-      (own ? *own : queue->totals).In(request.partition()).*list.all_totals;
+  const usage::ScopeTotals& scope = (own ? *own : queue->totals).In(request.partition());
+  const std::vector<UsageTotals>& all_totals = scope.*list.all_totals;
   Continuation rest;
   if (key) {
     ASSIGN_OR_RETURN(rest, Continue(context, *key, all_totals));
@@ -75,6 +76,7 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
   Response response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   response.set_total_size(all_totals.size());
+  if constexpr (requires { response.gpus(); }) FillGpus(scope.all, response);
   Page page = Page::OfList(request.page_size(), context.transport);
   for (; rest.position < rest.all_totals.size() && !page.full(); ++rest.position) {
     if (rest.all_totals[rest.position] == nullptr) continue;

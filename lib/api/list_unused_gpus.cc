@@ -69,8 +69,7 @@ Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context& context,
   if (!request.account().empty()) selection.add_accounts(request.account());
   selection.set_partition(request.partition());
   ASSIGN_OR_RETURN(const JobFilter filter, JobFilter::Of(selection));
-  ASSIGN_OR_RETURN(const JobPage page,
-                   JobPage::OfRanking('g', request.page_size(), request.page_token()));
+  ASSIGN_OR_RETURN(const JobPage page, JobPage::Of('g', request));
   ASSIGN_OR_RETURN(const usage::GpuUse* all, ServedUse(context));
   v1::ListUnusedGpusResponse response;
   DescribeAge(context, *response.mutable_snapshot());

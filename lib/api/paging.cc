@@ -46,4 +46,14 @@ std::shared_ptr<const Rankings::Order> Rankings::Recall(uint64_t id) const {
   return nullptr;
 }
 
+absl::StatusOr<Rankings::Place> Rankings::PlaceOf(std::string_view key) const {
+  const auto id = ParseNumber<uint64_t>(Cut(key, '.').first);
+  const auto position = ParseNumber<size_t>(Cut(key, '.').second);
+  if (!id || !position) return BadToken();
+  Place place{*id, *position, Recall(*id)};
+  if (!place.order)
+    return absl::AbortedError("page_token has expired; start again at the first page");
+  return place;
+}
+
 }  // namespace slurmlens::api

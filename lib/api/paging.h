@@ -25,6 +25,14 @@ std::string EncodeToken(char list, std::string_view key);
 absl::StatusOr<std::optional<std::string>> DecodeToken(char list, const std::string& token);
 absl::Status BadToken();
 
+// The `skip` of a request, which excludes a page token.
+template <typename Request>
+absl::StatusOr<std::optional<uint32_t>> SkipOf(const Request& request) {
+  if (!request.has_skip()) return std::nullopt;
+  if (!request.page_token().empty()) return Invalid("give skip or page_token, not both");
+  return request.skip();
+}
+
 // What an item adds to a reply.
 size_t SentBytes(const google::protobuf::Message& item, Transport transport);
 
@@ -72,8 +80,9 @@ absl::Status PageByName(const Context& context, char list, const Request& reques
   return absl::OkStatus();
 }
 
-// Users and accounts are ranked by figures that change, so no key holds their place. The order
-// that a first page saw is remembered instead, for the latest kCapacity orders. Thread-safe.
+// Users, accounts and sorted nodes are ranked by figures that change, so no key holds their place.
+// The order that a first page saw is remembered instead, for the latest kCapacity orders.
+// Thread-safe.
 class Rankings {
  public:
   static constexpr size_t kCapacity = 128;
@@ -83,6 +92,14 @@ class Rankings {
   uint64_t Remember(Order order);
   // Null if it has been forgotten.
   std::shared_ptr<const Order> Recall(uint64_t id) const;
+
+  struct Place {
+    uint64_t id = 0;
+    size_t position = 0;
+    std::shared_ptr<const Order> order;
+  };
+  // Reads a page token's key, "ID.POSITION". Fails with ABORTED if that order has been forgotten.
+  absl::StatusOr<Place> PlaceOf(std::string_view key) const;
 
  private:
   mutable Mutex mutex_;

@@ -32,6 +32,13 @@ void Fill(const Context& context, const SourceHealth& health, v1::Source& out) {
   for (const CommandHealth& command : health.commands) Fill(context, command, *out.add_commands());
 }
 
+void Fill(const Caller& caller, v1::Caller& out) {
+  if (caller.uid) out.set_uid(*caller.uid);
+  if (!caller.forwarded_user.empty()) out.set_user(caller.forwarded_user);
+  out.set_admin(caller.admin);
+  out.set_may_send_token(caller.may_send_token);
+}
+
 }  // namespace
 
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
@@ -49,6 +56,7 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
     if (!config->slurm_version.empty()) response.set_slurm_version(config->slurm_version);
     if (!config->cluster_name.empty()) response.set_cluster_name(config->cluster_name);
   }
+  Fill(context.caller, *response.mutable_caller());
   response.set_ready(Readiness(context).ok());
   for (const SourceHealth& source : snapshot.sources) {
     if (source.enabled) Fill(context, source, *response.add_sources());

@@ -14,12 +14,14 @@ constexpr Duration kGroupsRetryAfter = std::chrono::seconds(30);
 // How long a good answer outlasts failures to renew it.
 constexpr Duration kGroupsKeptFor = std::chrono::hours(1);
 
-// No user's name starts with either.
+// No user's name starts with any of these.
 constexpr std::string_view kUidPrefix = "+";
+constexpr std::string_view kNamePrefix = "=";
 constexpr std::string_view kGroupsPrefix = ",";
 
 absl::StatusOr<std::vector<std::string>> Ask(CommandRunner& runner, const std::string& key) {
   if (key.starts_with(kUidPrefix)) return AskNameOfUid(runner, key.substr(1));
+  if (key.starts_with(kNamePrefix)) return AskUidOfName(runner, key.substr(1));
   if (key.starts_with(kGroupsPrefix)) return AskGids(runner, SplitCopy(key, ","));
   return AskGroupsOfUser(runner, key);
 }
@@ -60,6 +62,14 @@ Outcome<std::vector<std::string>> Groups::FindGids(const std::vector<std::string
 
 Outcome<std::vector<std::string>> Groups::FindName(uint32_t uid) {
   return FindKey(fmt::format("{}{}", kUidPrefix, uid));
+}
+
+Outcome<uint32_t> Groups::FindUid(const std::string& user) {
+  if (!IsUserName(user)) return Invalid("{} is not a user's name", Quoted(user));
+  ASSIGN_OR_RETURN(const std::vector<std::string> words,
+                   FindKey(fmt::format("{}{}", kNamePrefix, user)));
+  if (const auto uid = ParseNumber<uint32_t>(Join(words, " "))) return *uid;
+  return Unavailable("the output of id is no uid");
 }
 
 Outcome<std::vector<std::string>> Groups::FindKey(const std::string& user) {

@@ -33,6 +33,7 @@ class Groups : public GroupLookups {
   Outcome<std::vector<std::string>> Find(const std::string& user) override;
   Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) override;
   Outcome<std::vector<std::string>> FindName(uint32_t uid) override;
+  Outcome<uint32_t> FindUid(const std::string& user) override;
 
  private:
   struct Entry {
@@ -42,7 +43,7 @@ class Groups : public GroupLookups {
     Tick renew_at = Tick::min();  // Tick::max() while it is being looked up.
   };
 
-  // The key is a user's name, "+UID" or ",GROUP,GROUP".
+  // The key is a user's name, "+UID", "=USER" or ",GROUP,GROUP".
   Outcome<std::vector<std::string>> FindKey(const std::string& user);
   void Work();
   void Store(const std::string& user, absl::StatusOr<std::vector<std::string>> groups);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "collect/process_runner.h"
 #include "slurm/errors.h"
 
 namespace slurmlens::collect {
@@ -42,6 +43,21 @@ absl::StatusOr<std::vector<std::string>> AskNameOfUid(CommandRunner& runner,
                                                       const std::string& uid) {
   // With the plus, `id` takes it for a number whatever names exist.
   return AskId(runner, "-un", "+" + uid);
+}
+
+absl::StatusOr<std::vector<std::string>> AskUidOfName(CommandRunner& runner,
+                                                      const std::string& user) {
+  // A recording has no uids, and the caller is of this machine.
+  if (runner.is_replay()) {
+    ProcessRunner system({});
+    return AskUidOfName(system, user);
+  }
+  // Where no user has a name of digits, `id` takes it for a uid.
+  if (std::ranges::all_of(user, IsDigit)) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> name, AskId(runner, "-un", user));
+    if (name != std::vector{user}) return absl::NotFoundError("unknown user " + Quoted(user));
+  }
+  return AskId(runner, "-u", user);
 }
 
 absl::StatusOr<std::vector<std::string>> AskGids(CommandRunner& runner,

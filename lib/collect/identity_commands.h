@@ -14,6 +14,8 @@ absl::StatusOr<std::vector<std::string>> AskGroupsOfUser(CommandRunner& runner,
                                                          const std::string& user);
 absl::StatusOr<std::vector<std::string>> AskNameOfUid(CommandRunner& runner,
                                                       const std::string& uid);
+absl::StatusOr<std::vector<std::string>> AskUidOfName(CommandRunner& runner,
+                                                      const std::string& user);
 absl::StatusOr<std::vector<std::string>> AskGids(CommandRunner& runner,
                                                  const std::vector<std::string>& groups);
 

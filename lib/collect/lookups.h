@@ -73,6 +73,8 @@ class GroupLookups {
   virtual Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) = 0;
   // The same for the name of a uid, as a list of one.
   virtual Outcome<std::vector<std::string>> FindName(uint32_t uid) = 0;
+  // The same for the uid of a name, which is never taken for a number.
+  virtual Outcome<uint32_t> FindUid(const std::string& user) = 0;
 };
 
 }  // namespace slurmlens::collect

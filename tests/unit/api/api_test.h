@@ -9,9 +9,9 @@
 
 namespace slurmlens::api {
 
-inline constexpr Caller kAnonymous;
-inline constexpr Caller kAna{.uid = 6001};
-inline constexpr Caller kAdmin{.admin = true};
+inline const Caller kAnonymous;
+inline const Caller kAna{.uid = 6001};
+inline const Caller kAdmin{.admin = true};
 
 // Calls methods on fixtures/25.11, as `caller`.
 class ApiTest : public testing::Test, public test::FakeCluster {

@@ -107,6 +107,7 @@ struct FakeGroups : collect::GroupLookups {
     return std::vector<std::string>(groups.size());
   }
   Outcome<std::vector<std::string>> FindName(uint32_t) override { return Find("ana"); }
+  Outcome<uint32_t> FindUid(const std::string&) override { return uint32_t{6001}; }
 
   std::atomic<bool> slow = false;
   std::atomic<bool> throws = false;
