@@ -20,82 +20,74 @@ function setAttribute(element, name, value) {
 /**
  * @param {string} selector A tag and its classes: "td.number".
  * @param {Content} [content]
- * @param {Record<string, string>} [attributes]
+ * @param {Attributes} [attributes] Those that are false or undefined are left out.
  */
 export function h(selector, content, attributes = {}) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
-  for (const [name, value] of Object.entries(attributes)) setAttribute(element, name, value);
+  for (const [name, value] of Object.entries(attributes)) if (typeof value === "string") setAttribute(element, name, value);
   for (const node of toNodes(content)) element.append(node);
   return element;
 }
 
+/** Nodes of one identity stand for each other, in their order. @param {Node} node */
+const identityOf = (node) =>
+  node instanceof HTMLElement ? [node.tagName, node.id, node.dataset.key ?? node.classList[0]].join(" ") : "text";
+
+/** @param {Node} old @param {Node} node */
+function update(old, node) {
+  if (old.isEqualNode(node)) return;
+  if (!(old instanceof Element && node instanceof Element)) return void (old.nodeValue = node.nodeValue);
+  // Whether a `details` is open is the reader's choice.
+  for (const name of old.getAttributeNames()) if (name !== "open" && !node.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of node.attributes) if (name !== "open" && old.getAttribute(name) !== value) setAttribute(old, name, value);
+  patch(old, [...node.childNodes]);
+}
+
 /** @param {Node} parent @param {Node[]} wanted */
 function patch(parent, wanted) {
-  const present = [...parent.childNodes];
-  for (const extra of present.slice(wanted.length)) extra.remove();
+  /** @type {Map<string, ChildNode[]>} */
+  const present = new Map();
+  for (const node of parent.childNodes) {
+    const identity = identityOf(node);
+    present.get(identity)?.push(node) ?? present.set(identity, [node]);
+  }
+  const kept = wanted.map((node) => present.get(identityOf(node))?.shift());
+  for (const gone of [...present.values()].flat()) gone.remove();
+  let next = parent.firstChild;
   wanted.forEach((node, index) => {
-    const old = present[index];
-    if (!old) parent.appendChild(node);
-    else if (old.isEqualNode(node)) return;
-    else if (old instanceof Element && node instanceof Element && old.tagName === node.tagName) {
-      for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
-      for (const { name, value } of node.attributes) setAttribute(old, name, value);
-      patch(old, [...node.childNodes]);
-    } else old.replaceWith(node);
+    const old = kept[index];
+    if (old) update(old, node);
+    if (old === next) next = old.nextSibling;
+    else parent.insertBefore(old ?? node, next);
   });
 }
 
 /**
- * Changes only what differs, so that scrolling and selected text stay. The focus follows the
- * button with the same name and value.
+ * Changes only what differs, so that the focus, typed text and scrolling stay. An element with a
+ * `data-key` stays the same element wherever it moves in its list.
  * @param {HTMLElement} parent @param {Content} content
  */
 export function show(parent, content) {
-  const active = document.activeElement;
-  const focused = active instanceof HTMLButtonElement && parent.contains(active) &&
-    `button[name="${active.name}"][value="${CSS.escape(active.value)}"]`;
+  const focused = document.activeElement;
   patch(parent, toNodes(content));
-  if (focused) /** @type {HTMLElement?} */ (parent.querySelector(focused))?.focus({ preventScroll: true });
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
-/** Gives a select the choices after its first, and keeps the one chosen.
- * @param {string} id @param {string[]} choices */
-export function offer(id, choices) {
-  const select = /** @type {HTMLSelectElement} */ (byId(id));
-  const chosen = select.value;
-  const values = [...new Set([...choices, chosen])].filter(Boolean);
-  show(select, [select.options[0].cloneNode(true), values.map((value) => h("option", value, { value }))]);
-  select.value = chosen;
-}
-
-/** A button for `onPress`. @param {string} name @param {string} value @param {Content} [label] */
-export const link = (name, value, label = value) => h("button.link", label, { name, value });
-
-/** @param {string} name @param {(value: string) => void} action */
+/** Calls `action` when an element with this `data-action` is pressed.
+ * @param {string} name @param {(pressed: HTMLElement) => void} action */
 export function onPress(name, action) {
   document.addEventListener("click", ({ target }) => {
-    const button = target instanceof Element && target.closest("button");
-    if (button && button.name === name) action(button.value);
+    const pressed = target instanceof Element && target.closest(`[data-action="${name}"]`);
+    if (pressed instanceof HTMLElement) action(pressed);
   });
 }
 
-/** @param {HTMLElement} form */
-export const fieldsOf = (form) =>
-  Object.fromEntries([...new FormData(/** @type {HTMLFormElement} */ (form))].map(([name, value]) => [name, `${value}`.trim()]));
-
-/** @param {string[]} titles One that begins with "#" is of a column of numbers.
- * @param {Content[][]} rows */
-export function table(titles, rows) {
-  const kinds = titles.map((title) => (title.startsWith("#") ? ".number" : ""));
-  return h("table", [
-    h("thead", h("tr", titles.map((title, i) => h(`th${kinds[i]}`, title.replace("#", ""), { scope: "col" })))),
-    h("tbody", rows.map((row) => h("tr", row.map((cell, i) => h(`td${kinds[i]}`, cell))))),
-  ]);
-}
+/** @param {Content[]} items @param {string} [separator] @returns {Content[]} */
+export const joined = (items, separator = ", ") => items.filter(Boolean).map((item, index) => [index > 0 && separator, item]);
 
 /** Leaves out the facts that are unknown or empty. @param {Record<string, Content>} values */
 export const facts = (values) =>
-  h("dl", Object.entries(values).map(([name, value]) =>
-    toNodes(value).length > 0 && h("div", [h("dt", name), h("dd", value)])));
+  h("dl.facts", Object.entries(values).map(([name, value]) =>
+    toNodes(value).length > 0 && h("div", [h("dt", name), h("dd", value)], { "data-key": name })));

@@ -1,8 +1,20 @@
 // The form that says where a job starts now, or else when, or why never.
 
-import { byId, fieldsOf, h, table } from "./dom.js";
-import { count, date, some, withDates } from "./format.js";
-import { Panel, chosenPartition, get } from "./panel.js";
+import { facts, h } from "./dom.js";
+import { count, date } from "./format.js";
+import { choice, field, request } from "./forms.js";
+import { glossary } from "./glossary.js";
+import { limitTable } from "./limits.js";
+import { nodeLinks, partitionLink, sentence, userLink } from "./links.js";
+import { answer, command, none, section, viewTitle } from "./parts.js";
+import { ask } from "./questions.js";
+import { session } from "./session.js";
+import { Page } from "./tables.js";
+import { timeline } from "./timeline.js";
+
+/** The parameters of FindCapacity that an address may hold. The form has the usual ones. */
+const PARAMETERS = `gpus gpu_model cpus memory nodes time_limit_seconds user constraint qos account reservation exclude total_gpus tasks
+  tasks_per_node cpus_per_task exclusive gpus_per_task cpus_per_gpu memory_per_cpu memory_per_gpu max_nodes node_list gres`.split(/\s+/);
 
 /** @type {Record<string, string | undefined>} */
 const HOW = {
@@ -15,49 +27,87 @@ const HOW = {
 };
 
 /** @param {PartitionFit} offer */
-const terms = ({ how, preemptible }) => [HOW[how] ?? how, preemptible && "can be preempted"].filter(Boolean).join(", ");
+const offerCard = (offer) => h("li.offer", [
+  facts({
+    Partition: partitionLink(offer.name),
+    "Estimated start": date(offer.expected_start_time),
+    How: [HOW[offer.how] ?? offer.how, offer.preemptible && ", can be preempted"],
+    Nodes: nodeLinks(offer.nodes),
+    "Nodes with room": !offer.expected_start_time && count(offer.matching_nodes),
+  }),
+  command(offer.command),
+], { "data-key": offer.command });
 
-/** @param {string} title @param {PartitionFit[]} places */
-const offers = (title, places) => places.length > 0 && h("div.scroll.offers", table(
-  [title, "Tightest fit", "#Nodes with room", "How", "Command"],
-  places.map((offer) =>
-    [h("strong", offer.name), some(offer.nodes), count(offer.matching_nodes), terms(offer), h("code", offer.command)]),
-));
+/** @param {string} id @param {string} title @param {PartitionFit[]} places */
+function offers(id, title, places) {
+  const page = new Page(5, `${id}_page`);
+  return places.length > 0 && section(id, title, [
+    h("ul", page.slice(places).map(offerCard)),
+    page.links(places.length, "offer"),
+    none("Put your script's name after the command."),
+  ]);
+}
 
-/** @param {PartitionFit[]} places */
-const estimates = (places) => places.length > 0 && h("div.scroll.later", table(
-  ["Later", "Estimated start", "Nodes", "How", "Command"],
-  places.map((offer) =>
-    [h("strong", offer.name), date(offer.expected_start_time), some(offer.nodes), terms(offer), h("code", offer.command)]),
-));
+/** @param {string} id @param {string} title @param {string[]} items */
+function notes(id, title, items) {
+  const [all, page] = [[...new Set(items)], new Page(10, `${id}_page`)];
+  return all.length > 0 && section(id, title, [h("ul.notes", page.slice(all).map((item) => h("li", sentence(item)))), page.links(all.length, "note")]);
+}
 
-/** @param {string} kind @param {string} title @param {string[]} items */
-const notes = (kind, title, items) => items.length > 0 &&
-  h(`div.notes.${kind}`, [h("p.muted", title), h("ul.scroll.short", [...new Set(items)].map((item) => h("li", withDates(item))))]);
-
-/** @param {FitReply} reply */
-function fit({ fits, never, explanation, partitions, nearest, later, blockers, unchecked }) {
+/** @param {FitReply} reply @param {Query} query */
+function outcome({ fits, never, explanation, partitions, nearest, later, blockers, unchecked }, { partition, user }) {
   // Where waiting helps, the rules that shut the job out of other places say little.
   const reasons = blockers.filter(({ message, permanent }) => (never || !permanent) && !explanation.includes(message));
+  const nodes = [...partitions, ...later, nearest?.partition].flatMap((offer) => offer?.nodes ?? []);
+  const limit = blockers[0]?.limit;
   return [
-    h(fits ? "p.verdict.yes" : never ? "p.verdict.never" : "p.verdict", withDates(explanation)),
-    offers("Partition", partitions),
+    section("verdict", [fits ? "It starts now" : never ? "It never starts" : "It would wait", user && h("small", ["For user ", userLink(user)])], [
+      h(fits ? "p.verdict.yes" : never ? "p.verdict.never" : "p.verdict", sentence(explanation, nodes), { role: "status" }),
+      !fits && limit && limitTable([limit]),
+    ]),
+    offers("offers", "Where", partitions),
+    offers("later", "Later", later),
+    offers("nearest", "The nearest that starts now", nearest ? [nearest.partition] : []),
     notes("blockers", "Also in the way", reasons.map(({ message }) => message)),
-    estimates(later),
-    offers("Nearest fit", nearest ? [nearest.partition] : []),
     notes("unchecked", "Not checked", unchecked),
+    !fits && !never && timeline(partition),
   ];
 }
 
-export function startFit() {
-  /** As last submitted, so that a refresh ignores what is half typed.
-   * @type {Record<string, string> | undefined} */
-  let request;
-  const panel = new Panel(() => request && get("fit", { ...request, partition: chosenPartition() }), { fit });
-  byId("fit-form").addEventListener("submit", (event) => {
-    event.preventDefault();
-    const { hours, ...fields } = fieldsOf(byId("fit-form"));
-    request = { ...fields, time_limit_seconds: hours && `${Math.round(Number(hours) * 3600)}` };
-    panel.refresh();
-  });
+/** @param {Query} query */
+function form(query) {
+  /** @type {[string, string][]} */
+  const models = /** @type {GpusReply=} */ (ask("gpus", { partition: query.partition }).reply)?.models.map(({ model }) => [model, model]) ?? [];
+  const number = { type: "number", min: "1" };
+  const usual = ["gpus", "gpu_model", "cpus", "memory", "nodes", "constraint", "user", "account", "qos"];
+  return request("fit-form", [
+    field("GPUs per node", "gpus", { ...number, min: "0", required: !query.total_gpus && !query.gres && "", value: query.total_gpus || query.gres ? "" : "1" }),
+    choice("Model", "gpu_model", [["", "any"], ...models]),
+    field("CPUs per node", "cpus", { ...number, placeholder: "1" }),
+    field("Memory per node", "memory", { placeholder: "such as 200G" }),
+    field("Nodes", "nodes", { ...number, placeholder: "1" }),
+    field("Hours", "hours", { ...number, min: "0", step: "any", placeholder: "default" }),
+    field("Features", "constraint", { placeholder: "a&(b|c)" }),
+    field("User", "user", { placeholder: "anyone", value: session.status?.caller.user }),
+    field("Account", "account", { placeholder: "any" }),
+    field("QOS", "qos", { placeholder: "any" }),
+    PARAMETERS.filter((name) => query[name] && !usual.includes(name)).map((name) => field(name.replaceAll("_", " "), name)),
+    h("button.primary", "Find room"),
+  ]);
+}
+
+/** @type {View} */
+export function fit({ query }) {
+  /** @type {Query} */
+  const asked = Object.fromEntries(PARAMETERS.map((name) => [name, query[name]]));
+  if (query.hours) asked.time_limit_seconds = `${Math.round(Number(query.hours) * 3600)}`;
+  /** @type {import("./questions.js").Question<FitReply> | false} */
+  const question = Object.values(asked).some(Boolean) &&
+    ask("fit", { ...asked, user: query.user ?? session.status?.caller.user, partition: query.partition });
+  return [
+    viewTitle(query.partition ? `Where does my job fit in ${query.partition}?` : "Where does my job fit?"),
+    h("section", [form(query), !query.user && !session.status?.caller.user && none("Name a user to have their access and limits checked.")], { id: "request" }),
+    question && (question.reply ? outcome(question.reply, query) : h("section", answer(question, "offers", () => ""), { id: "verdict" })),
+    glossary("backfill", "preemption", "oversubscription", "QOS"),
+  ];
 }

@@ -1,13 +1,19 @@
 // Values as people read them. Unknown is a dash, never zero.
 
-const UNKNOWN = "–";
+export const UNKNOWN = "–";
 const numbers = new Intl.NumberFormat("en");
+const dates = new Intl.DateTimeFormat(undefined, {
+  year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
+});
 
 /** @param {number} [value] */
 export const count = (value) => (value === undefined ? UNKNOWN : numbers.format(value));
 
 /** @param {number} value @param {string} noun */
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** @param {number} ratio */
+export const percent = (ratio) => (ratio > 0 && ratio < 0.01 ? "<1%" : `${Math.round(100 * ratio)}%`);
 
 /** @param {number} [value] */
 export function bytes(value) {
@@ -19,23 +25,24 @@ export function bytes(value) {
   return `${count(size < 10 ? Math.floor(size * 10) / 10 : Math.floor(size))} ${units[power]}`;
 }
 
-/** @param {number} seconds */
+/** @param {number} [seconds] */
 export function duration(seconds) {
+  if (seconds === undefined) return UNKNOWN;
   if (seconds < 60) return `${Math.max(0, Math.floor(seconds))} s`;
   const minutes = Math.floor(seconds / 60);
-  const parts = { d: Math.floor(minutes / 1440), h: Math.floor(minutes / 60) % 24, min: minutes % 60 };
-  return Object.entries(parts).filter(([, value]) => value).map(([unit, value]) => `${value} ${unit}`).join(" ");
+  const parts = { d: Math.floor(minutes / 1440), h: Math.floor(minutes / 60) % 24, min: minutes < 1440 && minutes % 60 };
+  return Object.entries(parts).filter(([, value]) => value).map(([unit, value]) => `${value}\u00a0${unit}`).join(" ");
 }
 
+/** Negative for the past. @param {string} time */
+export const secondsUntil = (time) => (Date.parse(time) - Date.now()) / 1000;
+
 /** @param {string} time */
-export const ago = (time) => `${duration((Date.now() - Date.parse(time)) / 1000)} ago`;
+export const ago = (time) => `${duration(-secondsUntil(time))} ago`;
 
-/** @param {string} [time] */
-export const date = (time) => time && new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+/** In the browser's zone, which it names. @param {string} [time] */
+export const date = (time) => time && dates.format(new Date(time));
 
-/** The daemon's sentences have times in UTC, as RFC 3339. @param {string} [text] */
-export const withDates = (text) => text?.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (time) => date(time) ?? time);
-
-/** @param {string[]} names */
-export const some = (names, most = 4) =>
-  names.slice(0, most).join(", ") + (names.length > most ? ` and ${count(names.length - most)} more` : "");
+/** The daemon's sentences have times in UTC, as RFC 3339. @param {string} text */
+export const withDates = (text) =>
+  text.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (time) => (Number.isNaN(Date.parse(time)) ? time : dates.format(new Date(time))));

@@ -1,78 +1,103 @@
-// Polls the daemon's status, says how old the data is, and refreshes the panels when it changes.
+// Draws the view that the address names, and again whenever the address, an answer or the status changes.
 
+import { addressOf, here } from "./address.js";
 import { byId, h, show } from "./dom.js";
-import { startFit } from "./fit.js";
-import { ago } from "./format.js";
-import { startGpus } from "./gpus.js";
-import { startJobs } from "./jobs.js";
-import { startNodes } from "./nodes.js";
-import { get, panels } from "./panel.js";
+import { fit } from "./fit.js";
+import { resetForms, startForms } from "./forms.js";
+import { unused } from "./gpu_use.js";
+import { showHeader, showNotices } from "./header.js";
+import { job, startJob } from "./job.js";
+import { finishedJobs, jobs } from "./jobs.js";
+import { link } from "./links.js";
+import { startNode } from "./node.js";
+import { focusTile, nodes, startNodes } from "./nodes.js";
+import { overview } from "./overview.js";
+import { loading, startCopying, viewTitle } from "./parts.js";
+import { forgetAnswers, refresh, replies, whenAnswered, whileAsking } from "./questions.js";
+import { mainSources, readStatus, session } from "./session.js";
+import { startSignIn } from "./sign_in.js";
+import { user } from "./user.js";
 
 const LONGEST_PAUSE_SECONDS = 5;
 const SHORTEST_PAUSE_SECONDS = 1;
 
-/** @type {StatusReply | undefined} */
-let status;
-/** Why the last poll failed, or "". */
-let failure = "";
+/** By the address's view, with a slash if a name follows. @type {Map<string, View>} */
+const VIEWS = new Map([
+  ["", overview], ["nodes", nodes], ["nodes/", nodes], ["jobs", jobs], ["jobs/", job], ["users/", user],
+  ["fit", fit], ["history", finishedJobs], ["unused", unused],
+]);
 
-const mainSources = () => status?.sources.filter(({ name }) => name === "nodes" || name === "jobs") ?? [];
+/** @type {View} */
+const unknown = () => [viewTitle("There is no such view"), h("p", link(addressOf(""), "Go to the overview"))];
 
-/** @param {Source} source */
-function problemWith({ name, stale, withdrawn, last_success_time, error }) {
-  const problem = !last_success_time ? "has not been read yet" : withdrawn ? "is too old to show" : stale && "is stale";
-  return problem && h("p", [h("strong", `The data on ${name} ${problem}.`), error && ` ${error}`]);
-}
+const opened = Date.now();
+/** Where the reader left this view. It is scrolled to when the answers have made it long enough. */
+let scrollToRestore = 0;
 
-function showStatus() {
-  const collected = status?.snapshot.collected_at;
-  show(byId("age"), collected && `Read from Slurm ${ago(collected)}`);
-  show(byId("banner"), failure
-    ? h("p", [h("strong", "The daemon is unreachable."), ` Any figures below are old. Cause: ${failure}.`])
-    : mainSources().map(problemWith));
-  if (!status) return;
-  const { cluster_name, version, slurm_version } = status;
-  document.title = [cluster_name, "slurmlens"].filter(Boolean).join(" · ");
-  show(byId("cluster"), cluster_name);
-  show(byId("versions"), [`slurmlens ${version}`, slurm_version && `, Slurm ${slurm_version}`]);
-}
-
-/** Changes whenever an answer may have. */
-const dataVersion = () => JSON.stringify(status?.sources.map((source) => [source.last_attempt_time, source.stale, source.withdrawn]));
-
-/** The panels still waiting for an answer. A slow one holds up no other. */
-const busy = new Set();
-/** The version of the data that each panel last asked for. */
-const asked = new Map();
-
-function refreshPanels() {
-  for (const panel of panels) {
-    if (busy.has(panel) || (asked.get(panel) === dataVersion() && !panel.shouldRetry)) continue;
-    asked.set(panel, dataVersion());
-    busy.add(panel);
-    panel.refresh().finally(() => busy.delete(panel));
+function draw() {
+  const { status, failure } = session;
+  if (!status && !failure) return show(byId("view"), loading(opened, "Asking the daemon"));
+  const address = here();
+  whileAsking(() => {
+    showHeader();
+    show(byId("view"), (VIEWS.get(address.view + (address.name && "/")) ?? unknown)(address));
+  });
+  showNotices(replies());
+  if (scrollToRestore && !document.querySelector(".loading")) {
+    scrollTo(0, scrollToRestore);
+    scrollToRestore = 0;
   }
+  const view = (document.getElementById("node-title") ?? byId("title")).textContent?.trim();
+  document.title = [view, status?.cluster_name, "slurmlens"].filter(Boolean).join(" · ");
+}
+
+let shown = here();
+
+/** Puts the reader where a new page would. A node's panel leaves the map as it is. */
+function onNewAddress() {
+  const [before, now] = [shown, (shown = here())];
+  scrollToRestore = 0;
+  draw();
+  resetForms();
+  if (before.view === now.view && before.name === now.name) {
+    if (before.query.partition !== now.query.partition) scrollTo(0, 0);
+  } else if (now.view === "nodes" && now.name) {
+    document.getElementById("node")?.focus({ preventScroll: true });
+  } else if (!(now.view === "nodes" && before.view === "nodes" && focusTile(before.name))) {
+    scrollTo(0, 0);
+    scrollToRestore = history.state?.scroll ?? 0;
+    document.getElementById("title")?.focus({ preventScroll: true });
+  }
+}
+
+async function update() {
+  await readStatus();
+  if (session.status && !session.failure) refresh(session.status.sources);
+  draw();
 }
 
 async function poll() {
-  if (!document.hidden) {
-    try {
-      status = await get("status");
-      failure = "";
-      refreshPanels();
-    } catch (error) {
-      failure = /** @type {Error} */ (error).message;
-    }
-    showStatus();
-  }
+  if (!document.hidden) await update();
   const pause = Math.min(LONGEST_PAUSE_SECONDS, ...mainSources().map((source) => source.period_seconds));
   setTimeout(poll, 1000 * (document.hidden ? SHORTEST_PAUSE_SECONDS : Math.max(SHORTEST_PAUSE_SECONDS, pause)));
 }
 
-startGpus();
-startNodes();
-startFit();
-startJobs();
-byId("partition").addEventListener("change", () => panels.forEach((panel) => panel.refresh()));
-setInterval(showStatus, 1000);
+whenAnswered(draw);
+addEventListener("hashchange", onNewAddress);
+addEventListener("click", () => history.replaceState({ scroll: scrollY }, ""));
+startForms(() => {
+  shown = here();
+  draw();
+});
+startCopying(draw);
+startSignIn(draw, () => {
+  forgetAnswers();
+  draw();
+  update();
+});
+startNodes(draw);
+startNode();
+startJob(draw);
+setInterval(() => document.hidden || draw(), 1000); // For ages, and how long a lookup has taken.
+draw();
 poll();

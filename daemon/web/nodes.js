@@ -1,127 +1,103 @@
-// The map of nodes. Only one page of them is in the document, whatever the cluster's size.
+// The map of nodes. Only one page of them is asked for, whatever the cluster's size.
 
-import { byId, facts, fieldsOf, h, link, onPress } from "./dom.js";
-import { bytes, count, plural } from "./format.js";
-import { STATES, inWords } from "./gpus.js";
-import { Panel, chosenPartition, get } from "./panel.js";
+import { addressOf } from "./address.js";
+import { byId, h } from "./dom.js";
+import { bytes, plural } from "./format.js";
+import { choice, field, filters, searchField } from "./forms.js";
+import { glossary } from "./glossary.js";
+import { cells, legend } from "./gpu_states.js";
+import { asCounted, gpusInWords, nodePanel, stateOf } from "./node.js";
+import { askPartitions, chosenPartition, closedNotice, isClosed } from "./partitions.js";
+import { answer, none, viewTitle } from "./parts.js";
+import { ask } from "./questions.js";
+import { Page } from "./tables.js";
 
-const PAGE_SIZE = 120;
-
-/** @type {Record<string, (node: ClusterNode) => boolean>} */
-const FILTERS = {
-  all: () => true,
-  gpus: (node) => node.gpus.total > 0,
-  idle: (node) => node.gpus.idle > 0,
-  out: (node) => !node.available,
-};
-
-let page = 0;
-let opened = "";
 /** The name of the one node that Tab stops at. Arrow keys reach the others. */
 let cursor = "";
 
-/** @param {ClusterNode} node */
-const stateOf = (node) => [node.state, ...node.flags].join(", ").toLowerCase().replaceAll("_", " ");
-
-/** @param {ClusterNode} node */
-const gpusOf = (node) => node.gpu_models.map(({ model, gpus }) => `${model}: ${inWords(gpus)}`).join("; ");
-
-/** @param {ClusterNode[]} nodes */
-function matching(nodes) {
-  const { text, show } = fieldsOf(byId("node-form"));
-  const words = text.toLowerCase().split(/\s+/);
-  const found = nodes.filter(FILTERS[show]).filter((node) => {
-    if (!text) return true;
-    const models = node.gpu_models.map(({ model }) => model);
-    const about = [node.name, stateOf(node), ...models, ...node.features].join(" ").toLowerCase();
-    return words.every((word) => about.includes(word));
-  });
-  return show === "idle" ? found.sort((a, b) => b.gpus.idle - a.gpus.idle) : found;
-}
-
-/** @param {ClusterNode} node @param {boolean} isTabStop */
-function tile(node, isTabStop) {
-  const cells = node.gpu_models.map(({ gpus }) =>
-    STATES.map((state) => Array.from({ length: gpus[state] }, () => h(`i.cell.${state}`))));
+/** @param {ClusterNode} node @param {Address} address @param {boolean} isTabStop */
+function tile(node, address, isTabStop) {
   const note = node.available ? `${plural(node.cpus.idle, "CPU")}, ${bytes(node.memory.idle_bytes)} idle` : stateOf(node);
-  const label = [node.name, gpusOf(node), note].filter(Boolean).join(". ");
-  return h(node.available ? "button.node" : "button.node.out", [
+  return h("li", h(node.available ? "a.node" : "a.node.out", [
     h("strong", node.name),
-    h("span.cells", node.gpus.total ? cells : h("small", "no GPUs")),
+    node.gpus.total
+      ? h("span.cells", node.gpu_models.map(({ gpus }) => cells(gpus)), { role: "img", "aria-label": gpusInWords(node), title: gpusInWords(node) })
+      : h("small", "no GPUs"),
     h("small", note),
   ], {
-    name: "node", value: node.name, title: label, tabindex: isTabStop ? "0" : "-1",
-    "aria-label": label, "aria-expanded": `${node.name === opened}`,
-  });
+    href: addressOf("nodes", node.name, address.query), "data-node": node.name, tabindex: isTabStop ? "0" : "-1",
+    "aria-current": node.name === address.name && "true",
+  }), { "data-key": node.name });
 }
 
-/** @param {ClusterNode} node */
-const details = (node) => h("div.details", [
-  h("h3", node.name),
-  facts({
-    State: stateOf(node),
-    Reason: node.reason,
-    GPUs: gpusOf(node),
-    "Idle CPUs": `${count(node.cpus.idle)} of ${count(node.cpus.total)}`,
-    "Idle memory": `${bytes(node.memory.idle_bytes)} of ${bytes(node.memory.total_bytes)}`,
-    Partitions: node.partitions.join(", "),
-    Features: node.features.join(", "),
-    Jobs: node.job_ids.map((id) => [link("job", id), " "]),
-  }),
-]);
-
-/** @param {NodesReply} reply */
-function nodes(reply) {
-  const found = matching(reply.nodes);
-  if (!found.length) return h("p.muted", "No node matches.");
-  page = Math.max(0, Math.min(page, Math.ceil(found.length / PAGE_SIZE) - 1));
-  const first = page * PAGE_SIZE;
-  const shown = found.slice(first, first + PAGE_SIZE);
-  const tabStop = shown.find(({ name }) => name === cursor) ?? shown[0];
-  const open = shown.find(({ name }) => name === opened);
+/** @param {NodesReply} reply @param {Address} address @param {Page} page */
+function map({ nodes, total_size }, address, page) {
+  const { available, min_idle_gpus } = address.query;
+  // The daemon's filters go by the nodes, which other partitions may still use.
+  const wantsRoom = available === "true" || Number(min_idle_gpus) > 0;
+  if (!total_size || (wantsRoom && isClosed(chosenPartition()))) return none("No node matches.");
+  const tabStop = nodes.find(({ name }) => name === cursor) ?? nodes[0];
   return [
-    h("div.map", shown.map((node) => tile(node, node === tabStop)), { role: "toolbar", "aria-label": "Nodes" }),
-    found.length > PAGE_SIZE && h("p.pager", [
-      link("turn", "-1", "Previous"),
-      h("span", `${count(first + 1)}–${count(first + shown.length)} of ${plural(found.length, "node")}`),
-      link("turn", "1", "Next"),
-    ]),
-    open && details(open),
+    h("ul.map", nodes.map((node) => tile(asCounted(node), address, node === tabStop)), { "aria-label": "Nodes; the arrow keys move" }),
+    page.links(total_size, "node"),
   ];
 }
 
-/** The tile that a key leads to, if any. @param {KeyboardEvent} event */
-function neighbour({ key, target }) {
-  const tiles = [...byId("nodes").querySelectorAll("button")].filter(({ name }) => name === "node");
-  const at = tiles.findIndex((tile) => tile === target);
-  const columns = tiles.filter((tile) => tile.offsetTop === tiles[0].offsetTop).length;
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[key];
-  return at >= 0 && step ? tiles[at + step] : undefined;
+/** @type {View} */
+export function nodes(address) {
+  const { partition, q, gpu_model, available, min_idle_gpus, order } = address.query;
+  const page = new Page(120);
+  const question = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, order, ...page.parameters });
+  /** @type {[string, string][]} */
+  const models = /** @type {GpusReply=} */ (ask("gpus").reply)?.models.map(({ model }) => [model, model]) ?? [];
+  return [
+    viewTitle(partition ? `Nodes of ${partition}` : "Nodes"),
+    closedNotice(),
+    address.name && nodePanel(address),
+    h("section", [
+      filters("node-form", "Nodes", [
+        searchField("Search", "Name, a[01-04], state or reason"),
+        choice("GPU model", "gpu_model", [["", "any"], ...models]),
+        field("Idle GPUs, at least", "min_idle_gpus", { type: "number", min: "0" }),
+        choice("Takes jobs", "available", [["", "any"], ["true", "yes"], ["false", "no"]]),
+        choice("Order", "order", [
+          ["", "by name"], ["-idle_gpus", "most idle GPUs"], ["-idle_cpus", "most idle CPUs"], ["-idle_memory", "most idle memory"], ["state", "by state"],
+        ]),
+      ]),
+      // Without the partition's state, a GPU could be shown as idle that is not.
+      partition && !askPartitions().reply
+        ? answer(askPartitions(), "partitions", () => "")
+        : answer(question, "nodes", (reply) => map(reply, address, page)),
+      legend(),
+    ], { id: "nodes" }),
+    glossary("mixed", "drained"),
+  ];
 }
 
-export function startNodes() {
-  const panel = new Panel(() => get("nodes", { partition: chosenPartition() }), { nodes });
-  byId("node-form").addEventListener("submit", (event) => event.preventDefault());
-  byId("node-form").addEventListener("input", () => {
-    page = 0;
-    panel.draw();
+/** @returns {HTMLElement[]} */
+const tiles = () => [...byId("view").querySelectorAll(/** @type {"a"} */ ("a.node"))];
+
+/** Gives the focus to a node's tile. Returns whether it is on the page. @param {string} name */
+export function focusTile(name) {
+  const found = tiles().find(({ dataset }) => dataset.node === name);
+  found?.focus();
+  return found !== undefined;
+}
+
+/** @param {() => void} draw */
+export function startNodes(draw) {
+  document.addEventListener("focusin", ({ target }) => {
+    if (target instanceof HTMLElement && target.dataset.node) cursor = target.dataset.node;
   });
-  onPress("turn", (step) => {
-    page += Number(step);
-    panel.draw();
-  });
-  onPress("node", (name) => {
-    opened = opened === name ? "" : name;
-    cursor = name;
-    panel.draw();
-    byId("nodes").querySelector(".details")?.scrollIntoView({ block: "nearest" });
-  });
-  byId("nodes").addEventListener("keydown", (event) => {
-    const next = neighbour(event);
-    if (!next) return;
+  document.addEventListener("keydown", (event) => {
+    const all = tiles();
+    const at = all.findIndex((tile) => tile === event.target);
+    if (at < 0 || event.altKey || event.metaKey) return;
+    const columns = all.filter((tile) => tile.offsetTop === all[0].offsetTop).length;
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    if (!step || !all[at + step]) return;
     event.preventDefault();
-    cursor = next.value;
-    next.focus();
-    panel.draw();
+    all[at + step].focus();
+    draw();
   });
 }

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import careless, fits, gpu_usage, history
+from bench import careless, fits, gpu_usage, history, page
 from bench.generator import Cluster
 from bench.load import Row, meanwhile, nginx, peak_megabytes, wrk
 from bench.refreshes import await_refresh, refresh_cpu, refresh_window
@@ -133,5 +133,6 @@ def rows(folder: Path) -> Iterator[Row]:
     yield from refreshing(small, large)
     yield from history.rows(folder / "history")
     yield from gpu_usage.rows(folder / "gpus")
+    yield from page.rows(folder / "page")
     yield from careless.rows(folder)
     yield from longest_queue(folder / "longest")

@@ -58,12 +58,12 @@ def answer(cluster: Cluster) -> bytes:
             labels = {"at": f"{node.name}.example.org", "gpu": str(index), "latest": "0.93" if busy else "0",
                       "memory": str(busy * pick.randrange(80_000)), "peak": str(int(busy))}  # fmt: skip
             result.append({"metric": labels, "value": [now, str(round(pick.random(), 4) if busy else 0)]})
-    assert len(result) == GPUS
     return response(json.dumps({"status": "success", "data": {"resultType": "vector", "result": result}}, separators=(",", ":")).encode())
 
 
 def rows(folder: Path) -> Iterator[Row]:
     cluster, states = Cluster(NODES, JOBS), []
+    assert sum(node.gpus for node in cluster.nodes) == GPUS
     for i in range(3):
         write_state(cluster, folder / str(i))
         states.append((folder / str(i), answer(cluster)))

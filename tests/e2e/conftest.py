@@ -2,10 +2,12 @@
 
 import pytest
 
+from harness.browser import Browser
 from harness.daemon import Daemon
 from harness.fake_slurm import FakeSlurm
 from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES
+from harness.process import is_sanitized
 from harness.sockets import Sockets
 from harness.unused import wait_indices
 
@@ -78,3 +80,20 @@ def client(daemon, transport):
 def sockets():
     with Sockets() as sockets:
         yield sockets
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if is_sanitized():
+        pytest.skip("the page is the same in every build")
+    with Browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(chromium):
+    """It fails the test if the page throws, or breaks its Content-Security-Policy."""
+    chromium.emulate()
+    yield chromium
+    chromium.driver.get("about:blank")
+    assert chromium.complaints() == []

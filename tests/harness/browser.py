@@ -8,7 +8,9 @@ import threading
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
+from harness.paths import ROOT
 from harness.waiting import wait_until
 
 
@@ -35,6 +37,59 @@ class Browser:
         self.driver.get(f"http://{address}{path}")
         return self
 
+    def view(self, daemon, address=""):
+        """Loads the page anew at an address such as "jobs?q=x", and waits for its answers."""
+        self.driver.get("about:blank")
+        return self.open(daemon.http.address, f"/#/{address}").settle()
+
+    def settle(self):
+        wait_until(lambda: self.run("return document.querySelector('#title') && !document.querySelector('.loading')"), "the answers")
+        return self
+
+    def address(self):
+        return self.run("return location.hash").removeprefix("#/")
+
+    def follow(self, selector, text):
+        """Presses the link or button with this text."""
+        script = "return [...document.querySelectorAll(arguments[0])].find(e => e.textContent === arguments[1])"
+        wait_until(lambda: self.run(script, f"{selector} :is(a, button)", text), f"{text!r} in {selector}").click()
+        return self
+
+    def choose(self, name, value):
+        self.find(f"select[name={name}] [value='{value}']")
+        Select(self.find(f"select[name={name}]")).select_by_value(value)
+
+    def facts(self, selector):
+        self.find(f"{selector} dt")
+        return dict(zip(self.texts(f"{selector} dt"), self.texts(f"{selector} dd")))
+
+    def column(self, selector, title):
+        return self.texts(f"{selector} td[data-title='{title}']")
+
+    def wait_column(self, selector, title, wanted):
+        wait_until(lambda: self.column(selector, title) == wanted, f"the column {title} to be {wanted}")
+
+    def requests(self):
+        """The API's addresses that the page has had answers from, with the bytes that each took."""
+        script = "return performance.getEntriesByType('resource').map(e => [e.name.split('/v1/')[1], e.transferSize])"
+        return [(route, size) for route, size in self.run(script) if route]
+
+    def clipboard(self):
+        self.driver.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
+        return self.driver.execute_async_script("navigator.clipboard.readText().then(arguments[0])")
+
+    def is_in_sight(self, selector):
+        script = """const box = arguments[0].getBoundingClientRect();
+                    return arguments[0].contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2))"""
+        return self.run(script, self.find(selector))
+
+    def axe_findings(self):
+        """The serious and critical ones."""
+        if not self.run("return 'axe' in window"):
+            self.run((ROOT / "node_modules/axe-core/axe.min.js").read_text())
+        found = self.driver.execute_async_script("axe.run({resultTypes: ['violations'], preload: false}).then(r => arguments[0](r.violations))")
+        return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
+
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
 
@@ -42,7 +97,7 @@ class Browser:
         return wait_until(lambda: self.driver.find_elements(By.CSS_SELECTOR, selector), selector)[0]
 
     def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent.replaceAll('\\u00a0', ' '))"
         return self.run(script, selector)
 
     def wait_text(self, selector, part):

@@ -1,0 +1,85 @@
+// Lists of jobs: their columns, their filters and their pages.
+
+import { h } from "./dom.js";
+import { UNKNOWN, count, date, duration, percent, plural } from "./format.js";
+import { choice, field } from "./forms.js";
+import { jobLink, nodeLinks, partitionLinks, sentence, userLink } from "./links.js";
+import { none } from "./parts.js";
+import { table } from "./tables.js";
+
+const LONGEST_TASK_LIST = 14;
+
+/** @param {{phase: string, state?: string}} job */
+export const badge = ({ phase, state = phase }) => h(`span.tag.${phase}`, state);
+
+/** @param {Job} job @returns {Content} */
+export function gpusOf({ gpus, shards, gpu_models, array_tasks = 1, total_gpus }) {
+  if (!gpus) return shards ? plural(shards, "shard") : count(gpus);
+  const each = [count(gpus), h("span.muted", gpu_models.length > 0 && ` ${gpu_models.join(", ")}`)];
+  return array_tasks > 1 ? [each, " each", h("small", `${count(total_gpus)} in all`)] : each;
+}
+
+/** A long list is cut after a whole item. @param {string} tasks */
+const shortTasks = (tasks) => (tasks.length > LONGEST_TASK_LIST ? `${tasks.slice(0, tasks.lastIndexOf(",", LONGEST_TASK_LIST) + 1)}…` : tasks);
+
+/** The waiting tasks of an array are one row. @param {Job} job */
+const idOf = ({ id, array_task_ids, array_tasks = 1 }) => (array_task_ids
+  ? [jobLink(id, `${id}_[${shortTasks(array_task_ids)}]`), h("small", plural(array_tasks, "task"))]
+  : jobLink(id));
+
+/** @param {Job} job */
+export const exitOf = ({ exit_code, exit_code_uncertain, signal }) =>
+  (signal ? `signal ${signal}` : exit_code ? `exit code ${exit_code}${exit_code_uncertain ? ` or ${exit_code + 128}` : ""}` : undefined);
+
+/** @param {GpuUsage} [usage] */
+const useOf = (usage) => (usage?.busy_ratio === undefined ? usage && h("span.muted", "unmeasured")
+  : [percent(usage.busy_ratio), usage.unused_gpus > 0 && h("small.error", `${count(usage.unused_gpus)} unused`)]);
+
+/** @satisfies {Record<string, Column<Job>>} */
+export const COLUMNS = {
+  id: { title: "Job", order: "-id", cell: idOf },
+  name: { title: "Name", order: "name", cell: ({ name }) => h("bdi", name) },
+  user: { title: "User", order: "user", cell: ({ user }) => userLink(user) },
+  partition: { title: "Partition", order: "partition", cell: ({ partitions }) => partitionLinks(partitions) },
+  state: { title: "State", order: "state", cell: (job) => [badge(job), exitOf(job) && h("small", exitOf(job))] },
+  gpus: { title: "GPUs", order: "-gpus", cell: gpusOf },
+  use: { title: "GPU use", cell: ({ gpu_usage }) => useOf(gpu_usage) },
+  time: { title: "Run time", order: "-run_time", cell: (job) => (job.phase === "PENDING" ? "" : h("span.whole", duration(job.run_seconds))) },
+  submitted: { title: "Submitted", order: "-submit_time", cell: ({ submit_time }) => date(submit_time) ?? UNKNOWN },
+  ended: { title: "Ended", order: "end_time", cell: ({ end_time }) => date(end_time) ?? UNKNOWN },
+  nodes: { title: "Nodes", cell: ({ nodes }) => nodeLinks(nodes) },
+  place: {
+    title: "Where, or why it waits",
+    isWide: true,
+    cell: (job) => (job.phase === "PENDING" ? h("span.muted", sentence(job.explanation ?? job.reason)) : nodeLinks(job.nodes)),
+  },
+};
+
+/**
+ * @param {(Column<Job> | false)[]} columns
+ * @param {{jobs: Job[], total_size: number}} list One page of it.
+ * @param {import("./tables.js").Page} page
+ */
+export function jobTable(columns, { jobs, total_size }, page) {
+  if (!total_size) return none("No job matches.");
+  const isMeasured = jobs.some(({ gpu_usage }) => gpu_usage);
+  return [
+    jobs.length > 0 && table(columns.filter((column) => column !== COLUMNS.use || isMeasured), jobs, ({ id, raw_id }) => `${id} ${raw_id}`),
+    page.links(total_size, "job"),
+  ];
+}
+
+export const gpuFilter = () => field("GPUs, at least", "min_gpus", { type: "number", min: "0" });
+
+/** The same orders as the columns' titles give, which a narrow screen lacks. @param {string} byDefault */
+export const orderChoice = (byDefault) => choice("Order", "order", [
+  ["", byDefault], ["-id", "newest first"], ["-gpus", "most GPUs"], ["-priority", "highest priority"], ["-run_time", "longest run"],
+  ["end_time", "first to end"], ["name", "by name"], ["user", "by user"], ["partition", "by partition"], ["state", "by state"],
+]);
+
+/** The address's filters as the API takes them. A misspelt user or account gets a warning. @param {Query} query */
+export const jobFilters = ({ q, user, account, partition, node, min_gpus, order }) =>
+  ({ q, users: user, accounts: account, partition, node, min_gpus, order });
+
+/** The filters that links lead to are shown only while they are set. @param {Query} query */
+export const linkedFilters = ({ account, node }) => [account !== undefined && field("Account", "account"), node !== undefined && field("Node", "node")];

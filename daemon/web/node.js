@@ -1,0 +1,96 @@
+// One node, in a panel over the map.
+
+import { addressOf, here } from "./address.js";
+import { facts, h, joined } from "./dom.js";
+import { bytes, count, date, plural } from "./format.js";
+import { bar, closed, inWords } from "./gpu_states.js";
+import { badge, gpusOf } from "./job_table.js";
+import { jobLink, link, partitionLinks, userLink } from "./links.js";
+import { chosenPartition, isClosed } from "./partitions.js";
+import { answer, none } from "./parts.js";
+import { ask } from "./questions.js";
+import { askReservations } from "./reservations.js";
+import { table } from "./tables.js";
+
+const MOST_JOBS = 20;
+
+/** In the words of `sinfo`. @param {ClusterNode} node */
+export function stateOf({ state, flags, job_ids }) {
+  const drain = state === "IDLE" && !job_ids.length ? "drained" : "draining";
+  const words = [state, ...flags].map((word) => (word === "DRAIN" && state !== "DOWN" ? drain : word.toLowerCase().replaceAll("_", " ")));
+  return words.join(", ");
+}
+
+/** @param {ClusterNode} node */
+export const gpusInWords = (node) => node.gpu_models.map(({ model, gpus }) => `${model}: ${inWords(gpus)}`).join("; ");
+
+/** The node as the chosen partition counts it. @param {ClusterNode} node @returns {ClusterNode} */
+export function asCounted(node) {
+  const partition = chosenPartition();
+  if (!partition || !isClosed(partition) || !node.partitions.includes(partition.name)) return node;
+  return {
+    ...node,
+    available: false,
+    flags: [...node.flags, `partition ${partition.state}`],
+    cpus: { ...node.cpus, idle: 0 },
+    memory: { ...node.memory, idle_bytes: 0 },
+    gpus: closed(node.gpus),
+    gpu_models: node.gpu_models.map(({ model, gpus }) => ({ model, gpus: closed(gpus) })),
+  };
+}
+
+/** @param {ClusterNode} node */
+function details(node) {
+  const reserved = askReservations().reply?.reservations.filter(({ nodes }) => nodes.includes(node.name)) ?? [];
+  return [
+    node.gpus.total > 0 && bar(node.gpus),
+    facts({
+      State: stateOf(node),
+      Reason: node.reason && h("bdi", node.reason),
+      Since: date(node.reason_time),
+      GPUs: gpusInWords(node),
+      "Idle CPUs": `${count(node.cpus.idle)} of ${count(node.cpus.total)}`,
+      "Idle memory": `${bytes(node.memory.idle_bytes)} of ${bytes(node.memory.total_bytes)}`,
+      Partitions: partitionLinks(node.partitions),
+      Features: node.features.join(", "),
+      Reservations: joined(reserved.slice(0, 5).map(({ name, start_time }) => `${name} from ${date(start_time)}`), "; "),
+    }),
+  ];
+}
+
+/** @param {JobsReply} reply @param {string} node */
+function jobsOn({ jobs, total_size }, node) {
+  if (!total_size) return none("No job that you may see is on it.");
+  return [
+    table([
+      { title: "Job", cell: (job) => [jobLink(job.id), job.state !== "RUNNING" && [" ", badge(job)]] },
+      { title: "User", cell: ({ user }) => userLink(user) },
+      { title: "GPUs", cell: (job) => [gpusOf(job), job.nodes.length > 1 && h("small", `on ${plural(job.nodes.length, "node")}`)] },
+      { title: "Ends by", cell: ({ expected_end_time }) => date(expected_end_time) },
+    ], jobs, ({ raw_id }) => raw_id),
+    total_size > jobs.length && none(link(addressOf("jobs", "", { node }), `All ${plural(total_size, "job")}`)),
+  ];
+}
+
+/** @param {Address} address */
+export function nodePanel({ name, query }) {
+  const jobs = ask("jobs", { node: name, phase: "running,suspended", page_size: `${MOST_JOBS}`, skip: "0" });
+  /** @type {import("./questions.js").Question<NodeReply>} */
+  const node = ask(`nodes/${encodeURIComponent(name)}`);
+  return h("div.panel", [
+    h("div.heading", [h("h3", `Node ${name}`, { id: "node-title" }), h("a.button", "Close", { href: addressOf("nodes", "", query) })]),
+    answer(node, "nodes", (reply) => details(asCounted(reply.node))),
+    node.error?.status !== 404 && [
+      h("h4", "Jobs"),
+      answer(jobs, "jobs", (reply) => jobsOn(reply, name)),
+      h("p", link(addressOf("history", "", { node: name }), "Jobs that finished on it")),
+    ],
+  ], { id: "node", role: "dialog", "aria-labelledby": "node-title", tabindex: "-1" });
+}
+
+export function startNode() {
+  document.addEventListener("keydown", ({ key }) => {
+    const { view, name, query } = here();
+    if (key === "Escape" && view === "nodes" && name) location.hash = addressOf("nodes", "", query);
+  });
+}

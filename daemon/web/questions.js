@@ -1,0 +1,98 @@
+// The questions that the present view has for the daemon, with their answers.
+//
+// A view is a function of the address. It calls `ask` each time it is drawn, and is drawn again when
+// an answer arrives. An answer belongs to its exact question, so a new question never shows an old
+// one. A question that a drawing no longer asks is cancelled.
+
+import { searchOf } from "./address.js";
+import { ApiError, get } from "./api.js";
+
+/** @template T */
+export class Question {
+  /** @type {T | undefined} */
+  reply;
+  /** @type {ApiError | undefined} */
+  error;
+  began = Date.now();
+  /** The version of the daemon's data that was last asked for. */
+  version = "";
+  /** @type {AbortController | undefined} */
+  request;
+
+  /** @param {string} route @param {Query} parameters @param {AskOptions<T>} options */
+  constructor(route, parameters, options) {
+    this.route = route;
+    this.parameters = parameters;
+    this.options = options;
+  }
+
+  async send() {
+    const request = (this.request = new AbortController());
+    this.version = versionFor(this.options);
+    try {
+      this.reply = await get(this.route, { ...this.parameters, ...this.options.more?.() }, { signal: request.signal });
+      this.error = undefined;
+    } catch (error) {
+      this.error = /** @type {ApiError} */ (error);
+      // While the daemon is away, the banner says that the figures are old.
+      if (this.error.status !== 0) this.reply = undefined;
+    }
+    this.request = undefined;
+    if (!request.signal.aborted) onAnswer();
+  }
+
+  isDue() {
+    if (this.request || this.options.isSettled?.(this)) return false;
+    const mayPass = this.error !== undefined && (this.error.status === 0 || this.error.status >= 429);
+    return mayPass || this.version !== versionFor(this.options);
+  }
+}
+
+/** @type {Map<string, Question<any>>} */
+let questions = new Map();
+/** Those that the drawing under way has asked. @type {Map<string, Question<any>>} */
+let asked = new Map();
+/** @type {Source[]} */
+let sources = [];
+let onAnswer = () => {};
+
+/** Changes whenever an answer may have. @param {{source?: string}} options */
+const versionFor = ({ source }) => JSON.stringify(sources
+  .filter(({ name }) => (source ? name === source : name !== "history"))
+  .map(({ last_attempt_time, stale, withdrawn }) => [last_attempt_time, stale, withdrawn]));
+
+/**
+ * @template T
+ * @param {string} route @param {Query} [parameters] @param {AskOptions<T>} [options]
+ * @returns {Question<T>}
+ */
+export function ask(route, parameters = {}, options = {}) {
+  const key = `${route}?${searchOf(parameters)} ${options.key}`;
+  let question = asked.get(key) ?? questions.get(key);
+  if (!question) (question = new Question(route, parameters, options)).send();
+  asked.set(key, question);
+  return question;
+}
+
+/** Runs a drawing, and cancels the questions that it did not ask. @param {() => void} draw */
+export function whileAsking(draw) {
+  asked = new Map();
+  draw();
+  for (const [key, question] of questions) if (!asked.has(key)) question.request?.abort();
+  questions = asked;
+}
+
+/** Asks again what the daemon may now answer otherwise. @param {Source[]} latest */
+export function refresh(latest) {
+  sources = latest;
+  for (const question of questions.values()) if (question.isDue()) question.send();
+}
+
+/** Drops every answer, as when the caller has changed. */
+export const forgetAnswers = () => whileAsking(() => {});
+
+/** @returns {Reply[]} */
+export const replies = () => [...questions.values()].map(({ reply }) => reply).filter(Boolean);
+
+/** @param {() => void} listener */
+export const whenAnswered = (listener) => (onAnswer = listener);

@@ -1,0 +1,57 @@
+"""The rows for the page, in headless Chromium."""
+
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.generator import Cluster
+from bench.gpu_usage import answer, write_state
+from bench.load import Row
+from harness.browser import Browser
+from harness.daemon import Daemon
+from harness.fake_prometheus import FakePrometheus
+from harness.waiting import wait_until
+
+VIEWS = ["", "?partition=a100", "nodes", "nodes?q=drained&order=-idle_gpus", "nodes/a100-00007", "jobs", "jobs?q=SEED17&order=name",
+         "jobs?order=-priority&page=900", "jobs/1000002", "users/user0001", "fit?gpus=4&user=user0100", "history", "unused"]  # fmt: skip
+POLLS_IN_A_REFRESH = 6  # Every 5 s, for 30 s.
+# Notes when nothing is loading any more.
+WATCH = """new MutationObserver(() => {
+  if (document.querySelector('#title') && !document.querySelector('.loading')) window.usableAt ??= performance.now();
+}).observe(document, {childList: true, subtree: true})"""
+
+
+def seconds_to_use(page: Browser, daemon: Daemon, view: str) -> float:
+    page.driver.execute_cdp_cmd("Network.clearBrowserCache", {})
+    if page.view(daemon, view).texts(".error:not(small, strong), .private"):
+        raise RuntimeError(f"#/{view} failed: {page.texts('.error')}")
+    return page.run("return usableAt") / 1000
+
+
+def bytes_of_a_refresh(page: Browser, daemon: Daemon) -> int:
+    """The largest answer to each of the view's questions when it is asked again, and the polls."""
+    page.run("performance.clearResourceTimings()")
+    daemon.reload()
+    daemon.wait_tried()
+    wait_until(lambda: any(not route.startswith("status") for route, _ in page.requests()), "a refresh")
+    polls = len(page.requests())
+    wait_until(lambda: page.requests()[-1][0].startswith("status") and len(page.requests()) > polls, "the next poll")
+    return sum(size * (POLLS_IN_A_REFRESH if route.startswith("status") else 1) for route, size in dict(sorted(page.requests())).items())
+
+
+def rows(folder: Path) -> Iterator[Row]:
+    cluster = Cluster(10_000, 100_000)
+    write_state(cluster, folder)
+    with FakePrometheus() as prometheus, Browser() as page:
+        prometheus.reply = lambda: [answer(cluster)]
+        page.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH})
+        with Daemon("--slurm-bin", folder, "--interval", "1h", "--gpu-usage-url", prometheus.url) as daemon:
+            wait_until(lambda: (daemon.http.attempt("ListUnusedGpus", page_size=1) or {}).get("jobs"), "unused GPUs")
+            times = {view: statistics.median(seconds_to_use(page, daemon, view) for _ in range(3)) for view in VIEWS}
+            sizes = {view: bytes_of_a_refresh(page.view(daemon, view), daemon) for view in VIEWS}
+    slowest, largest = max(times, key=times.get), max(sizes, key=sizes.get)
+    yield Row(f"The slowest of {len(VIEWS)} views of the page, `#/{slowest}`, large", f"{times[slowest]:.2f} s",
+              f"their median {statistics.median(times.values()):.2f} s", f"{times[slowest] / statistics.median(times.values()):.1f}×",
+              "≤ 1 s", times[slowest] <= 1)  # fmt: skip
+    yield Row(f"Their largest refresh, `#/{largest}`", f"{sizes[largest] / 1e3:.0f} kB", f"their median {statistics.median(sizes.values()) / 1e3:.0f} kB",
+              f"{sizes[largest] / statistics.median(sizes.values()):.1f}×", "≤ 200 kB", sizes[largest] <= 200e3)  # fmt: skip
