@@ -28,7 +28,7 @@ target_link_libraries(slurmlens_daemon
 target_compile_definitions(slurmlens_daemon PRIVATE ZLIB_CONST)
 
 add_executable(slurmlensd main.cc)
-target_link_libraries(slurmlensd PRIVATE slurmlens_daemon PkgConfig::systemd)
+target_link_libraries(slurmlensd PRIVATE slurmlens_daemon)
 if(SLURMLENS_SANITIZE)
   target_compile_definitions(slurmlensd PRIVATE SLURMLENS_SANITIZED)
 endif()

@@ -7,12 +7,11 @@
 #include <future>
 #include <thread>
 
-#include <systemd/sd-daemon.h>
-
 #include "collect/exceptions.h"
 #include "daemon.h"
 #include "options/command_line.h"
 #include "options/secrets.h"
+#include "systemd/notifier.h"
 
 namespace slurmlens {
 namespace {
@@ -93,25 +92,24 @@ int Serve(const CommandLine& line, const Options& options) {
   Daemon daemon(options);
   if (const absl::Status started = daemon.Start(); !started.ok())
     return Fail(started, EX_UNAVAILABLE);
-  sd_notify(0, "READY=1");
-  uint64_t watchdog_micros = 0;
-  const bool watched = sd_watchdog_enabled(0, &watchdog_micros) > 0;
+  systemd::Notify("READY=1");
+  const std::optional<Duration> watchdog = systemd::WatchdogPeriod();
   const timespec tick{.tv_nsec = std::chrono::nanoseconds(50ms).count()};
   for (Tick next_heartbeat;;) {
     const int signal = sigtimedwait(&signals, nullptr, &tick);
     if (signal == SIGTERM || signal == SIGINT) break;
-    if (signal == SIGHUP) sd_notify(0, "RELOADING=1");
+    if (signal == SIGHUP) systemd::Notify("RELOADING=1");
     CatchExceptions("a task of the main thread", [&] {
       if (signal == SIGHUP) daemon.Reload(LoadOptions(line));
       daemon.Tick();
     }).IgnoreError();
-    if (signal == SIGHUP) sd_notify(0, "READY=1");
-    if (const Tick now = std::chrono::steady_clock::now(); watched && now >= next_heartbeat) {
-      next_heartbeat = now + std::chrono::microseconds(watchdog_micros / 4);
-      daemon.WhenResponsive([] { sd_notify(0, "WATCHDOG=1"); });
+    if (signal == SIGHUP) systemd::Notify("READY=1");
+    if (const Tick now = std::chrono::steady_clock::now(); watchdog && now >= next_heartbeat) {
+      next_heartbeat = now + *watchdog / 4;
+      daemon.WhenResponsive([] { systemd::Notify("WATCHDOG=1"); });
     }
   }
-  sd_notify(0, "STOPPING=1");
+  systemd::Notify("STOPPING=1");
   LogInfo("stopping");
   stop_deadline.Start();
   return EX_OK;

@@ -6,7 +6,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc grpc-proto
   libcpp-httplib-dev libasio-dev prometheus-cpp-dev nlohmann-json3-dev libabsl-dev libcli11-dev
-  libtomlplusplus-dev libspdlog-dev libfmt-dev libsystemd-dev zlib1g-dev libssl-dev libbrotli-dev
+  libtomlplusplus-dev libspdlog-dev libfmt-dev zlib1g-dev libssl-dev libbrotli-dev
   libutfcpp-dev rapidjson-dev libgtest-dev libgmock-dev librapidcheck-dev
 )
 test_packages=(python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf prometheus less

@@ -88,6 +88,20 @@ def test_systemd_hears_a_reload_end_and_then_the_stop(monitor, systemd, tmp_path
     assert hear(systemd) == "STOPPING=1"
 
 
+def test_systemd_is_reached_by_an_abstract_name_and_watches_only_the_process_that_it_names(monitor):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind("")  # The kernel picks a free name.
+        systemd.settimeout(PATIENCE_SECONDS)
+        name = "@" + systemd.getsockname()[1:].decode()
+        monitor(env={"NOTIFY_SOCKET": name, "WATCHDOG_USEC": "1000", "WATCHDOG_PID": "1"}).wait_ready().stop()
+        assert [hear(systemd), hear(systemd)] == ["READY=1", "STOPPING=1"]
+
+
+def test_a_notice_that_cannot_be_sent_is_logged(monitor, tmp_path):
+    daemon = monitor(env={"NOTIFY_SOCKET": str(tmp_path / "absent")}).wait_ready()
+    wait_until(lambda: "cannot tell systemd READY=1" in daemon.log(), "the warning")
+
+
 def test_systemd_never_hears_ready_from_a_daemon_that_cannot_listen(replay, systemd):
     flags = ["--replay", FIXTURES / "25.11", "--http", FREE_PORT, "--grpc", replay.grpc.address]
     env = environment({"NOTIFY_SOCKET": systemd.getsockname()})
