@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc views/*.cc)
 add_executable(slurmlens ${sources})
 target_include_directories(slurmlens PRIVATE .)
-target_compile_definitions(slurmlens PRIVATE SLURMLENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(slurmlens PRIVATE slurmlens_wire gRPC::grpc++ CLI11::CLI11)
+target_link_libraries(slurmlens PRIVATE slurmlens_wire slurmlens_version gRPC::grpc++ CLI11::CLI11)
 
 add_dependencies(programs slurmlens)

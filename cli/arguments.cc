@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "base/version.h"
 #include "base/text.h"
 #include "command_options.h"
 
@@ -208,7 +209,7 @@ absl::StatusOr<Arguments> ParseArguments(int argc, const char* const* argv) {
   Arguments out;
   CLI::App app("Shows a Slurm cluster's nodes, GPUs and jobs, as slurmlensd last read them.",
                "slurmlens");
-  app.set_version_flag("--version", "slurmlens " SLURMLENS_VERSION);
+  app.set_version_flag("--version", fmt::format("slurmlens {}", VersionWithCommit()));
   app.add_option("--server", out.server, "The daemon's gRPC address: HOST:PORT or unix:PATH")
       ->type_name("ADDR")
       ->envname("SLURMLENS_SERVER");

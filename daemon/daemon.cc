@@ -2,6 +2,8 @@
 
 #include <future>
 
+#include "base/version.h"
+#include "collect/installation.h"
 #include "collect/log.h"
 #include "collect/replay_runner.h"
 #include "options/secrets.h"
@@ -84,6 +86,7 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   serving.job_metrics = options_.serving.job_metrics;
   serving.policy.replay = options_.serving.policy.replay;
   if (!serving.tls || !options_.serving.tls) serving.tls = dispatcher_.settings()->tls;
+  SetLogLevel(options->log_level);
   dispatcher_.Configure(serving);
   if (auto* processes = dynamic_cast<collect::ProcessRunner*>(runner_.get()))
     processes->Configure(options->commands);
@@ -139,6 +142,8 @@ absl::Status Daemon::Start() {
   collector_.emplace(clock_, *runner_, store_);
   loop_.Start();
   for (const std::string& line : lines) LogInfo(line);
+  if (const auto sinfo = collect::FindProgram("sinfo", options_.commands.slurm_bin); sinfo.ok() && options_.replay.empty())
+    LogInfo(fmt::format("slurmlensd {} runs {}", VersionWithCommit(), *sinfo));
   return absl::OkStatus();
 }
 

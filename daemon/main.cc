@@ -124,6 +124,7 @@ int Main(int argc, char** argv) {
   }
   const absl::StatusOr<Options> options = LoadOptions(*line);
   if (!options.ok()) return Fail(options.status(), EX_CONFIG);
+  SetLogLevel(options->log_level);
   if (const absl::Status tokens = CheckHasTokens(*options); !tokens.ok())
     return Fail(tokens, EX_CONFIG);
   if (!line->check_only) return Serve(*line, *options);

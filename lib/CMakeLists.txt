@@ -23,3 +23,14 @@ if(SLURMLENS_SANITIZE)
     target_compile_options(slurmlens_${layer} PRIVATE -O1)
   endforeach()
 endif()
+
+# A library of its own, so that a new commit compiles nothing else.
+set(version ${CMAKE_CURRENT_BINARY_DIR}/version.cc)
+add_custom_target(read_commit
+  COMMAND ${CMAKE_COMMAND} -D SOURCE=${PROJECT_SOURCE_DIR} -D VERSION=${PROJECT_VERSION} -D OUTPUT=${version}
+          -P ${PROJECT_SOURCE_DIR}/cmake/version.cmake
+  BYPRODUCTS ${version}
+  VERBATIM)
+add_library(slurmlens_version STATIC ${version})
+set_target_properties(slurmlens_version PROPERTIES UNITY_BUILD OFF)
+add_dependencies(slurmlens_version read_commit)

@@ -11,8 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 tree=$scratch/debian/slurmlens # Where dpkg-shlibdeps expects it.
 
-version=$("$build/bin/slurmlensd" --version)
-version=${version##* }
+version=$("$build/bin/slurmlensd" --version | cut -d' ' -f2)
 architecture=$(dpkg --print-architecture)
 maintainer="${DEBFULLNAME:-slurmlens local build} <${DEBEMAIL:-nobody@slurmlens.invalid}>"
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git -C "$root" log -1 --format=%ct 2>/dev/null || date +%s)}

@@ -14,6 +14,12 @@ Text HealthOf(const v1::Source& source) {
   return source.failures() == 0 ? Text("absent", Color::kDim) : Text("down", Color::kRed);
 }
 
+// A daemon with stale data is still ready, which must not read as if all were well.
+Text ReadinessOf(const v1::GetStatusResponse& reply) {
+  if (reply.snapshot().stale()) return {reply.ready() ? "stale" : "stale, not ready", Color::kRed};
+  return reply.ready() ? Text("ready", Color::kGreen) : Text("not ready", Color::kRed);
+}
+
 }  // namespace
 
 absl::StatusOr<Screen> StatusView(Client& client, const Arguments&, const Style& style) {
@@ -23,7 +29,7 @@ absl::StatusOr<Screen> StatusView(Client& client, const Arguments&, const Style&
   screen.lines = {
       Text("Daemon   ", Color::kBold) +
           fmt::format("slurmlensd {} at {}, ", reply.version(), client.address()) +
-          (reply.ready() ? Text("ready", Color::kGreen) : Text("not ready", Color::kRed)),
+          ReadinessOf(reply),
       Text("Cluster  ", Color::kBold) +
           fmt::format("{}, Slurm {}",
                       reply.has_cluster_name() ? reply.cluster_name() : "name unknown",

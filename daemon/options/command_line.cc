@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/version.h"
 #include "options/config_file.h"
 
 namespace slurmlens {
@@ -19,7 +20,7 @@ absl::StatusOr<CommandLine> ParseCommandLine(int argc, const char* const* argv) 
   CommandLine line;
   CLI::App app("Serves a Slurm cluster's GPUs, nodes and jobs over HTTP, gRPC and /metrics.",
                "slurmlensd");
-  app.set_version_flag("--version", "slurmlensd " SLURMLENS_VERSION);
+  app.set_version_flag("--version", fmt::format("slurmlensd {}", VersionWithCommit()));
   app.add_option("--config", line.config_path, "A TOML file whose keys are these flags' names")
       ->type_name("FILE");
   app.add_flag("--check-config", line.check_only, "Check the configuration and exit");

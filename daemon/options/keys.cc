@@ -6,6 +6,7 @@
 
 #include "base/utf8.h"
 #include "options/secrets.h"
+#include "options/warnings.h"
 #include "slurm/private_data.h"
 
 namespace slurmlens {
@@ -155,6 +156,13 @@ absl::Status SetRatio(Value value, double& ratio) {
              : Invalid("{} is not a ratio above 0 and up to 1, such as 0.05 for 5%", Quoted(value));
 }
 
+absl::Status SetLevel(Value value, LogLevel& level) {
+  constexpr std::array<std::string_view, 4> kNames = {"debug", "info", "warning", "error"};
+  if (!Contains(kNames, value)) return Invalid("{} is none of {}", Quoted(value), Join(kNames, ", "));
+  level = static_cast<LogLevel>(std::ranges::find(kNames, value) - kNames.begin());
+  return absl::OkStatus();
+}
+
 const std::string kSourcesHelp = "Also read these: " + NameSourcesOnRequest();
 
 const Key kKeys[] = {
@@ -175,7 +183,7 @@ const Key kKeys[] = {
     {"max-age", Kind::kValue, "TIME", "15m", "When to stop serving stale data",
      [](Value v, Options& o) { return SetPeriod(v, o.timing.max_age); }},
     {"slurm-bin", Kind::kValue, "DIR", "", "Where Slurm's commands are, if not on PATH",
-     // It may be on a file system that is mounted later, so it is not checked.
+     // It may be on a file system that is mounted later, so one that is missing is only warned of.
      [](Value v, Options& o) { return SetText(v, o.commands.slurm_bin); }},
     {"replay", Kind::kValue, "DIR", "", "Read recorded output in place of running commands",
      [](Value v, Options& o) { return SetFolder(v, o.replay); }},
@@ -279,6 +287,8 @@ const Key kKeys[] = {
      [](Value v, Options& o) { return SetCount(v, o.serving.max_connections_per_user); }},
     {"max-command-output", Kind::kValue, "SIZE", "512M", "Kill a Slurm command that prints more",
      [](Value v, Options& o) { return SetSize(v, o.commands.max_output_bytes); }},
+    {"log-level", Kind::kValue, "LEVEL", "info", "error, warning, info, or debug, which logs each command and its time",
+     [](Value v, Options& o) { return SetLevel(v, o.log_level); }},
 };
 
 }  // namespace
@@ -309,8 +319,7 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
       !options.replay.empty() &&
       std::filesystem::exists(std::filesystem::path(options.replay) / collect::kGpuUsageRecording,
                               error);
-  if (!gpu_usage.query.empty() && !gpu_usage.is_on())
-    options.warnings.emplace_back("gpu-usage-query does nothing without gpu-usage-url");
+  AddWarnings(options);
   options.serving.policy.replay = !options.replay.empty();
   // A recording is taken to hold all jobs, whoever replays it.
   options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;

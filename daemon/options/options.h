@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "collect/log.h"
 #include "collect/process_runner.h"
 #include "collect/source_table.h"
 #include "net/address.h"
@@ -26,6 +27,7 @@ struct Options {
   net::TlsFiles tls;
   std::string token_file;
   serve::Settings serving;
+  LogLevel log_level = LogLevel::kInfo;
   std::vector<std::string> warnings;  // About settings that are allowed but unwise.
 };
 

@@ -54,17 +54,14 @@ absl::StatusOr<Descriptor> OpenPipe(Descriptor& ours) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Child>> Child::Start(const Command& command,
-                                                    const std::string& slurm_bin) {
+absl::StatusOr<std::unique_ptr<Child>> Child::Start(const std::string& file, const Command& command) {
   auto child = std::make_unique<Child>();
   ASSIGN_OR_RETURN(const Descriptor output, OpenPipe(child->output));
   ASSIGN_OR_RETURN(const Descriptor errors, OpenPipe(child->errors));
   // Room for what a command prints while its reader pauses. A refusal only makes that wait.
   fcntl(output.get(), F_SETPIPE_SZ, 1 << 20);
-  const bool in_folder =
-      !slurm_bin.empty() && command.program != "id" && command.program != "getent";
   std::vector<std::string> arguments = command.arguments;
-  arguments.insert(arguments.begin(), (in_folder ? slurm_bin + "/" : "") + command.program);
+  arguments.insert(arguments.begin(), file);
   std::vector<std::string> environment = EnvironmentOf(command);
 
   posix_spawn_file_actions_t actions;
@@ -87,13 +84,10 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(const Command& command,
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   pid_t pid = -1;
-  const int error = posix_spawnp(&pid, arguments[0].c_str(), &actions, &attributes,
+  const int error = posix_spawn(&pid, arguments[0].c_str(), &actions, &attributes,
                                  PointersTo(arguments).data(), PointersTo(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error == ENOENT && !in_folder) {
-    return absl::NotFoundError(command.program + " is not on PATH; see --slurm-bin");
-  }
   if (error != 0) return SystemError("cannot run " + arguments[0], error);
   child->pid_ = pid;
   return child;

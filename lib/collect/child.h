@@ -14,9 +14,8 @@ namespace slurmlens::collect {
 // own. Destroying it kills the group and reaps the child.
 class Child {
  public:
-  // Slurm's programs are taken from `slurm_bin`, or from PATH if that is empty.
-  static absl::StatusOr<std::unique_ptr<Child>> Start(const Command& command,
-                                                      const std::string& slurm_bin);
+  // `file` is the command's program.
+  static absl::StatusOr<std::unique_ptr<Child>> Start(const std::string& file, const Command& command);
   ~Child() { Reap(); }
 
   // Does not reap, so the process group's id cannot be reused before Reap kills the group.

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -18,6 +19,8 @@ namespace slurmlens {
 namespace {
 
 constexpr size_t kMaxQueuedLines = 1024;
+// By LogLevel.
+constexpr std::array kSpdlogLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
 
 // spdlog's own sinks use stdio, whose lock a blocked write would hold against exit().
 class StandardErrorSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
@@ -55,6 +58,7 @@ struct Log {
   Log() { logger->set_pattern(to_journal ? "%v" : "%Y-%m-%dT%H:%M:%S.%e%z %l: %v"); }
 
   void Add(spdlog::level::level_enum level, int priority, std::string_view message) {
+    if (!logger->should_log(level)) return;
     const std::string line = (to_journal ? fmt::format("<{}>", priority) : "") + Printable(message);
     ++queued;
     logger->log(level, spdlog::string_view_t(line));
@@ -71,6 +75,11 @@ struct Log {
 
 }  // namespace
 
+void SetLogLevel(LogLevel level) { Log::Get().logger->set_level(kSpdlogLevels[static_cast<size_t>(level)]); }
+
+bool IsLogged(LogLevel level) { return Log::Get().logger->should_log(kSpdlogLevels[static_cast<size_t>(level)]); }
+
+void LogDebug(std::string_view message) { Log::Get().Add(spdlog::level::debug, 7, message); }
 void LogInfo(std::string_view message) { Log::Get().Add(spdlog::level::info, 6, message); }
 void LogWarning(std::string_view message) { Log::Get().Add(spdlog::level::warn, 4, message); }
 void LogError(std::string_view message) { Log::Get().Add(spdlog::level::err, 3, message); }

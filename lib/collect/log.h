@@ -7,8 +7,15 @@
 
 namespace slurmlens {
 
+enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError };
+
+// Lines below this level are left out. It begins as kInfo.
+void SetLogLevel(LogLevel level);
+bool IsLogged(LogLevel level);
+
 // Each queues one line for standard error, whatever bytes `message` holds. Thread-safe, and never
 // blocks: while nobody reads the log, the oldest lines in the queue are dropped.
+void LogDebug(std::string_view message);
 void LogInfo(std::string_view message);
 void LogWarning(std::string_view message);
 void LogError(std::string_view message);

@@ -7,9 +7,12 @@
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "collect/child.h"
+#include "collect/installation.h"
+#include "collect/log.h"
 #include "slurm/errors.h"
 
 namespace slurmlens::collect {
@@ -68,15 +71,28 @@ std::string ErrorsAmong(std::string_view output) {
   return errors;
 }
 
+std::string OnOneLine(std::string_view errors) {
+  std::vector<std::string_view> lines = Split(Trim(errors), "\r\n");
+  // ssh prints its banner here, and a long one must not push out Slurm's own words.
+  if (errors.size() > kMaxErrorBytes)
+    std::stable_partition(lines.begin(), lines.end(), slurm::LooksLikeError);
+  return std::string(Truncate(Join(lines, "; "), kMaxErrorBytes));
+}
+
+// Only the first error is quoted, since a command that retries repeats it.
+absl::Status TimedOut(const Command& command, Duration timeout, const std::string& errors) {
+  const std::string text = ToText(errors);
+  const std::vector<std::string_view> lines = Split(text, "\r\n");
+  const auto first = std::ranges::find_if(lines, slurm::LooksLikeError);
+  return absl::DeadlineExceededError(fmt::format("{} timed out after {:g} s{}", command.program, Seconds(timeout),
+                  first == lines.end() ? "" : ": " + OnOneLine(*first)));
+}
+
 // `output` is the start of what the command printed.
 absl::Status Outcome(const Command& command, int status, std::string_view output,
                      const std::string& errors) {
   const std::string text = ToText(status == 0 ? errors : errors + ErrorsAmong(output));
-  std::vector<std::string_view> lines = Split(Trim(text), "\r\n");
-  // ssh prints its banner here, and a long one must not push out Slurm's own words.
-  if (text.size() > kMaxErrorBytes)
-    std::stable_partition(lines.begin(), lines.end(), slurm::LooksLikeError);
-  const std::string said(Truncate(Join(lines, "; "), kMaxErrorBytes));
+  const std::string said = OnOneLine(text);
   if (WIFSIGNALED(status)) {
     return Unavailable("{} was killed by signal {}", command.program, WTERMSIG(status));
   }
@@ -88,7 +104,7 @@ absl::Status Outcome(const Command& command, int status, std::string_view output
   const auto means_failure = [&](std::string_view line) {
     return slurm::MeansFailure(command.program, line);
   };
-  if (std::ranges::any_of(lines, means_failure) ||
+  if (std::ranges::any_of(Split(text, "\r\n"), means_failure) ||
       (output.empty() && slurm::Mentions(said, "error"))) {
     return Unavailable("{} failed: {}", command.program, said);
   }
@@ -97,13 +113,26 @@ absl::Status Outcome(const Command& command, int status, std::string_view output
 
 }  // namespace
 
-absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) try {
-  const auto settings = settings_.Get();
-  const Tick deadline = std::chrono::steady_clock::now() + settings->timeout;
+absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) {
   RETURN_IF_ERROR(CheckNotStopped());
+  const auto settings = settings_.Get();
+  ASSIGN_OR_RETURN(const std::string file, FindProgram(command.program, settings->slurm_bin));
+  const Tick started = std::chrono::steady_clock::now();
+  absl::Status status = RunFile(file, command, *settings, sink);
+  if (IsLogged(LogLevel::kDebug)) {
+    LogDebug(fmt::format("{} in {:.3f} s: {} {}", status.ok() ? "ran" : "failed",
+                         Seconds(std::chrono::steady_clock::now() - started), ShellWord(file),
+                         ShellLine(command.arguments)));
+  }
+  return status;
+}
+
+absl::Status ProcessRunner::RunFile(const std::string& file, const Command& command,
+                                    const ProcessSettings& settings, const OutputSink& sink) try {
+  const Tick deadline = std::chrono::steady_clock::now() + settings.timeout;
   asio::io_context context(1);
   const auto busy = asio::make_work_guard(context);
-  ASSIGN_OR_RETURN(const std::unique_ptr<Child> child, Child::Start(command, settings->slurm_bin));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Child> child, Child::Start(file, command));
   std::string error_text;
   std::string output_start;
   Pipe output(context, child->output, [&](std::string_view bytes) {
@@ -123,13 +152,10 @@ absl::Status ProcessRunner::Run(const Command& command, const OutputSink& sink) 
       exited = child->HasExited();
     }
     RETURN_IF_ERROR(CheckNotStopped());
-    if (std::chrono::steady_clock::now() > deadline) {
-      return absl::DeadlineExceededError(
-          fmt::format("{} timed out after {:g} s", command.program, Seconds(settings->timeout)));
-    }
-    if (output.bytes() + errors.bytes() > settings->max_output_bytes) {
+    if (std::chrono::steady_clock::now() > deadline) return TimedOut(command, settings.timeout, error_text);
+    if (output.bytes() + errors.bytes() > settings.max_output_bytes) {
       return absl::ResourceExhaustedError(fmt::format("{} printed more than {}", command.program,
-                                                      FormatBytes(settings->max_output_bytes)));
+                                                      FormatBytes(settings.max_output_bytes)));
     }
   }
   return Outcome(command, child->Reap(), output_start, error_text);

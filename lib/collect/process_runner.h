@@ -24,6 +24,9 @@ class ProcessRunner : public CommandRunner {
   void Configure(ProcessSettings settings) { settings_.Set(std::move(settings)); }
 
  private:
+  absl::Status RunFile(const std::string& file, const Command& command,
+                       const ProcessSettings& settings, const OutputSink& sink);
+
   SharedValue<ProcessSettings> settings_;
 };
 

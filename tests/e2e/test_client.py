@@ -211,6 +211,15 @@ def test_stale_data_is_flagged_on_stderr(slurm, monitor):
     assert "warning: the data is stale" in result.stderr
 
 
+def test_status_says_stale_in_place_of_ready_and_still_succeeds(slurm, monitor):
+    daemon = monitor().wait_ready()
+    slurm.fail()
+    wait_until(lambda: daemon.source("nodes")["stale"], "stale data")
+    result = Cli(daemon).run("status")
+    assert result.stdout.splitlines()[0].endswith(f"{daemon.grpc.address}, stale")
+    assert result.returncode == 0
+
+
 def test_missing_data_is_not_an_idle_cluster(slurm, monitor):
     slurm.fail()
     cli = Cli(monitor().wait_tried())

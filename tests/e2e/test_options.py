@@ -1,13 +1,16 @@
 """Flags and the configuration file."""
 
 import re
+import subprocess
 
 import pytest
 
 from harness.api import column
-from harness.daemon import FREE_PORT, run_to_exit
+from harness.cli import CLIENT
+from harness.daemon import FREE_PORT, PROGRAM, run_to_exit
 from harness.http_client import HttpClient
 from harness.paths import FIXTURES, ROOT
+from harness.waiting import wait_until
 
 BAD_CONFIGURATION = 78
 REPLAY = ("--replay", FIXTURES / "25.11")
@@ -50,6 +53,7 @@ def assert_refused(flags, mention):
         ("--max-connections", "0"),
         ("--max-connections-per-user", "-1"),
         ("--max-command-output", "plenty"),
+        ("--log-level", "loud"),
     ],
 )
 def test_a_bad_flag_is_named(flag, value):
@@ -104,6 +108,48 @@ def test_metrics_are_allowed_beyond_loopback():
 def test_check_config_binds_nothing(replay):
     taken = ("--http", replay.http.address, "--grpc", replay.grpc.address)
     assert run_to_exit("--check-config", *taken).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "flags, env, mention",
+    [
+        (["--slurm-bin", "/no/such/folder"], {}, "slurm-bin: cannot run /no/such/folder/sinfo"),
+        (["--slurm-bin", ROOT], {}, "slurm-bin: cannot run"),
+        (["--interval", "1ms"], {}, "interval is only 0.001 s"),
+        (["--layout-interval", "500ms"], {}, "layout-interval is only 0.5 s"),
+        (["--command-timeout", "60ms"], {}, "command-timeout is only 0.06 s"),
+        ([], {"SLURM_CONF": "/no/such/slurm.conf"}, "SLURM_CONF: "),
+    ],
+)
+def test_an_unlikely_setting_is_allowed_with_a_warning(flags, env, mention):
+    result = run_to_exit("--check-config", *flags, env=env)
+    assert result.returncode == 0
+    assert f"warning: {mention}" in result.stdout
+
+
+def test_likely_settings_get_no_warning(slurm):
+    result = run_to_exit("--check-config", "--slurm-bin", slurm.folder, "--interval", "5s")
+    assert result.stdout == "the configuration is valid\n"
+
+
+def test_the_log_names_sinfo_and_after_a_reload_at_debug_each_command_with_its_time(config, slurm, monitor):
+    daemon = monitor(*config("")).wait_ready()
+    assert f"runs {slurm.folder}/sinfo\n" in daemon.log()
+    assert "debug" not in daemon.log()
+    slurm.fail("sacctmgr")
+    config('log-level = "debug"')
+    assert daemon.reload()
+    for outcome, command in (("ran", "squeue --all --local"), ("failed", "sacctmgr --parsable2 show config")):
+        wait_until(lambda: re.search(rf"debug: {outcome} in \d+\.\d+ s: {slurm.folder}/{command}", daemon.log()), command)
+    assert "\x1f" not in daemon.log()
+
+
+@pytest.mark.parametrize("program", [PROGRAM, CLIENT])
+def test_the_version_has_a_commit_of_this_history(program):
+    found = re.fullmatch(rf"{program.name} [\d.]+ \(commit (\w+)(-modified)?\)\n", run_to_exit("--version", program=program).stdout)
+    if (ROOT / ".git").exists():
+        subprocess.run(["git", "-C", ROOT, "cat-file", "-e", f"{found[1]}^{{commit}}"], check=True)
+    assert found
 
 
 def test_version(replay):

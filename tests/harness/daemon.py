@@ -29,11 +29,11 @@ def environment(extra=None):
     return {name: os.environ[name] for name in names if name in os.environ} | (extra or {})
 
 
-def run_to_exit(*flags, program=PROGRAM):
+def run_to_exit(*flags, program=PROGRAM, env=None):
     """Runs the daemon with flags that make it exit. `stdout` holds both of its streams."""
     result = subprocess.run(
         [program, *flags],
-        env=environment(),
+        env=environment(env),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

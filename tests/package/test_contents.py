@@ -24,7 +24,7 @@ def test_it_depends_on_its_libraries_and_not_on_slurm(deb):
 def test_it_installs_the_programs_and_all_that_goes_with_them(deb, installed):
     version = run("dpkg-deb", "--field", deb, "Version")
     for program in ("slurmlens", "slurmlensd"):
-        assert run(f"/usr/bin/{program}", "--version") == f"{program} {version}"
+        assert run(f"/usr/bin/{program}", "--version").startswith(f"{program} {version} (commit ")
         assert ".symtab" not in run("readelf", "--sections", f"/usr/bin/{program}")
     for path in ("man/man1/slurmlens.1.gz", "man/man8/slurmlensd.8.gz", "doc/slurmlens/operations.md"):
         assert Path("/usr/share", path).is_file()
