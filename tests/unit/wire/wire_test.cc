@@ -78,7 +78,7 @@ TEST(Query, SetsFieldsByName) {
   EXPECT_EQ(Read<v1::ListNodesRequest>(
                 {{"page_size", "4294967295"}, {"partition", "a,b"}, {"available", "0"}}),
             R"({"partition":"a,b","gpu_model":"","available":false,"page_size":4294967295,)"
-            R"("page_token":"","user":"","names":""})");
+            R"("page_token":"","user":"","names":"","q":"","order":"","min_idle_gpus":0})");
 }
 
 TEST(Query, BooleansAreWordsInAnyCaseOrDigits) {
