@@ -5,18 +5,12 @@
 #include "base/version.h"
 #include "collect/installation.h"
 #include "collect/log.h"
-#include "collect/replay_runner.h"
 #include "options/secrets.h"
 
 namespace slurmlens {
 namespace {
 
 constexpr Duration kLastRepliesTime = std::chrono::milliseconds(500);
-
-std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options) {
-  if (!options.replay.empty()) return std::make_unique<collect::ReplayRunner>(options.replay);
-  return std::make_unique<collect::ProcessRunner>(options.commands);
-}
 
 // The settings that hold until a restart.
 std::map<std::string_view, std::string> FixedSettings(const Options& options) {
@@ -142,7 +136,8 @@ absl::Status Daemon::Start() {
   collector_.emplace(clock_, *runner_, store_);
   loop_.Start();
   for (const std::string& line : lines) LogInfo(line);
-  if (const auto sinfo = collect::FindProgram("sinfo", options_.commands.slurm_bin); sinfo.ok() && options_.replay.empty())
+  if (const auto sinfo = collect::FindProgram("sinfo", options_.commands.slurm_bin);
+      sinfo.ok() && options_.replay.empty())
     LogInfo(fmt::format("slurmlensd {} runs {}", VersionWithCommit(), *sinfo));
   return absl::OkStatus();
 }

@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <future>
-#include <thread>
 
+#include "capture/capture.h"
 #include "collect/exceptions.h"
 #include "daemon.h"
+#include "doctor/doctor.h"
+#include "exit_deadline.h"
 #include "options/command_line.h"
 #include "options/secrets.h"
 #include "systemd/notifier.h"
@@ -27,7 +28,6 @@ constexpr auto kStopTime = 1500ms;
 
 // Blocks the signals that the main thread waits for. Threads started later inherit that.
 sigset_t TakeSignals() {
-  std::signal(SIGCHLD, SIG_DFL);  // If a parent left it ignored, exit codes would be lost.
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
@@ -50,28 +50,11 @@ void KeepHeapSmall() {
   mallopt(M_ARENA_MAX, 4);
 }
 
-// A command stuck in the kernel, as on a dead file system, cannot be reaped. From Start, this ends
-// the process unless it is destroyed in time.
-class StopDeadline {
- public:
-  ~StopDeadline() {
-    stopped_.set_value();
-    if (thread_.joinable()) thread_.join();
-  }
-
-  void Start() {
-    thread_ = std::thread([stopped = stopped_.get_future()] {
-      if (stopped.wait_for(kStopTime) == std::future_status::ready) return;
-      LogError(fmt::format("forced exit: something did not stop within {} ms", kStopTime.count()));
-      FlushLog(kLastLinesTime);
-      _exit(EX_OK);
-    });
-  }
-
- private:
-  std::promise<void> stopped_;
-  std::thread thread_;
-};
+void ForceExit() {
+  LogError(fmt::format("forced exit: something did not stop within {} ms", kStopTime.count()));
+  FlushLog(kLastLinesTime);
+  _exit(EX_OK);
+}
 
 int Fail(const absl::Status& error, int code) {
   LogError(MessageOf(error));
@@ -88,7 +71,7 @@ int Serve(const CommandLine& line, const Options& options) {
   const sigset_t signals = TakeSignals();
   KeepHeapSmall();
   RaiseDescriptorLimit();
-  StopDeadline stop_deadline;  // It outlives the daemon.
+  ExitDeadline stop_deadline;  // It outlives the daemon.
   Daemon daemon(options);
   if (const absl::Status started = daemon.Start(); !started.ok())
     return Fail(started, EX_UNAVAILABLE);
@@ -111,7 +94,7 @@ int Serve(const CommandLine& line, const Options& options) {
   }
   systemd::Notify("STOPPING=1");
   LogInfo("stopping");
-  stop_deadline.Start();
+  stop_deadline.Start(kStopTime, ForceExit);
   return EX_OK;
 }
 
@@ -122,11 +105,13 @@ int Main(int argc, char** argv) {
     fmt::print("{}", line->text_to_print);
     return EX_OK;
   }
+  if (line->doctor) return doctor::Examine(*line);
   const absl::StatusOr<Options> options = LoadOptions(*line);
   if (!options.ok()) return Fail(options.status(), EX_CONFIG);
   SetLogLevel(options->log_level);
   if (const absl::Status tokens = CheckHasTokens(*options); !tokens.ok())
     return Fail(tokens, EX_CONFIG);
+  if (!line->capture_folder.empty()) return capture::WriteFolder(*line, *options);
   if (!line->check_only) return Serve(*line, *options);
   fmt::print("the configuration is valid\n");
   return EX_OK;
@@ -139,6 +124,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a file that has reached its size limit then fails the write.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // If a parent left it ignored, exit codes would be lost.
   const int code = slurmlens::Main(argc, argv);
   slurmlens::FlushLog(slurmlens::kLastLinesTime);
   return code;

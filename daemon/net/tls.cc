@@ -19,6 +19,29 @@ Authority AuthorityOf(const X509* certificate) {
   return digest;
 }
 
+int64_t SecondsOf(const ASN1_TIME* time) {
+  tm parts{};
+  ASN1_TIME_to_tm(time, &parts);
+  return timegm(&parts);
+}
+
+TlsSettings::Validity ValidityOf(const X509* certificate, bool is_authority) {
+  std::array<char, 256> subject{};
+  X509_NAME_oneline(X509_get_subject_name(certificate), subject.data(), subject.size());
+  return {subject.data(), SecondsOf(X509_get0_notBefore(certificate)),
+          SecondsOf(X509_get0_notAfter(certificate)), is_authority};
+}
+
+std::vector<const X509*> TrustedBy(Context& context) {
+  const auto* trusted = X509_STORE_get0_objects(SSL_CTX_get_cert_store(context.native_handle()));
+  std::vector<const X509*> certificates;
+  for (int i = 0; i < sk_X509_OBJECT_num(trusted); ++i) {
+    if (const X509* certificate = X509_OBJECT_get0_X509(sk_X509_OBJECT_value(trusted, i)))
+      certificates.push_back(certificate);
+  }
+  return certificates;
+}
+
 class TlsStream final : public Stream {
  public:
   TlsStream(asio::io_context& loop, Context& context) : stream_(loop, context) {}
@@ -117,15 +140,23 @@ absl::StatusOr<std::shared_ptr<const TlsSettings>> TlsSettings::Load(const TlsFi
 }
 
 std::vector<Authority> TlsSettings::authorities() const {
-  const auto* trusted =
-      X509_STORE_get0_objects(SSL_CTX_get_cert_store(contexts_->by_protocol[0].native_handle()));
   std::vector<Authority> authorities;
-  for (int i = 0; i < sk_X509_OBJECT_num(trusted); ++i) {
-    if (const X509* certificate = X509_OBJECT_get0_X509(sk_X509_OBJECT_value(trusted, i))) {
-      authorities.push_back(AuthorityOf(certificate));
-    }
-  }
+  for (const X509* certificate : TrustedBy(contexts_->by_protocol[0]))
+    authorities.push_back(AuthorityOf(certificate));
   return authorities;
+}
+
+std::vector<TlsSettings::Validity> TlsSettings::validities() const {
+  Context& context = contexts_->by_protocol[0];
+  std::vector<Validity> validities = {
+      ValidityOf(SSL_CTX_get0_certificate(context.native_handle()), false)};
+  STACK_OF(X509)* chain = nullptr;
+  SSL_CTX_get0_chain_certs(context.native_handle(), &chain);
+  for (int i = 0; i < sk_X509_num(chain); ++i)
+    validities.push_back(ValidityOf(sk_X509_value(chain, i), false));
+  for (const X509* certificate : TrustedBy(context))
+    validities.push_back(ValidityOf(certificate, true));
+  return validities;
 }
 
 std::unique_ptr<Stream> TlsSettings::Adopt(Loop& loop, Descriptor socket, Protocol protocol) const {

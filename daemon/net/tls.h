@@ -27,6 +27,15 @@ class TlsSettings {
   // Those of `client_ca`.
   std::vector<Authority> authorities() const;
 
+  struct Validity {
+    std::string subject;
+    int64_t from = 0;  // In seconds since 1970, as is the next.
+    int64_t until = 0;
+    bool is_authority = false;  // It is in `client_ca`.
+  };
+  // Of the server's certificate, its chain, and the authorities.
+  std::vector<Validity> validities() const;
+
   // As Loop::Adopt. The stream may outlive these settings.
   std::unique_ptr<Stream> Adopt(Loop& loop, Descriptor socket, Protocol protocol) const;
 

@@ -1,11 +1,19 @@
 #include "options/command_line.h"
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 
 #include "base/version.h"
 #include "options/config_file.h"
 
 namespace slurmlens {
+namespace {
+
+// What --doctor and --capture read when they are given no setting.
+constexpr const char* kServiceConfig = "/etc/slurmlens/slurmlensd.toml";
+
+}  // namespace
 
 absl::StatusOr<Options> CommandLine::Load() const {
   WrittenKeys written = flags;
@@ -24,6 +32,11 @@ absl::StatusOr<CommandLine> ParseCommandLine(int argc, const char* const* argv) 
   app.add_option("--config", line.config_path, "A TOML file whose keys are these flags' names")
       ->type_name("FILE");
   app.add_flag("--check-config", line.check_only, "Check the configuration and exit");
+  app.add_flag("--doctor", line.doctor, "Try Slurm and each address once, and say what is wrong");
+  app.add_option("--capture", line.capture_folder,
+                 "Record the cluster for --replay in this new folder, with names replaced")
+      ->type_name("DIR");
+  app.add_flag("--keep-names", line.keep_names, "Let --capture write Slurm's output as it is");
   for (const Key& key : Keys()) {
     const std::string flag = fmt::format("--{}", key.name);
     const std::string help =
@@ -49,6 +62,15 @@ absl::StatusOr<CommandLine> ParseCommandLine(int argc, const char* const* argv) 
     if (key.kind != Key::Kind::kList) values = {values.back()};
     line.flags[std::string(key.name)] = {flag, std::move(values)};
   }
+  const bool captures = app.count("--capture") > 0;
+  if (captures && line.capture_folder.empty()) return Invalid("--capture needs a folder's name");
+  if (line.keep_names && !captures) return Invalid("--keep-names needs --capture");
+  if (int{line.check_only} + int{line.doctor} + int{captures} > 1)
+    return Invalid("--check-config, --doctor and --capture exclude each other");
+  const bool has_settings =
+      app.count("--config") > 0 || line.flags.size() > line.flags.count("log-level");
+  if ((line.doctor || captures) && !has_settings && access(kServiceConfig, F_OK) == 0)
+    line.config_path = kServiceConfig;
   return line;
 }
 

@@ -7,6 +7,9 @@ namespace slurmlens {
 struct CommandLine {
   std::string text_to_print;  // For --help and --version, which ask for nothing else.
   bool check_only = false;
+  bool doctor = false;
+  std::string capture_folder;
+  bool keep_names = false;
   std::string config_path;
   WrittenKeys flags;
 

@@ -158,7 +158,8 @@ absl::Status SetRatio(Value value, double& ratio) {
 
 absl::Status SetLevel(Value value, LogLevel& level) {
   constexpr std::array<std::string_view, 4> kNames = {"debug", "info", "warning", "error"};
-  if (!Contains(kNames, value)) return Invalid("{} is none of {}", Quoted(value), Join(kNames, ", "));
+  if (!Contains(kNames, value))
+    return Invalid("{} is none of {}", Quoted(value), Join(kNames, ", "));
   level = static_cast<LogLevel>(std::ranges::find(kNames, value) - kNames.begin());
   return absl::OkStatus();
 }
@@ -287,7 +288,8 @@ const Key kKeys[] = {
      [](Value v, Options& o) { return SetCount(v, o.serving.max_connections_per_user); }},
     {"max-command-output", Kind::kValue, "SIZE", "512M", "Kill a Slurm command that prints more",
      [](Value v, Options& o) { return SetSize(v, o.commands.max_output_bytes); }},
-    {"log-level", Kind::kValue, "LEVEL", "info", "error, warning, info, or debug, which logs each command and its time",
+    {"log-level", Kind::kValue, "LEVEL", "info",
+     "error, warning, info, or debug, which logs each command and its time",
      [](Value v, Options& o) { return SetLevel(v, o.log_level); }},
 };
 

@@ -5,6 +5,7 @@
 
 #include "collect/log.h"
 #include "collect/process_runner.h"
+#include "collect/replay_runner.h"
 #include "collect/source_table.h"
 #include "net/address.h"
 #include "net/tls.h"
@@ -30,5 +31,11 @@ struct Options {
   LogLevel log_level = LogLevel::kInfo;
   std::vector<std::string> warnings;  // About settings that are allowed but unwise.
 };
+
+// What runs Slurm's commands, or replays them.
+inline std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options) {
+  if (!options.replay.empty()) return std::make_unique<collect::ReplayRunner>(options.replay);
+  return std::make_unique<collect::ProcessRunner>(options.commands);
+}
 
 }  // namespace slurmlens

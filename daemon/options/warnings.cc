@@ -17,14 +17,16 @@ void WarnOfTimes(Options& options) {
         "{} is only {:g} s, so Slurm's commands run almost without a pause", key, Seconds(period)));
   }
   if (options.commands.timeout < 1s) {
-    options.warnings.push_back(fmt::format("command-timeout is only {:g} s, so Slurm has little time to answer",
+    options.warnings.push_back(
+        fmt::format("command-timeout is only {:g} s, so Slurm has little time to answer",
                     Seconds(options.commands.timeout)));
   }
 }
 
 void WarnOfInstallation(Options& options) {
   const std::string& slurm_bin = options.commands.slurm_bin;
-  if (const auto sinfo = collect::FindProgram("sinfo", slurm_bin); !slurm_bin.empty() && !sinfo.ok())
+  if (const auto sinfo = collect::FindProgram("sinfo", slurm_bin);
+      !slurm_bin.empty() && !sinfo.ok())
     options.warnings.push_back("slurm-bin: " + MessageOf(sinfo.status()));
   if (const absl::Status readable = collect::CheckSlurmConf(); !readable.ok())
     options.warnings.push_back(MessageOf(readable));

@@ -9,18 +9,21 @@ absl::StatusOr<GpuMeasurements> ReadMeasurements(const GpuUsageSettings& setting
                                                  CommandRunner& runner) {
   if (settings.prometheus.url.host.empty())
     return runner.Read({.recording = std::string(kGpuUsageRecording)}, exporters::ParseReply);
-  const std::string query = settings.query.empty()
-                                ? exporters::QueryFor(*settings.exporter, settings.window)
-                                : exporters::QueryFor(settings.query, settings.window);
-  ASSIGN_OR_RETURN(const std::string answer, AskPrometheus(settings.prometheus, query, [&] {
-                     return runner.CheckNotStopped();
-                   }));
+  ASSIGN_OR_RETURN(const std::string answer, AskForGpuUsage(settings, runner));
   absl::StatusOr<GpuMeasurements> measurements = exporters::ParseReply(answer);
   RETURN_IF_ERROR(Annotate("Prometheus", measurements.status()));
   return measurements;
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> AskForGpuUsage(const GpuUsageSettings& settings,
+                                           const CommandRunner& runner) {
+  const std::string query = settings.query.empty()
+                                ? exporters::QueryFor(*settings.exporter, settings.window)
+                                : exporters::QueryFor(settings.query, settings.window);
+  return AskPrometheus(settings.prometheus, query, [&] { return runner.CheckNotStopped(); });
+}
 
 SourceCommand GpuUsageCommand(const GpuUsageSettings& settings) {
   using Slot = SnapshotSlot<&Snapshot::gpu_measurements>;

@@ -20,6 +20,10 @@ struct GpuUsageSettings {
   Duration window{};
 };
 
+// The answer of the settings' Prometheus. Its series have no labels but those of hosts and GPUs.
+absl::StatusOr<std::string> AskForGpuUsage(const GpuUsageSettings& settings,
+                                           const CommandRunner& runner);
+
 // Reads every GPU's use, with one request.
 SourceCommand GpuUsageCommand(const GpuUsageSettings& settings);
 

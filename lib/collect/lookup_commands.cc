@@ -30,13 +30,8 @@ absl::Status AskQueue(CommandRunner& runner, const LookupSettings& settings, con
 
 absl::Status AskAccounting(CommandRunner& runner, const LookupSettings& settings,
                            const std::string& ids, LookupResult& result) {
-  // Only --duplicates shows when a requeued job was first submitted, and a job that a federation
-  // started elsewhere.
-  const Command command{
-      "sacct",
-      {"--local", "--duplicates", "--parsable2", "--delimiter=" + FreshSeparator(),
-       "--format=" + slurm::SacctFormat(settings.release), "--jobs=" + ids},
-      "sacct.txt"};
+  Command command = SacctCommand(settings.release);
+  command.arguments.push_back("--jobs=" + ids);
   absl::StatusOr<slurm::AccountedJobs> accounted =
       runner.Read(command, [&](std::string_view output) {
         return slurm::ParseSacct(output, {settings.gpu_gres, runner.is_replay(), settings.release});
@@ -50,10 +45,8 @@ absl::Status AskAccounting(CommandRunner& runner, const LookupSettings& settings
 
 absl::Status AskSteps(CommandRunner& runner, const LookupSettings&, const std::string& id,
                       LookupResult& result) {
-  const Command command{"squeue",
-                        {"--all", "--local", "--steps",
-                         "--Format=" + slurm::StepsFormat(FreshSeparator()), "--jobs=" + id},
-                        "squeue-steps.txt"};
+  Command command = StepsCommand();
+  command.arguments.push_back("--jobs=" + id);
   ASSIGN_OR_RETURN(result.steps, runner.Read(command, slurm::ParseSteps));
   return absl::OkStatus();
 }
@@ -78,6 +71,21 @@ std::string IdsOf(const std::vector<LookupKey>& batch) {
 }  // namespace
 
 bool CanLookUp(uint32_t number) { return number <= slurm::kLargestIdForCommands; }
+
+Command SacctCommand(int release) {
+  // Only --duplicates shows when a requeued job was first submitted, and a job that a federation
+  // started elsewhere.
+  return {"sacct",
+          {"--local", "--duplicates", "--parsable2", "--delimiter=" + FreshSeparator(),
+           "--format=" + slurm::SacctFormat(release)},
+          "sacct.txt"};
+}
+
+Command StepsCommand() {
+  return {"squeue",
+          {"--all", "--local", "--steps", "--Format=" + slurm::StepsFormat(FreshSeparator())},
+          "squeue-steps.txt"};
+}
 
 Command PlacementsCommand(const std::string& id) {
   Command command{"scontrol", {"--all", "--details", "show", "job"}, "scontrol-jobs.txt"};

@@ -16,6 +16,10 @@ struct LookupSettings {
   Duration poll_below = Duration::zero();
 };
 
+// Each lacks the arguments that choose jobs.
+Command SacctCommand(int release);
+Command StepsCommand();
+
 // Prints what a job holds on each node. With an empty id, it does so for all jobs.
 Command PlacementsCommand(const std::string& id);
 

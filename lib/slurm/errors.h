@@ -25,6 +25,37 @@ inline bool MeansNoController(std::string_view error) {
           Mentions(error, "Socket timed out on send/recv") || Mentions(error, "in standby mode"));
 }
 
+// Whether the command found no slurm.conf, or one that it cannot use.
+inline bool MeansNoConfiguration(std::string_view error) {
+  return Mentions(error, "Unable to process configuration file") ||
+         Mentions(error, "Could not establish a configuration source") ||
+         Mentions(error, "s_p_parse_file: ");
+}
+
+// Whether this host's munged does not answer.
+inline bool MeansNoMunge(std::string_view error) {
+  return Mentions(error, "Munge encode failed") || Mentions(error, "If munged is up");
+}
+
+// Whether the other side refused a credential, or hung up on it.
+inline bool MeansRefusedCredential(std::string_view error) {
+  return Mentions(error, "Protocol authentication error") ||
+         Mentions(error, "Munge decode failed") ||
+         Mentions(error, "Invalid authentication credential") ||
+         Mentions(error, "Zero Bytes were transmitted or received");
+}
+
+// Whether the commands' release is too far from the daemons'.
+inline bool MeansOtherRelease(std::string_view error) {
+  return Mentions(error, "Incompatible versions of client and server code") ||
+         Mentions(error, "Protocol version has changed");
+}
+
+// From `sacct` or `sacctmgr`, when slurmdbd is configured but does not answer.
+inline bool MeansNoSlurmdbd(std::string_view error) {
+  return Mentions(error, "persistent connection") || Mentions(error, "Sending PersistInit msg");
+}
+
 // From `sacct` or `sacctmgr`.
 inline bool MeansNoAccounting(std::string_view error) {
   return Mentions(error, "storage is disabled") ||

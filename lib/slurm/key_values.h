@@ -24,6 +24,7 @@ class KeyValues {
   std::string_view operator[](std::string_view key) const;
   // The values of a key that repeats.
   std::vector<std::string_view> All(std::string_view key) const;
+  const std::vector<std::pair<std::string_view, std::string_view>>& pairs() const { return pairs_; }
 
  private:
   std::vector<std::pair<std::string_view, std::string_view>> pairs_;

@@ -53,6 +53,8 @@ absl::Status ReadResources(Fields row, NodeTableBuilder& builder, Node& node) {
 
 }  // namespace
 
+Fields SinfoFields() { return kSinfoFields; }
+
 std::string SinfoFormat(std::string_view separator) { return TableFormat(kSinfoFields, separator); }
 
 SinfoReader::SinfoReader(const GpuGres& gpu_gres)

@@ -11,6 +11,8 @@ namespace slurmlens::slurm {
 
 // The --Format value for `sinfo --Node`.
 std::string SinfoFormat(std::string_view separator);
+// Its columns.
+Fields SinfoFields();
 
 // Reads that command's output, in pieces of any size.
 class SinfoReader {

@@ -13,6 +13,8 @@ constexpr std::string_view kStepFields[] = {"StepID", "StepName", "StepState", "
 
 }  // namespace
 
+Fields StepFields() { return kStepFields; }
+
 std::string StepsFormat(std::string_view separator) { return TableFormat(kStepFields, separator); }
 
 absl::StatusOr<Step> ReadStep(std::string_view id, std::string_view name, std::string_view state,

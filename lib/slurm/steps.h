@@ -6,11 +6,14 @@
 
 #include "base/status.h"
 #include "model/job_detail.h"
+#include "slurm/table.h"
 
 namespace slurmlens::slurm {
 
 // The --Format value for `squeue --steps`, which ignores SQUEUE_FORMAT2.
 std::string StepsFormat(std::string_view separator);
+// Its columns.
+Fields StepFields();
 absl::StatusOr<std::vector<Step>> ParseSteps(std::string_view output);
 
 // One step from its fields, as `squeue` and `sacct` both spell them.

@@ -45,4 +45,9 @@ std::string_view OutageClassOf(std::string_view reason) {
   return kOutageClasses.back();
 }
 
+std::string_view WordOfOutageClass(std::string_view outage_class) {
+  const size_t index = std::ranges::find(kOutageClasses, outage_class) - kOutageClasses.begin();
+  return index < std::size(kTroubleWords) ? Cut(kTroubleWords[index], ',').first : "";
+}
+
 }  // namespace slurmlens::usage

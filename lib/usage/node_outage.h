@@ -19,4 +19,7 @@ std::string_view OutageOf(const Node& node);
 // One of kOutageClasses, told by the words in a reason, which is free text.
 std::string_view OutageClassOf(std::string_view reason);
 
+// A word that gives a reason this class. Empty for "other".
+std::string_view WordOfOutageClass(std::string_view outage_class);
+
 }  // namespace slurmlens::usage

@@ -92,7 +92,7 @@ def test_the_api_is_refused_beyond_loopback_unless_the_admin_opts_out(flag, addr
 
 def test_the_example_file_and_the_manual_have_every_key(config):
     flags = set(re.findall(r"^ +--([-\w]+)", run_to_exit("--help").stdout, re.MULTILINE))
-    keys = flags - {"config", "check-config", "version", "help"}
+    keys = flags - {"config", "check-config", "doctor", "capture", "keep-names", "version", "help"}
     example = (ROOT / "deploy/slurmlensd.toml").read_text()
     assert set(re.findall(r"^#([-\w]+) =", example, re.MULTILINE)) == keys
     manual = (ROOT / "docs/configuration.md").read_text()

@@ -19,12 +19,14 @@
 #include "slurm/json_nodes.h"
 #include "slurm/limits.h"
 #include "slurm/placements.h"
+#include "slurm/rewrite.h"
 #include "slurm/sacctmgr.h"
 #include "slurm/scontrol.h"
 #include "slurm/sinfo.h"
 #include "slurm/squeue.h"
 #include "slurm/statistics.h"
 #include "slurm/steps.h"
+#include "usage/pseudonyms.h"
 
 namespace slurmlens::fuzz {
 namespace {
@@ -139,6 +141,21 @@ void ReadConfiguration(Text text) {
   CheckIfRead(ReadConfigFile("fuzzed.toml"));
 }
 
+// The first line names the recording.
+void RewriteForCapture(Text text) {
+  usage::Pseudonyms pseudonyms;
+  const auto rewrite = [text](const ReplaceText& replace) {
+    return slurm::RewriteRecording(Cut(text, '\n').first, Cut(text, '\n').second, replace);
+  };
+  const bool is_readable = rewrite([&](TextKind kind, Text name) {
+                             pseudonyms.Collect(kind, name);
+                             return std::string(name);
+                           }).ok();
+  pseudonyms.Assign();
+  const auto rewritten = rewrite(std::bind_front(&usage::Pseudonyms::Replace, &pseudonyms));
+  Require(rewritten.ok() == is_readable && IsValidUtf8(rewritten.value_or("")));
+}
+
 // seeds.py has the same names.
 const std::map<Text, void (*)(Text)> kParsers = {
     {"sinfo", ReadWholeAndInPieces<slurm::SinfoReader>},
@@ -163,6 +180,7 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"sdiag", Parse<slurm::ParseSdiag>},
     {"sshare", Parse<slurm::ParseSshare>},
     {"version", Parse<slurm::ParseVersionOutput>},
+    {"capture", RewriteForCapture},
     {"gres", ReadNodeGres},
     {"tres", ReadTres},
     {"hostlist", ReadHostlist},

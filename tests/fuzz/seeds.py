@@ -96,6 +96,7 @@ SEEDS = {
     "reservations": blocks("scontrol-reservations.txt"),
     "licenses": files("scontrol-licenses.txt"),
     "sdiag": files("sdiag.txt"),
+    "capture": [f"{path.name}\n{''.join(path.read_text().splitlines(True)[:40])}" for path in FOLDERS[-1].glob("*.txt")],
     "sshare": files("sshare.txt"),
     "version": ["Ubuntu 20.04.6\n" + text for text in files("version.txt")],
     "gres": ["gpu:a100:4(S:0,2),shard:a100:1K,dcu:2\ngpu:a100:1(IDX:0),shard:a100:3(3/4,-/4)"],

@@ -17,6 +17,7 @@ from harness.grpc_client import GrpcClient
 from harness.http_client import HttpClient
 from harness.metrics import Metrics
 from harness.paths import BIN_DIR
+from harness.programs import copy_program
 from harness.waiting import PATIENCE_SECONDS, wait_until
 
 PROGRAM = BIN_DIR / "slurmlensd"
@@ -29,7 +30,7 @@ def environment(extra=None):
     return {name: os.environ[name] for name in names if name in os.environ} | (extra or {})
 
 
-def run_to_exit(*flags, program=PROGRAM, env=None):
+def run_to_exit(*flags, program=PROGRAM, env=None, **identity):
     """Runs the daemon with flags that make it exit. `stdout` holds both of its streams."""
     result = subprocess.run(
         [program, *flags],
@@ -38,6 +39,7 @@ def run_to_exit(*flags, program=PROGRAM, env=None):
         stderr=subprocess.STDOUT,
         text=True,
         timeout=PATIENCE_SECONDS,
+        **identity,
     )
     assert not SANITIZER_REPORT.search(result.stdout), result.stdout
     return result
@@ -50,16 +52,15 @@ class Daemon:
     variables. `user` names an account to run it as, which needs root.
     """
 
-    def __init__(self, *flags, http=FREE_PORT, grpc=FREE_PORT, env=None, user=None):
+    def __init__(self, *flags, http=FREE_PORT, grpc=FREE_PORT, env=None, user=None, program=None):
         self._folder = Path(tempfile.mkdtemp(prefix="slurmlensd-"))
-        command, identity = [PROGRAM, *flags], {}
+        command, identity = [program or PROGRAM, *flags], {}
         for flag, address in (("--http", http), ("--grpc", grpc)):
             command += [flag, address] if address else []
         if user:
             # The checkout may be closed to that account.
             self._folder.chmod(0o755)
-            command[0] = shutil.copy(PROGRAM, self._folder)
-            os.chmod(command[0], 0o755)
+            command[0] = program or copy_program(PROGRAM.name, self._folder)
             account = pwd.getpwnam(user)
             identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
         with open(self._folder / "log", "wb") as log:

@@ -5,12 +5,11 @@ import contextlib
 import os
 import pwd
 import re
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
-from harness.paths import BIN_DIR
+from harness.programs import copy_program
 from harness.waiting import is_running, wait_until
 
 DAEMON_USER = "monitor"
@@ -42,7 +41,7 @@ class Lab:
 
     def ask_as(self, user, socket, *words):
         """All that the client prints when that user runs it. The checkout may be closed to them."""
-        client = shutil.copy(BIN_DIR / "slurmlens", self.folder / "work")
+        client = copy_program("slurmlens", self.folder / "work")
         command = ["runuser", "-u", user, "--", client, "--server", f"unix:{socket}", *words]
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
 
@@ -99,6 +98,16 @@ class Lab:
             yield
         finally:
             os.kill(pid, signal.SIGCONT)
+
+    @contextlib.contextmanager
+    def without_munge(self):
+        """Takes munged's socket away, as its end does."""
+        socket = self.folder / "munge/socket"
+        hidden = socket.rename(socket.with_name("hidden"))
+        try:
+            yield
+        finally:
+            hidden.rename(socket)
 
     def start(self, service):
         """Starts slurmctld or slurmdbd, and waits until it serves."""

@@ -1,0 +1,34 @@
+#pragma once
+
+// The doctor's checks. Each reports what it finds.
+
+#include <span>
+
+#include "api/context.h"
+#include "doctor/timed_runner.h"
+#include "options/options.h"
+
+namespace slurmlens::doctor {
+
+// "monitor (uid 6005)"
+std::string DescribeAccount(uint32_t uid);
+
+// Which account is tested, and which files Slurm's commands are.
+void CheckAccount();
+void CheckPrograms(const Options& options);
+
+// Tells from the commands' errors what stands between them and Slurm's daemons: slurm.conf, MUNGE,
+// the controller or slurmdbd. Returns the errors that it has explained.
+std::vector<std::string> CheckSlurm(const Snapshot& snapshot, std::span<const CommandRun> runs);
+
+// These read what the sources gave, as an admin would see it.
+void CheckSources(const api::Context& context, std::span<const std::string> explained);
+void CheckRights(const api::Context& context, const usage::Visibility& of_others);
+void CheckGpus(const api::Context& context);
+
+// False if the daemon could not listen on one. Nothing is left behind.
+bool CheckAddresses(const Options& options);
+void CheckCertificates(const Options& options);
+void CheckCacheFolder(const Options& options);
+
+}  // namespace slurmlens::doctor

@@ -1,0 +1,133 @@
+// What the sources gave.
+
+#include <unistd.h>
+
+#include "api/answers.h"
+#include "base/text.h"
+#include "doctor/checks.h"
+#include "doctor/report.h"
+
+namespace slurmlens::doctor {
+namespace {
+
+void CheckSource(const SourceHealth& source, std::span<const std::string> explained) {
+  if (source.absent) return ReportUnknown(source.name, "absent: " + MessageOf(source.status));
+  std::vector<std::string_view> worked;
+  std::vector<const CommandHealth*> failed;
+  for (const CommandHealth& command : source.commands) {
+    if (command.status.ok()) worked.push_back(command.name);
+    if (command.failed()) failed.push_back(&command);
+  }
+  if (source.up()) {
+    ReportGood(source.name, fmt::format("{} in {:.2f} s",
+                                        source.from_cache ? "the cache files" : Join(worked, ", "),
+                                        Seconds(source.duration)));
+    for (const CommandHealth* command : failed)
+      ReportWarning(source.name, fmt::format("it goes on without {}: {}", command->name,
+                                             MessageOf(command->status)));
+    return;
+  }
+  const bool is_explained = std::ranges::any_of(failed, [&](const CommandHealth* command) {
+    return Contains(explained, MessageOf(command->status));
+  });
+  ReportFailure(source.name,
+                is_explained ? "it is down, for the cause above" : MessageOf(source.status));
+}
+
+// What Slurm hides from this account.
+std::vector<std::string_view> WordsThatHide(const usage::Visibility& visibility) {
+  std::vector<std::string_view> words;
+  if (!visibility.has_all_jobs) words.emplace_back("other users' jobs (PrivateData=jobs)");
+  if (!visibility.has_all_accounting)
+    words.emplace_back("their finished jobs (slurmdbd's PrivateData=jobs)");
+  if (!visibility.has_all_associations)
+    words.emplace_back("their limits (slurmdbd's PrivateData=users or accounts)");
+  if (!visibility.has_all_reservations)
+    words.emplace_back("their reservations (PrivateData=reservations)");
+  if (!visibility.has_all_usage) words.emplace_back("their fair share (PrivateData=usage)");
+  return words;
+}
+
+}  // namespace
+
+void CheckSources(const api::Context& context, std::span<const std::string> explained) {
+  for (const SourceHealth& source : context.snapshot().sources) {
+    // Without the queue these ask nothing, and succeed.
+    const bool needs_queue = &source == &context.snapshot().health(SourceId::kHistory) ||
+                             &source == &context.snapshot().health(SourceId::kGpuIndices);
+    if (!source.enabled) continue;
+    if (needs_queue && !context.snapshot().jobs) {
+      ReportUnknown(source.name, "it needs the queue");
+    } else {
+      CheckSource(source, explained);
+    }
+  }
+  const auto status = api::GetStatus(context, {});
+  if (!status.ok()) return;
+  if (status->snapshot().stale()) ReportWarning("answers", "the data is stale");
+  for (const v1::Warning& warning : status->snapshot().warnings()) {
+    // Other findings cover these.
+    if (!Contains(std::array{"source_down", "jobs_unknown", "partial_jobs"}, warning.code()))
+      ReportWarning("answers", warning.message());
+  }
+}
+
+void CheckRights(const api::Context& context, const usage::Visibility& of_others) {
+  if (!context.snapshot().layout.config)
+    return ReportUnknown("rights", "PrivateData could not be read");
+  std::vector<std::string_view> in_force;
+  for (const auto& [word, member] : kPrivateDataWords) {
+    if (context.visibility.in_force.*member) in_force.push_back(word);
+  }
+  if (const auto hidden = WordsThatHide(context.visibility); !hidden.empty()) {
+    const std::string account = DescribeAccount(geteuid());
+    ReportWarning("rights",
+                  fmt::format("{} is not known to be an operator, so Slurm hides from it {}",
+                              account, Join(hidden, ", ")),
+                  fmt::format("sacctmgr add user {} account=ACCOUNT adminlevel=operator",
+                              Cut(account, ' ').first));
+  } else {
+    ReportGood(
+        "rights",
+        fmt::format(
+            "Slurm hides nothing from this account; PrivateData hides {} from ordinary callers",
+            in_force.empty() ? "nothing" : Join(in_force, ", ")));
+  }
+  for (const usage::Access access : {of_others.jobs, of_others.accounted_jobs}) {
+    if (access != usage::Access::kAwaitsSlurmdbd && access != usage::Access::kUnstated) continue;
+    if (context.snapshot().health(SourceId::kAssociations).absent) continue;
+    return ReportWarning("rights", fmt::format("ordinary callers see none of others' {}jobs: {}",
+                                               access == of_others.jobs ? "" : "finished ",
+                                               MessageOf(context.Check(access, "jobs"))));
+  }
+}
+
+void CheckGpus(const api::Context& context) {
+  const usage::Cluster* cluster = context.data->cluster.get();
+  if (cluster == nullptr) return ReportUnknown("GPUs", "the nodes could not be read");
+  const uint64_t gpus = cluster->total().gpus.total();
+  const std::string counts =
+      fmt::format("{} on {}", Plural(gpus, "GPU"), Plural(cluster->nodes().size(), "node"));
+  const std::vector<std::string>& names = cluster->rules().gpu_gres.names();
+  if (gpus == 0)
+    return ReportWarning("GPUs", counts,
+                         fmt::format("If the accelerators' GRES is not {}, name it in gpu-gres.",
+                                     Join(names, " or ")));
+  const auto& config = context.snapshot().layout.config;
+  if (!config || !config->accounted_tres)
+    return ReportUnknown("GPUs", counts + "; AccountingStorageTRES could not be read");
+  std::vector<std::string> untracked;
+  for (const std::string& name : names) {
+    if (const std::string tres = "gres/" + ToLower(name); !Contains(*config->accounted_tres, tres))
+      untracked.push_back(tres);
+  }
+  if (untracked.empty())
+    return ReportGood("GPUs", counts + ", and Slurm tracks which jobs hold them");
+  ReportWarning(
+      "GPUs",
+      counts + ", but Slurm does not track them, so jobs' GPUs are known only from their requests",
+      fmt::format("Add {} to AccountingStorageTRES in slurm.conf. That needs slurmdbd.",
+                  Join(untracked, ",")));
+}
+
+}  // namespace slurmlens::doctor

@@ -1,0 +1,37 @@
+#include "doctor/report.h"
+
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "collect/files.h"
+
+namespace slurmlens::doctor {
+namespace {
+
+void ReportFinding(std::string_view outcome, std::string_view subject, std::string_view text,
+                   std::string_view cure) {
+  ReportLine(fmt::format("{:8} {:14} {}", outcome, subject, text));
+  if (!cure.empty()) ReportLine(fmt::format("{:23} Cure: {}", "", cure));
+}
+
+}  // namespace
+
+void ReportGood(std::string_view subject, std::string_view text) {
+  ReportFinding("ok", subject, text, "");
+}
+
+void ReportWarning(std::string_view subject, std::string_view text, std::string_view cure) {
+  ReportFinding("warning", subject, text, cure);
+}
+
+void ReportFailure(std::string_view subject, std::string_view text, std::string_view cure) {
+  ReportFinding("FAILED", subject, text, cure);
+}
+
+void ReportUnknown(std::string_view subject, std::string_view text) {
+  ReportFinding("unknown", subject, text, "");
+}
+
+void ReportLine(std::string_view text) { WriteWhole(STDOUT_FILENO, Printable(text) + "\n"); }
+
+}  // namespace slurmlens::doctor
