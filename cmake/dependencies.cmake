@@ -32,9 +32,6 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
-find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS ${CMAKE_PREFIX_PATH} /usr /usr/local
-          PATH_SUFFIXES share/grpc-proto REQUIRED)
-
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(asio INTERFACE)
 target_include_directories(asio SYSTEM INTERFACE ${ASIO_INCLUDE_DIR})

@@ -16,12 +16,12 @@ target_link_libraries(slurmlens_proto PUBLIC protobuf::libprotobuf)
 target_compile_options(slurmlens_proto PRIVATE -w)
 set_target_properties(slurmlens_proto PROPERTIES UNITY_BUILD OFF)
 
-# gRPC's own health.proto, so that reflection can describe that service.
+set(health_folder ${PROJECT_SOURCE_DIR}/daemon/grpc/schema)
 set(health grpc/health/v1/health)
 add_custom_command(
   OUTPUT ${out}/${health}.pb.cc ${out}/${health}.pb.h
-  COMMAND protobuf::protoc -I ${GRPC_PROTO_DIR} --cpp_out=${out} ${health}.proto
-  DEPENDS ${GRPC_PROTO_DIR}/${health}.proto)
+  COMMAND protobuf::protoc -I ${health_folder} --cpp_out=${out} ${health}.proto
+  DEPENDS ${health_folder}/${health}.proto)
 add_library(slurmlens_health_proto STATIC ${out}/${health}.pb.cc)
 target_include_directories(slurmlens_health_proto SYSTEM PUBLIC ${out})
 target_link_libraries(slurmlens_health_proto PUBLIC protobuf::libprotobuf)

@@ -24,9 +24,9 @@
 namespace slurmlens::rpc {
 namespace {
 
-// gRPC 1.51 names a connection by its descriptor, and 1.83 does not. Without that, only a tunnel
-// tells callers apart.
-constexpr bool kAlwaysTunnel = GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR > 51;
+// gRPC 1.51 names a connection by its descriptor, and 1.83 by the peer's address. Where that does
+// not tell callers apart, a tunnel does, for two more descriptors.
+constexpr bool kNamesByDescriptor = GRPC_CPP_VERSION_MAJOR == 1 && GRPC_CPP_VERSION_MINOR <= 51;
 
 constexpr int kMaxRequestBytes = 64 << 10;
 constexpr int kMaxStreamsPerConnection = 2048;
@@ -161,7 +161,8 @@ struct Endpoint::State {
       peers.Add(socket.get(), credentials, permit);
       grpc::AddInsecureChannelFromFd(server.get(), socket.Release());
     };
-    if (!accepted.tls && !kAlwaysTunnel) return hand_over(std::move(accepted.socket), std::nullopt);
+    if (!accepted.tls && (kNamesByDescriptor || peers.HasOwnName(accepted.socket.get())))
+      return hand_over(std::move(accepted.socket), std::nullopt);
     const auto protocol = net::TlsSettings::Protocol::kHttp2;
     Tunnel::Open(loop,
                  accepted.tls ? accepted.tls->Adopt(loop, std::move(accepted.socket), protocol)

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "base/text.h"
+#include "net/address.h"
 
 namespace slurmlens::rpc {
 namespace {
@@ -22,6 +23,14 @@ ino_t InodeOf(int fd) {
   return is_open && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
+std::string Ipv4NameOf(int fd) {
+  net::Address peer;
+  const bool is_ipv4 =
+      getpeername(fd, reinterpret_cast<sockaddr*>(&peer.storage), &peer.size) == 0 &&
+      peer.storage.ss_family == AF_INET;
+  return is_ipv4 ? "ipv4:" + peer.ToString() : "";
+}
+
 }  // namespace
 
 bool Peers::NameFarEnd(int far_end, int fd) {
@@ -34,16 +43,33 @@ bool Peers::NameFarEnd(int far_end, int fd) {
               offsetof(sockaddr_un, sun_path) + 1 + name.size()) == 0;
 }
 
-void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> permit) {
+int Peers::Named(const std::string& name) const {
+  const auto fd = by_name_.find(name);
+  const auto peer = fd == by_name_.end() ? peers_.end() : peers_.find(fd->second);
+  return peer != peers_.end() && peer->second.name == name ? peer->first : -1;
+}
+
+bool Peers::HasOwnName(int fd) const {
+  const std::string name = Ipv4NameOf(fd);
+  if (name.empty()) return false;
   const MutexLock lock(mutex_);
-  peers_[fd] = {InodeOf(fd), credentials, std::move(permit)};
+  const int other = Named(name);
+  return other < 0 || InodeOf(other) != peers_.at(other).inode;
+}
+
+void Peers::Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> permit) {
+  const std::string name = Ipv4NameOf(fd);
+  const MutexLock lock(mutex_);
+  peers_[fd] = {InodeOf(fd), name, credentials, std::move(permit)};
+  if (!name.empty()) by_name_[name] = fd;
 }
 
 serve::Credentials Peers::Find(std::string_view peer) const {
-  const bool named = ConsumePrefix(peer, "fd:") ||
-                     (ConsumePrefix(peer, "unix-abstract:") && ConsumePrefix(peer, kNamePrefix));
-  const int fd = named ? ParseNumber<int>(Cut(peer, '-').first).value_or(-1) : -1;
+  const bool has_fd = ConsumePrefix(peer, "fd:") ||
+                      (ConsumePrefix(peer, "unix-abstract:") && ConsumePrefix(peer, kNamePrefix));
   const MutexLock lock(mutex_);
+  const int fd =
+      has_fd ? ParseNumber<int>(Cut(peer, '-').first).value_or(-1) : Named(std::string(peer));
   const auto found = peers_.find(fd);
   return found == peers_.end() ? serve::Credentials{.remote = true} : found->second.credentials;
 }
@@ -52,6 +78,10 @@ size_t Peers::Sweep() {
   const MutexLock lock(mutex_);
   absl::erase_if(peers_,
                  [](const auto& entry) { return InodeOf(entry.first) != entry.second.inode; });
+  for (auto entry = by_name_.begin(); entry != by_name_.end();) {
+    const auto current = entry++;
+    if (Named(current->first) < 0) by_name_.erase(current);
+  }
   return peers_.size();
 }
 

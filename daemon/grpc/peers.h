@@ -20,8 +20,13 @@ class Peers {
   // of `fd`'s socket pair is given one that holds `fd`.
   static bool NameFarEnd(int far_end, int fd);
 
+  // Whether gRPC's name for the peer of this accepted connection will be that of no other: it is
+  // over IPv4, and its address and port have no connection to another of the daemon's ports.
+  bool HasOwnName(int fd) const;
+
   void Add(int fd, const serve::Credentials& credentials, std::shared_ptr<void> permit);
-  // For gRPC's name of a peer, "fd:7". An unknown peer is treated as remote and anonymous.
+  // For gRPC's name of a peer, "fd:7" or "ipv4:127.0.0.1:40000". An unknown peer is treated as
+  // remote and anonymous.
   serve::Credentials Find(std::string_view peer) const;
   // Forgets the connections that gRPC has closed, which it does not tell. Returns how many remain.
   size_t Sweep();
@@ -29,12 +34,17 @@ class Peers {
  private:
   struct Peer {
     ino_t inode = 0;
+    std::string name;  // Empty unless it is over IPv4.
     serve::Credentials credentials;
     std::shared_ptr<void> permit;
   };
 
+  // The descriptor of the last connection with that name, or -1.
+  int Named(const std::string& name) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
   mutable Mutex mutex_;
   absl::flat_hash_map<int, Peer> peers_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::string, int> by_name_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace slurmlens::rpc

@@ -10,6 +10,9 @@
 namespace slurmlens::net {
 namespace {
 
+// Not SOMAXCONN, which is 128 in the headers of glibc 2.28. The kernel lowers it to its own limit.
+constexpr int kBacklog = 4096;
+
 void SetOption(const Descriptor& socket, int level, int name, int value) {
   setsockopt(socket.get(), level, name, &value, sizeof(value));
 }
@@ -29,7 +32,7 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(const Address& address)
   listener->owns_path_ = address.is_unix();
   // Anyone may connect, as to a loopback port. The socket's folder can narrow that.
   if (address.is_unix() && chmod(address.path().c_str(), 0666) != 0) return SystemError(what);
-  if (listen(listener->fd(), SOMAXCONN) != 0) return SystemError(what);
+  if (listen(listener->fd(), kBacklog) != 0) return SystemError(what);
   const std::optional<Address> bound = Address::OfSocket(listener->fd());
   if (!bound) return SystemError(what);
   listener->address_ = *bound;

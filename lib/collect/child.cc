@@ -54,7 +54,8 @@ absl::StatusOr<Descriptor> OpenPipe(Descriptor& ours) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Child>> Child::Start(const std::string& file, const Command& command) {
+absl::StatusOr<std::unique_ptr<Child>> Child::Start(const std::string& file,
+                                                    const Command& command) {
   auto child = std::make_unique<Child>();
   ASSIGN_OR_RETURN(const Descriptor output, OpenPipe(child->output));
   ASSIGN_OR_RETURN(const Descriptor errors, OpenPipe(child->errors));
@@ -85,7 +86,7 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(const std::string& file, con
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   pid_t pid = -1;
   const int error = posix_spawn(&pid, arguments[0].c_str(), &actions, &attributes,
-                                 PointersTo(arguments).data(), PointersTo(environment).data());
+                                PointersTo(arguments).data(), PointersTo(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return SystemError("cannot run " + arguments[0], error);

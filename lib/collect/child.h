@@ -15,7 +15,8 @@ namespace slurmlens::collect {
 class Child {
  public:
   // `file` is the command's program.
-  static absl::StatusOr<std::unique_ptr<Child>> Start(const std::string& file, const Command& command);
+  static absl::StatusOr<std::unique_ptr<Child>> Start(const std::string& file,
+                                                      const Command& command);
   ~Child() { Reap(); }
 
   // Does not reap, so the process group's id cannot be reused before Reap kills the group.

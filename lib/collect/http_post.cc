@@ -12,6 +12,7 @@ namespace slurmlens::collect {
 namespace {
 
 constexpr size_t kMaxHeadBytes = size_t{64} << 10;
+constexpr size_t kMaxHeaderLineBytes = size_t{16} << 10;
 constexpr size_t kMaxStatusLineBytes = 512;
 
 // NOLINTBEGIN(modernize-use-override): which of these are virtual depends on the version.
@@ -57,6 +58,7 @@ class LimitedStream final : public httplib::Stream {
       c == '\n' ? line_.clear() : line_.push_back(c);
       if (line_.size() > kMaxStatusLineBytes && line_.starts_with("HTTP/"))
         return Unavailable("its status line is too long");
+      if (line_.size() > kMaxHeaderLineBytes) return Unavailable("its headers are too long");
     }
     return absl::OkStatus();
   }
@@ -77,6 +79,17 @@ struct StreamClient : httplib::ClientImpl {
   using ClientImpl::ClientImpl;
   using ClientImpl::process_request;
 };
+
+// The setters differ between cpp-httplib's releases.
+void LeavePathAndLimitsToCaller(auto& client) {
+  if constexpr (requires { client.set_path_encode(false); }) {
+    client.set_path_encode(false);
+  } else {
+    client.set_url_encode(false);
+  }
+  if constexpr (requires { client.set_payload_max_length(0); })
+    client.set_payload_max_length(SIZE_MAX);
+}
 
 }  // namespace
 
@@ -106,7 +119,7 @@ absl::StatusOr<HttpReply> Send(const HttpPost& post, TcpConnection& connection) 
   };
 
   StreamClient client(post.host);
-  client.set_url_encode(false);
+  LeavePathAndLimitsToCaller(client);
   httplib::Response response;
   httplib::Error error = httplib::Error::Success;
   const bool is_whole = client.process_request(stream, request, response, true, error);

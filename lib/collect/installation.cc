@@ -17,7 +17,8 @@ absl::StatusOr<std::string> FindProgram(const std::string& program, const std::s
     return file;
   }
   const char* variable = std::getenv("PATH");
-  for (const std::string_view folder : Split(variable != nullptr ? variable : "/bin:/usr/bin", ":")) {
+  for (const std::string_view folder :
+       Split(variable != nullptr ? variable : "/bin:/usr/bin", ":")) {
     const std::string file = fmt::format("{}/{}", folder, program);
     std::error_code error;
     if (access(file.c_str(), X_OK) == 0 && !std::filesystem::is_directory(file, error)) return file;

@@ -12,7 +12,8 @@ namespace slurmlens::collect {
 // system's own programs, such as `id`, always come from PATH.
 absl::StatusOr<std::string> FindProgram(const std::string& program, const std::string& slurm_bin);
 
-// Fails if SLURM_CONF names a file that cannot be read. Slurm's commands would wait a minute for it.
+// Fails if SLURM_CONF names a file that cannot be read. Slurm's commands would wait a minute for
+// it.
 absl::Status CheckSlurmConf();
 
 }  // namespace slurmlens::collect

@@ -20,7 +20,8 @@ namespace {
 
 constexpr size_t kMaxQueuedLines = 1024;
 // By LogLevel.
-constexpr std::array kSpdlogLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
+constexpr std::array kSpdlogLevels = {spdlog::level::debug, spdlog::level::info,
+                                      spdlog::level::warn, spdlog::level::err};
 
 // spdlog's own sinks use stdio, whose lock a blocked write would hold against exit().
 class StandardErrorSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
@@ -75,9 +76,13 @@ struct Log {
 
 }  // namespace
 
-void SetLogLevel(LogLevel level) { Log::Get().logger->set_level(kSpdlogLevels[static_cast<size_t>(level)]); }
+void SetLogLevel(LogLevel level) {
+  Log::Get().logger->set_level(kSpdlogLevels[static_cast<size_t>(level)]);
+}
 
-bool IsLogged(LogLevel level) { return Log::Get().logger->should_log(kSpdlogLevels[static_cast<size_t>(level)]); }
+bool IsLogged(LogLevel level) {
+  return Log::Get().logger->should_log(kSpdlogLevels[static_cast<size_t>(level)]);
+}
 
 void LogDebug(std::string_view message) { Log::Get().Add(spdlog::level::debug, 7, message); }
 void LogInfo(std::string_view message) { Log::Get().Add(spdlog::level::info, 6, message); }

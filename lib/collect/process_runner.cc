@@ -84,7 +84,8 @@ absl::Status TimedOut(const Command& command, Duration timeout, const std::strin
   const std::string text = ToText(errors);
   const std::vector<std::string_view> lines = Split(text, "\r\n");
   const auto first = std::ranges::find_if(lines, slurm::LooksLikeError);
-  return absl::DeadlineExceededError(fmt::format("{} timed out after {:g} s{}", command.program, Seconds(timeout),
+  return absl::DeadlineExceededError(
+      fmt::format("{} timed out after {:g} s{}", command.program, Seconds(timeout),
                   first == lines.end() ? "" : ": " + OnOneLine(*first)));
 }
 
@@ -152,7 +153,8 @@ absl::Status ProcessRunner::RunFile(const std::string& file, const Command& comm
       exited = child->HasExited();
     }
     RETURN_IF_ERROR(CheckNotStopped());
-    if (std::chrono::steady_clock::now() > deadline) return TimedOut(command, settings.timeout, error_text);
+    if (std::chrono::steady_clock::now() > deadline)
+      return TimedOut(command, settings.timeout, error_text);
     if (output.bytes() + errors.bytes() > settings.max_output_bytes) {
       return absl::ResourceExhaustedError(fmt::format("{} printed more than {}", command.program,
                                                       FormatBytes(settings.max_output_bytes)));

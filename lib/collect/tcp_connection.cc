@@ -1,5 +1,7 @@
 #include "collect/tcp_connection.h"
 
+#include <unistd.h>
+
 #include <asio/connect.hpp>
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
@@ -10,12 +12,32 @@ namespace slurmlens::collect {
 
 using asio::ip::tcp;
 
+namespace {
+
+// Where Debian, RHEL and SUSE keep their authorities. A bundled OpenSSL has no store of its own.
+constexpr const char* kSystemAuthorities[] = {
+    "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem"};
+
+void TrustSystemAuthorities(asio::ssl::context& settings, std::error_code& error) {
+  settings.set_default_verify_paths(error);
+  if (error || std::getenv("SSL_CERT_FILE") != nullptr ||
+      access(X509_get_default_cert_file(), R_OK) == 0)
+    return;
+  const auto* file = std::ranges::find_if(kSystemAuthorities,
+                                          [](const char* path) { return access(path, R_OK) == 0; });
+  if (file != std::end(kSystemAuthorities)) settings.load_verify_file(*file, error);
+}
+
+}  // namespace
+
 struct TcpConnection::Parts {
   // Gives `start` a handler, and waits until that has been called. Only `check` fails it.
   template <typename Start>
   absl::Status Await(Start start) {
     RETURN_IF_ERROR(check());
-    start([this]<typename... Results>(const asio::error_code& outcome, const Results&... results) {
+    start([this]<typename... Results>(const asio::error_code& outcome,
+                                      const Results&... results) -> void {
       error = outcome;
       (Keep(results), ...);
     });
@@ -68,8 +90,11 @@ absl::Status TcpConnection::Connect(const std::string& host, uint16_t port) {
 absl::Status TcpConnection::StartTls(const std::string& host, const std::string& ca_file) {
   Parts& parts = *parts_;
   asio::ssl::context& settings = parts.tls_settings.emplace(asio::ssl::context::tls_client);
-  ca_file.empty() ? settings.set_default_verify_paths(parts.error)
-                  : settings.load_verify_file(ca_file, parts.error);
+  if (ca_file.empty()) {
+    TrustSystemAuthorities(settings, parts.error);
+  } else {
+    settings.load_verify_file(ca_file, parts.error);
+  }
   RETURN_IF_ERROR(
       Annotate(ca_file.empty() ? "the system's authorities" : ca_file, parts.Outcome()));
   settings.set_verify_mode(asio::ssl::verify_peer);

@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 // The comment above a part of a .proto file, as one line.
 std::string CommentOn(const auto& part) {
   google::protobuf::SourceLocation location;
-  part.GetSourceLocation(&location);
+  if (!part.GetSourceLocation(&location)) return "";
   std::string text = location.leading_comments;
   std::erase(text, '\n');  // Each line begins with a space.
   return text.erase(0, text.find_first_not_of(' '));

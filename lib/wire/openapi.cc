@@ -71,7 +71,8 @@ Json AddErrorBody(const Descriptor& error, JsonSchemas& schemas) {
 std::string OpenApiDocument(std::string_view schema, std::string_view service,
                             std::span<const HttpRoute> routes, std::string_view version) {
   google::protobuf::FileDescriptorSet files;
-  files.ParseFromArray(schema.data(), static_cast<int>(schema.size()));
+  if (!files.ParseFromArray(schema.data(), static_cast<int>(schema.size())))
+    throw std::invalid_argument("the embedded schema is not a FileDescriptorSet");
   google::protobuf::DescriptorPool pool;
   for (const auto& file : files.file()) pool.BuildFile(file);
   const auto& api = *pool.FindServiceByName(std::string(service));

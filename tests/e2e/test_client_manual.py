@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from harness.cli import CLIENT, Cli
-from harness.paths import BIN_DIR, ROOT
+from harness.paths import ROOT
+from harness.programs import flags_in_help, install
 
 MAN_PAGE = ROOT / "cli/slurmlens.1"
 COMPLETION = ROOT / "cli/slurmlens.bash"
@@ -26,11 +27,6 @@ def complete(cli, words):
     return set(result.stdout.split())
 
 
-def flags_in_help(text):
-    names = re.findall(r"^  (-[-\w,]+)", text, re.MULTILINE)
-    return set(",".join(names).split(","))
-
-
 def flags_in_manual(heading):
     source = MAN_PAGE.read_text().replace("\\-", "-")
     section = re.search(rf"^\.S[HS] {heading}\s(.*?)^\.S[HS]", source, re.MULTILINE | re.DOTALL)[1]
@@ -39,7 +35,7 @@ def flags_in_manual(heading):
 
 def test_every_command_and_flag_is_in_the_man_page_and_the_completion(cli):
     overview = cli.output("--help")
-    commands = re.findall(r"^  ([-\w]+)  ", overview.partition("Subcommands:")[2], re.MULTILINE)
+    commands = re.findall(r"^  ([-\w]+)  ", re.split("(?i)\nsubcommands:", overview)[1], re.MULTILINE)
     assert complete(cli, "") == set(commands) and "fit" in commands
     shared = flags_in_help(overview)
     assert flags_in_manual("OPTIONS") == shared <= complete(cli, "-")
@@ -91,7 +87,7 @@ def test_the_readme_shows_real_output(cli):
 
 
 def test_install(tmp_path):
-    subprocess.run(["cmake", "--install", BIN_DIR.parent, "--prefix", tmp_path], check=True)
+    install(tmp_path)
     assert subprocess.check_output([tmp_path / "bin/slurmlens", "--version"]).startswith(b"slurmlens ")
     assert (tmp_path / "share/man/man1/slurmlens.1").read_text() == MAN_PAGE.read_text()
     completion = tmp_path / "share/bash-completion/completions/slurmlens"

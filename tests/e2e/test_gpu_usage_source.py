@@ -54,7 +54,8 @@ FAULTS = {
     "endless headers": (lambda _: itertools.chain([OK + b"X: "], itertools.repeat(b"x" * 65536)), "headers"),
     "long status line": (lambda _: [b"HTTP/1.1 200 " + b"x" * 200_000 + b"\r\n\r\n"], "status line is too long"),
     "long second status line": (lambda _: [b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 " + b"x" * 60_000 + b"\r\n\r\n"], "status line is too long"),
-    "endless chunk size": (lambda _: itertools.chain([OK + b"Transfer-Encoding: chunked\r\n\r\n"], itertools.repeat(b"0" * 65536)), "sent more than 1M"),
+    # Newer releases of cpp-httplib give up on the line first.
+    "endless chunk size": (lambda _: itertools.chain([OK + b"Transfer-Encoding: chunked\r\n\r\n"], itertools.repeat(b"0" * 65536)), "sent more than 1M|is not HTTP"),
     "nothing": (lambda _: [], "cut off"),
     "not HTTP": (lambda _: [b"SSH-2.0-OpenSSH\r\n"], "not HTTP"),
     "cut off": (lambda _: [response(answer(HOSTS))[:-20]], "cut off"),
@@ -73,11 +74,11 @@ def test_a_fault_costs_only_this_source_and_status_says_why(prometheus, ask, fau
     daemon = ask(prometheus.url, "--gpu-usage-max-size", "1M", "--gpu-usage-timeout", "1s" if "timed out" in cause else "25s")
     sources = {source["name"]: source for source in daemon.wait_ready().http.call("GetStatus")["sources"]}
     assert [name for name, source in sources.items() if not source["up"]] == ["gpu_usage"]
-    assert cause in sources["gpu_usage"]["error"]
+    assert any(words in sources["gpu_usage"]["error"] for words in cause.split("|"))
     assert len(prometheus.requests) == 1
 
     error = daemon.http.error("ListUnusedGpus")
-    assert error.status == "UNAVAILABLE" and cause in error.message
+    assert error.status == "UNAVAILABLE" and sources["gpu_usage"]["error"] in error.message
     job = daemon.http.call("GetJob", id="9")
     assert "gpu_usage" not in job["job"] and warning_codes(job) == []
     assert not [name for name in daemon.metrics().types if "unused" in name or "measured" in name]

@@ -11,7 +11,8 @@ import subprocess
 import pytest
 
 from harness.daemon import FREE_PORT, PROGRAM, Daemon, environment, run_to_exit
-from harness.paths import BIN_DIR, FIXTURES, ROOT
+from harness.paths import FIXTURES, ROOT
+from harness.programs import flags_in_help, install
 from harness.waiting import PATIENCE_SECONDS, is_running, wait_until
 
 UNIT = ROOT / "systemd/slurmlensd.service"
@@ -125,9 +126,8 @@ def test_the_unit_leaves_slurms_commands_what_they_need():
 
 def test_the_man_page_has_every_flag_and_no_faults():
     page = ROOT / "daemon/slurmlensd.8"
-    flags = ",".join(re.findall(r"^  (-[-\w,]+)", run_to_exit("--help").stdout, re.MULTILINE))
     entries = "".join(re.findall(r"\.TP\n(.*\n)", page.read_text().replace("\\-", "-")))
-    assert set(re.findall(r" (-[-\w]+)", entries)) == set(flags.split(","))
+    assert set(re.findall(r" (-[-\w]+)", entries)) == flags_in_help(run_to_exit("--help").stdout)
     result = subprocess.run(["groff", "-man", "-ww", "-z", "-Tutf8", page], capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
 
@@ -152,10 +152,10 @@ def test_a_failure_is_logged_when_it_begins_and_not_on_every_attempt(slurm, moni
 
 
 def test_cmake_installs_a_daemon_and_a_unit_and_a_configuration_that_agree(tmp_path):
-    subprocess.run(["cmake", "--install", BIN_DIR.parent, "--prefix", tmp_path], check=True)
+    prefix = install(tmp_path)
     program = tmp_path / "bin/slurmlensd"
     unit = (tmp_path / "lib/systemd/system/slurmlensd.service").read_text()
-    assert f"\nExecStart={program} --config " in unit
+    assert f"\nExecStart={prefix}/bin/slurmlensd --config " in unit
     config = tmp_path / "share/slurmlens/slurmlensd.toml"
     assert run_to_exit("--check-config", "--config", config, program=program).returncode == 0
 

@@ -4,7 +4,6 @@ import json
 import os
 import pwd
 import resource
-import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,8 @@ from pathlib import Path
 import grpc
 import pytest
 
-from harness.cli import CLIENT, Cli, next_line
+from harness.cli import Cli, next_line
+from harness.programs import copy_program
 from harness.grpc_client import SERVICE, schema
 from harness.waiting import PATIENCE_SECONDS
 
@@ -52,8 +52,7 @@ def test_ten_thousand_jobs_under_a_limit_of_200_processes(slurm, monitor):
     limit = threads_of(uid) + 200
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)  # The checkout may be closed to that account.
-        client = shutil.copy(CLIENT, folder)
-        os.chmod(client, 0o755)
+        client = copy_program("slurmlens", Path(folder))
         result = subprocess.run(
             [client, "wait", *ids[:5000], "-"],
             input="\n".join(ids[5000:]),
