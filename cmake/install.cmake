@@ -15,5 +15,6 @@ install(FILES systemd/slurmlens.sysusers DESTINATION lib/sysusers.d RENAME slurm
 
 set(data ${CMAKE_INSTALL_DATADIR}/slurmlens)
 install(DIRECTORY proto/slurmlens DESTINATION ${data}/proto)
-install(DIRECTORY deploy/ DESTINATION ${data} PATTERN debian EXCLUDE PATTERN source EXCLUDE)
+install(DIRECTORY deploy/ DESTINATION ${data} PATTERN debian EXCLUDE PATTERN rpm EXCLUDE PATTERN source EXCLUDE)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})

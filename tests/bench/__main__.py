@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md, a row at a time: `generated` rows or `real` ones."""
+"""Prints the table of docs/performance.md, a row at a time: `generated`, `real` or `portable` rows."""
 
 import contextlib
 import io
@@ -7,18 +7,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import generated, real
+from bench import generated, portable, real
 
 
 def main(kind: str) -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
-    if kind == "generated":
+    if kind != "real":
         print("| What | Measured | Yardstick | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     # The harness prints each daemon's log, which is of use only after a failure.
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()) as logs:
         try:
-            for row in generated.rows(Path(folder)) if kind == "generated" else real.rows():
+            for row in real.rows() if kind == "real" else {"generated": generated, "portable": portable}[kind].rows(Path(folder)):
                 cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
                 print("|", " | ".join(cells), "|", flush=True)
         except Exception:

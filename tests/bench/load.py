@@ -63,12 +63,15 @@ def grpc_get_job_rate(daemon: Daemon, job: str, seconds: int = 3) -> float:
         return daemon.metrics().sum("slurmlens_requests_total", transport="grpc", code="OK") or 0
 
     before, message = successes(), b"\x0a" + bytes([len(job)]) + job.encode()
+    address = daemon.grpc.address
+    is_unix = address.startswith("unix:")
     with tempfile.NamedTemporaryFile() as body:
         body.write(struct.pack(">bI", 0, len(message)) + message)
         body.flush()
         report = subprocess.run(
             ["h2load", f"-D{seconds}", "-c4", "-m16", "-d", body.name, "-H", "content-type: application/grpc",
-             "-H", "te: trailers", f"http://{daemon.grpc.address}/slurmlens.v1.Slurmlens/GetJob"],
+             "-H", "te: trailers", *["--base-uri", address] * is_unix,
+             f"http://{'localhost' if is_unix else address}/slurmlens.v1.Slurmlens/GetJob"],
             capture_output=True, text=True, check=True,
         ).stdout  # fmt: skip
     done = int(re.findall(r"(\d+) succeeded", report)[0])

@@ -1,39 +1,10 @@
 """The installed daemon and client serve a real cluster through the packaged configuration."""
 
-import contextlib
-import json
-import os
 import re
 import subprocess
-from pathlib import Path
 
-import pytest
-
-from harness.package import CLUSTER, UNIT, in_lab, repack, run, sandbox
-from harness.paths import ROOT
-from harness.waiting import PATIENCE_SECONDS, wait_until
-
-SOURCES = {"nodes", "jobs", "layout", "associations", "scheduler", "fairshare", "licenses", "history"}
-
-
-def assert_serves(execute, job):
-    """`execute` runs a command beside the daemon."""
-
-    def get(path, *flags):
-        patient = ["--retry", "30", "--retry-delay", "1", "--retry-all-errors"]
-        return execute("curl", "-fsS", "--noproxy", "*", *patient, *flags, f"127.0.0.1:6840{path}")
-
-    def sources_up():
-        return set(re.findall(r'^slurmlens_source_up\{source="(\w+)"\} 1$', get("/metrics"), re.M))
-
-    get("/readyz")
-    status = get("/v1/status", "--unix-socket", "/run/slurmlens/http.sock")
-    assert {source["name"] for source in json.loads(status)["sources"]} == SOURCES
-    wait_until(lambda: sources_up() == SOURCES, "every source")
-    assert 'slurmlens_gpus{gpu_model="h100",state="allocated"} 3\n' in get("/metrics")
-    assert json.loads(get(f"/v1/jobs/{job}?detail=true"))["job"]["gpus"] == 3
-    for flags in ([], ["--server", "127.0.0.1:6841"], ["--server", "unix:/run/slurmlens/grpc.sock"]):
-        assert re.search(r"^h100 +8 +3 +5 ", execute("/usr/bin/slurmlens", "gpus", "-v", *flags), re.M)
+from harness.package import CLUSTER, UNIT, assert_serves, in_lab, repack, run
+from harness.waiting import wait_until
 
 
 def test_the_units_command_serves_an_ordinary_user(job, installed):
@@ -47,56 +18,6 @@ def test_the_units_command_serves_an_ordinary_user(job, installed):
         finally:
             daemon.terminate()
     assert daemon.returncode == 0
-
-
-@pytest.fixture
-def cgroup():
-    """A new control group, below the one that this process is in."""
-    mounts = re.findall(r"^\S+ (\S+) cgroup2 rw", Path("/proc/mounts").read_text(), re.M)
-    if not mounts:
-        pytest.skip("systemd needs a writable cgroup2 hierarchy, and this machine has none")
-    own = re.search(r"^0::/(.*)", Path("/proc/self/cgroup").read_text(), re.M)[1]
-    group = Path(mounts[0], own, sandbox().name)
-    try:
-        group.mkdir()
-    except PermissionError as error:
-        pytest.skip(f"this machine allows systemd no control group: {error}")
-    yield group
-    wait_until(lambda: "populated 0" in (group / "cgroup.events").read_text(), "systemd's end")
-    for folder, _, _ in os.walk(group, topdown=False):
-        os.rmdir(folder)
-
-
-@pytest.fixture
-def booted(job, cgroup, tmp_path):
-    """Boots systemd on the lab's network. Returns a function that runs a command there."""
-    network = f"--net=/proc/{(sandbox() / 'lab/holder.pid').read_text().strip()}/ns/net"
-    unshare = "unshare --pid --fork --kill-child --mount --cgroup --uts --ipc".split()
-    with subprocess.Popen(
-        ["nsenter", network, *unshare, ROOT / "tests/package/boot", tmp_path],
-        stdin=subprocess.DEVNULL,
-        start_new_session=True,
-        preexec_fn=lambda: (cgroup / "cgroup.procs").write_text("0"),
-    ) as parent:
-
-        def first_process():
-            assert parent.poll() is None
-            with contextlib.suppress(FileNotFoundError):
-                pids = (cgroup / "init.scope/cgroup.procs").read_text().split()
-                for pid in set(pids) - {str(parent.pid)}:
-                    if Path(f"/proc/{pid}/root/run/systemd/private").exists():
-                        return pid
-
-        try:
-            pid = wait_until(first_process, "systemd")
-            yield lambda *command: run("nsenter", "--all", "--target", pid, *command)
-            with contextlib.suppress(FileNotFoundError):
-                for log in ("dev/console", "run/log.txt"):  # pytest shows them beside a failure.
-                    print(Path(f"/proc/{pid}/root", log).read_text(errors="replace"))
-        finally:
-            parent.kill()
-            parent.wait(PATIENCE_SECONDS)
-    run("dpkg", "--purge", "slurmlens")
 
 
 def test_systemd_runs_the_unit_from_installation_to_removal(deb, job, booted):
