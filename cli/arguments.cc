@@ -3,8 +3,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "base/version.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "command_options.h"
 
 namespace slurmlens::cli {

@@ -8,7 +8,7 @@ import pytest
 
 from harness.api import column, pick, replicas, warning_codes
 from harness.certificates import Authority
-from harness.daemon import Daemon
+from harness.daemon import Daemon, run_to_exit
 from harness.http_client import HttpClient
 from harness.metrics import Metrics
 from harness.paths import FIXTURES
@@ -16,6 +16,7 @@ from harness.tokens import TOKEN, WRONG_TOKEN, write_secret
 from released import lists
 
 CONFIG = (lists.FOLDER / "slurmlensd.toml").read_text()
+LATER_KEYS = (lists.FOLDER / "slurmlensd-1.0.toml").read_text()
 GPUS = {
     "total": 82,
     "allocated": 35,
@@ -53,7 +54,17 @@ def test_a_lost_name_type_or_label_is_missing_and_an_addition_is_not():
 
 
 def test_the_configuration_sets_every_released_key():
-    assert set(re.findall(r"^([-\w]+) =", CONFIG, re.MULTILINE)) == set(lists.released("config-keys"))
+    assert set(re.findall(r"^([-\w]+) =", CONFIG + LATER_KEYS, re.MULTILINE)) == set(lists.released("config-keys"))
+
+
+@pytest.mark.parametrize("unset", [["token-file"], ["user", "password-file"]])  # They exclude each other.
+def test_the_later_keys_take_their_values(tmp_path, unset):
+    Authority(tmp_path / "site")
+    write_secret(tmp_path / "secret", TOKEN)
+    config = tmp_path / "slurmlensd.toml"
+    config.write_text(string.Template(LATER_KEYS).substitute(folder=tmp_path))
+    result = run_to_exit("--check-config", "--config", config, *(word for key in unset for word in (f"--gpu-usage-{key}", "")))
+    assert result.returncode == 0, result.stdout
 
 
 def test_the_configuration_takes_effect(start_daemon, tmp_path):

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from harness.cli import Cli
 from harness.daemon import Daemon, run_to_exit
-from harness.paths import ROOT
+from harness.paths import FIXTURES, ROOT
+from harness.programs import flags_in_help
+from harness.unused import wait_indices
 from harness.waiting import wait_until
 
 FOLDER = ROOT / "tests/released"
@@ -18,13 +20,8 @@ EVERY_SOURCE = ("--sources", "scheduler,fairshare,licenses", "--legacy-metrics")
 ROUTES_OUTSIDE_THE_API = ("/", "/healthz", "/metrics", "/openapi.json", "/readyz")
 
 
-def flags_in(help_text):
-    spellings = re.findall(r"^ +(-[-\w]+(?:, *-[-\w]+)*)", help_text, re.MULTILINE)
-    return sorted(set(re.findall(r"[-\w]+", " ".join(spellings))))
-
-
 def daemon_flags():
-    return {flag: [] for flag in flags_in(run_to_exit("--help").stdout)}
+    return {flag: [] for flag in flags_in_help(run_to_exit("--help").stdout)}
 
 
 def is_config_key(name):
@@ -43,10 +40,10 @@ def config_keys():
 def client_commands():
     cli = Cli("unix:unused")
     overview = cli.output("--help")
-    commands = {"slurmlens": flags_in(overview)}
+    commands = {"slurmlens": sorted(flags_in_help(overview))}
     subcommands = re.split("subcommands:", overview, flags=re.IGNORECASE)[1]
-    for command in re.findall(r"^  (\w+)  ", subcommands, re.MULTILINE):
-        commands[command] = flags_in(overview + cli.output(command, "--help"))
+    for command in re.findall(r"^  ([-\w]+)  ", subcommands, re.MULTILINE):
+        commands[command] = sorted(flags_in_help(overview + cli.output(command, "--help")))
     return commands
 
 
@@ -61,9 +58,14 @@ def metrics():
     with Daemon("--replay", REPLAY, *EVERY_SOURCE) as daemon:
         daemon.wait_tried()
         wait_until(lambda: daemon.metrics().sum("slurmlens_requests_total"), "a counted request")
-        page = daemon.metrics()
+        pages = [daemon.metrics()]
+    with Daemon("--replay", FIXTURES / "limits") as daemon:
+        pages.append(daemon.wait_tried().metrics())
+    with Daemon("--replay", FIXTURES / "made-up-gpu-use", "--job-metrics") as daemon:
+        pages.append(wait_indices(daemon).metrics())
     return {
         name: [kind, *sorted(page.labels(f"{name}_count" if kind == "histogram" else name))]
+        for page in reversed(pages)
         for name, kind in page.types.items()
     }
 
