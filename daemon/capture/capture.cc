@@ -58,8 +58,7 @@ usage::Pseudonyms ReplaceNames(Recordings& recordings) {
     if (replaced.ok()) {
       rewritten[name] = *std::move(replaced);
     } else {
-      recordings.missing[name] =
-          MessageOf(replaced.status()) + "; --keep-names would write it as it is";
+      recordings.missing[name] = MessageOf(replaced.status());
     }
   }
   recordings.files = std::move(rewritten);
@@ -93,6 +92,15 @@ std::string ReplayCommand(const std::string& folder, const Options& options) {
     words.insert(words.end(), {"--gpu-gres", gres});
   if (const auto& features = options.counting.gpu_model_features; !features.empty())
     words.insert(words.end(), {"--gpu-model-features", Join(features, ",")});
+  const auto add_time = [&](const char* flag, Duration time, Duration usual) {
+    if (time != usual) words.insert(words.end(), {flag, fmt::format("{}", Seconds(time))});
+  };
+  add_time("--history", options.sources.history.limits.max_age, std::chrono::hours(24));
+  if (options.sources.gpu_usage.is_on()) {
+    add_time("--gpu-usage-window", options.sources.gpu_usage.window, std::chrono::minutes(30));
+    words.insert(words.end(),
+                 {"--gpu-unused-below", fmt::format("{}", options.counting.gpu_unused_below)});
+  }
   return ShellLine(words);
 }
 
@@ -129,11 +137,19 @@ int WriteFolder(const CommandLine& line, const Options& options) {
   for (const auto& [name, cause] : recordings.missing)
     say(fmt::format("Left out {}: {}", name, cause));
   say(fmt::format("Wrote {} to {}.", Plural(recordings.files.size(), "file"), folder));
-  say(line.keep_names ? "They hold every name, command and path as Slurm printed it."
-                      : "People, accounts and jobs' text are replaced. The cluster, nodes, "
-                        "partitions and QOS keep their names.");
+  say(line.keep_names
+          ? "They hold every name, command and path as Slurm printed it."
+          : "People, accounts, reservations and jobs' text are replaced. The cluster, nodes, "
+            "partitions and QOS keep their names.");
   if (!kept.empty())
     say("Of those, these are named after a user, an account or a group: " + Join(kept, ", "));
+  if (const usage::Visibility seen =
+          VisibilityOf(recordings.snapshot, options.serving.policy, /*admin=*/true);
+      !seen.has_all_jobs || !seen.has_all_accounting || !seen.has_all_associations ||
+      !seen.has_all_reservations) {
+    say("PrivateData hides a part of the cluster from this account, and a replay cannot tell that. "
+        "For all of it, capture as an operator.");
+  }
   say("To serve them: " + ReplayCommand(folder, options));
   return EX_OK;
 }

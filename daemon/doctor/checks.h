@@ -22,8 +22,9 @@ void CheckPrograms(const Options& options);
 std::vector<std::string> CheckSlurm(const Snapshot& snapshot, std::span<const CommandRun> runs);
 
 // These read what the sources gave, as an admin would see it.
-void CheckSources(const api::Context& context, std::span<const std::string> explained);
-void CheckRights(const api::Context& context, const usage::Visibility& of_others);
+void CheckSources(const api::Context& context, std::span<const CommandRun> runs,
+                  std::span<const std::string> explained);
+void CheckRights(const api::Context& context, const usage::PrivacyPolicy& policy);
 void CheckGpus(const api::Context& context);
 
 // False if the daemon could not listen on one. Nothing is left behind.

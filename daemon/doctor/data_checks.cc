@@ -10,14 +10,34 @@
 namespace slurmlens::doctor {
 namespace {
 
-void CheckSource(const SourceHealth& source, std::span<const std::string> explained) {
+// These succeed without running if they have nothing to ask, or may not ask it yet. Each has its
+// recording's name.
+constexpr std::pair<std::string_view, std::string_view> kCommandsRunIfNeeded[] = {
+    {"sacct", "sacct.txt"},
+    {"scontrol show job", "scontrol-jobs.txt"},
+    {"sinfo --nodes", "sinfo-hidden.txt"}};
+
+bool WasRun(const CommandHealth& command, std::span<const CommandRun> runs) {
+  for (const auto& [name, recording] : kCommandsRunIfNeeded) {
+    if (name == command.name)
+      return std::ranges::count(runs, recording, &CommandRun::recording) > 0;
+  }
+  return true;
+}
+
+void CheckSource(const SourceHealth& source, std::span<const CommandRun> runs,
+                 std::span<const std::string> explained) {
   if (source.absent) return ReportUnknown(source.name, "absent: " + MessageOf(source.status));
   std::vector<std::string_view> worked;
   std::vector<const CommandHealth*> failed;
   for (const CommandHealth& command : source.commands) {
-    if (command.status.ok()) worked.push_back(command.name);
+    if (command.status.ok() && WasRun(command, runs)) worked.push_back(command.name);
     if (command.failed()) failed.push_back(&command);
   }
+  if (source.up() && worked.empty())
+    return ReportUnknown(
+        source.name, fmt::format("{} was not run, as there is nothing that it could be asked now",
+                                 source.commands[0].name));
   if (source.up()) {
     ReportGood(source.name, fmt::format("{} in {:.2f} s",
                                         source.from_cache ? "the cache files" : Join(worked, ", "),
@@ -48,19 +68,18 @@ std::vector<std::string_view> WordsThatHide(const usage::Visibility& visibility)
   return words;
 }
 
+bool IsSlurmdbdKnown(const Snapshot& snapshot, const usage::PrivacyPolicy& policy) {
+  const auto& reported = snapshot.accounting.config;
+  return !snapshot.layout.config->has_accounting || policy.slurmdbd_private_data ||
+         (reported && !reported->private_data_unreported);
+}
+
 }  // namespace
 
-void CheckSources(const api::Context& context, std::span<const std::string> explained) {
+void CheckSources(const api::Context& context, std::span<const CommandRun> runs,
+                  std::span<const std::string> explained) {
   for (const SourceHealth& source : context.snapshot().sources) {
-    // Without the queue these ask nothing, and succeed.
-    const bool needs_queue = &source == &context.snapshot().health(SourceId::kHistory) ||
-                             &source == &context.snapshot().health(SourceId::kGpuIndices);
-    if (!source.enabled) continue;
-    if (needs_queue && !context.snapshot().jobs) {
-      ReportUnknown(source.name, "it needs the queue");
-    } else {
-      CheckSource(source, explained);
-    }
+    if (source.enabled) CheckSource(source, runs, explained);
   }
   const auto status = api::GetStatus(context, {});
   if (!status.ok()) return;
@@ -72,7 +91,7 @@ void CheckSources(const api::Context& context, std::span<const std::string> expl
   }
 }
 
-void CheckRights(const api::Context& context, const usage::Visibility& of_others) {
+void CheckRights(const api::Context& context, const usage::PrivacyPolicy& policy) {
   if (!context.snapshot().layout.config)
     return ReportUnknown("rights", "PrivateData could not be read");
   std::vector<std::string_view> in_force;
@@ -86,6 +105,10 @@ void CheckRights(const api::Context& context, const usage::Visibility& of_others
                               account, Join(hidden, ", ")),
                   fmt::format("sacctmgr add user {} account=ACCOUNT adminlevel=operator",
                               Cut(account, ' ').first));
+  } else if (!IsSlurmdbdKnown(context.snapshot(), policy)) {
+    ReportUnknown(
+        "rights",
+        "the controller hides nothing from this account, but slurmdbd's PrivateData is not known");
   } else {
     ReportGood(
         "rights",
@@ -93,6 +116,7 @@ void CheckRights(const api::Context& context, const usage::Visibility& of_others
             "Slurm hides nothing from this account; PrivateData hides {} from ordinary callers",
             in_force.empty() ? "nothing" : Join(in_force, ", ")));
   }
+  const usage::Visibility of_others = VisibilityOf(context.snapshot(), policy, /*admin=*/false);
   for (const usage::Access access : {of_others.jobs, of_others.accounted_jobs}) {
     if (access != usage::Access::kAwaitsSlurmdbd && access != usage::Access::kUnstated) continue;
     if (context.snapshot().health(SourceId::kAssociations).absent) continue;

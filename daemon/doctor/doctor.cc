@@ -56,9 +56,11 @@ absl::Status TrySources(const Options& options, Tick deadline) {
                              api::Transport::kHttp,
                              {rankings, orders, lookups, groups},
                              call_state};
-  CheckSources(context, options.replay.empty() ? CheckSlurm(data->snapshot, processes.runs())
-                                               : std::vector<std::string>());
-  CheckRights(context, VisibilityOf(data->snapshot, options.serving.policy, /*admin=*/false));
+  const std::vector<CommandRun> runs = processes.runs();
+  CheckSources(
+      context, runs,
+      options.replay.empty() ? CheckSlurm(data->snapshot, runs) : std::vector<std::string>());
+  CheckRights(context, options.serving.policy);
   CheckGpus(context);
   return api::Readiness(context);
 }
@@ -101,9 +103,10 @@ int Examine(const CommandLine& line) {
   options->replay.empty() ? CheckPrograms(*options)
                           : ReportGood("commands", "none run: this replays " + options->replay);
   const absl::Status ready = TrySources(*options, started + kCommandsTime);
-  ReportLine(!can_listen  ? "The daemon would not start."
-             : ready.ok() ? "The daemon would be ready."
-                          : "The daemon would not be ready.");
+  ReportLine(!can_listen            ? "The daemon would not start."
+             : !ready.ok()          ? "The daemon would not be ready."
+             : HasReportedFailure() ? "The daemon would be ready, but without what FAILED above."
+                                    : "The daemon would be ready.");
   return can_listen && ready.ok() ? EX_OK : EX_UNAVAILABLE;
 }
 

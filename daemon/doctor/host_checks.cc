@@ -40,7 +40,12 @@ bool ReportOwner(std::string_view key, const std::string& address, const SocketO
                   fmt::format("Stop that, or give {} another address.", key));
     return false;
   }
-  if (owner.uid == geteuid()) {
+  if (owner.is_guess) {
+    ReportUnknown(
+        key,
+        fmt::format("{} is in use, perhaps by the running {}; only that account and root can tell",
+                    address, who));
+  } else if (owner.uid == geteuid()) {
     ReportGood(key, fmt::format("{} is served by the running {}", address, who));
   } else {
     ReportWarning(
@@ -52,9 +57,14 @@ bool ReportOwner(std::string_view key, const std::string& address, const SocketO
   return true;
 }
 
-// `held` keeps the ports that were free, so that one that is named twice fails.
-bool CheckAddress(std::string_view key, const net::Address& address,
-                  std::vector<std::unique_ptr<net::Listener>>& held) {
+// Whether the daemon could not listen on both.
+bool Collide(const net::Address& one, const net::Address& other) {
+  if (one.is_unix() || other.is_unix()) return one.ToString() == other.ToString();
+  return one.port() != 0 && one.port() == other.port() &&
+         (one.ToString() == other.ToString() || IsAnyHost(one) || IsAnyHost(other));
+}
+
+bool CheckAddress(std::string_view key, const net::Address& address) {
   const std::string text = address.ToString();
   absl::Status status;
   if (address.is_unix()) {
@@ -68,13 +78,10 @@ bool CheckAddress(std::string_view key, const net::Address& address,
                     "systemctl start slurmlensd");
       return true;
     }
-  } else if (auto listener = net::Listener::Open(address); listener.ok()) {
-    held.push_back(*std::move(listener));
   } else {
-    status = listener.status();
-    const bool is_repeated = std::ranges::any_of(
-        held, [&](const auto& other) { return other->address().port() == address.port(); });
-    if (const auto owner = FindOwner(address); owner && !is_repeated)
+    status = net::Listener::Open(address).status();
+    const bool is_in_use = MessageOf(status).ends_with(std::generic_category().message(EADDRINUSE));
+    if (const auto owner = is_in_use ? FindOwner(address) : std::nullopt)
       return ReportOwner(key, text, *owner);
   }
   status.ok() ? ReportGood(key, text + " is free")
@@ -103,11 +110,19 @@ void CheckAccount() {
 }
 
 bool CheckAddresses(const Options& options) {
-  std::vector<std::unique_ptr<net::Listener>> held;
+  std::vector<net::Address> earlier;
   bool can_listen = true;
   for (const auto& [key, addresses] :
        {std::pair{"http", &options.http}, {"grpc", &options.grpc}, {"metrics", &options.metrics}}) {
-    for (const net::Address& address : *addresses) can_listen &= CheckAddress(key, address, held);
+    for (const net::Address& address : *addresses) {
+      const bool is_repeated = std::ranges::any_of(earlier, std::bind_front(Collide, address));
+      if (is_repeated)
+        ReportFailure(key,
+                      address.ToString() + " is in use by an earlier address of this configuration",
+                      fmt::format("Give {} another address.", key));
+      can_listen &= !is_repeated && CheckAddress(key, address);
+      earlier.push_back(address);
+    }
   }
   return can_listen;
 }

@@ -2,11 +2,15 @@
 
 #include <unistd.h>
 
+#include <atomic>
+
 #include "base/utf8.h"
 #include "collect/files.h"
 
 namespace slurmlens::doctor {
 namespace {
+
+std::atomic<bool> has_reported_failure = false;
 
 void ReportFinding(std::string_view outcome, std::string_view subject, std::string_view text,
                    std::string_view cure) {
@@ -25,12 +29,15 @@ void ReportWarning(std::string_view subject, std::string_view text, std::string_
 }
 
 void ReportFailure(std::string_view subject, std::string_view text, std::string_view cure) {
+  has_reported_failure = true;
   ReportFinding("FAILED", subject, text, cure);
 }
 
 void ReportUnknown(std::string_view subject, std::string_view text) {
   ReportFinding("unknown", subject, text, "");
 }
+
+bool HasReportedFailure() { return has_reported_failure; }
 
 void ReportLine(std::string_view text) { WriteWhole(STDOUT_FILENO, Printable(text) + "\n"); }
 

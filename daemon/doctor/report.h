@@ -12,6 +12,8 @@ void ReportFailure(std::string_view subject, std::string_view text, std::string_
 // For what an earlier failure kept from being checked.
 void ReportUnknown(std::string_view subject, std::string_view text);
 
+bool HasReportedFailure();
+
 // A line that is no finding.
 void ReportLine(std::string_view text);
 

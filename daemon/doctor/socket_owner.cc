@@ -1,5 +1,6 @@
 #include "doctor/socket_owner.h"
 
+#include <netinet/in.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,21 +51,38 @@ SocketOwner OwnerOfInode(uint32_t uid, std::string_view inode) {
         return {uid, pid, ProgramOf(*pid)};
     }
     if (descriptors.empty() && status.st_uid == uid && ProgramOf(*pid) == "slurmlensd")
-      likely = {uid, pid, "slurmlensd"};
+      likely = {uid, pid, "slurmlensd", /*is_guess=*/true};
   }
   return likely;
 }
 
-std::optional<SocketOwner> FindTcpOwner(uint16_t port) {
+// As /proc/net/tcp prints it: words of 32 bits, in hex.
+std::string HostInHex(const net::Address& address) {
+  std::vector<uint32_t> words = {
+      reinterpret_cast<const sockaddr_in&>(address.storage).sin_addr.s_addr};
+  if (address.storage.ss_family == AF_INET6) {
+    const auto& ip = reinterpret_cast<const sockaddr_in6&>(address.storage).sin6_addr.s6_addr32;
+    words.assign(std::begin(ip), std::end(ip));
+  }
+  std::string text;
+  for (const uint32_t word : words) text += fmt::format("{:08X}", word);
+  return text;
+}
+
+bool IsAllZeros(std::string_view hex) { return hex.find_first_not_of('0') == hex.npos; }
+
+std::optional<SocketOwner> FindTcpOwner(const net::Address& address) {
   constexpr std::string_view kListening = "0A";
   for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     const std::string text = ReadTextFile(table).value_or("");
     for (const std::string_view line : Split(text, "\n")) {
       // The columns are in proc(5).
       const std::vector<std::string_view> columns = Split(line, " ");
-      if (columns.size() < 10 || !columns[1].ends_with(fmt::format(":{:04X}", port)) ||
+      if (columns.size() < 10 || !columns[1].ends_with(fmt::format(":{:04X}", address.port())) ||
           columns[3] != kListening)
         continue;
+      const std::string_view host = Cut(columns[1], ':').first;
+      if (host != HostInHex(address) && !IsAllZeros(host) && !IsAnyHost(address)) continue;
       if (const auto uid = ParseNumber<uint32_t>(columns[7])) return OwnerOfInode(*uid, columns[9]);
     }
   }
@@ -73,8 +91,10 @@ std::optional<SocketOwner> FindTcpOwner(uint16_t port) {
 
 }  // namespace
 
+bool IsAnyHost(const net::Address& address) { return IsAllZeros(HostInHex(address)); }
+
 std::optional<SocketOwner> FindOwner(const net::Address& address) {
-  return address.is_unix() ? FindUnixOwner(address) : FindTcpOwner(address.port());
+  return address.is_unix() ? FindUnixOwner(address) : FindTcpOwner(address);
 }
 
 }  // namespace slurmlens::doctor

@@ -6,7 +6,7 @@ namespace slurmlens::doctor {
 
 absl::Status TimedRunner::Run(const collect::Command& command, const collect::OutputSink& sink) {
   const auto left =
-      std::chrono::round<std::chrono::seconds>(deadline_ - std::chrono::steady_clock::now());
+      std::chrono::floor<std::chrono::seconds>(deadline_ - std::chrono::steady_clock::now());
   collect::ProcessSettings settings = settings_;
   settings.timeout = std::min<Duration>(settings.timeout, left);
   absl::Status status =
@@ -17,7 +17,7 @@ absl::Status TimedRunner::Run(const collect::Command& command, const collect::Ou
                     : command.program.starts_with("sacct")   ? Asks::kSlurmdbd
                                                              : Asks::kController;
   const MutexLock lock(mutex_);
-  runs_.push_back({asks, status});
+  runs_.push_back({asks, command.recording, status});
   return status;
 }
 

@@ -11,6 +11,7 @@ struct CommandRun {
   enum class Asks : uint8_t { kNobody, kController, kSlurmdbd };
 
   Asks asks = Asks::kNobody;
+  std::string recording;  // As in its Command.
   absl::Status status;
 };
 

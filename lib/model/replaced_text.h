@@ -17,6 +17,7 @@ enum class TextKind : uint8_t {
   kPath,  // Also a command.
   kComment,
   kNodeReason,
+  kReservation,
   kLabel,     // A user, an account, a group or any other word.
   kSentence,  // Text that may quote users, accounts and groups.
   kCount

@@ -56,7 +56,7 @@ std::optional<std::string> RewriteValue(std::string_view key, std::string_view t
   if (key == "Owner" || key == "UserName") return ReplaceNameAndId(TextKind::kUser, text, replace);
   if (key == "Account") return ReplaceNameAndId(TextKind::kAccount, text, replace);
   if (key == "MCS_label") return ReplaceValue(TextKind::kLabel, text, replace);
-  if (key == "ReservationName") return ReplaceValue(TextKind::kSentence, text, replace);
+  if (key == "ReservationName") return ReplaceValue(TextKind::kReservation, text, replace);
   if (key == "Reason") return RewriteNodeReason(text, replace);
   return std::nullopt;
 }

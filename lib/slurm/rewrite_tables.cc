@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "model/phase.h"
 #include "slurm/bar_table.h"
 #include "slurm/job_columns.h"
 #include "slurm/rewrite_formats.h"
@@ -35,7 +36,7 @@ constexpr std::pair<std::string_view, TextKind> kReplacedColumns[] = {
     {"UserID", TextKind::kId},
     {"UID", TextKind::kId},
     {"Account", TextKind::kAccount},
-    {"Reservation", TextKind::kSentence},
+    {"Reservation", TextKind::kReservation},
     {"Command", TextKind::kPath},
     {"WorkDir", TextKind::kPath},
     {"Comment", TextKind::kComment},
@@ -67,10 +68,7 @@ class TableRewriter {
       if (column != "Reason") return "Unknown";
       return ValueOrEmpty(text).empty() ? std::string(text) : replace_(TextKind::kNodeReason, text);
     }
-    // A reason of one word is Slurm's own, though an account may be called Priority too.
-    if (column == "Reason")
-      return text.find_first_of(" _") == text.npos ? std::string(text)
-                                                   : replace_(TextKind::kSentence, text);
+    if (column == "Reason") return RewriteReason(text);
     if (column == "State") {
       const size_t by = text.find(" by ");
       if (by == text.npos) return std::string(text);
@@ -85,6 +83,20 @@ class TableRewriter {
       if (name == column) return ReplaceValue(kind, text, replace_);
     }
     return "";
+  }
+
+  // Slurm's own words and nodes' names stay, though an account may be called priority or gpu too.
+  std::string RewriteReason(std::string_view text) const {
+    constexpr std::string_view kBefore = "Reservation ", kAfter = " was deleted";
+    if (MeansReservationWasDeleted(text) && text.size() > kBefore.size() + kAfter.size()) {
+      const std::string_view name =
+          text.substr(kBefore.size(), text.size() - kBefore.size() - kAfter.size());
+      return fmt::format("{}{}{}", kBefore, replace_(TextKind::kReservation, name), kAfter);
+    }
+    const bool names_nobody =
+        text.find_first_of(" _") == text.npos || text.starts_with("ReqNodeNotAvail") ||
+        text.starts_with("Nodes required") || text.starts_with("Nodes_required");
+    return names_nobody ? std::string(text) : replace_(TextKind::kSentence, text);
   }
 
   // The default file stays one, because the parser treats it apart.

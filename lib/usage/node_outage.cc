@@ -46,6 +46,8 @@ std::string_view OutageClassOf(std::string_view reason) {
 }
 
 std::string_view WordOfOutageClass(std::string_view outage_class) {
+  if (outage_class != kOutageClasses.back() && OutageClassOf(outage_class) == outage_class)
+    return outage_class;
   const size_t index = std::ranges::find(kOutageClasses, outage_class) - kOutageClasses.begin();
   return index < std::size(kTroubleWords) ? Cut(kTroubleWords[index], ',').first : "";
 }

@@ -11,8 +11,8 @@ namespace slurmlens::usage {
 namespace {
 
 // By TextKind.
-constexpr std::string_view kPseudonymStems[] = {"user", "account", "group",  "",      "job",
-                                                "path", "comment", "reason", "label", ""};
+constexpr std::string_view kPseudonymStems[] = {
+    "user", "account", "group", "", "job", "path", "comment", "reason", "reservation", "label", ""};
 constexpr std::string_view kKeptNames[] = {"root", "nobody", "0", "99", "65534"};
 constexpr size_t kFirstMadeUpId = 100000;
 
@@ -27,10 +27,11 @@ TextKind TrueKind(TextKind kind, std::string_view text) {
 
 // The "-3" of a job named "worker-3", which makes it that replica of its role.
 std::string_view ReplicaSuffix(TextKind kind, std::string_view text) {
+  constexpr size_t kMaxDigits = 4;  // A longer number may mean something else.
   const size_t dash = text.find_last_not_of("0123456789");
-  return kind == TextKind::kJobName && dash != text.npos && dash > 0 && text[dash] == '-'
-             ? text.substr(dash)
-             : "";
+  const bool has_suffix =
+      dash != text.npos && dash > 0 && text[dash] == '-' && text.size() - dash <= kMaxDigits + 1;
+  return kind == TextKind::kJobName && has_suffix ? text.substr(dash) : "";
 }
 
 // slurmdbd prints names in lower case, and the controller as they are.

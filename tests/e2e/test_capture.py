@@ -54,13 +54,15 @@ def test_no_text_of_users_admins_or_wrappers_gets_through(slurm, start_daemon, t
     slurm.set_job("5", **texts)
     slurm.set_job("6", STDOUT="/lab/work/slurm-SECRET.out")
     slurm.set_job("7", REASON="uid 6002 not in group permitted to use this partition. groups allowed: lab-vision,nlp")
+    slurm.set_job("8", NAME="SECRET-4711093", RESERVATION="SECRET2027", REASON="Reservation SECRET was deleted")
+    slurm.set_job("9", ACCOUNT="cpu", REASON="ReqNodeNotAvail, UnavailableNodes:cpu-002")
     slurm.set_accounted("1", JobName="SECRET", WorkDir="/SECRET", State="CANCELLED by 6003")
     slurm.update("squeue-steps.txt", {"NAME": "batch"}, NAME="SECRET")
     slurm.update("sinfo.txt", {"NODELIST": "a100-05"}, REASON="Xid 79, call SECRET", USER="SECRET(7)")
     slurm.replace("scontrol-nodes.txt", "Owner=N/A MCS_label=N/A", "Owner=ana(6001) MCS_label=SECRET Future=SECRET")
     slurm.replace("scontrol-jobs.txt", "   WorkDir=", "   Comment=x\n     Nodes=a100-01 SECRET=1\n   WorkDir=")
     slurm.replace("scontrol-config.txt", "ClusterName", "MailProg = /home/SECRET/mail\nClusterName")
-    slurm.write("scontrol-reservations.txt", slurm.read("scontrol-reservations.txt").replace("=patching", "=ben_12"))
+    slurm.write("scontrol-reservations.txt", slurm.read("scontrol-reservations.txt").replace("=patching", "=SECRET2027"))
     wrappers = tmp_path / "wrappers"
     wrappers.mkdir()
     for command in COMMANDS:
@@ -69,11 +71,17 @@ def test_no_text_of_users_admins_or_wrappers_gets_through(slurm, start_daemon, t
         (wrappers / command).chmod(0o755)
 
     said = capture(tmp_path / "capture", "--slurm-bin", wrappers)
-    assert not [word for word in words_in(tmp_path / "capture") if "SECRET" in word or word in NAMES or "ben_" in word]
-    assert "named after a user, an account or a group: vision\n" in said
+    assert not [word for word in words_in(tmp_path / "capture") if "SECRET" in word or word in NAMES or "4711093" in word]
+    assert "named after a user, an account or a group: cpu, cpu-001, cpu-002, cpu-003, vision\n" in said
     api = start_daemon("--replay", tmp_path / "capture").wait_ready().http
     assert api.call("GetNode", name="a100-05")["node"]["reason_class"] == "gpu"
-    assert f"{api.job('7')['user']}_12" in [one["name"] for one in api.call("ListReservations")["reservations"]]
+    assert api.job("9")["reason"] == "ReqNodeNotAvail, UnavailableNodes:cpu-002"
+    assert api.job("8")["reservation"] in [one["name"] for one in api.call("ListReservations")["reservations"]]
+
+
+def test_the_replay_command_has_the_settings_that_change_figures(slurm, tmp_path):
+    said = capture(tmp_path / "a b", "--slurm-bin", slurm.folder, "--gpu-gres", "gpu,dcu", "--history", "1h")
+    assert said.endswith(f"slurmlensd --replay '{tmp_path}/a b' --privacy open --gpu-gres gpu,dcu --history 3600\n")
 
 
 def test_keep_names_writes_what_slurm_printed(slurm, tmp_path):

@@ -138,7 +138,15 @@ def test_addresses_that_cannot_be_had(doctor, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{probe.getsockname()[1]}"
-    assert "in use" in doctor(http=address, grpc=address).says("FAILED", "grpc")
+    for one in (address, f"unix:{tmp_path}/twice"):
+        assert "an earlier address" in doctor(http=one, grpc=one).says("FAILED", "grpc")
+
+
+def test_a_running_daemon_excuses_no_address_that_would_fail_after_a_restart(doctor, monitor):
+    address = monitor().http.address
+    assert doctor("--metrics", address, http=address).code == NOT_READY
+    absent = address.replace("127.0.0.1", "192.0.2.7")  # Reserved for documentation. It is only bound.
+    assert "Cannot assign" in doctor("--metrics", absent).says("FAILED", "metrics")
 
 
 def test_it_leaves_no_file_behind(doctor, tmp_path):
@@ -153,4 +161,5 @@ def test_certificates_are_judged_by_their_dates(doctor, tmp_path):
     authority = Authority(tmp_path / "authority")
     report = doctor(*authority.issue("good").flags(), "--tls-client-ca", authority.cert)
     assert report.subjects("ok").count("certificates") == 2
-    assert "/CN=old in " in doctor(*authority.issue_expired("old").flags()).says("FAILED", "certificates")
+    report = doctor(*authority.issue_expired("old").flags())
+    assert "/CN=old in " in report.says("FAILED", "certificates") and "FAILED" in report.verdict

@@ -7,7 +7,8 @@ from harness.daemon import run_to_exit
 
 # Each of these must have one replacement, and no other the same.
 REPLACED = {"user": "user", "users": "user", "denied_users": "user", "owner": "user", "account": "account",
-            "accounts": "account", "denied_accounts": "account", "uid": "id", "work_dir": "path",
+            "accounts": "account", "denied_accounts": "account", "uid": "id", "reservation": "reservation",
+            "work_dir": "path",
             "comment": "comment", "admin_comment": "comment"}  # fmt: skip
 # These may quote a name or the present time.
 FREE_TEXT = set("name reason command stdout_path stderr_path explanation summary message cancelled_by groups "

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.capture import capture
 from harness.doctor import NOT_READY, Report
 from harness.lab import DAEMON_USER
 from harness.programs import copy_program
@@ -13,15 +14,16 @@ from harness.programs import copy_program
 @pytest.fixture
 def doctor(lab):
     program = copy_program("slurmlensd", lab.folder / "work")
-    return lambda user=DAEMON_USER, **options: Report(program=program, **lab.account(user), **options)
+    return lambda user=DAEMON_USER, *flags, **options: Report(*flags, program=program, **lab.account(user), **options)
 
 
 def test_a_healthy_cluster_beside_another_accounts_daemon(lab, doctor, monitor):
     daemon = monitor()
-    report = doctor("ana", http=daemon.http.address)
-    assert (report.code, report.subjects("FAILED"), report.subjects("unknown")) == (0, [], [])
+    report = doctor("ana", "--slurmdbd-private-data", "none", http=daemon.http.address)
+    assert (report.code, report.subjects("FAILED"), report.subjects("unknown")) == (0, [], ["http"])
     assert lab.release() in report.says("ok", "version")
-    assert f"running slurmlensd, process {daemon.process.pid} of {DAEMON_USER}" in report.says("warning", "http")
+    assert f"perhaps by the running slurmlensd, process {daemon.process.pid} of {DAEMON_USER}" in report.says("unknown", "http")
+    assert f"is served by the running slurmlensd, process {daemon.process.pid} " in doctor("root", http=daemon.http.address).says("warning", "http")
 
 
 def test_a_wrong_slurm_conf_and_a_stopped_controller(lab, doctor):
@@ -51,6 +53,7 @@ def test_slurmdbd_down(lab, doctor):
     report = doctor()
     assert (report.code, report.subjects("FAILED")[0]) == (0, "slurmdbd")
     assert report.says("ok", "controller")
+    assert report.subjects("unknown") == ["history", "rights"]
     assert "ordinary callers see none of others' jobs" in report.says("warning", "rights")
 
 
@@ -59,4 +62,6 @@ def test_an_ordinary_account_under_private_data(lab, doctor):
     said = doctor().says("warning", "rights")
     assert re.match(rf"{DAEMON_USER} .*PrivateData=jobs", said)
     assert f"sacctmgr add user {DAEMON_USER} " in said
-    assert "PrivateData hides jobs from ordinary callers" in doctor("root").says("ok", "rights")
+    assert "hides jobs from ordinary callers" in doctor("root", "--slurmdbd-private-data", "none").says("ok", "rights")
+    work = lab.folder / "work"
+    assert "PrivateData hides" in capture(work / "partial", program=work / "bin/slurmlensd", **lab.account(DAEMON_USER))
