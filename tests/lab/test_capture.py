@@ -17,7 +17,7 @@ def test_it_replays_with_the_same_figures_and_holds_no_name(lab, monitor, start_
 
     work = lab.folder / "work"
     capture(work / "capture", program=copy_program("slurmlensd", work), **lab.account(DAEMON_USER))
-    both = Comparison(live, start_daemon("--replay", work / "capture").wait_tried())
+    both = Comparison(live, start_daemon("--replay", work / "capture", "--privacy", "open").wait_tried())
     both.lists()
     both.fits("ana", "ben")
     assert both.call("GetJob", id=running, detail=True)["job"]["gpus"] == 3
