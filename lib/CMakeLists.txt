@@ -22,6 +22,8 @@ if(SLURMLENS_SANITIZE)
   foreach(layer base wire)
     target_compile_options(slurmlens_${layer} PRIVATE -O1)
   endforeach()
+  target_compile_options(slurmlens_exporters PRIVATE
+    $<$<CXX_COMPILER_ID:Clang>:-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/ubsan.ignore>)
 endif()
 
 # A library of its own, so that a new commit compiles nothing else.
