@@ -1,3 +1,5 @@
+# gRPC's package sets this later, and a second configuration would then compile everything again.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Current Protobuf ships a CMake package; Debian 12's is found by CMake's own module.
