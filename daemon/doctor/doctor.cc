@@ -49,13 +49,15 @@ absl::Status TrySources(const Options& options, Tick deadline) {
       clock, runner, [] { return collect::LookupSettings(); }, [] {});
   collect::Groups groups(clock, runner, [] {});
   api::CallState call_state;
+  api::CallInputs inputs;
   const auto data = store.Current();
   const api::Context context{data,
                              {.admin = true},
                              VisibilityOf(data->snapshot, options.serving.policy, /*admin=*/true),
                              api::Transport::kHttp,
                              {rankings, orders, lookups, groups},
-                             call_state};
+                             call_state,
+                             inputs};
   const std::vector<CommandRun> runs = processes.runs();
   CheckSources(
       context, runs,

@@ -19,6 +19,7 @@ struct Call {
   api::CallState call_state;
 
   // The dispatcher sets the rest.
+  api::CallInputs inputs;  // Of the latest run.
   uint64_t client = 0;
   Share::Permit waiting;  // From when it first has to wait.
   Share::Permit bytes;    // Of its request and its state, from then too.

@@ -62,13 +62,8 @@ absl::Status UserNotKnownYet() {
   return Unavailable("the user whom the proxy names is still being looked up; try again");
 }
 
-std::optional<ReplyCache::Key> CacheKey(const api::Context& context, const Call& call) {
-  const api::Method& method = *call.method;
-  const auto audience =
-      method.audience != nullptr ? method.audience(context, *call.request) : std::nullopt;
-  if (!audience) return std::nullopt;
-  return ReplyCache::Key{&method,   context.visibility, call.transport,
-                         call.gzip, *audience,          call.request->SerializeAsString()};
+ReplyCache::Key CacheKey(const Call& call) {
+  return {call.method, call.transport, call.gzip, call.request->SerializeAsString()};
 }
 
 }  // namespace
@@ -101,21 +96,22 @@ absl::StatusOr<api::Context> Dispatcher::ContextOf(const ServingState& state, Ca
   if (stopping_) return Unavailable("the daemon is stopping");
   ASSIGN_OR_RETURN(const api::Caller caller,
                    state.settings->authenticator.Identify(call.credentials));
-  return api::Context{state.data,     caller,    state.VisibilityFor(caller),
-                      call.transport, services_, call.call_state};
+  call.inputs = {};
+  return api::Context(state.data, caller, state.VisibilityFor(caller), call.transport, services_,
+                      call.call_state, call.inputs);
 }
 
 void Dispatcher::Start(Call call) {
   const ResponseWriterPtr writer = call.writer;
   call.writer =
       std::make_shared<CountingWriter>(own_metrics_, call.method->name, call.transport, writer);
-  call.call_state.began = std::chrono::steady_clock::now();
+  call.call_state.began = call.call_state.now.tick = std::chrono::steady_clock::now();
   const auto state = state_.Get();
   const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
   const absl::StatusOr<api::Context> context = ContextOf(*state, call);
   if (!context.ok()) return call.writer->Finish(context.status());
   if (named.failed()) return call.writer->Finish(named.error());
-  call.client = context->caller.client;
+  call.client = context->client();
   // An HTTP connection has one call at a time, so the limit on connections does for those.
   if (call.transport == api::Transport::kGrpc) {
     if (absl::Status room = shares_.Check(Kind::kOpenCalls, call.client); !room.ok())
@@ -125,8 +121,8 @@ void Dispatcher::Start(Call call) {
   if (named.ok() && call.method->is_quick != nullptr &&
       call.method->is_quick(*context, *call.request))
     return Attempt(std::make_shared<Call>(std::move(call)));
-  if (const auto key = named.ok() ? CacheKey(*context, call) : std::nullopt) {
-    BodyPtr body = state->cache->Find(*key);
+  if (named.ok() && !call.method->is_stream) {
+    BodyPtr body = state->cache->Find(*context, CacheKey(call));
     if (body) body = shares_.AdmitReply(call.client, std::move(body)).value_or(nullptr);
     if (body) return call.writer->Finish(std::move(body));
   }
@@ -201,14 +197,10 @@ Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   }
   call.has_run = true;
   if (call.method->is_stream) return Stream(context, call);
-  const auto key = CacheKey(context, call);
-  if (!key) return Answer(context, call);
-  if (BodyPtr body = state->cache->Find(*key)) return body;
-  if (!key->is_common() && !shares_.HasRoom(Kind::kCachedBytes, call.client))
-    return Answer(context, call);
-  return state->cache->FindOrMake(
-      *key, key->is_common() ? Share::Permit() : shares_.Take(Kind::kCachedBytes, call.client, 0),
-      [&] { return Answer(context, call); });
+  const bool is_quick = call.waiting.amount() == 0;
+  if (is_quick) return Answer(context, call);
+  return state->cache->FindOrMake(context, CacheKey(call), shares_,
+                                  [&] { return Answer(context, call); });
 }
 
 // A stream ends with null.

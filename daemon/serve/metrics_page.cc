@@ -67,7 +67,7 @@ void MetricsPage::Serve(const api::Context& context, const Settings& settings, b
                     settings.job_metrics},
                    gzip};
   if (BodyPtr body = Find(context.data, key)) return writer->Finish(std::move(body));
-  worker_.Add(context.caller.client, [this, data = context.data, key, writer] {
+  worker_.Add(context.client(), [this, data = context.data, key, writer] {
     if (writer->abandoned()) return writer->Finish(absl::CancelledError());
     writer->Finish(CatchExceptions("a scrape", [&]() -> absl::StatusOr<BodyPtr> {
       BodyPtr body = Find(data, key);

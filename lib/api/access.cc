@@ -56,7 +56,7 @@ void AddAccounts(const Context& context, usage::Submitter& submitter, v1::Snapsh
 
 // NotYet while the call may still wait for `id`.
 Outcome<> AwaitSystem(const Context& context) {
-  CallState& call_state = context.call_state;
+  CallState& call_state = context.call_state();
   const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
   if (call_state.now.tick < limit) return call_state.RetryBy(limit);
   return absl::OkStatus();
@@ -85,7 +85,7 @@ Outcome<std::vector<std::string>> ListedGroupsOf(const Context& context,
     });
     return listed;
   }
-  ASSIGN_OR_RETURN(const auto gids, InTime(context, context.services.groups.FindGids(listed)));
+  ASSIGN_OR_RETURN(const auto gids, InTime(context, context.FindGids(listed)));
   std::vector<std::string> groups;
   for (size_t i = 0; i < listed.size(); ++i) {
     if (Contains(own, gids[i])) groups.push_back(listed[i]);
@@ -100,7 +100,7 @@ Outcome<> AddGroups(const Context& context, const std::set<std::string>& listed,
   const bool known = submitter.associations != nullptr &&
                      submitter.associations->of_users.contains(ToLower(submitter.user));
   if (known && listed.empty()) return absl::OkStatus();
-  const auto own = InTime(context, context.services.groups.Find(submitter.user));
+  const auto own = InTime(context, context.FindGroups(submitter.user));
   if (own.pending()) return NotYet();
   if (!known && own.failed() && absl::IsNotFound(own.error())) return own.error();
   if (listed.empty()) return absl::OkStatus();
@@ -132,14 +132,15 @@ std::set<std::string> ListedGroups(const Context& context) {
 }  // namespace
 
 Outcome<bool> SystemKnowsUser(const Context& context, const std::string& user) {
-  const auto groups = InTime(context, context.services.groups.Find(user));
+  const auto groups = InTime(context, context.FindGroups(user));
   if (groups.pending()) return NotYet();
   return !absl::IsNotFound(groups.error()) && !absl::IsInvalidArgument(groups.error());
 }
 
 Outcome<std::string> NameOfCaller(const Context& context) {
-  if (!context.caller.uid) return std::string();
-  const auto name = context.services.groups.FindName(*context.caller.uid);
+  const std::optional<uint32_t> uid = context.Uid();
+  if (!uid) return std::string();
+  const auto name = context.FindName(*uid);
   if (name.pending()) RETURN_IF_ERROR(AwaitSystem(context));
   return name.ok() ? Join(*name, " ") : std::string();
 }

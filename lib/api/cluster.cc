@@ -99,7 +99,7 @@ absl::Status PageByPosition(const Context& context, const v1::ListNodesRequest& 
   response.set_total_size(nodes.size());
   Rankings::Place place{.position = skip.value_or(0)};
   if (key) {
-    ASSIGN_OR_RETURN(place, context.services.rankings.PlaceOf(*key));
+    ASSIGN_OR_RETURN(place, context.services().rankings.PlaceOf(*key));
     nodes = InOrder(nodes, *place.order);
   }
   Page page = Page::OfList(request.page_size(), context.transport);
@@ -110,7 +110,7 @@ absl::Status PageByPosition(const Context& context, const v1::ListNodesRequest& 
   if (!key) {
     Rankings::Order order;
     for (const NodeUsage* node : nodes) order.push_back(node->node->name);
-    place.id = context.services.rankings.Remember(std::move(order));
+    place.id = context.services().rankings.Remember(std::move(order));
   }
   response.set_next_page_token(EncodeToken('N', fmt::format("{}.{}", place.id, place.position)));
   return absl::OkStatus();

@@ -24,6 +24,79 @@ absl::Status CheckServed(const Context& context, SourceId id, bool served,
 
 }  // namespace
 
+Context::Context(std::shared_ptr<const usage::Analysis> data, Caller caller,
+                 const Visibility& visibility, Transport transport, Services services,
+                 CallState& call_state, CallInputs& inputs)
+    : data(std::move(data)),
+      visibility(visibility),
+      transport(transport),
+      caller_(std::move(caller)),
+      services_(services),
+      call_state_(call_state),
+      inputs_(&inputs) {}
+
+bool Context::HasUid() const { return inputs_->caller.has_uid.emplace(caller_.uid.has_value()); }
+
+std::optional<uint32_t> Context::Uid() const {
+  if (HasUid()) inputs_->caller.uid = caller_.uid;
+  return caller_.uid;
+}
+
+// All who own none of the jobs that were looked at get the same result.
+bool Context::Owns(const Job& job) const {
+  if (!job.uid) return false;
+  if (job.uid == caller_.uid) return Uid().has_value();
+  if (!inputs_->caller.uid) inputs_->caller.other_uids.insert(*job.uid);
+  return false;
+}
+
+int64_t Context::TimeInSteps(Duration step) const {
+  const std::optional<Moment>& read = snapshot().health(SourceId::kJobs).collected;
+  if (!read) return Now();
+  const Duration passed = std::max(call_state_.now.tick - read->tick, Duration::zero());
+  const Duration steps = passed / step * step;
+  inputs_->valid_until = std::min(inputs_->valid_until, read->tick + steps + step);
+  return ToUnixTime(read->wall + steps);
+}
+
+template <typename Find>
+Outcome<std::vector<std::string>> Context::LookUpInSystem(Find find) const {
+  Outcome<std::vector<std::string>> found = find(services_.groups);
+  inputs_->checks.emplace_back(
+      [find, found](const Context& other) { return find(other.services_.groups) == found; });
+  return found;
+}
+
+Outcome<std::vector<std::string>> Context::FindGroups(const std::string& user) const {
+  return LookUpInSystem([user](collect::GroupLookups& system) { return system.Find(user); });
+}
+
+Outcome<std::vector<std::string>> Context::FindGids(const std::vector<std::string>& groups) const {
+  return LookUpInSystem(
+      [groups](collect::GroupLookups& system) { return system.FindGids(groups); });
+}
+
+Outcome<std::vector<std::string>> Context::FindName(uint32_t uid) const {
+  return LookUpInSystem([uid](collect::GroupLookups& system) { return system.FindName(uid); });
+}
+
+Context Context::RecordingIn(CallInputs& inputs) const {
+  Context copy = *this;
+  copy.inputs_ = &inputs;
+  return copy;
+}
+
+std::array<Audience, 3> Context::Audiences() const {
+  const bool has_uid = caller_.uid.has_value();
+  return {Audience(), Audience(has_uid, std::nullopt), Audience(has_uid, caller_.uid)};
+}
+
+bool Context::WouldRead(const CallInputs& inputs) const {
+  return inputs.is_repeatable && WouldLearn(inputs.caller) &&
+         call_state_.now.tick < inputs.valid_until &&
+         std::ranges::all_of(inputs.checks, [&](const auto& check) { return check(*this); });
+}
+
 absl::Status Context::Check(Access access, std::string_view word) const {
   switch (access) {
     case Access::kAwaitsController:
@@ -47,7 +120,7 @@ absl::Status Context::Check(Access access, std::string_view word) const {
       return absl::OkStatus();
   }
   const std::string reason = fmt::format("this cluster has PrivateData={}", word);
-  if (caller.uid) return absl::PermissionDeniedError(reason + ", so only admins may see that");
+  if (HasUid()) return absl::PermissionDeniedError(reason + ", so only admins may see that");
   return absl::UnauthenticatedError(reason + ", and the caller is anonymous");
 }
 
@@ -57,7 +130,8 @@ const History& Context::history() const {
 }
 
 absl::Status Context::CheckAccounted(const Job& job) const {
-  return Owns(job) ? absl::OkStatus() : Check(visibility.accounted_jobs, "jobs");
+  return IsOpen(visibility.accounted_jobs) || Owns(job) ? absl::OkStatus()
+                                                        : Check(visibility.accounted_jobs, "jobs");
 }
 
 absl::StatusOr<const usage::Cluster*> Context::Nodes() const {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string_view>
 
+#include "api/call_inputs.h"
 #include "api/call_state.h"
 #include "collect/lookups.h"
 #include "usage/analysis.h"
@@ -19,13 +21,8 @@ class RememberedOrders;
 
 enum class Transport : uint8_t { kHttp, kGrpc };
 
-struct Caller {
-  std::optional<uint32_t> uid;  // Known on a unix socket.
-  bool admin = false;           // Sees all that the daemon sees.
-  uint64_t client = 0;          // Calls with the same value share one turn at what is limited.
-  std::string forwarded_user;   // Only through a trusted proxy.
-  bool may_send_token = false;
-};
+// For whom a result may hold: CallerFacts::has_uid and CallerFacts::uid.
+using Audience = std::pair<std::optional<bool>, std::optional<uint32_t>>;
 
 // What outlasts a snapshot.
 struct Services {
@@ -35,8 +32,15 @@ struct Services {
   collect::GroupLookups& groups;
 };
 
-// All that a method may use to answer one call.
-struct Context {
+// All that a method may use to answer one call. What is public here is the same for all calls with
+// one snapshot and visibility. The rest is read through functions that record it in CallInputs, so
+// who may share a reply follows from how it was made.
+class Context {
+ public:
+  // `call_state` and `inputs` must outlive it.
+  Context(std::shared_ptr<const usage::Analysis> data, Caller caller, const Visibility& visibility,
+          Transport transport, Services services, CallState& call_state, CallInputs& inputs);
+
   // Each fails if the data is not being served, or this caller may not ask for it.
   absl::StatusOr<const usage::Cluster*> Nodes() const;
   absl::StatusOr<const usage::Cluster*> NodesAndPartitions() const;
@@ -50,7 +54,9 @@ struct Context {
   // OK if `access` is open. Otherwise the cause and its cure; `word` is PrivateData's for the data.
   absl::Status Check(Access access, std::string_view word) const;
 
-  bool Owns(const Job& job) const { return caller.uid && job.uid == caller.uid; }
+  bool HasUid() const;
+  std::optional<uint32_t> Uid() const;
+  bool Owns(const Job& job) const;
   // Of a job in the queue.
   bool Sees(const Job& job) const {
     return IsOpen(visibility.jobs) || (SeesOwnJobsOnly() && Owns(job));
@@ -58,9 +64,8 @@ struct Context {
   bool SeesLookedUp(const Job& job) const { return IsOpen(visibility.looked_up_jobs) || Owns(job); }
   // OK if the caller may see what accounting says of this job.
   absl::Status CheckAccounted(const Job& job) const;
-  // If not, a request gets the same reply as from any caller with the same visibility.
   bool SeesOwnJobsOnly() const {
-    return caller.uid && !IsOpen(visibility.jobs) && visibility.jobs != Access::kAwaitsController;
+    return !IsOpen(visibility.jobs) && visibility.jobs != Access::kAwaitsController && HasUid();
   }
 
   // A record is as private as what it was read from.
@@ -82,12 +87,46 @@ struct Context {
   // Empty before the jobs have been read.
   const History& history() const;
 
-  std::shared_ptr<const usage::Analysis> data;
-  Caller caller;
-  Visibility visibility;
-  Transport transport;
-  Services services;
-  CallState& call_state;
+  // The time in seconds since 1970, in whole steps from the reading of the jobs. The calls within
+  // one step can share a result.
+  int64_t TimeInSteps(Duration step) const;
+
+  // As in collect::GroupLookups.
+  Outcome<std::vector<std::string>> FindGroups(const std::string& user) const;
+  Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) const;
+  Outcome<std::vector<std::string>> FindName(uint32_t uid) const;
+
+  // A result that uses any of these is for this call alone.
+  int64_t Now() const { return std::chrono::system_clock::to_time_t(call_state().now.wall); }
+  const Caller& caller() const { return Unshared(caller_); }
+  CallState& call_state() const { return Unshared(call_state_); }
+  const Services& services() const { return Unshared(services_); }
+
+  // For caches. None of these records anything.
+  CallInputs& inputs() const { return *inputs_; }
+  Context RecordingIn(CallInputs& inputs) const;
+  std::array<Audience, 3> Audiences() const;  // Those that the caller is in, the widest first.
+  bool WouldLearn(const CallerFacts& facts) const { return facts.HoldFor(caller_); }
+  bool WouldRead(const CallInputs& inputs) const;
+  uint64_t client() const { return caller_.client; }  // For quotas. It must not shape a result.
+
+  const std::shared_ptr<const usage::Analysis> data;
+  const Visibility visibility;
+  const Transport transport;
+
+ private:
+  template <typename T>
+  T& Unshared(T& value) const {
+    inputs_->is_repeatable = false;
+    return value;
+  }
+  template <typename Find>
+  Outcome<std::vector<std::string>> LookUpInSystem(Find find) const;
+
+  const Caller caller_;
+  const Services services_;
+  CallState& call_state_;
+  CallInputs* inputs_;
 };
 
 // The text of a command's error, without any of Slurm's output that the caller may not see.

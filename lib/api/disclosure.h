@@ -15,9 +15,4 @@ fit::Disclosure DisclosureFor(const Context& context, const usage::Submitter& su
 // The same without reservations, for which it takes no time.
 fit::Disclosure LimitDisclosureFor(const Context& context, bool is_user);
 
-// The time of the call, in seconds since 1970.
-inline int64_t NowOf(const Context& context) {
-  return std::chrono::system_clock::to_time_t(context.call_state.now.wall);
-}
-
 }  // namespace slurmlens::api

@@ -121,7 +121,7 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
                snapshot);
   }
 
-  const fit::FitContext fit_context(*context.data, NowOf(context), context.visibility.has_all_jobs,
+  const fit::FitContext fit_context(*context.data, context.Now(), context.visibility.has_all_jobs,
                                     asker.submitter,
                                     DisclosureFor(context, asker.submitter, asker.is_caller));
   RETURN_IF_ERROR(ResolveNames(context, fit_context, message, request));

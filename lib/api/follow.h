@@ -14,7 +14,7 @@ inline void KeepPolled(const Context& context, const Job& record, const JobId& i
   if (summary.states == 0 || record.phase == Phase::kUnknown || !context.SeesLookedUp(record) ||
       !collect::CanLookUp(id.number))
     return polled.reset();
-  if (!polled) polled = context.services.jobs.Poll(id);
+  if (!polled) polled = context.services().jobs.Poll(id);
   polled->Report(summary);
 }
 
@@ -28,7 +28,7 @@ class Follower {
     const auto& collected = context.snapshot().health(SourceId::kJobs).collected;
     if (!asking_ && collected) query_.since = std::max(query_.since, collected->tick);
     if (!asking_ && polled_) Require(polled_->changed_at());
-    CallState& call_state = context.call_state;
+    CallState& call_state = context.call_state();
     if (!asking_ && call_state.now.tick >= confirm_at_)
       query_.since = std::max(query_.since, confirm_at_);
     Outcome<ResolvedPtr> resolved = Resolve(context, id_, query_);

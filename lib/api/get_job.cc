@@ -14,10 +14,10 @@ constexpr Duration kLookupTimeout = std::chrono::seconds(15);
 
 template <typename Request>
 absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& request) {
-  JobQuery query{.since = context.call_state.began};
+  JobQuery query{.since = context.call_state().began};
   if (request.has_max_age_seconds()) {
     ASSIGN_OR_RETURN(const Duration age, ReadSeconds("max_age_seconds", request.max_age_seconds()));
-    query.not_before = context.call_state.began - age;
+    query.not_before = context.call_state().began - age;
   }
   return query;
 }
@@ -26,7 +26,7 @@ Outcome<ResolvedPtr> ResolveInTime(const Context& context, std::string_view text
                                    const JobQuery& query, bool waits_for_room = false) {
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
   Outcome<ResolvedPtr> resolved = Resolve(context, id, query);
-  CallState& call_state = context.call_state;
+  CallState& call_state = context.call_state();
   const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
   const bool has_time = call_state.now.tick < deadline;
   // The client's batches may have all of its lookups for the moment.
@@ -100,7 +100,7 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
   if (resolved.description.job.phase == Phase::kPending) {
     AdviseWaiting(context,
                   resolved.description.members.empty() ? resolved.description.job : *waiting,
-                  *response.mutable_job());
+                  resolved.observed.tick, *response.mutable_job());
   }
   return response;
 }

@@ -45,7 +45,7 @@ uint64_t Remember(const Context& context, const std::vector<const Job*>& jobs) {
   RememberedOrders::Order order;
   order.reserve(jobs.size());
   for (const Job* job : jobs) order.push_back(job->raw_id);
-  return context.services.orders.Remember(context.caller.client, std::move(order));
+  return context.services().orders.Remember(context.client(), std::move(order));
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
     const auto place_of = [&](const Job* job) { return list.place_of(*job); };
     if (after_) next = std::ranges::upper_bound(jobs, *after_, {}, place_of) - jobs.begin();
   } else if (after_) {
-    const auto order = context.services.orders.Recall(std::get<1>(*after_));
+    const auto order = context.services().orders.Recall(std::get<1>(*after_));
     if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
     jobs = InOrder(jobs, *order);
     next = std::get<2>(*after_);

@@ -25,12 +25,12 @@ collect::LookupSize SizeOf(const usage::Queue& queue, const LookupKey& key) {
 
 Outcome<> AskFor(const Context& context, const LookupKey& key) {
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
-  RETURN_IF_ERROR(context.services.jobs.Ask(context.caller.client, key, SizeOf(*queue, key)));
-  return context.call_state.RetryBy(context.call_state.now.tick + std::chrono::seconds(1));
+  RETURN_IF_ERROR(context.services().jobs.Ask(context.client(), key, SizeOf(*queue, key)));
+  return context.call_state().RetryBy(context.call_state().now.tick + std::chrono::seconds(1));
 }
 
 Outcome<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
-  LookupResultPtr result = context.services.jobs.Find(key);
+  LookupResultPtr result = context.services().jobs.Find(key);
   if (result && result->observed.tick >= since) return result;
   return AskFor(context, key);
 }

@@ -49,7 +49,8 @@ using LookedUpJobs = std::map<const Job*, LookupResultPtr>;
 // that the caller may not see is treated as one that is not there.
 Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& queue,
                                     const JobFilter& filter, v1::Snapshot& out) {
-  CallState& call_state = context.call_state;
+  if (filter.ids.empty()) return LookedUpJobs();
+  CallState& call_state = context.call_state();
   const Tick deadline = std::min(call_state.deadline, call_state.began + kListLookupTimeout);
   LookedUpJobs found;
   std::vector<std::string> gone;

@@ -18,7 +18,7 @@ class LimitList {
   LimitList(const Context& context, fit::Disclosure disclosure)
       : inventory_(fit::Inventory::Of(*context.data)),
         use_(context.data->queue && context.visibility.has_all_jobs
-                 ? &fit::LimitUse::Of(*context.data, NowOf(context))
+                 ? &fit::LimitUse::Of(*context.data, context.TimeInSteps(fit::kTableStep))
                  : nullptr),
         disclosure_(std::move(disclosure)),
         shows_partitions_(IsOpen(context.visibility.partitions)) {}

@@ -46,7 +46,7 @@ Outcome<v1::ListReservationsResponse> ListReservations(const Context& context,
   v1::ListReservationsResponse response;
   v1::Snapshot& snapshot = *response.mutable_snapshot();
   const Access access = context.visibility.reservations;
-  const bool shows_own = access == Access::kPrivate && context.caller.uid;
+  const bool shows_own = access == Access::kPrivate && context.HasUid();
   if (!shows_own) RETURN_IF_ERROR(context.Check(access, "reservations"));
   const bool means_caller = shows_own && request.user().empty();
   ASSIGN_OR_RETURN(const std::string user,
@@ -80,7 +80,7 @@ Outcome<v1::ListReservationsResponse> ListReservations(const Context& context,
     out.set_name(reservation.name);
     out.mutable_start_time()->set_seconds(reserved->start);
     if (reservation.end_time != UINT32_MAX) out.mutable_end_time()->set_seconds(reserved->end);
-    out.set_active(reserved->start <= NowOf(context) && NowOf(context) < reserved->end);
+    out.set_active(reserved->start <= context.Now() && context.Now() < reserved->end);
     out.mutable_nodes()->Add(reservation.nodes.begin(), reservation.nodes.end());
     if (IsOpen(context.visibility.nodes)) FillGpus(inventory, *reserved, out);
     FillUsable(asker.submitter, reservation, out);

@@ -40,7 +40,7 @@ struct Continuation {
 
 absl::StatusOr<Continuation> Continue(const Context& context, std::string_view key,
                                       const std::vector<UsageTotals>& all_totals) {
-  ASSIGN_OR_RETURN(const Rankings::Place place, context.services.rankings.PlaceOf(key));
+  ASSIGN_OR_RETURN(const Rankings::Place place, context.services().rankings.PlaceOf(key));
   absl::flat_hash_map<std::string_view, const UsageTotals*> by_name;
   for (const UsageTotals& totals : all_totals) by_name[totals.name] = &totals;
   Continuation continuation{place.id, place.position};
@@ -94,7 +94,7 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
   if (!key) {
     Rankings::Order order;
     for (const UsageTotals& totals : all_totals) order.emplace_back(totals.name);
-    rest.ranking = context.services.rankings.Remember(std::move(order));
+    rest.ranking = context.services().rankings.Remember(std::move(order));
   }
   response.set_next_page_token(
       EncodeToken(list.token, fmt::format("{}.{}", rest.ranking, rest.position)));

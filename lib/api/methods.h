@@ -16,9 +16,6 @@ using Message = google::protobuf::Message;
 
 inline constexpr std::string_view kServiceName = "slurmlens.v1.Slurmlens";
 
-// The audience of a reply that does not depend on who the caller is.
-inline constexpr uint64_t kEveryone = UINT64_MAX;
-
 // One API method, as both transports see it.
 struct Method {
   std::string_view name;
@@ -28,9 +25,6 @@ struct Method {
   Outcome<std::unique_ptr<Message>> (*answer)(const Context&, const Message&) = nullptr;
   // Whether `answer` takes mere microseconds, whatever the size of the cluster. Null means no.
   bool (*is_quick)(const Context&, const Message&) = nullptr;
-  // Calls with the same request, visibility and audience get the same reply from one snapshot.
-  // Nothing, or null, if the reply is not shared.
-  std::optional<uint64_t> (*audience)(const Context&, const Message&) = nullptr;
   bool is_stream = false;
 };
 

@@ -90,10 +90,7 @@ class Resolver {
       for (const Tick needed : {since_, query_.not_before, query_.since - kResultLifetime})
         recent = recent << 1 | (observed >= needed ? 1 : 0);
     }
-    const Visibility& visibility = context_.visibility;
-    const bool sees_all =
-        IsOpen(std::min({visibility.jobs, visibility.looked_up_jobs, visibility.accounted_jobs}));
-    return {id_.number, visibility, sees_all ? std::nullopt : context_.caller.uid, recent};
+    return {id_.number, context_.visibility, recent};
   }
 
   // The lookup for which Run has returned NotYet.
@@ -123,7 +120,7 @@ class Resolver {
   }
 
  private:
-  LookupResultPtr Find(const LookupKey& key) const { return context_.services.jobs.Find(key); }
+  LookupResultPtr Find(const LookupKey& key) const { return context_.services().jobs.Find(key); }
 
   const LookupResultPtr& WholeInAccounting() {
     if (!accounted_) accounted_ = Find({LookupKey::Kind::kAccounting, id_.number});
@@ -254,7 +251,7 @@ class Resolver {
     const UnixTime last = accounted.end_time.value_or(accounted.submit_time.value_or(0));
     const auto is_earlier = [&](const Job& job) { return job.submit_time.value_or(last) < last; };
     return std::chrono::system_clock::from_time_t(last) <=
-               context_.call_state.now.wall - kTimeBeforeWrap ||
+               context_.call_state().now.wall - kTimeBeforeWrap ||
            std::ranges::none_of(queue_.index.table().jobs, is_earlier);
   }
 
@@ -397,13 +394,16 @@ Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQ
   const auto& known =
       context.data->on_demand->Get<ResolvedJobs>([] { return std::make_unique<ResolvedJobs>(); });
   const ResolvedJobs::Key key = resolver.key();
-  if (const auto answer = known.Find(key, resolver.inputs())) {
+  if (const auto answer = known.Find(context, key, resolver.inputs())) {
+    context.inputs().caller.Add(answer->caller);
     if (!answer->outcome.pending()) return answer->outcome;
     return AskFor(context, answer->awaited);
   }
   Outcome<ResolvedPtr> outcome = resolver.Run();
   // An error may be one of this caller's alone.
-  if (!outcome.failed()) known.Add(key, resolver.inputs(), {outcome, resolver.awaited()}, records);
+  if (!outcome.failed())
+    known.Add(key, resolver.inputs(), {outcome, resolver.awaited(), context.inputs().caller},
+              records);
   return outcome;
 }
 

@@ -12,22 +12,25 @@ namespace slurmlens::api {
 // cost what one does. Thread-safe.
 class ResolvedJobs {
  public:
-  // The job's number, the callers' visibility, their uid if it matters, and which of the
-  // observations are recent enough for their query.
-  using Key = std::tuple<uint32_t, Visibility, std::optional<uint32_t>, uint32_t>;
+  // The job's number, the callers' visibility, and which of the observations are recent enough for
+  // their query.
+  using Key = std::tuple<uint32_t, Visibility, uint32_t>;
   using Inputs = std::array<std::shared_ptr<const collect::LookupResult>, 2>;
 
   struct Answer {
     Outcome<ResolvedPtr> outcome;
     collect::LookupKey awaited;  // If it is not there yet.
+    CallerFacts caller;
   };
 
-  // Nothing unless it was made from the same results of lookups.
-  std::optional<Answer> Find(const Key& key, const Inputs& inputs) const {
+  // Nothing unless it was made from the same results of lookups, and holds for this caller.
+  std::optional<Answer> Find(const Context& context, const Key& key, const Inputs& inputs) const {
     const MutexLock lock(mutex_);
-    const auto found = entries_.find(key);
-    if (found == entries_.end() || found->second.inputs != inputs) return std::nullopt;
-    return found->second.answer;
+    for (auto [entry, end] = entries_.equal_range(key); entry != end; ++entry) {
+      const Entry& known = entry->second;
+      if (known.inputs == inputs && context.WouldLearn(known.answer.caller)) return known.answer;
+    }
+    return std::nullopt;
   }
 
   // `records` is how many it keeps alive.
@@ -43,7 +46,8 @@ class ResolvedJobs {
       entries_.clear();
       records_ = 0;
     }
-    if (entries_.try_emplace(key, Entry{inputs, answer, records}).second) records_ += records;
+    entries_.emplace(key, Entry{inputs, answer, records});
+    records_ += records;
   }
 
  private:
@@ -57,7 +61,7 @@ class ResolvedJobs {
   };
 
   mutable Mutex mutex_;
-  mutable std::map<Key, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+  mutable std::multimap<Key, Entry> entries_ ABSL_GUARDED_BY(mutex_);
   mutable size_t records_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

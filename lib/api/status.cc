@@ -56,7 +56,7 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
     if (!config->slurm_version.empty()) response.set_slurm_version(config->slurm_version);
     if (!config->cluster_name.empty()) response.set_cluster_name(config->cluster_name);
   }
-  Fill(context.caller, *response.mutable_caller());
+  Fill(context.caller(), *response.mutable_caller());
   response.set_ready(Readiness(context).ok());
   for (const SourceHealth& source : snapshot.sources) {
     if (source.enabled) Fill(context, source, *response.add_sources());

@@ -50,16 +50,16 @@ absl::Status OutcomeUnknown(const Resolved& resolved) {
 // A wait begins by asking Slurm, as the snapshot may be from before the job's end or its requeue.
 // A large array is asked about only to confirm what the snapshot or a poll has shown.
 Follower StartWait(const Context& context, const usage::Queue& queue, const JobId& id) {
-  Follower follower(id, {.since = context.call_state.began});
+  Follower follower(id, {.since = context.call_state().began});
   if (queue.index.Find(id).size() <= collect::kRecordsPerCommand)
-    follower.Require(context.call_state.began);
+    follower.Require(context.call_state().began);
   return follower;
 }
 
 // While the wait goes on, `latest` is set to the job as it was just seen, if it was.
 Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follower& follower,
                                  ResolvedPtr* latest = nullptr) {
-  CallState& call_state = context.call_state;
+  CallState& call_state = context.call_state();
   Outcome<ResolvedPtr> fresh = follower.Look(context);
   if (fresh.ok() && goal.IsReached(**fresh) && (*fresh)->observed.tick < call_state.began) {
     follower.Require(call_state.began);
@@ -116,11 +116,11 @@ void SendProgress(const Context& context, const std::string& id, const Resolved&
     Fill(context, *job.blocked, job.observed.wall, blocked);
     if (!blocked.has_blocker() && all.fits_left > 0 && job.blocked->reason != "JobArrayTaskLimit") {
       --all.fits_left;
-      AdviseWaiting(context, *job.blocked, blocked);
+      AdviseWaiting(context, *job.blocked, job.observed.tick, blocked);
     }
     if (blocked.blocker().permanent()) *response.mutable_never_starts() = std::move(blocked);
   }
-  all.is_behind = !context.call_state.send(response);
+  all.is_behind = !context.call_state().send(response);
   if (!all.is_behind) wait.signature = signature;
 }
 
@@ -139,16 +139,16 @@ bool SendIfOver(const Context& context, const Goal& goal, const v1::WaitJobsRequ
   response.set_id(id);
   result.ok() ? FillWait(context, *result, response)
               : api::Fill(result.error(), *response.mutable_error());
-  all.is_behind = !context.call_state.send(response);
+  all.is_behind = !context.call_state().send(response);
   return !all.is_behind;
 }
 
 }  // namespace
 
 Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRequest& request) {
-  std::any& memory = context.call_state.memory;
+  std::any& memory = context.call_state().memory;
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(request.id()));
-  ASSIGN_OR_RETURN(const Goal goal, Goal::Of(request, context.call_state.began));
+  ASSIGN_OR_RETURN(const Goal goal, Goal::Of(request, context.call_state().began));
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   if (!memory.has_value()) memory = StartWait(context, *queue, id);
   ASSIGN_OR_RETURN(const WaitResult result,
@@ -160,7 +160,7 @@ Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRe
 }
 
 Outcome<v1::WaitJobsResponse> WaitJobs(const Context& context, const v1::WaitJobsRequest& request) {
-  CallState& call_state = context.call_state;
+  CallState& call_state = context.call_state();
   if (request.ids().empty()) return Invalid("ids is required");
   RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
   ASSIGN_OR_RETURN(const Goal goal, Goal::Of(request, call_state.began));

@@ -3,6 +3,7 @@
 #include "api/access.h"
 #include "api/disclosure.h"
 #include "api/limit_messages.h"
+#include "api/shared_results.h"
 #include "fit/advice.h"
 #include "usage/explanation.h"
 
@@ -11,32 +12,22 @@ namespace {
 
 constexpr size_t kMaxAdviceKept = 4096;
 
-// The advice given on one snapshot, so that polling a job costs one fit.
-class AdviceCache {
- public:
-  struct Entry {
-    std::optional<v1::Blocker> blocker;
-    std::string command;
-    bool never = false;
-  };
-  // The job, and the class of caller.
-  using Key = std::tuple<uint64_t, Visibility, bool, bool>;
+// A time limit in advice leaves more room than this.
+constexpr Duration kAdviceStep = std::chrono::seconds(10);
 
-  std::optional<Entry> Find(const Key& key) const {
-    const MutexLock lock(mutex_);
-    const auto found = entries_.find(key);
-    return found == entries_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  void Keep(const Key& key, const Entry& entry) const {
-    const MutexLock lock(mutex_);
-    if (entries_.size() < kMaxAdviceKept) entries_.emplace(key, entry);
-  }
-
- private:
-  mutable Mutex mutex_;
-  mutable std::map<Key, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+struct GivenAdvice {
+  std::optional<v1::Blocker> blocker;
+  std::string command;
+  bool never = false;
 };
+
+// By the job and when it was observed, so that polling one costs few fits.
+using AdviceCache = SharedResults<std::pair<uint64_t, Tick>, GivenAdvice>;
+
+// An anonymous caller is taken to ask about a job of their own.
+bool SpeaksToOwner(const Context& context, const Job& job) {
+  return context.Owns(job) || !context.HasUid();
+}
 
 bool KnowsQueue(const Context& context) {
   return context.data->cluster && context.data->queue && context.visibility.has_all_jobs;
@@ -63,14 +54,16 @@ bool SeesCluster(const Context& context) {
   return IsOpen(context.visibility.nodes) && IsOpen(context.visibility.partitions);
 }
 
-AdviceCache::Entry Advise(const Context& context, const Job& job, bool to_owner) {
+GivenAdvice Advise(const Context& context, const Job& job) {
   const usage::Submitter submitter = SubmitterAtOnce(context, job, context.Owns(job));
-  fit::FitContext fit_context(*context.data, NowOf(context), /*has_all_jobs=*/true, submitter,
+  fit::FitContext fit_context(*context.data, context.TimeInSteps(kAdviceStep),
+                              /*has_all_jobs=*/true, submitter,
                               DisclosureFor(context, submitter, context.Owns(job)));
   fit_context.job = &job;
   const fit::Advice advice = fit::Advise(fit_context);
-  AdviceCache::Entry entry{.command = advice.command, .never = advice.never};
-  if (advice.blocker) FillBlocker(*advice.blocker, to_owner, nullptr, entry.blocker.emplace());
+  GivenAdvice entry{.command = advice.command, .never = advice.never};
+  if (advice.blocker)
+    FillBlocker(*advice.blocker, SpeaksToOwner(context, job), nullptr, entry.blocker.emplace());
   return entry;
 }
 
@@ -85,7 +78,8 @@ void SetFailedDependency(const Job& job, v1::Job& out) {
 void SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner, v1::Job& out) {
   if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return;
   const fit::LimitUse* use =
-      KnowsQueue(context) ? &fit::LimitUse::Of(*context.data, NowOf(context)) : nullptr;
+      KnowsQueue(context) ? &fit::LimitUse::Of(*context.data, context.TimeInSteps(fit::kTableStep))
+                          : nullptr;
   std::optional<fit::Rejection> rejection =
       FindBlockingLimit(fit::Inventory::Of(*context.data), use, job);
   if (!rejection ||
@@ -110,24 +104,23 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
   SetFailedDependency(job, out);
 }
 
-void AdviseWaiting(const Context& context, const Job& job, v1::Job& out) {
-  const bool to_owner = context.Owns(job) || !context.caller.uid;
+void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Job& out) {
   out.clear_blocker();
-  SetLimit(context, job, context.Owns(job), to_owner, out);
+  SetLimit(context, job, context.Owns(job), SpeaksToOwner(context, job), out);
   bool never = out.blocker().permanent();
   if (MeansDependencyFailed(job.reason)) {
     never = true;
   } else if (KnowsQueue(context) && SeesCluster(context) && fit::IsAdvisable(job)) {
     const auto& cache =
         context.data->on_demand->Get<AdviceCache>([] { return std::make_unique<AdviceCache>(); });
-    const AdviceCache::Key key{OrderOf(job), context.visibility, context.Owns(job), to_owner};
-    std::optional<AdviceCache::Entry> entry = cache.Find(key);
-    if (!entry) cache.Keep(key, entry.emplace(Advise(context, job, to_owner)));
+    const GivenAdvice given =
+        cache.FindOrMake(context, {OrderOf(job), observed}, kMaxAdviceKept,
+                         [&](const Context& own) { return Advise(own, job); });
     // Slurm's own reason says which comes first, so a limit is told only where Slurm names one.
-    if (entry->blocker && (!out.has_blocker() || (entry->never && !never)))
-      *out.mutable_blocker() = *entry->blocker;
-    never = never || entry->never;
-    if (!entry->command.empty()) out.set_advice(entry->command);
+    if (given.blocker && (!out.has_blocker() || (given.never && !never)))
+      *out.mutable_blocker() = *given.blocker;
+    never = never || given.never;
+    if (!given.command.empty()) out.set_advice(given.command);
   }
   SetExplanation(job, never, out);
   SetFailedDependency(job, out);

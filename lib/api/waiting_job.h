@@ -8,11 +8,10 @@
 namespace slurmlens::api {
 
 // Sets its explanation, the jobs ahead and a limit that blocks it. The first call on a snapshot
-// takes as long as a fit, and later ones microseconds. The result does not depend on the caller,
-// unless the caller sees only their own jobs.
+// takes as long as a fit, and later ones microseconds.
 void ExplainWaiting(const Context& context, const Job& job, v1::Job& out);
 
-// The same with advice and any kind of blocker. It costs a fit for each job and snapshot.
-void AdviseWaiting(const Context& context, const Job& job, v1::Job& out);
+// The same with advice and any kind of blocker. It costs a fit for each job and observation.
+void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Job& out);
 
 }  // namespace slurmlens::api

@@ -52,7 +52,7 @@ class Watch {
         Follow(context, watched);
     }
     if (named_.empty()) FollowUser(context, queue);
-    context.call_state.memory_bytes =
+    context.call_state().memory_bytes =
         (named_.size() + followed_.size()) * (sizeof(Watched) + kBytesOfPolledJob) +
         listed_.capacity() * sizeof(Listed);
   }
@@ -146,7 +146,8 @@ class Watch {
         !Send(context, watched.follower.id(), resolved, outcome.error()))
       return;
     watched.signature = signature;
-    watched.observed = resolved != nullptr ? resolved->observed.tick : context.call_state.now.tick;
+    watched.observed =
+        resolved != nullptr ? resolved->observed.tick : context.call_state().now.tick;
     watched.settled = resolved == nullptr || watched.follower.is_lost() ||
                       IsFinal(resolved->description.job.phase);
   }
@@ -160,7 +161,7 @@ class Watch {
     resolved != nullptr
         ? api::Fill(context, *resolved, *response.mutable_snapshot(), *response.mutable_job())
         : api::Fill(error, *response.mutable_error());
-    behind_ = !context.call_state.send(response);
+    behind_ = !context.call_state().send(response);
     return !behind_;
   }
 
@@ -177,9 +178,9 @@ class Watch {
 
 Outcome<v1::WatchJobsResponse> WatchJobs(const Context& context,
                                          const v1::WatchJobsRequest& request) {
-  std::any& memory = context.call_state.memory;
+  std::any& memory = context.call_state().memory;
   if (!memory.has_value()) {
-    ASSIGN_OR_RETURN(memory, Watch::Of(request, context.call_state.began));
+    ASSIGN_OR_RETURN(memory, Watch::Of(request, context.call_state().began));
   }
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   std::any_cast<Watch&>(memory).Run(context, *queue);

@@ -28,6 +28,7 @@ class [[nodiscard]] Outcome<void> {
   bool pending() const { return pending_; }
   bool failed() const { return !error_.ok(); }
   const absl::Status& error() const { return error_; }  // OK unless it failed.
+  bool operator==(const Outcome&) const = default;
 
  private:
   bool pending_ = false;
@@ -51,6 +52,7 @@ class [[nodiscard]] Outcome {
   bool failed() const { return status_.failed(); }
   const absl::Status& error() const { return status_.error(); }
   const Outcome<>& status() const { return status_; }
+  bool operator==(const Outcome&) const = default;
 
   // These need ok().
   const T& operator*() const& { return value_.value(); }

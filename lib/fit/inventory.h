@@ -21,6 +21,9 @@ inline constexpr int64_t kNoEnd = int64_t{1} << 40;
 // What Slurm counts for a job without a time limit.
 inline constexpr int64_t kYear = int64_t{365} * 24 * 3600;
 
+// Tables that depend on the time are made anew this often while the queue is the same.
+inline constexpr std::chrono::seconds kTableStep(60);
+
 // The latest end of a running job.
 inline int64_t EndOf(const Job& job) {
   return job.expected_end_time && job.time_limit_seconds ? *job.expected_end_time : kNoEnd;

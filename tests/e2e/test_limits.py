@@ -153,9 +153,9 @@ def test_users_beyond_five_thousand_share_one_series(slurm, start_daemon):
 def test_a_scrape_overtakes_costly_requests(slurm, start_daemon, sockets):
     slurm.add_jobs(*map(str, range(1000, 6000)), like=RUNNING_JOB)
     daemon = start_daemon("--replay", slurm.folder, "--interval", "1h").wait_ready()
-    costly = get("/v1/jobs?phase=RUNNING&page_size=5000", "Accept-Encoding: gzip")
     answered = select.poll()
-    for _ in range(400):
+    for size in range(4600, 5000):  # Each is another request, so that none comes from the cache.
+        costly = get(f"/v1/jobs?phase=RUNNING&page_size={size}", "Accept-Encoding: gzip")
         answered.register(sockets.open(daemon.http.address, costly), select.POLLIN)
     wait_until(lambda: answered.poll(0), "the first costly reply")
 

@@ -33,7 +33,8 @@ class Client {
                                    visibility(),
                                    api::Transport::kHttp,
                                    {rankings_, orders_, lookups_, groups_},
-                                   call_state_},
+                                   call_state_,
+                                   inputs_},
                                   request);
     // Protobuf refuses to read text that is not UTF-8.
     if (reply.ok()) Require(Reply().ParseFromString(reply->SerializeAsString()));
@@ -54,6 +55,7 @@ class Client {
   test::FakeJobLookups lookups_{slurm_};
   test::FakeGroups groups_;
   api::CallState call_state_;
+  api::CallInputs inputs_;
 };
 
 void CheckFit(Client& client, const v1::FindCapacityRequest& request) {

@@ -28,7 +28,8 @@ class ApiTest : public testing::Test, public test::FakeCluster {
                    VisibilityOf(data->snapshot, policy, caller.admin),
                    Transport::kHttp,
                    {rankings, orders, lookups, groups},
-                   call_state},
+                   call_state,
+                   inputs},
                   request);
   }
 
@@ -66,6 +67,7 @@ class ApiTest : public testing::Test, public test::FakeCluster {
   test::FakeJobLookups lookups{slurm};
   test::FakeGroups groups;
   CallState call_state{.began = clock.now.tick};
+  CallInputs inputs;
 };
 
 }  // namespace slurmlens::api

@@ -35,6 +35,25 @@ TEST_F(Serving, NoCallerGetsAReplyThatWasMadeForAnother) {
   EXPECT_THAT(TextOf(Ask("metrics")), Not(HasSubstr("user=")));
 }
 
+TEST_F(Serving, UsersWhoOwnNoneOfTheJobsInAReplyShareIt) {
+  slurm.SetPrivateData("jobs");
+  RefreshAll();
+  const BodyPtr of_stranger = Must(Ask("ListNodes", {}, {.uid = 7777}));
+  EXPECT_EQ(Must(Ask("ListNodes", {}, {.uid = 7778})), of_stranger);
+  const BodyPtr of_ana = Must(Ask("ListNodes", {}, kAna));
+  EXPECT_NE(of_ana, of_stranger);
+  EXPECT_EQ(Must(Ask("ListNodes", {}, kAna)), of_ana);
+}
+
+TEST_F(Serving, AReplyIsMadeAnewWhenTheUsersGroupsChange) {
+  RefreshAll();
+  const wire::Parameters ana = {{"user", "ana"}};
+  const BodyPtr first = Must(Ask("ListPartitions", ana));
+  EXPECT_EQ(Must(Ask("ListPartitions", ana)), first);
+  groups.other_group = "lab-vision";
+  EXPECT_NE(TextOf(Ask("ListPartitions", ana)), TextOf(first));
+}
+
 TEST_F(Serving, AnAdminsReplyIsNotSharedWhileSlurmdbdsRulesAreUnknown) {
   slurm.Fail("sacctmgr-config.txt");
   RefreshAll();

@@ -40,7 +40,8 @@ inline std::string TextOf(const absl::StatusOr<BodyPtr>& reply) {
 
 // A FakeCluster behind a Dispatcher, called as over HTTP.
 struct ServedCluster : test::FakeCluster {
-  explicit ServedCluster(const Settings& settings = {}) : dispatcher(settings, lookups, groups) {
+  explicit ServedCluster(const Settings& settings = {}, const std::string& read_cache = "")
+      : FakeCluster({}, read_cache), dispatcher(settings, lookups, groups) {
     store.Subscribe([this](const auto& data) { dispatcher.Publish(data); });
   }
 

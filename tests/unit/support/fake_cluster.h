@@ -46,10 +46,10 @@ struct FakeClock : collect::Clock {
 
 // With the default timing and every source that reads Slurm. Sources run only when told to.
 struct FakeCluster {
-  explicit FakeCluster(usage::CountingRules rules = {})
+  explicit FakeCluster(usage::CountingRules rules = {}, const std::string& read_cache = "")
       : store(clock,
               collect::EnabledSources(
-                  {{SourceId::kScheduler, SourceId::kFairShare, SourceId::kLicenses}}),
+                  {{SourceId::kScheduler, SourceId::kFairShare, SourceId::kLicenses}, read_cache}),
               {}, std::move(rules)) {}
 
   void Refresh(SourceId id, collect::RunKind kind = collect::RunKind::kWhole) {
@@ -101,7 +101,7 @@ struct FakeGroups : collect::GroupLookups {
   Outcome<std::vector<std::string>> Find(const std::string& user) override {
     if (throws) throw std::runtime_error("a secret");
     if (slow) return NotYet();
-    return std::vector{user};
+    return other_group.empty() ? std::vector{user} : std::vector{user, other_group};
   }
   Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) override {
     return std::vector<std::string>(groups.size());
@@ -111,6 +111,7 @@ struct FakeGroups : collect::GroupLookups {
 
   std::atomic<bool> slow = false;
   std::atomic<bool> throws = false;
+  std::string other_group;  // Everyone is in it.
 };
 
 }  // namespace slurmlens::test

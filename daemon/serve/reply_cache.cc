@@ -1,0 +1,37 @@
+#include "serve/reply_cache.h"
+
+namespace slurmlens::serve {
+namespace {
+
+constexpr size_t kBytesOfEntry = 512;  // About, without its request, reply and uids.
+
+}  // namespace
+
+Mutex& ReplyCache::MakingOf(const Key& key) {
+  const MutexLock lock(mutex_);
+  return making_[key];
+}
+
+Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& key,
+                                        ClientShares& shares,
+                                        const std::function<Outcome<BodyPtr>()>& make) {
+  if (BodyPtr body = Find(context, key)) return body;
+  // Everyone asks for the unfiltered lists just after a refresh, so one worker makes each.
+  Mutex unshared;
+  const MutexLock making(key.request.empty() ? MakingOf(key) : unshared);
+  if (BodyPtr body = Find(context, key)) return body;
+  ASSIGN_OR_RETURN(BodyPtr body, make());
+  const api::CallerFacts& caller = context.inputs().caller;
+  Reply reply{body};
+  // No caller can make more of the others, so they count against nobody's share.
+  if (!key.request.empty() || caller.uid) {
+    if (!shares.HasRoom(ClientShares::Kind::kCachedBytes, context.client())) return body;
+    reply.permit = shares.Take(ClientShares::Kind::kCachedBytes, context.client(),
+                               kBytesOfEntry + body->size() + key.request.size() +
+                                   caller.other_uids.capacity() * sizeof(uint32_t));
+  }
+  replies_.Keep(context, key, std::move(reply));
+  return body;
+}
+
+}  // namespace slurmlens::serve
