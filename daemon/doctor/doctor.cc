@@ -3,8 +3,6 @@
 #include <sysexits.h>
 #include <unistd.h>
 
-#include "api/paging.h"
-#include "api/remembered_orders.h"
 #include "base/version.h"
 #include "collect/groups.h"
 #include "collect/job_lookups.h"
@@ -43,7 +41,6 @@ absl::Status TrySources(const Options& options, Tick deadline) {
                                options.counting);
   RunEachSourceOnce(clock, runner, store);
 
-  api::Rankings rankings;
   api::RememberedOrders orders;
   collect::RateLimitedLookups lookups(
       clock, runner, [] { return collect::LookupSettings(); }, [] {});
@@ -55,7 +52,7 @@ absl::Status TrySources(const Options& options, Tick deadline) {
                              {.admin = true},
                              VisibilityOf(data->snapshot, options.serving.policy, /*admin=*/true),
                              api::Transport::kHttp,
-                             {rankings, orders, lookups, groups},
+                             {orders, lookups, groups},
                              call_state,
                              inputs};
   const std::vector<CommandRun> runs = processes.runs();

@@ -70,7 +70,7 @@ ReplyCache::Key CacheKey(const Call& call) {
 
 Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
                        collect::GroupLookups& groups)
-    : services_{rankings_, orders_, jobs, groups},
+    : services_{orders_, jobs, groups},
       state_(
           {std::make_shared<const usage::Analysis>(), std::make_shared<const Settings>(settings)}),
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U)) {}

@@ -4,8 +4,6 @@
 #include <memory>
 
 #include "api/methods.h"
-#include "api/paging.h"
-#include "api/remembered_orders.h"
 #include "base/mutex.h"
 #include "collect/shared_value.h"
 #include "serve/client_shares.h"
@@ -53,7 +51,6 @@ class Dispatcher {
   Outcome<BodyPtr> Stream(const api::Context& context, Call& call);
 
   OwnMetrics own_metrics_;
-  api::Rankings rankings_;
   api::RememberedOrders orders_;
   const api::Services services_;
   Mutex update_mutex_;  // Orders changes of state_.

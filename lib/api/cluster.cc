@@ -78,44 +78,6 @@ class UserFilter {
   std::optional<absl::flat_hash_set<std::string_view>> kept_;
 };
 
-// The nodes in a remembered order, with null for those that have since left the list.
-std::vector<const NodeUsage*> InOrder(const std::vector<const NodeUsage*>& nodes,
-                                      const Rankings::Order& order) {
-  absl::flat_hash_map<std::string_view, const NodeUsage*> by_name;
-  for (const NodeUsage* node : nodes) by_name[node->node->name] = node;
-  std::vector<const NodeUsage*> ordered;
-  for (const std::string& name : order) ordered.push_back(by_name[name]);
-  return ordered;
-}
-
-// As PageByName, for a request with `order` or `skip`.
-absl::Status PageByPosition(const Context& context, const v1::ListNodesRequest& request,
-                            std::vector<const NodeUsage*> nodes,
-                            const std::function<const v1::Node&(const NodeUsage*)>& add,
-                            v1::ListNodesResponse& response) {
-  ASSIGN_OR_RETURN(const std::optional<uint32_t> skip, SkipOf(request));
-  ASSIGN_OR_RETURN(const std::optional<std::string> key, DecodeToken('N', request.page_token()));
-  RETURN_IF_ERROR(SortNodes(request.order(), nodes));
-  response.set_total_size(nodes.size());
-  Rankings::Place place{.position = skip.value_or(0)};
-  if (key) {
-    ASSIGN_OR_RETURN(place, context.services().rankings.PlaceOf(*key));
-    nodes = InOrder(nodes, *place.order);
-  }
-  Page page = Page::OfList(request.page_size(), context.transport);
-  for (; place.position < nodes.size() && !page.full(); ++place.position) {
-    if (nodes[place.position] != nullptr) page.Count(add(nodes[place.position]));
-  }
-  if (place.position >= nodes.size() || skip) return absl::OkStatus();
-  if (!key) {
-    Rankings::Order order;
-    for (const NodeUsage* node : nodes) order.push_back(node->node->name);
-    place.id = context.services().rankings.Remember(std::move(order));
-  }
-  response.set_next_page_token(EncodeToken('N', fmt::format("{}.{}", place.id, place.position)));
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
@@ -142,9 +104,11 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
     filter.Trim(out);
     return out;
   };
-  RETURN_IF_ERROR(request.order().empty() && !request.has_skip()
-                      ? PageByName(context, 'n', request, nodes, name, add, response)
-                      : PageByPosition(context, request, std::move(nodes), add, response));
+  RETURN_IF_ERROR(SortNodes(request.order(), nodes));
+  const bool is_sorted = !request.order().empty();
+  RETURN_IF_ERROR(FillNamedPage(context, is_sorted ? 'N' : 'n',
+                                is_sorted ? ListOrder::kRanked : ListOrder::kByName, request, nodes,
+                                name, add, response));
   return response;
 }
 
@@ -176,7 +140,8 @@ Outcome<v1::ListPartitionsResponse> ListPartitions(const Context& context,
     Fill(context, *partition, *response.add_partitions());
     return *response.partitions().rbegin();
   };
-  RETURN_IF_ERROR(PageByName(context, 'p', request, partitions, name, add, response));
+  RETURN_IF_ERROR(
+      FillNamedPage(context, 'p', ListOrder::kByName, request, partitions, name, add, response));
   return response;
 }
 
@@ -204,7 +169,8 @@ absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context& context,
     model.set_idle_in_groups(offer.idle_in_groups);
     return model;
   };
-  RETURN_IF_ERROR(PageByName(context, 'm', request, offers, name, add, response));
+  RETURN_IF_ERROR(
+      FillNamedPage(context, 'm', ListOrder::kByName, request, offers, name, add, response));
   return response;
 }
 

@@ -80,6 +80,14 @@ Outcome<std::vector<std::string>> Context::FindName(uint32_t uid) const {
   return LookUpInSystem([uid](collect::GroupLookups& system) { return system.FindName(uid); });
 }
 
+uint64_t Context::RememberOrder(RememberedOrders::Order order) const {
+  const uint64_t id = services_.orders.Remember(client(), std::move(order));
+  inputs_->checks.emplace_back([id](const Context& other) {
+    return other.services_.orders.Recall(other.client(), id) != nullptr;
+  });
+  return id;
+}
+
 Context Context::RecordingIn(CallInputs& inputs) const {
   Context copy = *this;
   copy.inputs_ = &inputs;

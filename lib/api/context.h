@@ -7,6 +7,7 @@
 
 #include "api/call_inputs.h"
 #include "api/call_state.h"
+#include "api/remembered_orders.h"
 #include "collect/lookups.h"
 #include "usage/analysis.h"
 #include "usage/visibility.h"
@@ -16,9 +17,6 @@ namespace slurmlens::api {
 using usage::Access;
 using usage::Visibility;
 
-class Rankings;
-class RememberedOrders;
-
 enum class Transport : uint8_t { kHttp, kGrpc };
 
 // For whom a result may hold: CallerFacts::has_uid and CallerFacts::uid.
@@ -26,7 +24,6 @@ using Audience = std::pair<std::optional<bool>, std::optional<uint32_t>>;
 
 // What outlasts a snapshot.
 struct Services {
-  Rankings& rankings;
   RememberedOrders& orders;
   collect::JobLookups& jobs;
   collect::GroupLookups& groups;
@@ -95,6 +92,9 @@ class Context {
   Outcome<std::vector<std::string>> FindGroups(const std::string& user) const;
   Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) const;
   Outcome<std::vector<std::string>> FindName(uint32_t uid) const;
+
+  // Returns its id. Each caller who is given the result holds the order too.
+  uint64_t RememberOrder(RememberedOrders::Order order) const;
 
   // A result that uses any of these is for this call alone.
   int64_t Now() const { return std::chrono::system_clock::to_time_t(call_state().now.wall); }

@@ -111,13 +111,21 @@ absl::StatusOr<JobOrder> JobOrder::Parse(std::string_view text) {
   return order;
 }
 
-void JobOrder::Sort(std::vector<const Job*>& jobs, UnixTime now) const {
-  std::stable_sort(jobs.begin(), jobs.end(), [&](const Job* a, const Job* b) {
+void JobOrder::Sort(std::vector<const Job*>& jobs, size_t count, UnixTime now) const {
+  std::vector<std::pair<const Job*, size_t>> sorted;  // With where each was.
+  sorted.reserve(jobs.size());
+  for (const Job* job : jobs) sorted.emplace_back(job, sorted.size());
+  const auto is_before = [&](const auto& a, const auto& b) {
     for (const auto& [key, descends] : keys_) {
-      if (const int order = Compare(*key, descends, *a, *b, now)) return order < 0;
+      if (const int order = Compare(*key, descends, *a.first, *b.first, now)) return order < 0;
     }
-    return false;
-  });
+    return a.second < b.second;
+  };
+  jobs.resize(std::min(count, jobs.size()));
+  const auto end = sorted.begin() + std::ssize(jobs);
+  std::nth_element(sorted.begin(), end, sorted.end(), is_before);
+  std::sort(sorted.begin(), end, is_before);
+  for (size_t i = 0; i < jobs.size(); ++i) jobs[i] = sorted[i].first;
 }
 
 }  // namespace slurmlens::api

@@ -16,8 +16,9 @@ class JobOrder {
   static absl::StatusOr<JobOrder> Parse(std::string_view text);
 
   bool empty() const { return keys_.empty(); }
-  // Jobs that are equal in every key keep their order. One that lacks a value comes last.
-  void Sort(std::vector<const Job*>& jobs, UnixTime now) const;
+  // Jobs that are equal in every key keep their order. One that lacks a value comes last. Only the
+  // first `count` jobs are kept.
+  void Sort(std::vector<const Job*>& jobs, size_t count, UnixTime now) const;
 
  private:
   std::vector<std::pair<const Key*, bool>> keys_;  // Each with whether it descends.

@@ -1,21 +1,12 @@
 #include "api/job_pages.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "api/job_messages.h"
-#include "api/paging.h"
-#include "api/remembered_orders.h"
 
 namespace slurmlens::api {
 namespace {
 
 constexpr uint32_t kDefaultPageSize = 1000;
 constexpr uint32_t kMaxPageSize = 10000;
-
-// A sorted list has tokens of its own kind.
-char KindOf(char list, const JobOrder& order) {
-  return order.empty() ? list : ToUpper({&list, 1})[0];
-}
 
 std::optional<JobList::Place> ParsePlace(std::string_view text) {
   const std::vector<std::string_view> parts = Split(text, ".");
@@ -27,68 +18,40 @@ std::optional<JobList::Place> ParsePlace(std::string_view text) {
   return JobList::Place(*first, *second, *third);
 }
 
-// The jobs in a remembered order, with null for those that have since left the list.
-std::vector<const Job*> InOrder(const std::vector<const Job*>& jobs,
-                                const RememberedOrders::Order& order) {
-  absl::flat_hash_map<uint32_t, const Job*> by_raw_id(jobs.size());
-  for (const Job* job : jobs) by_raw_id.emplace(job->raw_id, job);
-  std::vector<const Job*> ordered;
-  ordered.reserve(order.size());
-  for (const uint32_t raw_id : order) {
-    const auto found = by_raw_id.find(raw_id);
-    ordered.push_back(found == by_raw_id.end() ? nullptr : found->second);
-  }
-  return ordered;
-}
-
-uint64_t Remember(const Context& context, const std::vector<const Job*>& jobs) {
-  RememberedOrders::Order order;
-  order.reserve(jobs.size());
-  for (const Job* job : jobs) order.push_back(job->raw_id);
-  return context.services().orders.Remember(context.client(), std::move(order));
-}
-
 }  // namespace
 
-absl::StatusOr<JobPage> JobPage::Of(char kind, std::optional<std::string_view> order, uint32_t size,
-                                    const std::string& token) {
-  JobPage page;
-  ASSIGN_OR_RETURN(page.order_, JobOrder::Parse(order.value_or("")));
-  page.remembers_order_ = !order || !page.order_.empty();
-  page.size_ = size == 0 ? kDefaultPageSize : std::min(size, kMaxPageSize);
-  ASSIGN_OR_RETURN(const auto key, DecodeToken(KindOf(kind, page.order_), token));
-  if (key) page.after_ = ParsePlace(*key);
-  if (key && !page.after_) return BadToken();
-  return page;
-}
+JobPage::JobPage(JobOrder order, PageStart start, uint32_t size)
+    : order_(std::move(order)),
+      start_(std::move(start)),
+      size_(size == 0 ? kDefaultPageSize : std::min(size, kMaxPageSize)) {}
 
 absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
                                           google::protobuf::RepeatedPtrField<v1::Job>& out) const {
   std::vector<const Job*>& jobs = list.jobs;
-  size_t next = skip_.value_or(0);
-  if (!remembers_order_) {
-    const auto place_of = [&](const Job* job) { return list.place_of(*job); };
-    if (after_) next = std::ranges::upper_bound(jobs, *after_, {}, place_of) - jobs.begin();
-  } else if (after_) {
-    const auto order = context.services().orders.Recall(std::get<1>(*after_));
-    if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
-    jobs = InOrder(jobs, *order);
-    next = std::get<2>(*after_);
-  } else if (!order_.empty()) {
-    order_.Sort(jobs, ToUnixTime(context.snapshot().health(SourceId::kJobs).collected->wall));
+  if (!order_.empty() && !start_.after) {
+    // A numbered page leaves no order to remember.
+    order_.Sort(jobs, start_.skip ? size_t{*start_.skip} + size_ : jobs.size(),
+                ToUnixTime(context.snapshot().health(SourceId::kJobs).collected->wall));
   }
-  for (Page page(size_, context.transport); next < jobs.size(); ++next) {
-    if (jobs[next] == nullptr) continue;
-    if (page.full()) break;
-    api::Fill(context, *jobs[next], list.observed(*jobs[next]), *out.Add());
-    page.Count(*out.rbegin());
+  PagedList paged{jobs.size(), [&](size_t i) -> const v1::Job& {
+                    api::Fill(context, *jobs[i], list.observed(*jobs[i]), *out.Add());
+                    return *out.rbegin();
+                  }};
+  if (list.place_of == nullptr || !order_.empty()) {
+    paged.key_of = [&](size_t i) { return jobs[i]->raw_id; };
+  } else {
+    paged.place_of = [&](size_t i) {
+      const auto [first, second, third] = list.place_of(*jobs[i]);
+      return fmt::format("{}.{}.{}", first, second, third);
+    };
+    paged.first_after = [&](std::string_view text) -> std::optional<size_t> {
+      const std::optional<JobList::Place> place = ParsePlace(text);
+      if (!place) return std::nullopt;
+      const auto place_of = [&](const Job* job) { return list.place_of(*job); };
+      return std::ranges::upper_bound(jobs, *place, {}, place_of) - jobs.begin();
+    };
   }
-  if (next >= jobs.size() || skip_) return "";
-  const auto [first, second, third] =
-      !remembers_order_
-          ? list.place_of(*jobs[next - 1])
-          : JobList::Place(0, after_ ? std::get<1>(*after_) : Remember(context, jobs), next);
-  return EncodeToken(KindOf(list.kind, order_), fmt::format("{}.{}.{}", first, second, third));
+  return FillPage(context, start_, Page(size_, context.transport), paged);
 }
 
 }  // namespace slurmlens::api

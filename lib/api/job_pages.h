@@ -15,25 +15,26 @@ namespace slurmlens::api {
 struct JobList {
   using Place = std::tuple<uint32_t, uint64_t, uint32_t>;
 
-  char kind;  // Ties a page token to this list.
   std::vector<const Job*> jobs;
-  Place (*place_of)(
-      const Job&);  // `jobs` ascend by it, and a job's place does not change. Null for a ranking.
+  // `jobs` ascend by it, and a job's place does not change. Null for a ranking.
+  Place (*place_of)(const Job&) = nullptr;
   std::function<WallTime(const Job&)> observed;
 };
 
 // Which page a request asks for.
 class JobPage {
  public:
+  // `kind` ties a page token to one list.
   template <typename Request>
   static absl::StatusOr<JobPage> Of(char kind, const Request& request) {
-    ASSIGN_OR_RETURN(const auto skip, SkipOf(request));
-    // A list without `order` is a ranking: it comes in an order that can change.
-    std::optional<std::string_view> order;
-    if constexpr (requires { request.order(); }) order = request.order();
-    ASSIGN_OR_RETURN(JobPage page, Of(kind, order, request.page_size(), request.page_token()));
-    page.skip_ = skip;
-    return page;
+    JobOrder order;
+    if constexpr (requires { request.order(); }) {
+      ASSIGN_OR_RETURN(order, JobOrder::Parse(request.order()));
+    }
+    // A sorted list has tokens of its own kind.
+    ASSIGN_OR_RETURN(PageStart start,
+                     PageStart::Of(order.empty() ? kind : ToUpper({&kind, 1})[0], request));
+    return JobPage(std::move(order), std::move(start), request.page_size());
   }
 
   // Adds the page's jobs, and returns the next page's token.
@@ -41,15 +42,11 @@ class JobPage {
                                    google::protobuf::RepeatedPtrField<v1::Job>& out) const;
 
  private:
-  static absl::StatusOr<JobPage> Of(char kind, std::optional<std::string_view> order, uint32_t size,
-                                    const std::string& token);
+  JobPage(JobOrder order, PageStart start, uint32_t size);
 
   JobOrder order_;
-  bool remembers_order_ = false;
-  uint32_t size_ = 0;
-  std::optional<uint32_t> skip_;
-  // The last job's place. With a remembered order: nothing, its id, and a position in it.
-  std::optional<JobList::Place> after_;
+  PageStart start_;
+  uint32_t size_;
 };
 
 }  // namespace slurmlens::api

@@ -63,8 +63,7 @@ Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
   const std::string* user = filter.only_user();
   const HistoryTable::Records records =
       user != nullptr ? table.OfUser(*user) : table.latest_first();
-  JobList list{.kind = 'h',
-               .place_of = [](const Job& job) { return LatestFirst(RecordOf(job)); },
+  JobList list{.place_of = [](const Job& job) { return LatestFirst(RecordOf(job)); },
                .observed =
                    [](const Job& job) {
                      return std::chrono::system_clock::from_time_t(RecordOf(job).observed);

@@ -134,7 +134,7 @@ Outcome<v1::ListJobsResponse> ListJobs(const Context& context, const v1::ListJob
   };
   ASSIGN_OR_RETURN(
       *response.mutable_next_page_token(),
-      page.Fill(context, {'j', std::move(jobs), PlaceInQueue, observed}, *response.mutable_jobs()));
+      page.Fill(context, {std::move(jobs), PlaceInQueue, observed}, *response.mutable_jobs()));
   return response;
 }
 

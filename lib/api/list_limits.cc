@@ -159,7 +159,8 @@ Outcome<v1::ListLimitsResponse> ListLimits(const Context& context,
   const auto add = [&](const auto& entry) -> const v1::Limit& {
     return *response.add_limits() = entry.second;
   };
-  RETURN_IF_ERROR(PageByName(context, 'l', request, std::move(list).Take(), key, add, response));
+  RETURN_IF_ERROR(FillNamedPage(context, 'l', ListOrder::kByName, request, std::move(list).Take(),
+                                key, add, response));
   return response;
 }
 

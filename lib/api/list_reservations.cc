@@ -90,7 +90,8 @@ Outcome<v1::ListReservationsResponse> ListReservations(const Context& context,
     out.mutable_flags()->Add(reservation.flags.begin(), reservation.flags.end());
     return out;
   };
-  RETURN_IF_ERROR(PageByName(context, 'r', request, listed, name, add, response));
+  RETURN_IF_ERROR(
+      FillNamedPage(context, 'r', ListOrder::kByName, request, listed, name, add, response));
   return response;
 }
 

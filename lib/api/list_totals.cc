@@ -31,23 +31,6 @@ void Fill(const UsageTotals& totals, Message& out) {
   out.mutable_jobs()->set_suspended(totals.jobs.suspended);
 }
 
-// Where a later page goes on: the first page's order, with today's figures.
-struct Continuation {
-  uint64_t ranking = 0;
-  size_t position = 0;
-  std::vector<const UsageTotals*> all_totals;  // Null for one that has left.
-};
-
-absl::StatusOr<Continuation> Continue(const Context& context, std::string_view key,
-                                      const std::vector<UsageTotals>& all_totals) {
-  ASSIGN_OR_RETURN(const Rankings::Place place, context.services().rankings.PlaceOf(key));
-  absl::flat_hash_map<std::string_view, const UsageTotals*> by_name;
-  for (const UsageTotals& totals : all_totals) by_name[totals.name] = &totals;
-  Continuation continuation{place.id, place.position};
-  for (const std::string& name : *place.order) continuation.all_totals.push_back(by_name[name]);
-  return continuation;
-}
-
 // The table's records point into the queue's.
 JobTable OwnJobs(const Context& context, const usage::Queue& queue) {
   JobTable own;
@@ -61,43 +44,28 @@ absl::StatusOr<Response> ListTotals(const Context& context, const Request& reque
                                     const TotalsList& list, Items* (Response::*items)()) {
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   RETURN_IF_ERROR(context.CheckJobPartition(request.partition()));
-  ASSIGN_OR_RETURN(const auto key, DecodeToken(list.token, request.page_token()));
   std::optional<usage::QueueTotals> own;
   if (context.SeesOwnJobsOnly())
     own = SumQueue(OwnJobs(context, *queue), nullptr, context.data->rules);
   const usage::ScopeTotals& scope = (own ? *own : queue->totals).In(request.partition());
-  const std::vector<UsageTotals>& all_totals = scope.*list.all_totals;
-  Continuation rest;
-  if (key) {
-    ASSIGN_OR_RETURN(rest, Continue(context, *key, all_totals));
-  } else {
-    for (const UsageTotals& totals : all_totals) rest.all_totals.push_back(&totals);
-  }
+
   Response response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  response.set_total_size(all_totals.size());
   if constexpr (requires { response.gpus(); }) FillGpus(scope.all, response);
-  Page page = Page::OfList(request.page_size(), context.transport);
-  for (; rest.position < rest.all_totals.size() && !page.full(); ++rest.position) {
-    if (rest.all_totals[rest.position] == nullptr) continue;
+  const auto name = [](const UsageTotals& totals) { return std::string_view(totals.name); };
+  const auto add = [&](const UsageTotals& totals) -> auto& {
     auto& item = *(response.*items)()->Add();
-    Fill(*rest.all_totals[rest.position], item);
-    page.Count(item);
-    if (rest.all_totals[rest.position]->has_mixed_reasons) {
+    Fill(totals, item);
+    if (totals.has_mixed_reasons) {
       AddWarning("mixed_reasons",
                  "Slurm lists an array's held and other waiting tasks together, so "
                  "pending_eligible is a lower bound",
                  *response.mutable_snapshot());
     }
-  }
-  if (rest.position >= rest.all_totals.size()) return response;
-  if (!key) {
-    Rankings::Order order;
-    for (const UsageTotals& totals : all_totals) order.emplace_back(totals.name);
-    rest.ranking = context.services().rankings.Remember(std::move(order));
-  }
-  response.set_next_page_token(
-      EncodeToken(list.token, fmt::format("{}.{}", rest.ranking, rest.position)));
+    return item;
+  };
+  RETURN_IF_ERROR(FillNamedPage(context, list.token, ListOrder::kRanked, request,
+                                scope.*list.all_totals, name, add, response));
   return response;
 }
 

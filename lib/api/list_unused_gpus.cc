@@ -90,7 +90,7 @@ Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context& context,
   std::ranges::stable_sort(uses, std::greater(), &usage::JobGpuUse::unused);
   response.set_total_size(uses.size());
   const WallTime collected = context.snapshot().health(SourceId::kJobs).collected->wall;
-  JobList list{.kind = 'g', .observed = [&](const Job&) { return collected; }};
+  JobList list{.observed = [&](const Job&) { return collected; }};
   for (const usage::JobGpuUse* use : uses) list.jobs.push_back(use->job);
   ASSIGN_OR_RETURN(*response.mutable_next_page_token(),
                    page.Fill(context, std::move(list), *response.mutable_jobs()));

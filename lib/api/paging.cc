@@ -1,59 +1,93 @@
 #include "api/paging.h"
 
-#include <absl/hash/hash.h>
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/escaping.h>
-#include <google/protobuf/message.h>
 
 #include "wire/json.h"
 
 namespace slurmlens::api {
+namespace {
 
-std::string EncodeToken(char list, std::string_view key) {
-  return absl::WebSafeBase64Escape(fmt::format("{}:{}:", list, key));
-}
+constexpr size_t kHasLeft = SIZE_MAX;
 
-absl::StatusOr<std::optional<std::string>> DecodeToken(char list, const std::string& token) {
-  if (token.empty()) return std::nullopt;
-  std::string text;
-  if (!absl::WebSafeBase64Unescape(token, &text) || text.size() < 3 || text[0] != list ||
-      text[1] != ':' || text.back() != ':') {
-    return BadToken();
+absl::Status BadToken() { return Invalid("page_token is not a next_page_token of this list"); }
+
+// The items from which a page is taken.
+struct Rest {
+  size_t ItemAt(size_t position) const { return order_id ? items[position] : position; }
+
+  size_t next = 0;
+  size_t end = 0;
+  std::optional<uint64_t> order_id;
+  std::vector<size_t> items;  // In that order: each one's position in the list, or kHasLeft.
+};
+
+absl::StatusOr<Rest> RestOfRanking(const Context& context, std::string_view after,
+                                   const PagedList& list) {
+  const auto id = ParseNumber<uint64_t>(Cut(after, '.').first);
+  const auto next = ParseNumber<size_t>(Cut(after, '.').second);
+  if (!id || !next) return BadToken();
+  const auto order = context.services().orders.Recall(context.client(), *id);
+  if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
+  absl::flat_hash_map<uint64_t, size_t> by_key(list.size);
+  for (size_t i = 0; i < list.size; ++i) by_key.emplace(list.key_of(i), i);
+  Rest rest{*next, order->size(), id};
+  rest.items.reserve(order->size());
+  for (const uint64_t key : *order) {
+    const auto found = by_key.find(key);
+    rest.items.push_back(found == by_key.end() ? kHasLeft : found->second);
   }
-  return text.substr(2, text.size() - 3);
+  return rest;
 }
+
+absl::StatusOr<Rest> RestOf(const Context& context, const PageStart& start, const PagedList& list) {
+  if (!start.after) return Rest{start.skip.value_or(0), list.size};
+  context.inputs().is_repeatable = false;  // A later page is read once, and would fill the cache.
+  if (list.key_of) return RestOfRanking(context, *start.after, list);
+  const std::optional<size_t> next = list.first_after(*start.after);
+  if (!next) return BadToken();
+  return Rest{*next, list.size};
+}
+
+uint64_t RememberOrder(const Context& context, const PagedList& list) {
+  RememberedOrders::Order order(list.size);
+  for (size_t i = 0; i < list.size; ++i) order[i] = list.key_of(i);
+  return context.RememberOrder(std::move(order));
+}
+
+}  // namespace
 
 size_t SentBytes(const google::protobuf::Message& item, Transport transport) {
   return 8 + (transport == Transport::kGrpc ? item.ByteSizeLong() : wire::ToJson(item).size());
 }
 
-absl::Status BadToken() { return Invalid("page_token is not a next_page_token of this list"); }
-
-uint64_t Rankings::Remember(Order order) {
-  const uint64_t id = absl::Hash<Order>()(order);  // Seeded anew in each process.
-  auto shared = std::make_shared<const Order>(std::move(order));
-  const MutexLock lock(mutex_);
-  std::erase_if(orders_, [id](const auto& entry) { return entry.first == id; });
-  if (orders_.size() == kCapacity) orders_.pop_front();
-  orders_.emplace_back(id, std::move(shared));
-  return id;
-}
-
-std::shared_ptr<const Rankings::Order> Rankings::Recall(uint64_t id) const {
-  const MutexLock lock(mutex_);
-  for (const auto& [known, order] : orders_) {
-    if (known == id) return order;
+absl::StatusOr<PageStart> PageStart::Of(char kind, const std::string& token,
+                                        std::optional<uint32_t> skip) {
+  if (token.empty()) return PageStart{kind, std::nullopt, skip};
+  if (skip) return Invalid("give skip or page_token, not both");
+  std::string text;
+  if (!absl::WebSafeBase64Unescape(token, &text) || text.size() < 3 || text[0] != kind ||
+      text[1] != ':' || text.back() != ':') {
+    return BadToken();
   }
-  return nullptr;
+  return PageStart{kind, text.substr(2, text.size() - 3)};
 }
 
-absl::StatusOr<Rankings::Place> Rankings::PlaceOf(std::string_view key) const {
-  const auto id = ParseNumber<uint64_t>(Cut(key, '.').first);
-  const auto position = ParseNumber<size_t>(Cut(key, '.').second);
-  if (!id || !position) return BadToken();
-  Place place{*id, *position, Recall(*id)};
-  if (!place.order)
-    return absl::AbortedError("page_token has expired; start again at the first page");
-  return place;
+absl::StatusOr<std::string> FillPage(const Context& context, const PageStart& start, Page page,
+                                     const PagedList& list) {
+  ASSIGN_OR_RETURN(Rest rest, RestOf(context, start, list));
+  for (; rest.next < rest.end; ++rest.next) {
+    if (rest.ItemAt(rest.next) == kHasLeft) continue;
+    if (page.full()) break;
+    page.Count(list.add(rest.ItemAt(rest.next)));
+  }
+  if (rest.next >= rest.end || start.skip) return "";
+  const std::string after =
+      list.key_of
+          ? fmt::format("{}.{}", rest.order_id ? *rest.order_id : RememberOrder(context, list),
+                        rest.next)
+          : list.place_of(rest.next - 1);
+  return absl::WebSafeBase64Escape(fmt::format("{}:{}:", start.kind, after));
 }
 
 }  // namespace slurmlens::api

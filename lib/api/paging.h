@@ -1,16 +1,18 @@
 #pragma once
 
-// A page token holds the key of the last item sent, so a refresh between pages neither repeats
-// nor skips an item that was there throughout.
+// A refresh between pages neither repeats nor skips an item that was there throughout. Where items
+// keep their order, a page token holds the place of the last one sent. Where they are ranked by
+// figures that change, it names the first page's order and a position in that.
 
-#include <deque>
-#include <memory>
+#include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include <absl/hash/hash.h>
+#include <google/protobuf/message.h>
 
 #include "api/context.h"
-#include "base/mutex.h"
 
 namespace slurmlens::api {
 
@@ -18,20 +20,6 @@ namespace slurmlens::api {
 inline constexpr size_t kMaxPageBytes = 3 * kMiB;
 // JSON repeats each field's name.
 inline constexpr size_t kMaxJsonPageBytes = 5 * kMiB;
-
-// `list` ties a token to one kind of list.
-std::string EncodeToken(char list, std::string_view key);
-// Nothing for an empty token. Fails with INVALID_ARGUMENT for one that was not made for `list`.
-absl::StatusOr<std::optional<std::string>> DecodeToken(char list, const std::string& token);
-absl::Status BadToken();
-
-// The `skip` of a request, which excludes a page token.
-template <typename Request>
-absl::StatusOr<std::optional<uint32_t>> SkipOf(const Request& request) {
-  if (!request.has_skip()) return std::nullopt;
-  if (!request.page_token().empty()) return Invalid("give skip or page_token, not both");
-  return request.skip();
-}
 
 // What an item adds to a reply.
 size_t SentBytes(const google::protobuf::Message& item, Transport transport);
@@ -53,7 +41,6 @@ class Page {
     return (size_ != 0 && items_ >= size_) ||
            bytes_ >= (transport_ == Transport::kHttp ? kMaxJsonPageBytes : kMaxPageBytes);
   }
-
   void Count(const google::protobuf::Message& item) {
     ++items_;
     if (transport_) bytes_ += SentBytes(item, *transport_);
@@ -66,44 +53,67 @@ class Page {
   size_t bytes_ = 0;
 };
 
-// Pages `items`, which are in natural order of `name(item)`. `add(item)` appends the item's
-// message to `response` and returns it.
-template <typename Request, typename Response, typename Items, typename Name, typename Add>
-absl::Status PageByName(const Context& context, char list, const Request& request,
-                        const Items& items, Name name, Add add, Response& response) {
-  ASSIGN_OR_RETURN(const std::optional<std::string> after, DecodeToken(list, request.page_token()));
-  response.set_total_size(static_cast<uint32_t>(items.size()));
-  auto item = after ? std::ranges::upper_bound(items, *after, NaturalLess, name) : items.begin();
-  Page page = Page::OfList(request.page_size(), context.transport);
-  for (; item != items.end() && !page.full(); ++item) page.Count(add(*item));
-  if (item != items.end()) response.set_next_page_token(EncodeToken(list, name(*std::prev(item))));
-  return absl::OkStatus();
-}
+// Where the page that a request asks for begins.
+struct PageStart {
+  // `kind` ties a token to one kind of list. Fails with INVALID_ARGUMENT for that of another.
+  static absl::StatusOr<PageStart> Of(char kind, const std::string& token,
+                                      std::optional<uint32_t> skip);
+  template <typename Request>
+  static absl::StatusOr<PageStart> Of(char kind, const Request& request) {
+    std::optional<uint32_t> skip;
+    if constexpr (requires { request.skip(); }) {
+      if (request.has_skip()) skip = request.skip();
+    }
+    return Of(kind, request.page_token(), skip);
+  }
 
-// Users, accounts and sorted nodes are ranked by figures that change, so no key holds their place.
-// The order that a first page saw is remembered instead, for the latest kCapacity orders.
-// Thread-safe.
-class Rankings {
- public:
-  static constexpr size_t kCapacity = 128;
-  using Order = std::vector<std::string>;
-
-  // Returns an id that cannot be guessed.
-  uint64_t Remember(Order order);
-  // Null if it has been forgotten.
-  std::shared_ptr<const Order> Recall(uint64_t id) const;
-
-  struct Place {
-    uint64_t id = 0;
-    size_t position = 0;
-    std::shared_ptr<const Order> order;
-  };
-  // Reads a page token's key, "ID.POSITION". Fails with ABORTED if that order has been forgotten.
-  absl::StatusOr<Place> PlaceOf(std::string_view key) const;
-
- private:
-  mutable Mutex mutex_;
-  std::deque<std::pair<uint64_t, std::shared_ptr<const Order>>> orders_ ABSL_GUARDED_BY(mutex_);
+  char kind;
+  std::optional<std::string> after;  // What the token holds.
+  std::optional<uint32_t> skip;
 };
+
+// A list whose items are known by their positions.
+struct PagedList {
+  size_t size = 0;
+  // Appends an item's message to the reply, and returns it.
+  std::function<const google::protobuf::Message&(size_t)> add;
+  // Only of a ranking: what tells an item from the others, whatever its figures.
+  std::function<uint64_t(size_t)> key_of;
+  // Only of any other list. The second gives nothing for a text that is no place.
+  std::function<std::string(size_t)> place_of;
+  std::function<std::optional<size_t>(std::string_view place)> first_after;
+};
+
+// Adds one page's items, and returns the next page's token. Fails with ABORTED if a ranking's order
+// has been forgotten. Only for its first page need a ranking be in order.
+absl::StatusOr<std::string> FillPage(const Context& context, const PageStart& start, Page page,
+                                     const PagedList& list);
+
+enum class ListOrder : uint8_t { kByName, kRanked };
+
+// FillPage for `items` that each have a `name(item)`. `add(item)` appends the item's message to
+// `response` and returns it.
+template <typename Request, typename Response, typename Items, typename Name, typename Add>
+absl::Status FillNamedPage(const Context& context, char kind, ListOrder order,
+                           const Request& request, const Items& items, Name name, Add add,
+                           Response& response) {
+  ASSIGN_OR_RETURN(const PageStart start, PageStart::Of(kind, request));
+  PagedList list{items.size(), [&](size_t i) -> auto& {return add(items[i]);
+}
+};  // namespace slurmlens::api
+if (order == ListOrder::kRanked) {
+  list.key_of = [&](size_t i) { return absl::HashOf(name(items[i])); };
+} else {
+  list.place_of = [&](size_t i) { return std::string(name(items[i])); };
+  list.first_after = [&](std::string_view place) {
+    return std::ranges::upper_bound(items, place, NaturalLess, name) - items.begin();
+  };
+}
+response.set_total_size(items.size());
+ASSIGN_OR_RETURN(*response.mutable_next_page_token(),
+                 FillPage(context, start, Page::OfList(request.page_size(), context.transport),
+                          list));
+return absl::OkStatus();
+}
 
 }  // namespace slurmlens::api

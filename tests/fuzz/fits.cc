@@ -1,8 +1,6 @@
 #include "fits.h"
 
 #include "api/answers.h"
-#include "api/paging.h"
-#include "api/remembered_orders.h"
 #include "base/utf8.h"
 #include "checks.h"
 #include "metrics/render.h"
@@ -32,7 +30,7 @@ class Client {
                                    {.admin = true},
                                    visibility(),
                                    api::Transport::kHttp,
-                                   {rankings_, orders_, lookups_, groups_},
+                                   {orders_, lookups_, groups_},
                                    call_state_,
                                    inputs_},
                                   request);
@@ -49,7 +47,6 @@ class Client {
   }
 
   std::shared_ptr<const usage::Analysis> data_;
-  api::Rankings rankings_;
   api::RememberedOrders orders_;
   test::FakeSlurm slurm_;
   test::FakeJobLookups lookups_{slurm_};

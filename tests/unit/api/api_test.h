@@ -3,8 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "api/answers.h"
-#include "api/paging.h"
-#include "api/remembered_orders.h"
 #include "support/fake_cluster.h"
 
 namespace slurmlens::api {
@@ -27,7 +25,7 @@ class ApiTest : public testing::Test, public test::FakeCluster {
                    caller,
                    VisibilityOf(data->snapshot, policy, caller.admin),
                    Transport::kHttp,
-                   {rankings, orders, lookups, groups},
+                   {orders, lookups, groups},
                    call_state,
                    inputs},
                   request);
@@ -62,7 +60,6 @@ class ApiTest : public testing::Test, public test::FakeCluster {
 
   Caller caller = kAnonymous;
   usage::PrivacyPolicy policy;
-  Rankings rankings;
   RememberedOrders orders;
   test::FakeJobLookups lookups{slurm};
   test::FakeGroups groups;

@@ -11,9 +11,17 @@ TEST(RememberedOrders, AClientThatFillsTheRoomLosesOnlyItsOwn) {
   std::vector<uint64_t> greedy;
   for (uint32_t i = 0; i < 10; ++i)
     greedy.push_back(orders.Remember(2, RememberedOrders::Order(50000, i)));
-  EXPECT_THAT(*orders.Recall(modest), testing::ElementsAre(3, 1, 2));
-  EXPECT_EQ(orders.Recall(greedy.front()), nullptr);
-  EXPECT_NE(orders.Recall(greedy.back()), nullptr);
+  EXPECT_THAT(*orders.Recall(1, modest), testing::ElementsAre(3, 1, 2));
+  EXPECT_EQ(orders.Recall(2, greedy.front()), nullptr);
+  EXPECT_NE(orders.Recall(2, greedy.back()), nullptr);
+}
+
+TEST(RememberedOrders, AnOrderLastsWhileAnyOfItsClientsIsWithinItsShare) {
+  RememberedOrders orders(kMiB);
+  const uint64_t shared = orders.Remember(2, {3, 1, 2});
+  orders.Recall(1, shared);
+  for (uint64_t i = 0; i < 1000; ++i) orders.Remember(2, {i});
+  EXPECT_NE(orders.Recall(1, shared), nullptr);
 }
 
 }  // namespace

@@ -54,6 +54,39 @@ TEST_F(Serving, AReplyIsMadeAnewWhenTheUsersGroupsChange) {
   EXPECT_NE(TextOf(Ask("ListPartitions", ana)), TextOf(first));
 }
 
+TEST_F(Serving, ACachedFirstPageHasATokenThatWorks) {
+  RefreshAll();
+  const auto second_page = [&](const BodyPtr& first, const Credentials& caller) {
+    const std::string text = TextOf(first);
+    const std::string token(Cut(text.substr(text.find("next_page_token") + 18), '"').first);
+    return Ask("ListNodes", {{"order", "-name"}, {"page_size", "1"}, {"page_token", token}}, caller)
+        .status();
+  };
+  const auto first_page = [&](const Credentials& caller) {
+    return Must(Ask("ListNodes", {{"order", "-name"}, {"page_size", "1"}}, caller));
+  };
+  const Credentials greedy{.client = 1};
+  const Credentials modest{.client = 2};
+  const std::vector<usage::NodeUsage>& nodes = store.Current()->cluster->nodes();
+  const auto fill_the_store = [&] {
+    for (int i = 0; i < 1100; ++i) {
+      std::vector<std::string> names = {nodes[11].node->name, nodes[12].node->name};
+      for (int bit = 0; bit < 11; ++bit) {
+        if ((i >> bit & 1) != 0) names.push_back(nodes[bit].node->name);
+      }
+      Must(Ask("ListNodes", {{"order", "name"}, {"page_size", "1"}, {"names", Join(names, ",")}},
+               greedy));
+    }
+  };
+  const BodyPtr forgotten = first_page(greedy);
+  fill_the_store();
+  ASSERT_TRUE(absl::IsAborted(second_page(forgotten, greedy)));
+  EXPECT_TRUE(second_page(first_page(greedy), greedy).ok());
+  const BodyPtr cached = first_page(modest);
+  fill_the_store();
+  EXPECT_TRUE(second_page(cached, modest).ok());
+}
+
 TEST_F(Serving, AnAdminsReplyIsNotSharedWhileSlurmdbdsRulesAreUnknown) {
   slurm.Fail("sacctmgr-config.txt");
   RefreshAll();
