@@ -13,14 +13,8 @@ bool Same(const std::weak_ptr<const void>& a, const std::weak_ptr<const void>& b
   return !a.owner_before(b) && !b.owner_before(a);
 }
 
-using Data = const std::shared_ptr<const usage::Analysis>&;
-using Inputs = std::vector<std::weak_ptr<const void>>;
-
-// A section is rendered anew when one of its inputs is another object.
 struct SectionRule {
-  std::string (*render)(const usage::Analysis&, const metrics::View&);
-  Inputs (*inputs)(Data);
-  bool shows_gap = false;
+  std::string (*render)(usage::DataView, const metrics::View&);
   bool needs_fit = false;
 };
 
@@ -30,34 +24,14 @@ bool MayKeep(const SectionRule& rule, const usage::Analysis& data, Duration age)
          data.queue->index.table().jobs.size() > kLargeQueue;
 }
 
-constexpr SectionRule kSections[] = {
-    {metrics::RenderCluster, [](Data data) { return Inputs{data->cluster}; }},
-    {.render = metrics::RenderQueue,
-     .inputs =
-         [](Data data) {
-           return Inputs{data->cluster, data->queue};
-         },
-     .shows_gap = true},
-    {metrics::RenderFinished,
-     [](Data data) {
-       const auto& history = data->snapshot.history;
-       return Inputs{data->cluster, data->queue && history ? history->counts : nullptr};
-     }},
-    {metrics::RenderLimits,
-     [](Data data) {
-       const Snapshot& snapshot = data->snapshot;
-       return Inputs{snapshot.accounting.associations, snapshot.accounting.qos,
-                     snapshot.layout.partitions};
-     }},
-    {.render = metrics::RenderScheduling,
-     .inputs = [](Data data) { return Inputs{data->on_demand}; },
-     .needs_fit = true},
-    {metrics::RenderGpuUse, [](Data data) { return Inputs{data->gpu_use}; }},
-    {metrics::RenderJobGpus,
-     [](Data data) {
-       return Inputs{data->snapshot.jobs, data->snapshot.gpu_indices};
-     }},
-    {metrics::RenderSources, [](Data data) { return Inputs{data}; }}};
+constexpr SectionRule kSections[] = {{metrics::RenderCluster},
+                                     {metrics::RenderQueue},
+                                     {metrics::RenderFinished},
+                                     {metrics::RenderLimits},
+                                     {.render = metrics::RenderScheduling, .needs_fit = true},
+                                     {metrics::RenderGpuUse},
+                                     {metrics::RenderJobGpus},
+                                     {metrics::RenderSources}};
 
 }  // namespace
 
@@ -97,12 +71,11 @@ BodyPtr MetricsPage::Render(const std::shared_ptr<const usage::Analysis>& data, 
   std::vector<Section*> sections;
   for (const SectionRule& rule : kSections) {
     KeptSection& kept = all_kept[sections.size()];
-    Inputs inputs = rule.inputs(data);
-    const uint64_t gap = rule.shows_gap ? data->lasting_gap() : 0;
-    const bool has_changed = !std::ranges::equal(inputs, kept.inputs, Same) || gap != kept.gap;
+    const bool has_changed = !kept.reads || !kept.reads->HoldFor(*data);
     if (has_changed && !(kept.rendered && MayKeep(rule, *data, now - *kept.rendered))) {
-      std::string text = rule.render(*data, view);
-      kept = {std::move(inputs), gap, text.empty() ? std::nullopt : std::optional(now),
+      usage::DataReads reads;
+      std::string text = rule.render({*data, &reads}, view);
+      kept = {std::move(reads), text.empty() ? std::nullopt : std::optional(now),
               Section(std::move(text))};
     }
     sections.push_back(&kept.section);

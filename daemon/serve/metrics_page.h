@@ -28,9 +28,8 @@ class MetricsPage {
 
   // A section with what it was rendered from.
   struct KeptSection {
-    std::vector<Input> inputs;
-    uint64_t gap = 0;
-    std::optional<Tick> rendered;  // Unless it is empty.
+    std::optional<usage::DataReads> reads;  // Nothing before it is first rendered.
+    std::optional<Tick> rendered;           // Unless it is empty.
     Section section;
   };
 

@@ -58,7 +58,7 @@ void AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
   const v1::FindCapacityRequest message = WithChanges(asked, similar->request);
   fit::Request nearest = similar->request;
   nearest.size.nodes = message.nodes();
-  if (!ReadRequest(message, search.context().data.rules.gpu_gres).ok() ||
+  if (!ReadRequest(message, search.context().data.gpu_gres()).ok() ||
       !CheckNodeCount(nearest, search.constraint()).ok())
     return;
   // Any offer will do, where finding the best would take as long as the answer itself.

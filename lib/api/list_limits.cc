@@ -18,7 +18,7 @@ class LimitList {
   LimitList(const Context& context, fit::Disclosure disclosure)
       : inventory_(fit::Inventory::Of(*context.data)),
         use_(context.data->queue && context.visibility.has_all_jobs
-                 ? &fit::LimitUse::Of(*context.data, context.TimeInSteps(fit::kTableStep))
+                 ? fit::LimitUse::Of(*context.data, context.TimeInSteps(usage::kTableStep))
                  : nullptr),
         disclosure_(std::move(disclosure)),
         shows_partitions_(IsOpen(context.visibility.partitions)) {}
@@ -65,7 +65,7 @@ class LimitList {
   }
 
   const fit::Inventory& inventory_;
-  const fit::LimitUse* use_;
+  const std::shared_ptr<const fit::LimitUse> use_;
   const fit::Disclosure disclosure_;
   const bool shows_partitions_;
   std::map<std::string, v1::Limit> by_key_;
@@ -139,8 +139,7 @@ Outcome<v1::ListLimitsResponse> ListLimits(const Context& context,
   }
   const bool knows_associations = request.user().empty() ? context.visibility.has_all_associations
                                                          : asker.submitter.associations != nullptr;
-  if (config->scheduling.enforces_limits &&
-      !fit::KnowsLimits(context.snapshot(), knows_associations)) {
+  if (config->scheduling.enforces_limits && !fit::KnowsLimits(*context.data, knows_associations)) {
     AddWarning("limits_unknown",
                "the limits of QOS and associations could not all be read; see /v1/status",
                snapshot);

@@ -6,6 +6,7 @@
 #include "api/job_detail.h"
 #include "api/remembered_job.h"
 #include "api/resolved_jobs.h"
+#include "usage/data_view.h"
 #include "usage/explanation.h"
 #include "usage/latest_job.h"
 
@@ -391,8 +392,7 @@ Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQ
   Resolver resolver(context, *queue, id, query);
   const size_t records = query.detail ? 0 : resolver.CountRecords();
   if (records < kLeastRecordsToShare) return resolver.Run();
-  const auto& known =
-      context.data->on_demand->Get<ResolvedJobs>([] { return std::make_unique<ResolvedJobs>(); });
+  const auto& known = usage::DataView(*context.data).Memo<ResolvedJobs>();
   const ResolvedJobs::Key key = resolver.key();
   if (const auto answer = known.Find(context, key, resolver.inputs())) {
     context.inputs().caller.Add(answer->caller);

@@ -77,11 +77,11 @@ void SetFailedDependency(const Job& job, v1::Job& out) {
 
 void SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner, v1::Job& out) {
   if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return;
-  const fit::LimitUse* use =
-      KnowsQueue(context) ? &fit::LimitUse::Of(*context.data, context.TimeInSteps(fit::kTableStep))
+  const std::shared_ptr<const fit::LimitUse> use =
+      KnowsQueue(context) ? fit::LimitUse::Of(*context.data, context.TimeInSteps(usage::kTableStep))
                           : nullptr;
   std::optional<fit::Rejection> rejection =
-      FindBlockingLimit(fit::Inventory::Of(*context.data), use, job);
+      FindBlockingLimit(fit::Inventory::Of(*context.data), use.get(), job);
   if (!rejection ||
       (rejection->limit.partition != nullptr && !IsOpen(context.visibility.partitions)))
     return;
@@ -111,8 +111,7 @@ void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Jo
   if (MeansDependencyFailed(job.reason)) {
     never = true;
   } else if (KnowsQueue(context) && SeesCluster(context) && fit::IsAdvisable(job)) {
-    const auto& cache =
-        context.data->on_demand->Get<AdviceCache>([] { return std::make_unique<AdviceCache>(); });
+    const auto& cache = usage::DataView(*context.data).Memo<AdviceCache>();
     const GivenAdvice given =
         cache.FindOrMake(context, {OrderOf(job), observed}, kMaxAdviceKept,
                          [&](const Context& own) { return Advise(own, job); });

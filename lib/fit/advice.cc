@@ -113,7 +113,7 @@ class Adviser {
   Request WhatMustStay() const {
     const bool knows_associations = context_.submitter.associations != nullptr;
     const bool lacks_limits = context_.policy.scheduling().enforces_limits &&
-                              !KnowsLimits(context_.data.snapshot, knows_associations);
+                              !KnowsLimits(context_.data, knows_associations);
     Request kept;
     if (lacks_limits) kept.partitions = request_.partitions;
     if (lacks_limits || !knows_associations) {

@@ -260,9 +260,9 @@ Answer FindAnswer(Search& search, const Request& request, std::span<const Submis
   answer.rejections = MostTelling(search, request, finder.failures());
   AddAbsences(search.context(), request, submissions, answer);
   // Nodes that Slurm hides might do.
-  const Layout& layout = search.context().data.snapshot.layout;
+  const HiddenNodes* hidden = search.context().data.hidden_nodes();
   const bool lacks_nodes = search.context().policy.scheduling().hides_cloud_nodes &&
-                           (!layout.hidden_nodes || layout.hidden_nodes->undescribed > 0);
+                           (hidden == nullptr || hidden->undescribed > 0);
   answer.never = answer.rejections[0].permanent && !lacks_nodes;
   return answer;
 }

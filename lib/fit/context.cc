@@ -116,16 +116,16 @@ void Disclosure::Apply(Rejection& rejection) const {
   }
 }
 
-FitContext::FitContext(const usage::Analysis& data, int64_t now, bool has_all_jobs,
+FitContext::FitContext(usage::DataView data, int64_t now, bool has_all_jobs,
                        usage::Submitter submitter, Disclosure disclosure)
     : data(data),
       now(now),
       inventory(Inventory::Of(data)),
       policy(inventory.policy),
       plan(Plan::Of(data, now)),
-      waiting(data.queue && has_all_jobs ? &Waiting::Of(data) : nullptr),
+      waiting(data.queue() && has_all_jobs ? &Waiting::Of(data) : nullptr),
       use(waiting != nullptr && disclosure.own_use && !submitter.user.empty()
-              ? &LimitUse::Of(data, now)
+              ? LimitUse::Of(data, now)
               : nullptr),
       submitter(std::move(submitter)),
       disclosure(std::move(disclosure)) {}

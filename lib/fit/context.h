@@ -30,16 +30,17 @@ struct Disclosure {
 
 struct FitContext {
   // Makes what it needs of `data`, which must have a cluster and must outlive it.
-  FitContext(const usage::Analysis& data, int64_t now, bool has_all_jobs,
-             usage::Submitter submitter, Disclosure disclosure);
+  FitContext(usage::DataView data, int64_t now, bool has_all_jobs, usage::Submitter submitter,
+             Disclosure disclosure);
 
-  const usage::Analysis& data;
+  const usage::DataView data;
   const int64_t now;
   const Inventory& inventory;
   const Policy& policy;
-  const Plan& plan;
+  const std::shared_ptr<const Plan> plan;
   const Waiting* waiting;  // Null unless all jobs are known.
-  const LimitUse* use;     // Null also where the user's use may not be told, or there is no user.
+  // Null also where the user's use may not be told, or there is no user.
+  const std::shared_ptr<const LimitUse> use;
   const usage::Submitter submitter;  // Without a user, someone who has no job.
   const Disclosure disclosure;
   const Job* job = nullptr;  // The waiting job that is asked about, if any.

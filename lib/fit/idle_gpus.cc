@@ -28,8 +28,8 @@ std::vector<const Job*> DifferentRequests(const usage::Queue& queue, std::string
   return jobs;
 }
 
-bool HasRoom(const usage::Analysis& data, int64_t now, const Job& job,
-             const PartitionPolicy& partition, const GpuKind& kind) {
+bool HasRoom(usage::DataView data, int64_t now, const Job& job, const PartitionPolicy& partition,
+             const GpuKind& kind) {
   const Inventory& inventory = Inventory::Of(data);
   FitContext context(
       data, now, /*has_all_jobs=*/true, {.user = std::string(job.user)},
@@ -50,7 +50,7 @@ bool HasRoom(const usage::Analysis& data, int64_t now, const Job& job,
   return verdict.rejections[0].kind == Rejection::Kind::kQueueDepth;
 }
 
-bool AnyHasRoom(const usage::Analysis& data, int64_t now, std::span<const Job* const> jobs,
+bool AnyHasRoom(usage::DataView data, int64_t now, std::span<const Job* const> jobs,
                 const IdleGpuFit& idle) {
   const Inventory& inventory = Inventory::Of(data);
   const PartitionPolicy* partition = inventory.policy.FindPartition(idle.partition);
@@ -71,12 +71,12 @@ bool AnyHasRoom(const usage::Analysis& data, int64_t now, std::span<const Job* c
 
 }  // namespace
 
-std::vector<IdleGpuFit> FitWaitingJobs(const usage::Analysis& data, int64_t now) {
+std::vector<IdleGpuFit> FitWaitingJobs(usage::DataView data, int64_t now) {
   std::vector<IdleGpuFit> fits;
-  for (const usage::PartitionUsage& usage : data.cluster->partitions()) {
+  for (const usage::PartitionUsage& usage : data.cluster()->partitions()) {
     const std::string_view name = usage.partition.name;
     const std::vector<const Job*> jobs = usage.gpus[usage::State::kIdle] > 0
-                                             ? DifferentRequests(*data.queue, name)
+                                             ? DifferentRequests(*data.queue(), name)
                                              : std::vector<const Job*>();
     for (const usage::ModelCounts& entry : usage.models) {
       IdleGpuFit& idle = fits.emplace_back(IdleGpuFit{name, entry.model});

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "usage/analysis.h"
+#include "usage/data_view.h"
 
 namespace slurmlens::fit {
 
@@ -16,6 +16,6 @@ struct IdleGpuFit {
 
 // One for each partition and model. Each job is judged alone, and only the smallest few different
 // requests are tried. `data` must have a cluster and the whole queue, and the names point into it.
-std::vector<IdleGpuFit> FitWaitingJobs(const usage::Analysis& data, int64_t now);
+std::vector<IdleGpuFit> FitWaitingJobs(usage::DataView data, int64_t now);
 
 }  // namespace slurmlens::fit

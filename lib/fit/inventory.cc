@@ -146,22 +146,19 @@ GpusOfKind NodeState::Count(const GpuKind& kind) const {
   return sum;
 }
 
-const Inventory& Inventory::Of(const usage::Analysis& data) {
-  return data.on_demand->Get<Inventory>([&] { return std::make_unique<Inventory>(data); });
-}
+const Inventory& Inventory::Of(usage::DataView data) { return data.Table<Inventory>(); }
 
-Inventory::Inventory(const usage::Analysis& data) : policy(Policy::Of(data)) {
-  const Layout& layout = data.snapshot.layout;
+Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
   const auto add = [&](const Node& node, const NodeDetails& details) {
     if (HasAny(node, {"EXTERNAL"})) return;
     nodes.push_back(StateOf(node, details, policy));
     nodes.back().position = nodes.size() - 1;
   };
-  nodes.reserve(data.cluster->nodes().size());
-  for (const usage::NodeUsage& usage : data.cluster->nodes()) add(*usage.node, *usage.details);
-  if (layout.hidden_nodes) {
-    for (const Node& node : layout.hidden_nodes->nodes) {
-      if (data.cluster->FindNode(node.name) == nullptr) add(node, node.details);
+  nodes.reserve(data.cluster()->nodes().size());
+  for (const usage::NodeUsage& usage : data.cluster()->nodes()) add(*usage.node, *usage.details);
+  if (data.hidden_nodes()) {
+    for (const Node& node : data.hidden_nodes()->nodes) {
+      if (data.cluster()->FindNode(node.name) == nullptr) add(node, node.details);
     }
   }
   std::ranges::stable_sort(nodes, {}, [](const NodeState& node) {
@@ -180,7 +177,7 @@ Inventory::Inventory(const usage::Analysis& data) : policy(Policy::Of(data)) {
     if (HasAny(node, {"PLANNED"})) planned.Add(id);
     if (nodes[id].free.gpus > 0) with_free_gpus.Add(id);
     if (nodes[id].reserved) with_reservations.Add(id);
-    AddGpus(*this, id, data.cluster->rules());
+    AddGpus(*this, id, data.cluster()->rules());
     for (const std::string& feature : node.features)
       by_feature.try_emplace(feature, nodes.size()).first->second.Add(id);
     for (const std::string& name : node.partitions) {
@@ -189,8 +186,8 @@ Inventory::Inventory(const usage::Analysis& data) : policy(Policy::Of(data)) {
     }
   }
   NumberHardware(*this);
-  if (layout.reservations) AddReservations(*this, *layout.reservations);
-  if (data.queue) AddHolders(data.queue->index.table(), *this);
+  if (data.reservations()) AddReservations(*this, *data.reservations());
+  if (data.queue()) AddHolders(data.queue()->index.table(), *this);
   all.ForEach([&](NodeId id) {
     if (!nodes[id].in_use()) unused.Add(id);
   });

@@ -21,9 +21,6 @@ inline constexpr int64_t kNoEnd = int64_t{1} << 40;
 // What Slurm counts for a job without a time limit.
 inline constexpr int64_t kYear = int64_t{365} * 24 * 3600;
 
-// Tables that depend on the time are made anew this often while the queue is the same.
-inline constexpr std::chrono::seconds kTableStep(60);
-
 // The latest end of a running job.
 inline int64_t EndOf(const Job& job) {
   return job.expected_end_time && job.time_limit_seconds ? *job.expected_end_time : kNoEnd;
@@ -123,9 +120,9 @@ struct ReservedNodes {
 // Immutable. It points into the analysis, which must have a cluster.
 struct Inventory {
   // Made on first demand.
-  static const Inventory& Of(const usage::Analysis& data);
+  static const Inventory& Of(usage::DataView data);
 
-  explicit Inventory(const usage::Analysis& data);
+  explicit Inventory(usage::DataView data);
   Inventory(const Inventory&) = delete;
 
   NodeSet NoNodes() const { return NodeSet(nodes.size()); }

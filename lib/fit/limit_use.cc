@@ -2,16 +2,16 @@
 
 namespace slurmlens::fit {
 
-const LimitUse& LimitUse::Of(const usage::Analysis& data, int64_t now) {
-  return data.on_demand->Get<LimitUse>([&] { return std::make_unique<LimitUse>(data, now); });
+std::shared_ptr<const LimitUse> LimitUse::Of(usage::DataView data, int64_t now) {
+  return data.TableAt<LimitUse>(now);
 }
 
-LimitUse::LimitUse(const usage::Analysis& data, int64_t now)
+LimitUse::LimitUse(usage::DataView data, int64_t now)
     : inventory_(Inventory::Of(data)), now_(now), unused_{.nodes = inventory_.NoNodes()} {
   if (!inventory_.policy.scheduling().enforces_limits) return;
   // A table keeps each text once, so equal places are equal names.
   absl::flat_hash_map<std::array<const void*, 4>, std::vector<Key>> keys_by_names;
-  for (const Job& job : data.queue->index.table().jobs) {
+  for (const Job& job : data.queue()->index.table().jobs) {
     if (job.phase != Phase::kPending && !HoldsResources(job)) continue;
     const auto [keys, is_new] = keys_by_names.try_emplace(
         {job.user.data(), job.account.data(), job.qos.data(), job.partitions.data()});

@@ -18,10 +18,10 @@ struct Use {
 // Immutable. It points into the analysis, which must have a cluster and a queue.
 class LimitUse {
  public:
-  // Made on first demand. `now` is that of the first call.
-  static const LimitUse& Of(const usage::Analysis& data, int64_t now);
+  // Made on first demand, for a time up to usage::kTableStep before `now`.
+  static std::shared_ptr<const LimitUse> Of(usage::DataView data, int64_t now);
 
-  LimitUse(const usage::Analysis& data, int64_t now);
+  LimitUse(usage::DataView data, int64_t now);
 
   // For GrpTRESMins and GrpWall, what running jobs are yet to use. Null for a limit on one job,
   // and for a resource that the queue does not show.

@@ -32,15 +32,15 @@ std::vector<Rejection> RejectByLimits(const Inventory& inventory, const LimitUse
   return RejectByLimits(inventory.policy, use, charge, limits, demand);
 }
 
-const Plan& Plan::Of(const usage::Analysis& data, int64_t now) {
-  return data.on_demand->Get<Plan>([&] { return std::make_unique<Plan>(data, now); });
+std::shared_ptr<const Plan> Plan::Of(usage::DataView data, int64_t now) {
+  return data.TableAt<Plan>(now);
 }
 
-Plan::Plan(const usage::Analysis& data, int64_t now)
+Plan::Plan(usage::DataView data, int64_t now)
     : inventory_(Inventory::Of(data)), now_(now), promises_(inventory_) {
   promises_.nodes = inventory_.planned;
-  if (!data.queue) return;
-  for (const Job& job : data.queue->index.table().jobs) {
+  if (!data.queue()) return;
+  for (const Job& job : data.queue()->index.table().jobs) {
     if (HasShownPlace(job)) AddShown(job);
   }
   const std::vector<WaitingJob>& waiting = Waiting::Of(data).jobs();
@@ -50,7 +50,7 @@ Plan::Plan(const usage::Analysis& data, int64_t now)
     const Job& job = *waiting[depth_].job;
     for (const std::string_view name : job.partitions) {
       if (const PartitionPolicy* partition = inventory_.policy.FindPartition(name))
-        AddUnshown(job, *partition, LimitUse::Of(data, now));
+        AddUnshown(job, *partition, *LimitUse::Of(data, now));
     }
   }
 }

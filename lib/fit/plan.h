@@ -14,10 +14,10 @@ namespace slurmlens::fit {
 // Immutable. It points into the analysis, which must have a cluster.
 class Plan {
  public:
-  // Made on first demand. `now` is that of the first call.
-  static const Plan& Of(const usage::Analysis& data, int64_t now);
+  // Made on first demand, for a time up to usage::kTableStep before `now`.
+  static std::shared_ptr<const Plan> Of(usage::DataView data, int64_t now);
 
-  Plan(const usage::Analysis& data, int64_t now);
+  Plan(usage::DataView data, int64_t now);
 
   const Promises& promises() const { return promises_; }
   // How many of the first waiting jobs it has gone through.

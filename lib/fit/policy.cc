@@ -56,18 +56,16 @@ bool SharesNodesWithHigherTier(const usage::Cluster& cluster, const usage::Parti
 
 }  // namespace
 
-const Policy& Policy::Of(const usage::Analysis& data) {
-  return data.on_demand->Get<Policy>([&] { return std::make_unique<Policy>(data); });
-}
+const Policy& Policy::Of(usage::DataView data) { return data.Table<Policy>(); }
 
-Policy::Policy(const usage::Analysis& data)
-    : config_(data.snapshot.layout.config.get()),
+Policy::Policy(usage::DataView data)
+    : config_(data.config()),
       scheduling_(config_ != nullptr ? config_->scheduling : SchedulingConfig()),
       preemption_(PreemptionOf(config_)),
-      past_uses_(data.snapshot.accounting.past_uses.get()),
-      accounts_(data.snapshot.accounting.associations.get(),
+      past_uses_(data.past_uses()),
+      accounts_(data.associations(),
                 config_ != nullptr ? std::string_view(config_->cluster_name) : "") {
-  if (const auto& table = data.snapshot.accounting.qos) {
+  if (const QosTable* table = data.qos()) {
     for (const auto& [name, qos] : table->by_name) {
       qos_by_name_[name] = &qos;
       max_qos_priority_ = std::max(max_qos_priority_, qos.priority);
@@ -75,8 +73,8 @@ Policy::Policy(const usage::Analysis& data)
     }
   }
   static const PartitionRules kDefaultRules;
-  partitions_.reserve(data.cluster->partitions().size());
-  for (const usage::PartitionUsage& usage : data.cluster->partitions()) {
+  partitions_.reserve(data.cluster()->partitions().size());
+  for (const usage::PartitionUsage& usage : data.cluster()->partitions()) {
     const Partition& partition = usage.partition;
     const PartitionRules& rules = partition.rules ? *partition.rules : kDefaultRules;
     partitions_.push_back({partitions_.size(), &partition, &rules, FindQos(rules.own_qos),
@@ -169,20 +167,20 @@ uint32_t Policy::ExemptSeconds(const Rank& preempted) const {
   return preemption_.exempt_seconds;
 }
 
-std::optional<bool> IsPreemptible(const usage::Analysis& data, std::string_view partition,
+std::optional<bool> IsPreemptible(usage::DataView data, std::string_view partition,
                                   std::string_view qos_name) {
-  const ControllerConfig* config = data.snapshot.layout.config.get();
+  const ControllerConfig* config = data.config();
   if (config == nullptr || !config->scheduling.preemption) return std::nullopt;
   const PreemptionConfig preemption = PreemptionOf(config);
   if (preemption.by == By::kNothing) return false;
   if (preemption.by == By::kPartition) {
     const usage::PartitionUsage* own =
-        data.cluster ? data.cluster->FindPartition(partition) : nullptr;
+        data.cluster() ? data.cluster()->FindPartition(partition) : nullptr;
     if (own == nullptr || !own->partition.rules) return std::nullopt;
     return ModeOf(preemption, *own->partition.rules, nullptr) != PreemptMode::kOff &&
-           SharesNodesWithHigherTier(*data.cluster, *own);
+           SharesNodesWithHigherTier(*data.cluster(), *own);
   }
-  const QosTable* table = data.snapshot.accounting.qos.get();
+  const QosTable* table = data.qos();
   const Qos* qos = table != nullptr ? table->Find(ToLower(qos_name)) : nullptr;
   if (qos == nullptr) return std::nullopt;
   if (qos->preempt_mode == PreemptMode::kOff) return false;

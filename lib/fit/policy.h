@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "usage/analysis.h"
 #include "usage/associations.h"
+#include "usage/data_view.h"
 
 namespace slurmlens::fit {
 
@@ -43,9 +43,9 @@ struct Rank {
 class Policy {
  public:
   // Made on first demand.
-  static const Policy& Of(const usage::Analysis& data);
+  static const Policy& Of(usage::DataView data);
 
-  explicit Policy(const usage::Analysis& data);
+  explicit Policy(usage::DataView data);
   Policy(const Policy&) = delete;
 
   const ControllerConfig* config() const { return config_; }  // May be null.
@@ -97,7 +97,7 @@ class Policy {
 
 // Whether any job could preempt one of this QOS in this partition. Nothing if that is not known.
 // It takes microseconds, and needs no Policy.
-std::optional<bool> IsPreemptible(const usage::Analysis& data, std::string_view partition,
+std::optional<bool> IsPreemptible(usage::DataView data, std::string_view partition,
                                   std::string_view qos);
 
 }  // namespace slurmlens::fit

@@ -11,8 +11,8 @@ Trial::Trial(Search& search, const Attempt& attempt, const NodeSet& choice)
       attempt_(attempt),
       submission_(*attempt.submission),
       choice_(choice),
-      calendar_{inventory_,       context_.plan.promises(), context_.now,
-                submission_.rank, submission_.reservation,  &context_.disclosure.reservations},
+      calendar_{inventory_,       context_.plan->promises(), context_.now,
+                submission_.rank, submission_.reservation,   &context_.disclosure.reservations},
       nodes_(&search.NodeSearchFor(attempt, search.request_.oversubscribe)),
       hardware_(
           search.hardware_[{nodes_, &submission_.partition(), submission_.reservation, &choice}]),
@@ -104,7 +104,7 @@ std::vector<Rejection> Trial::RejectByLimitsOn(Demand demand) const {
   demand.seconds = seconds_;
   demand.is_submitted = context_.job != nullptr;
   std::vector<Rejection> rejections =
-      RejectByLimits(context_.policy, context_.use, submission_.charge, limits_, demand);
+      RejectByLimits(context_.policy, context_.use.get(), submission_.charge, limits_, demand);
   for (Rejection& rejection : rejections) rejection.gpus = attempt_.kind;
   return rejections;
 }
@@ -193,7 +193,7 @@ std::optional<Offer> Trial::Estimate(const Verdict& verdict, int64_t before) {
   // The jobs ahead that have no place in the plan are taken to fill the partition.
   const int64_t delay =
       submission_.reservation == nullptr
-          ? context_.waiting->SecondsOfWork(submission_.rank, context_.plan.depth())
+          ? context_.waiting->SecondsOfWork(submission_.rank, context_.plan->depth())
           : 0;
   if (from + delay >= before) return std::nullopt;
   const uint64_t count = hardware_.placement->nodes.size();

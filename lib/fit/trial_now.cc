@@ -27,7 +27,7 @@ bool Trial::IsBeyondBackfill() const {
 int64_t Trial::PromisedAt(NodeId node, bool preempts) const {
   // Slurm calls it PLANNED, and it is not known for whom.
   if (inventory_.planned.Has(node) &&
-      std::ranges::none_of(context_.plan.promises().by_node[node], &Promise::firm)) {
+      std::ranges::none_of(context_.plan->promises().by_node[node], &Promise::firm)) {
     const bool may_be_ahead = context_.waiting == nullptr || context_.waiting->jobs().empty() ||
                               search_.BacklogOf(submission_.rank).nodes.Has(node);
     if (may_be_ahead) return context_.now;
@@ -52,7 +52,7 @@ void Trial::Add(const NodeGroups& groups, const NodeSet& among, bool preempts,
   candidates.unreserved |= nodes;
   if (!nodes.empty() && IsBeyondBackfill() && submission_.reservation == nullptr)
     nodes -= search_.BacklogOf(submission_.rank).nodes;
-  nodes.ForEachAlsoIn(context_.plan.promises().nodes, [&](NodeId node) {
+  nodes.ForEachAlsoIn(context_.plan->promises().nodes, [&](NodeId node) {
     if (SecondsBefore(PromisedAt(node, preempts)) < seconds) nodes.Remove(node);
   });
   candidates.usable |= nodes;
@@ -110,7 +110,7 @@ std::optional<std::pair<How, Placement>> Trial::PlaceNow(Candidates& candidates)
   // What a preemption frees goes to the first waiting job that can use it.
   for (const NodeId node : placement->nodes) {
     const std::optional<Room> room = nodes_->finder().Preempting(node, preemptor(), false);
-    if (room && context_.plan.IsWanted(node, *room, submission_.rank)) return std::nullopt;
+    if (room && context_.plan->IsWanted(node, *room, submission_.rank)) return std::nullopt;
   }
   return std::pair(How::kPreemption, *std::move(placement));
 }
@@ -119,7 +119,7 @@ How Trial::HowOn(How how, const Placement& placement) const {
   if (how != How::kIdle) return how;
   if (submission_.reservation != nullptr) return How::kReservation;
   for (const NodeId node : placement.nodes) {
-    const std::vector<Promise>& promises = context_.plan.promises().by_node[node];
+    const std::vector<Promise>& promises = context_.plan->promises().by_node[node];
     if (!promises.empty() && promises[0].firm && SecondsBefore(promises[0].start) >= seconds_)
       return How::kBackfill;
   }
@@ -236,7 +236,7 @@ Trial::Result Trial::RejectByWaitingJobs(const Candidates& candidates) const {
   if (context_.disclosure.estimates) {
     const NodeSet& idle = nodes_->Idle(inventory_.NoNodes()).all;
     rejection.seconds = LongestTime(candidates.unreserved, [&](NodeId node) {
-      return context_.plan.promises().nodes.Has(node) ? PromisedAt(node, !idle.Has(node)) : kNoEnd;
+      return context_.plan->promises().nodes.Has(node) ? PromisedAt(node, !idle.Has(node)) : kNoEnd;
     });
   }
   return rejection;
@@ -303,7 +303,7 @@ std::pair<NodeSet, const NodeSearch*> Trial::OpenNodes() const {
   nodes.ForEachAlsoIn(inventory_.with_reservations, [&](NodeId node) {
     if (SecondsBefore(calendar_.NextReservation(node).first) == 0) nodes.Remove(node);
   });
-  nodes.ForEachAlsoIn(context_.plan.promises().nodes, [&](NodeId node) {
+  nodes.ForEachAlsoIn(context_.plan->promises().nodes, [&](NodeId node) {
     if (SecondsBefore(PromisedAt(node, false)) == 0) nodes.Remove(node);
   });
   return {std::move(nodes), nodes_};

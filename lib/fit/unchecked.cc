@@ -15,21 +15,21 @@ class Phrases {
 };
 
 void AddUnread(const FitContext& context, Phrases& phrases) {
-  const Snapshot& snapshot = context.data.snapshot;
   const ControllerConfig* config = context.policy.config();
   const bool has_user = !context.submitter.user.empty();
   const bool enforces_limits = context.policy.scheduling().enforces_limits;
   phrases.Add(config == nullptr, "the controller's settings and limits, which have not been read");
   phrases.Add(!has_user, "a user's access, limits and priority, as no user was named");
-  phrases.Add(enforces_limits &&
-                  !KnowsLimits(snapshot, !has_user || context.submitter.associations != nullptr),
-              "the limits of QOS and associations, which could not all be read");
+  phrases.Add(
+      enforces_limits &&
+          !KnowsLimits(context.data, !has_user || context.submitter.associations != nullptr),
+      "the limits of QOS and associations, which could not all be read");
   phrases.Add(context.waiting == nullptr,
               "waiting jobs, preemption and the use of limits, as the queue is not fully known");
   phrases.Add(has_user && enforces_limits && context.waiting != nullptr && context.use == nullptr,
               "what this user's jobs use of their limits, which is private");
-  phrases.Add(!snapshot.layout.reservations, "reservations, which could not be read");
-  const auto& hidden = snapshot.layout.hidden_nodes;
+  phrases.Add(context.data.reservations() == nullptr, "reservations, which could not be read");
+  const HiddenNodes* hidden = context.data.hidden_nodes();
   phrases.Add(context.policy.scheduling().hides_cloud_nodes && (!hidden || hidden->undescribed > 0),
               "powered-down cloud nodes, which Slurm hides without PrivateData=cloud");
 }
@@ -55,10 +55,9 @@ void AddOfOffer(const FitContext& context, const Offer& offer, Phrases& phrases)
 
 }  // namespace
 
-bool KnowsLimits(const Snapshot& snapshot, bool knows_associations) {
-  const Accounting& accounting = snapshot.accounting;
-  return accounting.qos && accounting.qos->skipped.count == 0 && knows_associations &&
-         accounting.associations && accounting.associations->has_limits;
+bool KnowsLimits(usage::DataView data, bool knows_associations) {
+  return data.qos() != nullptr && data.qos()->skipped.count == 0 && knows_associations &&
+         data.associations() != nullptr && data.associations()->has_limits;
 }
 
 std::vector<std::string> Unchecked(const FitContext& context, const Request& request,

@@ -12,6 +12,6 @@ std::vector<std::string> Unchecked(const FitContext& context, const Request& req
                                    const Answer& answer);
 
 // Whether the limits of QOS and of the user's associations have all been read.
-bool KnowsLimits(const Snapshot& snapshot, bool knows_associations);
+bool KnowsLimits(usage::DataView data, bool knows_associations);
 
 }  // namespace slurmlens::fit

@@ -40,12 +40,10 @@ double SecondsOfWorkOf(const Job& job, const Room& all) {
 
 }  // namespace
 
-const Waiting& Waiting::Of(const usage::Analysis& data) {
-  return data.on_demand->Get<Waiting>([&] { return std::make_unique<Waiting>(data); });
-}
+const Waiting& Waiting::Of(usage::DataView data) { return data.Table<Waiting>(); }
 
-Waiting::Waiting(const usage::Analysis& data) : inventory_(Inventory::Of(data)) {
-  const std::vector<Job>& all = data.queue->index.table().jobs;
+Waiting::Waiting(usage::DataView data) : inventory_(Inventory::Of(data)) {
+  const std::vector<Job>& all = data.queue()->index.table().jobs;
   // Growing would hold the list twice.
   jobs_.reserve(std::ranges::count_if(all, WaitsItsTurn));
   for (const Job& job : all) {

@@ -29,9 +29,9 @@ struct Backlog {
 class Waiting {
  public:
   // Made on first demand.
-  static const Waiting& Of(const usage::Analysis& data);
+  static const Waiting& Of(usage::DataView data);
 
-  explicit Waiting(const usage::Analysis& data);
+  explicit Waiting(usage::DataView data);
 
   const std::vector<WaitingJob>& jobs() const { return jobs_; }
 

@@ -109,9 +109,9 @@ void AddOutages(const usage::Cluster& cluster, const View& view, Exposition& out
 
 }  // namespace
 
-std::string RenderCluster(const usage::Analysis& data, const View& view) {
-  if (!data.cluster || !IsOpen(view.visibility.nodes)) return "";
-  const usage::Cluster& cluster = *data.cluster;
+std::string RenderCluster(usage::DataView data, const View& view) {
+  if (!data.cluster() || !IsOpen(view.visibility.nodes)) return "";
+  const usage::Cluster& cluster = *data.cluster();
   Exposition out;
   out.Gauge("slurmlens_gpus", "GPUs in the cluster. Each is in exactly one state.",
             {"gpu_model", "state"});

@@ -42,13 +42,13 @@ void AddWaits(const FinishedCounts& counts, const usage::Cluster* cluster, Expos
 
 }  // namespace
 
-std::string RenderFinished(const usage::Analysis& data, const View& view) {
-  if (!data.queue || !data.snapshot.history || !view.visibility.shows_job_totals()) return "";
-  const FinishedCounts& counts = *data.snapshot.history->counts;
+std::string RenderFinished(usage::DataView data, const View& view) {
+  if (data.finished_counts() == nullptr || !view.visibility.shows_job_totals()) return "";
+  const FinishedCounts& counts = *data.finished_counts();
   Exposition out;
   if (IsOpen(view.visibility.partitions)) {
-    AddOutcomes(counts, data.cluster.get(), out);
-    AddWaits(counts, data.cluster.get(), out);
+    AddOutcomes(counts, data.cluster(), out);
+    AddWaits(counts, data.cluster(), out);
   }
   if (view.node_series && IsOpen(view.visibility.nodes)) {
     out.Counter("slurmlens_node_job_failures_total",

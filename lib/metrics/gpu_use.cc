@@ -20,7 +20,7 @@ void AddByName(const absl::flat_hash_map<std::string_view, uint64_t>& totals, Ex
 
 }  // namespace
 
-std::string RenderGpuUse(const usage::Analysis& data, const View& view) {
+std::string RenderGpuUse(usage::DataView data, const View& view) {
   const usage::GpuUse* use = data.measured_use();
   const usage::Visibility& visibility = view.visibility;
   if (use == nullptr || !visibility.shows_job_totals()) return "";
@@ -52,17 +52,16 @@ std::string RenderGpuUse(const usage::Analysis& data, const View& view) {
   return std::move(out).Finish();
 }
 
-std::string RenderJobGpus(const usage::Analysis& data, const View& view) {
-  const Snapshot& snapshot = data.snapshot;
-  if (!view.job_series || !snapshot.jobs || !snapshot.gpu_indices ||
-      !IsOpen(view.visibility.jobs) || !view.visibility.shows_job_totals())
+std::string RenderJobGpus(usage::DataView data, const View& view) {
+  if (!view.job_series || !data.queue() || !data.gpu_indices() || !IsOpen(view.visibility.jobs) ||
+      !view.visibility.shows_job_totals())
     return "";
   Exposition out;
   out.Gauge("slurmlens_job_gpu_info", "Always 1, for each GPU that a job holds whole.",
             {"node", "gpu", "job_id", "user", "account", "partition"});
-  for (const Job& job : snapshot.jobs->jobs) {
+  for (const Job& job : data.queue()->index.table().jobs) {
     const JobGpuIndices* indices =
-        HoldsResources(job) ? snapshot.gpu_indices->Find(JobRun::Of(job)) : nullptr;
+        HoldsResources(job) ? data.gpu_indices()->Find(JobRun::Of(job)) : nullptr;
     if (indices == nullptr) continue;
     const std::string id = ToString(job.id);
     const std::string partition = Join(job.partitions, ",");

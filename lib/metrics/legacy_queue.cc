@@ -36,12 +36,12 @@ void AddOwners(const JobTable& table, std::string_view label, CompactText Job::*
 
 }  // namespace
 
-void AddLegacyQueue(const usage::Analysis& data, const View& view, Exposition& out) {
-  const JobTable& table = data.queue->index.table();
+void AddLegacyQueue(usage::DataView data, const View& view, Exposition& out) {
+  const JobTable& table = data.queue()->index.table();
   std::map<std::string_view, uint64_t> by_state;
   std::map<std::string_view, uint64_t> by_partition;
-  if (data.cluster) {
-    for (const usage::PartitionUsage& usage : data.cluster->partitions())
+  if (data.cluster()) {
+    for (const usage::PartitionUsage& usage : data.cluster()->partitions())
       by_partition[usage.partition.name] = 0;
   }
   uint64_t dependent = 0;

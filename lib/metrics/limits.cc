@@ -20,38 +20,37 @@ struct LimitRows {
 };
 
 // Returns whether there was any.
-bool AddGpuLimits(const Limits& limits, const LimitRule* rule, const usage::CountingRules& rules,
+bool AddGpuLimits(const Limits& limits, const LimitRule* rule, const GpuGres& gpu_gres,
                   LimitRow& row) {
   const size_t before = row.limits.size();
   for (const Limit& limit : limits) {
     const Resource& resource = limit.resource;
-    if (limit.rule == rule && resource.type.empty() && rules.gpu_gres.Has(resource.gres))
+    if (limit.rule == rule && resource.type.empty() && gpu_gres.Has(resource.gres))
       row.limits.push_back(&limit);
   }
   return row.limits.size() > before;
 }
 
 // Users with any QOS that has one. A user's own associations have the empty QOS, if each has one.
-std::vector<LimitRow> UserRows(const usage::Analysis& data, const usage::AccountTree& tree) {
-  const Accounting& accounting = data.snapshot.accounting;
+std::vector<LimitRow> UserRows(usage::DataView data, const usage::AccountTree& tree) {
   std::vector<LimitRow> of_qos;
   std::vector<std::string_view> of_partitions;
-  if (accounting.qos) {
-    for (const auto& [name, qos] : accounting.qos->by_name) {
+  if (data.qos()) {
+    for (const auto& [name, qos] : data.qos()->by_name) {
       LimitRow row{.qos = name};
       if (!qos.is_relative &&
-          AddGpuLimits(qos.limits, RuleNamed("MaxTRESPerUser"), data.rules, row))
+          AddGpuLimits(qos.limits, RuleNamed("MaxTRESPerUser"), data.gpu_gres(), row))
         of_qos.push_back(std::move(row));
     }
     std::ranges::sort(of_qos, {}, &LimitRow::qos);
   }
-  if (data.snapshot.layout.partitions) {
-    for (const Partition& partition : *data.snapshot.layout.partitions) {
+  if (data.partitions()) {
+    for (const Partition& partition : *data.partitions()) {
       if (partition.rules) of_partitions.emplace_back(partition.rules->own_qos);
     }
   }
   std::vector<std::string_view> users;
-  for (const auto& [name, unused] : accounting.associations->of_users) users.emplace_back(name);
+  for (const auto& [name, unused] : data.associations()->of_users) users.emplace_back(name);
   std::ranges::sort(users);
   std::vector<LimitRow> rows;
   for (auto user = users.begin(); user != users.end() && rows.size() < kMaxUserLimits; ++user) {
@@ -59,7 +58,7 @@ std::vector<LimitRow> UserRows(const usage::Analysis& data, const usage::Account
     if (own.empty()) continue;
     LimitRow sum{.name = *user};
     const auto add = [&](const Association* one) {
-      return AddGpuLimits(one->limits, RuleNamed("GrpTRES"), data.rules, sum);
+      return AddGpuLimits(one->limits, RuleNamed("GrpTRES"), data.gpu_gres(), sum);
     };
     if (std::ranges::all_of(own, add)) rows.push_back(std::move(sum));
     for (const LimitRow& row : of_qos) {
@@ -71,9 +70,9 @@ std::vector<LimitRow> UserRows(const usage::Analysis& data, const usage::Account
   return rows;
 }
 
-LimitRows RowsOf(const usage::Analysis& data, const View& view) {
-  const ControllerConfig* config = data.snapshot.layout.config.get();
-  const Associations* associations = data.snapshot.accounting.associations.get();
+LimitRows RowsOf(usage::DataView data, const View& view) {
+  const ControllerConfig* config = data.config();
+  const Associations* associations = data.associations();
   if (config == nullptr || !config->scheduling.enforces_limits || associations == nullptr ||
       !IsOpen(view.visibility.associations))
     return {};
@@ -83,7 +82,7 @@ LimitRows RowsOf(const usage::Analysis& data, const View& view) {
     const Association* association = tree.OfAccount(name);
     LimitRow row{.name = name};
     if (association != nullptr &&
-        AddGpuLimits(association->limits, RuleNamed("GrpTRES"), data.rules, row))
+        AddGpuLimits(association->limits, RuleNamed("GrpTRES"), data.gpu_gres(), row))
       rows.accounts.push_back(std::move(row));
   }
   std::ranges::sort(rows.accounts, {}, &LimitRow::name);
@@ -107,7 +106,7 @@ uint64_t UsedOf(const LimitRow& row, const fit::LimitUse& uses) {
 
 }  // namespace
 
-std::string RenderLimits(const usage::Analysis& data, const View& view) {
+std::string RenderLimits(usage::DataView data, const View& view) {
   const LimitRows rows = RowsOf(data, view);
   Exposition out;
   out.Gauge("slurmlens_account_gpu_limit",
@@ -121,19 +120,19 @@ std::string RenderLimits(const usage::Analysis& data, const View& view) {
   return std::move(out).Finish();
 }
 
-void AddLimitUse(const usage::Analysis& data, const View& view, int64_t now, Exposition& out) {
+void AddLimitUse(usage::DataView data, const View& view, int64_t now, Exposition& out) {
   const LimitRows rows = RowsOf(data, view);
   if (rows.accounts.empty() && rows.users.empty()) return;
-  const fit::LimitUse& uses = fit::LimitUse::Of(data, now);
+  const std::shared_ptr<const fit::LimitUse> uses = fit::LimitUse::Of(data, now);
   out.Gauge("slurmlens_account_gpu_limit_used",
             "GPUs that count against an account's limit. Absent if none do.", {"account"});
   for (const LimitRow& row : rows.accounts) {
-    if (const uint64_t used = UsedOf(row, uses); used > 0) out.Add({row.name}, used);
+    if (const uint64_t used = UsedOf(row, *uses); used > 0) out.Add({row.name}, used);
   }
   out.Gauge("slurmlens_user_gpu_limit_used",
             "GPUs that count against a user's limit. Absent if none do.", {"user", "qos"});
   for (const LimitRow& row : rows.users) {
-    if (const uint64_t used = UsedOf(row, uses); used > 0) out.Add({row.name, row.qos}, used);
+    if (const uint64_t used = UsedOf(row, *uses); used > 0) out.Add({row.name, row.qos}, used);
   }
 }
 

@@ -13,13 +13,13 @@ inline constexpr size_t kMaxAccountRows = 10000;
 inline constexpr std::string_view kOtherLabel = "(other)";
 
 // `data` must have a cluster and the whole queue.
-void AddLimitUse(const usage::Analysis& data, const View& view, int64_t now, Exposition& out);
+void AddLimitUse(usage::DataView data, const View& view, int64_t now, Exposition& out);
 
 void AddStatistics(const Snapshot& snapshot, const View& view, Exposition& out);
 
 // The names of vpenso/prometheus-slurm-exporter. docs/migration.md maps them.
 void AddLegacyNodes(const usage::Cluster& cluster, const View& view, Exposition& out);
-void AddLegacyQueue(const usage::Analysis& data, const View& view, Exposition& out);
+void AddLegacyQueue(usage::DataView data, const View& view, Exposition& out);
 void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition& out);
 
 // Null unless they are whole, and open in this view.

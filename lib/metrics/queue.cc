@@ -87,10 +87,10 @@ void AddAccounts(const usage::QueueTotals& totals, Exposition& out) {
 
 }  // namespace
 
-std::string RenderQueue(const usage::Analysis& data, const View& view) {
-  if (!data.queue || !view.visibility.shows_job_totals()) return "";
-  const usage::QueueTotals& totals = data.queue->totals;
-  const usage::Cluster* cluster = IsOpen(view.visibility.nodes) ? data.cluster.get() : nullptr;
+std::string RenderQueue(usage::DataView data, const View& view) {
+  if (!data.queue() || !view.visibility.shows_job_totals()) return "";
+  const usage::QueueTotals& totals = data.queue()->totals;
+  const usage::Cluster* cluster = IsOpen(view.visibility.nodes) ? data.cluster() : nullptr;
   Exposition out;
   out.Gauge("slurmlens_pending_gpus", "GPUs that waiting jobs ask for. Each job counts once.",
             {"gpu_model", "reason_class"});

@@ -3,11 +3,11 @@
 
 namespace slurmlens::metrics {
 
-std::string RenderScheduling(const usage::Analysis& data, const View& view) {
+std::string RenderScheduling(usage::DataView data, const View& view) {
   const usage::Visibility& visibility = view.visibility;
-  const std::optional<Moment> read = data.snapshot.health(SourceId::kJobs).collected;
-  if (!data.cluster || !data.queue || !read || !visibility.shows_job_totals()) return "";
-  const int64_t now = ToUnixTime(read->wall);
+  const std::optional<UnixTime> read = data.jobs_read_at();
+  if (!data.cluster() || !data.queue() || !read || !visibility.shows_job_totals()) return "";
+  const int64_t now = *read;
   Exposition out;
   if (IsOpen(visibility.nodes) && IsOpen(visibility.partitions)) {
     out.Gauge("slurmlens_partition_waiting_job_fits",

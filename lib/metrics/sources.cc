@@ -52,8 +52,8 @@ bool IsControllerUnreachable(const Snapshot& snapshot) {
 
 }  // namespace
 
-std::string RenderSources(const usage::Analysis& data, const View& view) {
-  const Snapshot& snapshot = data.snapshot;
+std::string RenderSources(usage::DataView data, const View& view) {
+  const Snapshot& snapshot = data.snapshot();
   Exposition out;
   out.Gauge("slurmlens_build_info", "Always 1, with the versions and the cluster's name as labels.",
             {"version", "slurm_version", "slurm_cluster"});

@@ -50,11 +50,7 @@ std::shared_ptr<const GpuUse> GpuUseOf(const Analysis& next, const Analysis& pre
 Analysis Analyze(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
   Analysis next = Sum(std::move(snapshot), rules, previous);
   next.gpu_use = GpuUseOf(next, previous);
-  if (next.cluster == previous.cluster && next.queue == previous.queue &&
-      next.snapshot.layout == previous.snapshot.layout &&
-      next.snapshot.accounting == previous.snapshot.accounting) {
-    next.on_demand = previous.on_demand;
-  }
+  next.on_demand = previous.on_demand->KeptFor(next);
   return next;
 }
 

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "base/on_demand.h"
 #include "model/snapshot.h"
 #include "usage/cluster.h"
 #include "usage/gpu_use.h"
+#include "usage/on_demand.h"
 #include "usage/queue.h"
 
 namespace slurmlens::usage {
@@ -19,8 +19,7 @@ struct Analysis {
   std::shared_ptr<const GpuUse> gpu_use;   // Null without both, or without the source.
   uint64_t gap = 0;                        // Allocated GPUs that no job accounts for.
   int gap_refreshes = 0;                   // For how many readings of the jobs there has been one.
-  // What calls have derived from the cluster, the queue, the layout and accounting. It points into
-  // those, and is shared for as long as none of them changes.
+  // What calls have derived from the rest, through a DataView.
   std::shared_ptr<OnDemand> on_demand = std::make_shared<OnDemand>();
 
   // Null unless measurements are being served.

@@ -4,24 +4,13 @@
 
 #include "fit/context.h"
 #include "served_cluster.h"
+#include "support/accounting_output.h"
 
 namespace slurmlens::serve {
 namespace {
 
-template <typename T>
-int IsMade(OnDemand& parts) {
-  try {
-    parts.Get<T>([]() -> std::unique_ptr<T> { throw std::out_of_range("not made"); });
-    return 1;
-  } catch (const std::out_of_range&) {
-    return 0;
-  }
-}
-
-int PartsMade(const ServedCluster& cluster) {
-  OnDemand& parts = *cluster.store.Current()->on_demand;
-  return IsMade<fit::Policy>(parts) + IsMade<fit::Inventory>(parts) + IsMade<fit::Waiting>(parts) +
-         IsMade<fit::Plan>(parts) + IsMade<fit::LimitUse>(parts);
+size_t PartsMade(const ServedCluster& cluster) {
+  return cluster.store.Current()->on_demand->size();
 }
 
 TEST(FitsOnDemand, ARefreshDoesNoWorkForThem) {
@@ -29,16 +18,18 @@ TEST(FitsOnDemand, ARefreshDoesNoWorkForThem) {
   cluster.RefreshAll();
   for (const char* method : {"ListNodes", "ListPartitions", "ListUsers", "GetStatus"})
     ASSERT_TRUE(cluster.Ask(method).ok()) << method;
-  EXPECT_EQ(PartsMade(cluster), 0);
+  EXPECT_EQ(PartsMade(cluster), 0U);
   ASSERT_TRUE(cluster.Ask("FindCapacity", {{"user", "ana"}}).ok());
-  EXPECT_EQ(PartsMade(cluster), 5);
+  EXPECT_EQ(PartsMade(cluster), 5U);
   cluster.Refresh(SourceId::kScheduler);
-  EXPECT_EQ(PartsMade(cluster), 5);
-  for (const SourceId id :
-       {SourceId::kNodes, SourceId::kJobs, SourceId::kLayout, SourceId::kAssociations}) {
+  EXPECT_EQ(PartsMade(cluster), 5U);
+  // Only the policy reads nothing of the queue.
+  cluster.Refresh(SourceId::kJobs);
+  EXPECT_EQ(PartsMade(cluster), 1U);
+  for (const SourceId id : {SourceId::kNodes, SourceId::kLayout, SourceId::kAssociations}) {
     ASSERT_TRUE(cluster.Ask("FindCapacity", {{"user", "ana"}}).ok());
     cluster.Refresh(id);
-    EXPECT_EQ(PartsMade(cluster), 0) << static_cast<int>(id);
+    EXPECT_EQ(PartsMade(cluster), 0U) << static_cast<int>(id);
   }
 }
 
@@ -46,7 +37,39 @@ TEST(FitsOnDemand, AScrapeAsksWhetherWaitingJobsFit) {
   ServedCluster cluster;
   cluster.RefreshAll();
   ASSERT_TRUE(cluster.Ask("metrics").ok());
-  EXPECT_EQ(PartsMade(cluster), 5);
+  EXPECT_EQ(PartsMade(cluster), 5U);
+}
+
+TEST(FitsOnDemand, ATablesTimeDoesNotDependOnWhoAskedFirst) {
+  ServedCluster cluster;
+  cluster.RefreshAll();
+  const auto data = cluster.store.Current();
+  const int64_t read = ToUnixTime(cluster.clock.now.wall);
+  struct Timed {
+    Timed(usage::DataView, int64_t time) : time(time) {}
+    int64_t time;
+  };
+  const usage::DataView view(*data);
+  EXPECT_EQ(view.TableAt<Timed>(read + 59)->time, read);
+  EXPECT_EQ(view.TableAt<Timed>(read + 1), view.TableAt<Timed>(read + 59));
+  EXPECT_EQ(view.TableAt<Timed>(read + 601)->time, read + 600);
+}
+
+TEST(MetricsSections, LimitsComeWithTheConfigurationThatEnforcesThem) {
+  Settings settings;
+  settings.policy.open = true;
+  ServedCluster cluster(settings);
+  cluster.slurm.answers["sacctmgr.txt"] =
+      test::AssociationsOutput({"Account=nlp GrpTRES=gres/gpu=8"});
+  cluster.slurm.Fail("scontrol-config.txt");
+  cluster.RefreshAll();
+  const auto has_limit = testing::HasSubstr("slurmlens_account_gpu_limit{account=\"nlp\"} 8");
+  EXPECT_THAT(TextOf(cluster.Ask("metrics")), testing::Not(has_limit));
+  cluster.slurm.answers["scontrol-config.txt"] =
+      "PrivateData = none\nAccountingStorageType = "
+      "accounting_storage/slurmdbd\nAccountingStorageEnforce = associations,limits\n";
+  cluster.Refresh(SourceId::kLayout, collect::RunKind::kRetry);
+  EXPECT_THAT(TextOf(cluster.Ask("metrics")), has_limit);
 }
 
 }  // namespace
