@@ -47,6 +47,11 @@ class Client {
         if (page.covered_since().seconds() < all.covered_since().seconds())
           page.clear_covered_since();
       }
+      if constexpr (requires { all.add_jobs()->raw_id(); }) {
+        std::vector<v1::Job*> jobs(page.jobs_size());
+        page.mutable_jobs()->ExtractSubrange(0, page.jobs_size(), jobs.data());
+        for (v1::Job* job : jobs) all.mutable_jobs()->AddAllocated(job);
+      }
       all.MergeFrom(page);
     }
     return all;

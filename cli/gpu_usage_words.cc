@@ -7,19 +7,6 @@
 #include "words.h"
 
 namespace slurmlens::cli {
-namespace {
-
-constexpr std::pair<std::string_view, std::string_view> kUnmeasuredReasons[] = {
-    {"young", "the job has not yet run for a whole window"},
-    {"suspended", "the job was suspended within the window"},
-    {"shared", "a shared GPU's use cannot be told apart by job"},
-    {"mig", "the node has MIG slices"},
-    {"no_indices", "it is not known which of the node's GPUs the job holds"},
-    {"no_samples", "Prometheus lacks samples for the whole window"},
-    {"mismatch", "Slurm and the exporter may number the node's GPUs differently"},
-    {"old_queue", "the queue has not been read lately"}};
-
-}  // namespace
 
 std::string Percent(double ratio) {
   return ratio > 0 && ratio < 0.01 ? "<1%" : fmt::format("{:.0f}%", 100 * ratio);
@@ -52,12 +39,9 @@ std::string DescribeUnused(const v1::GpuUsage& usage) {
 
 std::string DescribeUnmeasured(const v1::GpuUsage& usage) {
   if (!usage.has_unmeasured_reason()) return "";
-  std::string_view why = usage.unmeasured_reason();
-  for (const auto& [reason, words] : kUnmeasuredReasons) {
-    if (reason == usage.unmeasured_reason()) why = words;
-  }
+  const std::string& why = usage.unmeasured_explanation();
   return usage.unmeasured_gpus() == 0
-             ? std::string(why)
+             ? why
              : fmt::format("{}: {}", Plural(usage.unmeasured_gpus(), "GPU"), why);
 }
 

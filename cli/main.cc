@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -57,4 +58,7 @@ ExitCode Main(int argc, char** argv) {
 }  // namespace
 }  // namespace slurmlens::cli
 
-int main(int argc, char** argv) { return slurmlens::cli::Main(argc, argv); }
+int main(int argc, char** argv) {
+  mallopt(M_MXFAST, 0);  // Merging those small blocks later takes a fifth of a long list's time.
+  return slurmlens::cli::Main(argc, argv);
+}

@@ -157,7 +157,7 @@ class Waits {
       // Its explanation may have numbers that change.
       if (never_starting_.insert(blocked.id()).second) {
         Complain(fmt::format("job {} will never start ({}): {}", IdOf(blocked), blocked.reason(),
-                             WithLocalTimes(blocked.explanation())));
+                             ExplanationOf(blocked)));
       }
       if (arguments_.fail_fast) codes_.insert(kNo);
     }
@@ -180,7 +180,7 @@ class Waits {
     Print((arguments_.json ? wire::ToJson(reply) : line.Render({})) + "\n");
     if (job.exit_code_uncertain())
       Warn({fmt::format("job {} had {}: this release of sacct takes 128 off", job.id(),
-                        ExitCodeText(job))});
+                        job.exit_text())});
     progress_.Update(id, &job);
     failed_tasks_.Add(job);
     if (!reply.reached()) {

@@ -5,11 +5,11 @@
 #include <sstream>
 
 #include <fmt/core.h>
-#include <google/protobuf/util/time_util.h>
 
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/utf8.h"
 
 namespace slurmlens::cli {
 
@@ -25,18 +25,24 @@ std::string LocalTime(const google::protobuf::Timestamp& time) {
   return FormatLocalTime(time.seconds(), "%F %T %Z");
 }
 
-std::string WithLocalTimes(std::string_view sentences) {
-  constexpr size_t kSize = std::string_view("2027-01-05T14:30:00Z").size();
-  std::string text;
-  while (!sentences.empty()) {
-    google::protobuf::Timestamp time;
-    const bool is_time = sentences.size() >= kSize && sentences[kSize - 1] == 'Z' &&
-                         google::protobuf::util::TimeUtil::FromString(
-                             std::string(sentences.substr(0, kSize)), &time);
-    text += is_time ? LocalTime(time) : std::string(1, sentences[0]);
-    sentences.remove_prefix(is_time ? kSize : 1);
+std::string WithLocalTimes(std::string_view text, const Mentions& mentions) {
+  std::string local;
+  uint32_t position = 0;
+  const auto take_until = [&](uint32_t end) {
+    const std::string_view rest = text;
+    for (; position < end && !text.empty(); ++position) TakeCharacter(text);
+    return rest.substr(0, rest.size() - text.size());
+  };
+  for (const v1::Mention& mention : mentions) {
+    if (!mention.has_time()) continue;
+    local.append(take_until(mention.start())).append(LocalTime(mention.time()));
+    take_until(mention.start() + mention.length());
   }
-  return text;
+  return local.append(text);
+}
+
+std::string ExplanationOf(const v1::Job& job) {
+  return WithLocalTimes(job.explanation(), job.mentions());
 }
 
 std::string Ago(const google::protobuf::Timestamp& time) {
@@ -76,11 +82,6 @@ std::vector<TaskRange> TasksOf(const v1::Job& job) {
   const std::string_view tasks =
       job.has_array_task_ids() ? job.array_task_ids() : Cut(job.id(), '_').second;
   return ParseTaskList(tasks).value_or(TaskList()).ranges;
-}
-
-std::string ExitCodeText(const v1::Job& job) {
-  return fmt::format("exit code {}", job.exit_code()) +
-         (job.exit_code_uncertain() ? fmt::format(" or {}", job.exit_code() + 128) : "");
 }
 
 std::string OutcomeOf(const v1::Job& job) {

@@ -10,12 +10,15 @@
 namespace slurmlens::cli {
 
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
+using Mentions = google::protobuf::RepeatedPtrField<v1::Mention>;
 
 // With a format of strftime.
 std::string FormatLocalTime(time_t seconds, const char* format);
 std::string LocalTime(const google::protobuf::Timestamp& time);
-// The daemon's sentences have times in UTC, as RFC 3339. This gives each as LocalTime does.
-std::string WithLocalTimes(std::string_view sentences);
+// One of the daemon's texts, with each time that it mentions as LocalTime gives it.
+std::string WithLocalTimes(std::string_view text, const Mentions& mentions);
+std::string ExplanationOf(const v1::Job& job);
+
 // "12s ago"
 std::string Ago(const google::protobuf::Timestamp& time);
 // Slurm's compressed form: "a[08-10],b". Keeps the order.
@@ -30,8 +33,6 @@ std::string ShortIdOf(const v1::Job& job);
 std::string ShortTasks(std::string_view tasks);
 // Those that the record of a task or a remainder stands for.
 std::vector<TaskRange> TasksOf(const v1::Job& job);
-// "exit code 9", or "exit code 9 or 137" where that is uncertain.
-std::string ExitCodeText(const v1::Job& job);
 // "FAILED, exit code 3"
 std::string OutcomeOf(const v1::Job& job);
 

@@ -17,6 +17,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 # The compiled cpp-httplib must be used with its own flags, or struct sizes silently differ.
 pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)

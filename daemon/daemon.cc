@@ -46,7 +46,7 @@ Daemon::Daemon(const Options& options)
       lookups_(
           clock_, *runner_, [this] { return CurrentLookupSettings(); }, [this] { Wake(); }),
       groups_(clock_, *runner_, [this] { Wake(); }),
-      dispatcher_(options.serving, lookups_, groups_),
+      dispatcher_(options.serving, lookups_, groups_, [this] { return RefreshLimits(); }),
       http_(loop_, dispatcher_),
       grpc_(loop_, dispatcher_) {}
 
@@ -109,6 +109,11 @@ collect::LookupSettings Daemon::CurrentLookupSettings() const {
 void Daemon::Wake() {
   const MutexLock lock(wake_mutex_);
   if (!stopping_) dispatcher_.Wake();
+}
+
+bool Daemon::RefreshLimits() {
+  const MutexLock lock(wake_mutex_);
+  return !stopping_ && collector_ && collector_->RefreshLimits();
 }
 
 absl::Status Daemon::Start() {

@@ -36,6 +36,8 @@ class Daemon {
   collect::LookupSettings CurrentLookupSettings() const;
   // Lookups outlive the dispatcher, which they wake.
   void Wake();
+  // Calls outlive the collector.
+  bool RefreshLimits();
 
   const Options options_;
   Mutex wake_mutex_;

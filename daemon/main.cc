@@ -48,6 +48,7 @@ void KeepHeapSmall() {
   mallopt(M_MMAP_THRESHOLD, 128 << 10);
   mallopt(M_TRIM_THRESHOLD, 2 << 20);
   mallopt(M_ARENA_MAX, 4);
+  mallopt(M_MXFAST, 0);  // Merging those small blocks later takes a tenth of a long list's time.
 }
 
 void ForceExit() {

@@ -41,7 +41,20 @@ lint_shell() {
 
 lint_python() { files '*.py' | xargs -0 /usr/bin/python3 -m pyflakes; }
 
-lint_page() { node_modules/.bin/tsc; }
+# The page is checked against the types of the document that the daemon serves.
+lint_page() (
+  local scratch daemon
+  scratch=$(mktemp -d) || exit
+  build-asan/bin/slurmlensd --replay fixtures/25.11 --log-level error \
+    --http "unix:$scratch/http" --grpc "unix:$scratch/grpc" &
+  daemon=$!
+  trap 'kill "$daemon"; wait; rm -rf "$scratch"' EXIT
+  until [[ -S $scratch/http ]]; do kill -0 "$daemon" && sleep 0.1 || exit; done
+  curl -fsS --noproxy '*' --retry 5 --retry-all-errors --unix-socket "$scratch/http" \
+    http://localhost/openapi.json -o "$scratch/openapi.json" &&
+    node_modules/.bin/openapi-typescript "$scratch/openapi.json" -o .cache/api.d.ts >/dev/null &&
+    node_modules/.bin/tsc
+)
 
 # tsc looks for unknown keys only in a literal, so each dashboard is pasted into one. The files
 # must also be what their source generates.
@@ -67,7 +80,7 @@ lint() {
   cd "$root" || return
   need_packages "${build_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
   need_npm_tools
-  compile build-asan protos "${asan_flags[@]}" # clang-tidy reads the generated headers.
+  compile build-asan slurmlensd "${asan_flags[@]}" # For the page, and the headers that clang-tidy reads.
   for check in format shell python page dashboards api compatibility tidy; do
     say "lint: $check"
     "lint_$check" || failed+=("$check")

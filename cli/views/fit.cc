@@ -44,49 +44,42 @@ void AppendHeading(std::string_view heading, Lines& lines) {
 
 void AppendWrapped(std::string_view start, std::string_view words, const Style& style,
                    Lines& lines) {
-  std::ranges::copy(Wrap(start, WithLocalTimes(words), start.size(), style),
-                    std::back_inserter(lines));
+  std::ranges::copy(Wrap(start, words, start.size(), style), std::back_inserter(lines));
 }
 
-// After its first blocker the explanation tells of `later` and `nearest`, which have sections here.
-std::string_view Verdict(const v1::FindCapacityResponse& reply) {
-  const std::string_view text = reply.explanation();
-  if (reply.blockers().empty()) return text;
-  const std::string& reason = reply.blockers(0).message();
-  const size_t start = text.find(reason);
-  return start == text.npos ? text : text.substr(0, start + reason.size());
+void AppendSentences(const v1::Sentences& sentences, const Style& style, Lines& lines) {
+  AppendWrapped("", WithLocalTimes(sentences.text(), sentences.mentions()), style, lines);
 }
 
-void AppendNearest(const v1::FindCapacityResponse& reply, const Style& style, Lines& lines) {
-  const std::string_view rest = std::string_view(reply.explanation()).substr(Verdict(reply).size());
+void AppendNearest(const v1::NearestFit& nearest, const Style& style, Lines& lines) {
   lines.emplace_back();
-  if (const size_t start = rest.find("The nearest"); start != rest.npos)
-    AppendWrapped("", rest.substr(start), style, lines);
-  AppendOffer(reply.nearest().partition(), style, lines);
+  AppendSentences(nearest.description(), style, lines);
+  AppendOffer(nearest.partition(), style, lines);
 }
 
-// Those that the explanation does not have. Where waiting helps, the permanent ones say little.
+// Those that the verdict does not have. Where waiting helps, the permanent ones say little.
 void AppendBlockers(const v1::FindCapacityResponse& reply, const Style& style, Lines& lines) {
-  std::vector<std::string_view> messages;
+  std::vector<std::string> messages;
   for (const v1::Blocker& blocker : reply.blockers()) {
+    std::string message = WithLocalTimes(blocker.message(), blocker.mentions());
     const bool is_new =
-        !Contains(messages, blocker.message()) && blocker.message() != reply.blockers(0).message();
+        !Contains(messages, message) && blocker.message() != reply.blockers(0).message();
     if (is_new && (reply.never() || !blocker.permanent()) && messages.size() < kMaxBlockersShown)
-      messages.emplace_back(blocker.message());
+      messages.push_back(std::move(message));
   }
   if (!messages.empty()) AppendHeading("Also:", lines);
-  for (const std::string_view message : messages) AppendWrapped("- ", message, style, lines);
+  for (const std::string& message : messages) AppendWrapped("- ", message, style, lines);
 }
 
 Lines Draw(const v1::FindCapacityResponse& reply, const Style& style) {
   Lines lines;
-  AppendWrapped("", Verdict(reply), style, lines);
+  AppendSentences(reply.verdict(), style, lines);
   if (reply.fits()) lines.emplace_back();
   for (const v1::PartitionFit& fit : reply.partitions()) AppendOffer(fit, style, lines);
   AppendBlockers(reply, style, lines);
   if (!reply.later().empty()) AppendHeading("Later, as estimated from time limits:", lines);
   for (const v1::PartitionFit& fit : reply.later()) AppendOffer(fit, style, lines);
-  if (reply.has_nearest()) AppendNearest(reply, style, lines);
+  if (reply.has_nearest()) AppendNearest(reply.nearest(), style, lines);
   if (!reply.unchecked().empty()) AppendHeading("Not checked:", lines);
   for (const std::string& phrase : reply.unchecked()) AppendWrapped("- ", phrase, style, lines);
   return lines;

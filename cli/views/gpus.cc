@@ -31,14 +31,12 @@ absl::StatusOr<Screen> ModelsScreen(Client& client, const Arguments& arguments,
   }
   Screen screen;
   table.AppendTo(screen.lines, style);
-  const v1::GpuCounts& sum = reply.gpus();
-  const uint32_t in_service = sum.total() - sum.unavailable() - sum.reserved() - sum.powered_down();
   screen.lines.insert(
       screen.lines.end(),
-      {Text(), fmt::format("Total used GPUs: {}/{}", sum.allocated(), in_service),
-       "Total utilization: " +
-           (in_service == 0 ? "n/a"
-                            : fmt::format("{:.2f}%", 100.0 * sum.allocated() / in_service))});
+      {Text(), fmt::format("Total used GPUs: {}/{}", reply.gpus().allocated(), reply.usable_gpus()),
+       "Total utilization: " + (reply.has_utilization_ratio()
+                                    ? fmt::format("{:.2f}%", 100 * reply.utilization_ratio())
+                                    : "n/a")});
   return screen;
 }
 
@@ -49,15 +47,8 @@ absl::StatusOr<Screen> ResourcesScreen(Client& client, const Arguments& argument
   Table table(
       {{"NODE"}, {"CPUS", Column::kNumber}, {"MEM", Column::kNumber}, {"GPUS", Column::kNumber}});
   for (const v1::Node& node : reply.nodes()) {
-    uint64_t gpus = 0;
-    const bool has_exact =
-        std::ranges::count(node.gpu_models(), arguments.gpu_model, &v1::ModelGpus::model) > 0;
-    for (const v1::ModelGpus& model : node.gpu_models()) {
-      if (arguments.gpu_model.empty() ||
-          (has_exact ? model.model() == arguments.gpu_model
-                     : EqualsIgnoringCase(model.model(), arguments.gpu_model)))
-        gpus += model.gpus().idle();
-    }
+    const uint32_t gpus =
+        node.has_idle_gpus_of_model() ? node.idle_gpus_of_model() : node.gpus().idle();
     table.Add({node.name(), Count(node.cpus().idle()), FormatBytes(node.memory().idle_bytes()),
                Count(gpus, Color::kGreen)});
   }

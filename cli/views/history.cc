@@ -30,19 +30,6 @@ std::vector<FinishedJobs> GroupTasks(const v1::ListFinishedJobsResponse& reply, 
   return groups;
 }
 
-std::string CauseOf(const v1::Job& job) {
-  if (job.phase() == "SUCCEEDED") return "";
-  if (job.has_explanation()) return job.explanation();
-  if (job.state() == "TIMEOUT" && job.has_time_limit_seconds())
-    return "time limit of " + FormatSeconds(job.time_limit_seconds());
-  if (job.phase() == "CANCELLED") {
-    const std::string by = job.has_cancelled_by() ? "by " + job.cancelled_by() : "";
-    return job.has_start_time() ? by : by + (by.empty() ? "" : ", ") + "before its start";
-  }
-  if (job.exit_code() != 0 || job.exit_code_uncertain()) return ExitCodeText(job);
-  return job.signal() != 0 ? fmt::format("signal {}", job.signal()) : job.reason();
-}
-
 // "2 of 10 tasks: [3,7] exit code 1"
 std::string CausesOf(const FinishedJobs& tasks, bool is_cut) {
   std::map<std::string, std::vector<TaskRange>> by_cause;
@@ -52,7 +39,7 @@ std::string CausesOf(const FinishedJobs& tasks, bool is_cut) {
     all += task->array_tasks();
     if (task->phase() == "SUCCEEDED") continue;
     failed += task->array_tasks();
-    const std::string cause = task->phase() == "CANCELLED" ? "" : CauseOf(*task);
+    const std::string cause = task->phase() == "CANCELLED" ? "" : task->end_cause();
     std::ranges::copy(TasksOf(*task),
                       std::back_inserter(by_cause[cause.empty() ? ToLower(task->state()) : cause]));
   }
@@ -79,15 +66,12 @@ std::string IdOfGroup(const FinishedJobs& jobs) {
 // The longest wait, and the sums of run time and GPU-hours.
 std::vector<Text> RowOf(const FinishedJobs& jobs, const Style& style) {
   const bool narrow = style.width < kWideTerminal;
-  std::optional<int64_t> wait;
+  std::optional<uint64_t> wait;
   std::optional<uint64_t> run;
   double gpu_hours = 0;
   bool knows_gpus = true;
   for (const v1::Job* job : jobs) {
-    if (job->has_start_time() && job->has_eligible_time()) {
-      wait = std::max<int64_t>(
-          {wait.value_or(0), job->start_time().seconds() - job->eligible_time().seconds()});
-    }
+    if (job->has_wait_seconds()) wait = std::max(wait.value_or(0), job->wait_seconds());
     if (job->has_run_seconds()) run = run.value_or(0) + job->run_seconds();
     knows_gpus &= job->has_gpus() || !job->has_run_seconds();
     gpu_hours += static_cast<double>(job->run_seconds()) * job->gpus() / 3600;
@@ -112,7 +96,7 @@ std::vector<Text> RowOf(const FinishedJobs& jobs, const Style& style) {
       run && knows_gpus
           ? Text(fmt::format("{:.2f}", gpu_hours), gpu_hours > 0 ? Color::kPlain : Color::kDim)
           : Text("-", Color::kDim),
-      jobs.size() == 1 ? CauseOf(last) : CausesOf(jobs, style.width != SIZE_MAX)};
+      jobs.size() == 1 ? last.end_cause() : CausesOf(jobs, style.width != SIZE_MAX)};
 }
 
 void NoteCoverage(Client& client, const v1::ListFinishedJobsRequest& request,

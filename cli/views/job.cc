@@ -28,11 +28,10 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
             ColorOfPhase(job.phase()));
   if (job.exit_code_uncertain())
     facts.AddWrapped("Uncertain", fmt::format("It was {}: this release of sacct takes 128 off.",
-                                              ExitCodeText(job)));
+                                              job.exit_text()));
   facts.Add("Cancelled by", job.cancelled_by());
-  facts.AddWrapped(job.phase() == "PENDING" ? "Why it waits" : "Why",
-                   WithLocalTimes(job.explanation()));
-  if (job.advice().starts_with("scontrol ")) {
+  facts.AddWrapped(job.phase() == "PENDING" ? "Why it waits" : "Why", ExplanationOf(job));
+  if (job.advice_is_command()) {
     facts.Add("To start now", job.advice(), Color::kGreen);
   } else {
     facts.AddWrapped("Advice", job.advice());

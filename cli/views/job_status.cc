@@ -40,16 +40,13 @@ absl::StatusOr<Screen> JobStatusView(Client& client, const Arguments& arguments,
   }
   if (arguments.json) return Screen{.json = wire::ToJson(*reply)};
   const v1::Job& job = reply->job();
-  if (job.phase() == "SUCCEEDED") {
-    if (std::ranges::count(reply->snapshot().warnings(), "tasks_unknown", &v1::Warning::code) > 0)
-      return absl::FailedPreconditionError(
-          fmt::format("the outcome of job {} cannot be known", job.id()));
-    return Screen{{"success"}};
-  }
+  if (job.has_unknown_tasks())
+    return absl::FailedPreconditionError(
+        fmt::format("the outcome of job {} cannot be known", job.id()));
+  if (job.phase() == "SUCCEEDED") return Screen{{"success"}};
   if (job.phase() == "FAILED" || job.phase() == "CANCELLED") return Screen{{"failed"}};
   if (job.blocker().permanent())
-    client.Note(
-        fmt::format("job {} will never start: {}", job.id(), WithLocalTimes(job.explanation())));
+    client.Note(fmt::format("job {} will never start: {}", job.id(), ExplanationOf(job)));
   return Screen{{"running"}};
 }
 

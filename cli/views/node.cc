@@ -30,6 +30,7 @@ void AppendNodeFacts(const v1::Node& node, const Style& style, Lines& lines) {
   facts.Add("Node", node.name());
   facts.Add("State", node.state() + (node.flags().empty() ? "" : "+") + Join(node.flags(), "+"),
             node.available() ? Color::kGreen : Color::kRed);
+  if (node.has_partition_state()) facts.Add("Partition state", node.partition_state(), Color::kRed);
   facts.AddWrapped("Reason", node.reason());
   if (node.has_reason_time())
     facts.Add("Since",

@@ -38,19 +38,9 @@ Text WhyUnusable(const v1::Node& node, bool knows_partitions) {
   std::vector<std::string> words(node.flags().begin(), node.flags().end());
   if (!Contains(std::array{"IDLE", "MIXED", "ALLOCATED"}, node.state()))
     words.insert(words.begin(), node.state());
+  if (node.has_partition_state()) words.push_back("partition " + node.partition_state());
   return Text(ToLower(Join(words, "+")), Color::kRed) +
          (node.has_reason() ? ": " + node.reason() : "");
-}
-
-void SortNodes(std::string_view key, v1::ListNodesResponse& reply) {
-  const auto idle = [key](const v1::Node* node) -> uint64_t {
-    if (key == "cpus") return node->cpus().idle();
-    if (key == "memory") return node->memory().idle_bytes();
-    return key == "gpus" ? node->gpus().idle() : 0;
-  };
-  auto& nodes = *reply.mutable_nodes();
-  std::stable_sort(nodes.pointer_begin(), nodes.pointer_end(),
-                   [&](const v1::Node* a, const v1::Node* b) { return idle(a) > idle(b); });
 }
 
 }  // namespace
@@ -60,6 +50,8 @@ absl::StatusOr<v1::ListNodesResponse> ListUsableNodes(Client& client, const Argu
   request.set_partition(arguments.partition);
   request.set_gpu_model(arguments.gpu_model);
   request.set_q(ToText(arguments.search));
+  if (!arguments.sort.empty() && arguments.sort != "name")
+    request.set_order("-idle_" + arguments.sort);
   if (!arguments.all) request.set_available(true);
   const auto list = [&](const v1::ListNodesRequest& asked) {
     return client.List<v1::ListNodesResponse>(asked);
@@ -83,7 +75,6 @@ absl::StatusOr<v1::ListNodesResponse> ListUsableNodes(Client& client, const Argu
 
 absl::StatusOr<Screen> NodesView(Client& client, const Arguments& arguments, const Style& style) {
   ASSIGN_OR_RETURN(v1::ListNodesResponse reply, ListUsableNodes(client, arguments));
-  SortNodes(arguments.sort, reply);
   if (arguments.json) return Screen{.json = wire::ToJson(reply)};
   std::vector<Column> columns = {{"Hostname"},
                                  {"Idle CPU Cores"},

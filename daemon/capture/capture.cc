@@ -37,7 +37,9 @@ absl::Status WriteFiles(const std::string& folder, const Recordings& recordings)
 }
 
 // A file whose names cannot be found is left out.
-usage::Pseudonyms ReplaceNames(Recordings& recordings) {
+usage::Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) {
+  const JobTable none;
+  const JobTable& queue = recordings.snapshot.jobs ? *recordings.snapshot.jobs : none;
   usage::Pseudonyms pseudonyms;
   const ReplaceText collect = [&](TextKind kind, std::string_view text) {
     pseudonyms.Collect(kind, text);
@@ -45,7 +47,7 @@ usage::Pseudonyms ReplaceNames(Recordings& recordings) {
   };
   for (auto& [name, text] : recordings.files) {
     text = ToText(text);
-    slurm::RewriteRecording(name, text, collect).IgnoreError();
+    slurm::RewriteRecording(name, text, collect, queue, gpu_gres).IgnoreError();
   }
   pseudonyms.Assign();
   std::map<std::string, std::string> rewritten;
@@ -54,7 +56,8 @@ usage::Pseudonyms ReplaceNames(Recordings& recordings) {
         name == collect::kGpuUsageRecording
             ? std::move(text)
             : slurm::RewriteRecording(name, text,
-                                      std::bind_front(&usage::Pseudonyms::Replace, &pseudonyms));
+                                      std::bind_front(&usage::Pseudonyms::Replace, &pseudonyms),
+                                      queue, gpu_gres);
     if (replaced.ok()) {
       rewritten[name] = *std::move(replaced);
     } else {
@@ -119,7 +122,9 @@ int WriteFolder(const CommandLine& line, const Options& options) {
   if (options.log_level != LogLevel::kDebug) SetLogLevel(LogLevel::kError);
   Recordings recordings = RecordCluster(options);
   std::set<std::string> kept;
-  if (!line.keep_names) kept = KeptNamesOfPeople(recordings.snapshot, ReplaceNames(recordings));
+  if (!line.keep_names)
+    kept =
+        KeptNamesOfPeople(recordings.snapshot, ReplaceNames(recordings, options.sources.gpu_gres));
   for (const auto& [name, id] :
        {std::pair("sinfo.txt", SourceId::kNodes), std::pair("squeue.txt", SourceId::kJobs)}) {
     if (recordings.files.contains(name)) continue;

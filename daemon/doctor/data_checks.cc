@@ -42,6 +42,12 @@ void CheckSource(const SourceHealth& source, std::span<const CommandRun> runs,
     ReportGood(source.name, fmt::format("{} in {:.2f} s",
                                         source.from_cache ? "the cache files" : Join(worked, ", "),
                                         Seconds(source.duration)));
+    if (source.from_cache) {
+      ReportGood(source.name,
+                 source.is_public
+                     ? "every account can read the file, so it is served to all"
+                     : "not every account can read the file, so PrivateData holds for it");
+    }
     for (const CommandHealth* command : failed)
       ReportWarning(source.name, fmt::format("it goes on without {}: {}", command->name,
                                              MessageOf(command->status)));

@@ -20,6 +20,8 @@ struct Call {
 
   // The dispatcher sets the rest.
   api::CallInputs inputs;  // Of the latest run.
+  // Freeing a long list takes a sixth of its time, so that waits until it has been sent off.
+  std::unique_ptr<const api::Message> response;
   uint64_t client = 0;
   Share::Permit waiting;  // From when it first has to wait.
   Share::Permit bytes;    // Of its request and its state, from then too.

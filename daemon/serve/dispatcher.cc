@@ -53,9 +53,12 @@ absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
                   bytes.size()));
 }
 
-Outcome<BodyPtr> Answer(const api::Context& context, const Call& call) {
-  ASSIGN_OR_RETURN(const auto response, call.method->answer(context, *call.request));
-  return Encode(*response, call);
+Outcome<BodyPtr> Answer(const api::Context& context, Call& call) {
+  ASSIGN_OR_RETURN(auto response, call.method->answer(context, *call.request));
+  absl::StatusOr<BodyPtr> body = Encode(*response, call);
+  // A page of gRPC has twice as many items, which must not stay while the next is made.
+  if (call.transport == api::Transport::kHttp) call.response = std::move(response);
+  return body;
 }
 
 absl::Status UserNotKnownYet() {
@@ -69,8 +72,9 @@ ReplyCache::Key CacheKey(const Call& call) {
 }  // namespace
 
 Dispatcher::Dispatcher(const Settings& settings, collect::JobLookups& jobs,
-                       collect::GroupLookups& groups)
-    : services_{orders_, jobs, groups},
+                       collect::GroupLookups& groups, std::function<bool()> refresh_limits)
+    : refresh_limits_(std::move(refresh_limits)),
+      services_{orders_, jobs, groups, &refresh_limits_},
       state_(
           {std::make_shared<const usage::Analysis>(), std::make_shared<const Settings>(settings)}),
       workers_(std::clamp(std::thread::hardware_concurrency(), 2U, 4U)) {}
@@ -105,6 +109,7 @@ void Dispatcher::Start(Call call) {
   const ResponseWriterPtr writer = call.writer;
   call.writer =
       std::make_shared<CountingWriter>(own_metrics_, call.method->name, call.transport, writer);
+  call.call_state.is_abandoned = [writer = writer.get()] { return writer->abandoned(); };
   call.call_state.began = call.call_state.now.tick = std::chrono::steady_clock::now();
   const auto state = state_.Get();
   const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);

@@ -17,7 +17,8 @@ namespace slurmlens::serve {
 // Thread-safe, and never blocks: what is not ready or quick goes to a worker.
 class Dispatcher {
  public:
-  Dispatcher(const Settings& settings, collect::JobLookups& jobs, collect::GroupLookups& groups);
+  Dispatcher(const Settings& settings, collect::JobLookups& jobs, collect::GroupLookups& groups,
+             std::function<bool()> refresh_limits);
   ~Dispatcher() { pending_calls_.Stop(); }
 
   void Publish(std::shared_ptr<const usage::Analysis> data);
@@ -52,6 +53,7 @@ class Dispatcher {
 
   OwnMetrics own_metrics_;
   api::RememberedOrders orders_;
+  const std::function<bool()> refresh_limits_;
   const api::Services services_;
   Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;

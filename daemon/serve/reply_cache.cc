@@ -4,12 +4,18 @@ namespace slurmlens::serve {
 namespace {
 
 constexpr size_t kBytesOfEntry = 512;  // About, without its request, reply and uids.
+constexpr size_t kLargeReplyBytes = kMiB;
 
 }  // namespace
 
 Mutex& ReplyCache::MakingOf(const Key& key) {
   const MutexLock lock(mutex_);
   return making_[key];
+}
+
+bool ReplyCache::IsFirstOf(const Key& key) {
+  const MutexLock lock(mutex_);
+  return made_large_.insert(absl::HashOf(key.method, key.transport, key.request)).second;
 }
 
 Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& key,
@@ -21,6 +27,8 @@ Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& 
   const MutexLock making(key.request.empty() ? MakingOf(key) : unshared);
   if (BodyPtr body = Find(context, key)) return body;
   ASSIGN_OR_RETURN(BodyPtr body, make());
+  // The pages of a long list are mostly read once.
+  if (!key.request.empty() && body->size() >= kLargeReplyBytes && IsFirstOf(key)) return body;
   const api::CallerFacts& caller = context.inputs().caller;
   Reply reply{body};
   // No caller can make more of the others, so they count against nobody's share.

@@ -3,6 +3,8 @@
 #include <functional>
 #include <map>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "api/methods.h"
 #include "api/shared_results.h"
 #include "base/mutex.h"
@@ -41,10 +43,12 @@ class ReplyCache {
   };
 
   Mutex& MakingOf(const Key& key);
+  bool IsFirstOf(const Key& key);
 
   api::SharedResults<Key, Reply> replies_;
   Mutex mutex_;
   std::map<Key, Mutex> making_ ABSL_GUARDED_BY(mutex_);  // Only of requests without parameters.
+  absl::flat_hash_set<size_t> made_large_ ABSL_GUARDED_BY(mutex_);  // Hashes of keys.
 };
 
 }  // namespace slurmlens::serve

@@ -48,28 +48,27 @@ function offers(id, title, places) {
   ]);
 }
 
-/** @param {string} id @param {string} title @param {string[]} items */
+/** @param {string} id @param {string} title @param {{message: string, mentions?: Mention[]}[]} items */
 function notes(id, title, items) {
-  const [all, page] = [[...new Set(items)], new Page(10, `${id}_page`)];
-  return all.length > 0 && section(id, title, [h("ul.notes", page.slice(all).map((item) => h("li", sentence(item)))), page.links(all.length, "note")]);
+  const [all, page] = [[...new Map(items.map((item) => [item.message, item])).values()], new Page(10, `${id}_page`)];
+  return all.length > 0 && section(id, title, [h("ul.notes", page.slice(all).map(({ message, mentions }) => h("li", sentence(message, mentions)))), page.links(all.length, "note")]);
 }
 
 /** @param {FitReply} reply @param {Query} query */
-function outcome({ fits, never, explanation, partitions, nearest, later, blockers, unchecked }, { partition, user }) {
+function outcome({ fits, never, explanation, mentions, partitions, nearest, later, blockers, unchecked }, { partition, user }) {
   // Where waiting helps, the rules that shut the job out of other places say little.
-  const reasons = blockers.filter(({ message, permanent }) => (never || !permanent) && !explanation.includes(message));
-  const nodes = [...partitions, ...later, nearest?.partition].flatMap((offer) => offer?.nodes ?? []);
+  const reasons = blockers.filter(({ message, permanent }) => (never || !permanent) && message !== blockers[0].message);
   const limit = blockers[0]?.limit;
   return [
     section("verdict", [fits ? "It starts now" : never ? "It never starts" : "It would wait", user && h("small", ["For user ", userLink(user)])], [
-      h(fits ? "p.verdict.yes" : never ? "p.verdict.never" : "p.verdict", sentence(explanation, nodes), { role: "status" }),
+      h(fits ? "p.verdict.yes" : never ? "p.verdict.never" : "p.verdict", sentence(explanation, mentions), { role: "status" }),
       !fits && limit && limitTable([limit]),
     ]),
     offers("offers", "Where", partitions),
     offers("later", "Later", later),
     offers("nearest", "The nearest that starts now", nearest ? [nearest.partition] : []),
-    notes("blockers", "Also in the way", reasons.map(({ message }) => message)),
-    notes("unchecked", "Not checked", unchecked),
+    notes("blockers", "Also in the way", reasons),
+    notes("unchecked", "Not checked", unchecked.map((message) => ({ message }))),
     !fits && !never && timeline(partition),
   ];
 }

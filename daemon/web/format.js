@@ -42,7 +42,3 @@ export const ago = (time) => `${duration(-secondsUntil(time))} ago`;
 
 /** In the browser's zone, which it names. @param {string} [time] */
 export const date = (time) => time && dates.format(new Date(time));
-
-/** The daemon's sentences have times in UTC, as RFC 3339. @param {string} text */
-export const withDates = (text) =>
-  text.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (time) => (Number.isNaN(Date.parse(time)) ? time : dates.format(new Date(time))));

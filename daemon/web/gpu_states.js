@@ -36,7 +36,3 @@ export const legend = (gpus) => h("ul.legend", STATES.map((state) => h("li", [
   h("span", [h(`i.cell.${state}`), gpus && h("strong", `${count(gpus[state])} `), nameOf(state)]),
   h("small", MEANINGS[state]),
 ])));
-
-/** As they count in a partition that is not UP. @param {GpuCounts} gpus @returns {GpuCounts} */
-export const closed = ({ total, allocated }) =>
-  ({ total, allocated, unavailable: total - allocated, idle: 0, planned: 0, stranded: 0, reserved: 0, powered_down: 0 });

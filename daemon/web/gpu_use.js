@@ -13,18 +13,6 @@ import { Page, table } from "./tables.js";
 
 const MOST_NODES = 8;
 
-/** @type {Record<string, string | undefined>} */
-const UNMEASURED = {
-  young: "the job has not yet run for a whole window",
-  suspended: "the job was suspended within the window",
-  shared: "a shared GPU's use cannot be told apart by job",
-  mig: "the node has MIG slices",
-  no_indices: "it is not known which of the node's GPUs the job holds",
-  no_samples: "there are no samples for the whole window",
-  mismatch: "Slurm and the exporter may number the node's GPUs differently",
-  old_queue: "the queue has not been read lately",
-};
-
 /** @param {GpuUsage} usage */
 const unusedByNode = ({ unused_by_node }) => joined([
   ...unused_by_node.slice(0, MOST_NODES).map(({ node, gpu_indices }) => [nodeLink(node), ` GPU ${gpu_indices.join(", ")}`]),
@@ -33,13 +21,13 @@ const unusedByNode = ({ unused_by_node }) => joined([
 
 /** @param {GpuUsage} usage */
 export function gpuUse(usage) {
-  const { busy_ratio, memory_bytes, measured_gpus, unused_gpus, unmeasured_gpus, unmeasured_reason } = usage;
+  const { busy_ratio, memory_bytes, measured_gpus, unused_gpus, unmeasured_gpus, unmeasured_explanation } = usage;
   return section("use", `GPU use over ${duration(usage.window_seconds)}`, facts({
     Busy: busy_ratio !== undefined && [`${percent(busy_ratio)} on ${plural(measured_gpus, "GPU")}`, meter(busy_ratio, percent(busy_ratio))],
     "GPU memory": memory_bytes !== undefined && bytes(memory_bytes),
     Unused: unused_gpus > 0 && [h("strong.error", plural(unused_gpus, "GPU")), h("small", unusedByNode(usage))],
-    Unmeasured: unmeasured_reason && joined([unmeasured_gpus > 0 && plural(unmeasured_gpus, "GPU"), UNMEASURED[unmeasured_reason] ?? unmeasured_reason], ": "),
-    Stale: usage.stale && `measured ${ago(usage.measured_at)}`,
+    Unmeasured: unmeasured_explanation && joined([unmeasured_gpus > 0 && plural(unmeasured_gpus, "GPU"), unmeasured_explanation], ": "),
+    Stale: usage.stale && usage.measured_at && `measured ${ago(usage.measured_at)}`,
   }));
 }
 

@@ -2,7 +2,7 @@
 
 import { addressOf, here } from "./address.js";
 import { byId, h, show } from "./dom.js";
-import { ago, plural, withDates } from "./format.js";
+import { ago, plural } from "./format.js";
 import { choice, filters } from "./forms.js";
 import { askPartitions } from "./partitions.js";
 import { mainSources, session } from "./session.js";
@@ -37,7 +37,7 @@ export function showHeader() {
 /** @param {Source} source */
 function problemWith({ name, stale, withdrawn, last_success_time, error }) {
   const problem = !last_success_time ? "has not been read yet" : withdrawn ? "is too old to show" : stale && "is stale";
-  return problem && h("p", [h("strong", `The data on ${name} ${problem}.`), error && ` ${withDates(error)}`]);
+  return problem && h("p", [h("strong", `The data on ${name} ${problem}.`), error && ` ${error}`]);
 }
 
 function banner() {
@@ -51,7 +51,7 @@ function banner() {
 
 /** They stay at the top of the window. @param {Reply[]} replies Those that the view shows. */
 export function showNotices(replies) {
-  const warnings = [...new Set(replies.flatMap(({ snapshot }) => snapshot.warnings.map(({ message }) => withDates(message))))];
+  const warnings = [...new Set(replies.flatMap(({ snapshot }) => snapshot.warnings.map(({ message }) => message)))];
   show(byId("banner"), banner());
   show(byId("warnings"), warnings.length > 0 && h("details", [
     h("summary", plural(warnings.length, "warning")),

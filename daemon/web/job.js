@@ -5,7 +5,7 @@ import { facts, h, joined, onPress } from "./dom.js";
 import { bytes, count, date, duration, plural } from "./format.js";
 import { glossary } from "./glossary.js";
 import { gpuUse } from "./gpu_use.js";
-import { COLUMNS, badge, exitOf, gpusOf, jobTable } from "./job_table.js";
+import { COLUMNS, badge, gpusOf, jobTable } from "./job_table.js";
 import { limitTable } from "./limits.js";
 import { jobLink, link, nodeLink, nodeLinks, partitionLinks, sentence, userLink } from "./links.js";
 import { answer, command, loading, meter, none, section, viewTitle } from "./parts.js";
@@ -18,18 +18,14 @@ const UNFINISHED = ["PENDING", "RUNNING", "SUSPENDED"];
 let [searches, lookups] = [0, 0];
 
 /** @param {Job} job */
-function why({ phase, explanation, advice, blocker }) {
+function why({ phase, explanation, mentions, advice, advice_is_command, blocker }) {
   if (!explanation && !advice) return undefined;
   return section("why", phase === "PENDING" ? "Why it waits" : "Why", [
-    explanation && h(blocker?.permanent ? "p.verdict.never" : "p.verdict", sentence(explanation)),
-    blocker && !explanation?.includes(blocker.message) && h("p", sentence(blocker.message)),
+    explanation && h(blocker?.permanent ? "p.verdict.never" : "p.verdict", sentence(explanation, mentions)),
     blocker?.limit && limitTable([blocker.limit]),
-    advice && h("div.advice", advice.startsWith("scontrol ") ? [h("p", "This would start it now:"), command(advice)] : h("p", advice)),
+    advice && h("div.advice", advice_is_command ? [h("p", "This would start it now:"), command(advice)] : h("p", advice)),
   ]);
 }
-
-/** "afterok:5(unfulfilled)" @param {string} [text] */
-const dependencies = (text) => text?.split(/(?<=:)(\d+(?:_\d+)?)/).map((part, index) => (index % 2 ? jobLink(part) : part));
 
 /** @param {Job} job */
 function summary(job) {
@@ -53,7 +49,7 @@ function summary(job) {
     Nodes: job.nodes.length ? nodeLinks(job.nodes, 8) : job.node_count !== undefined && count(job.node_count) + each,
     "Planned on": nodeLinks(job.scheduled_nodes, 8),
     "Jobs ahead": job.jobs_ahead !== undefined && count(job.jobs_ahead),
-    Dependency: dependencies(job.dependency),
+    Dependency: job.dependency,
     Submitted: date(job.submit_time),
     "Expected to start": date(job.expected_start_time),
     Started: date(job.start_time),
@@ -63,7 +59,7 @@ function summary(job) {
       (time_limit_seconds ? [timeUsed, meter(run_seconds / time_limit_seconds, timeUsed)] : duration(run_seconds)),
     "Time limit": job.phase === "PENDING" && time_limit_seconds !== undefined && duration(time_limit_seconds),
     Preemptible: job.preemptible !== undefined && (job.preemptible ? "yes" : "no"),
-    Outcome: exitOf(job) ?? (job.phase === "SUCCEEDED" && "exit code 0"),
+    Outcome: job.exit_text ?? (job.phase === "SUCCEEDED" && "exit code 0"),
     "Cancelled by": job.cancelled_by && userLink(job.cancelled_by),
     Restarts: !!job.restart_count && count(job.restart_count),
     Comment: job.comment && h("bdi", job.comment),

@@ -27,10 +27,6 @@ const idOf = ({ id, array_task_ids, array_tasks = 1 }) => (array_task_ids
   ? [jobLink(id, `${id}_[${shortTasks(array_task_ids)}]`), h("small", plural(array_tasks, "task"))]
   : jobLink(id));
 
-/** @param {Job} job */
-export const exitOf = ({ exit_code, exit_code_uncertain, signal }) =>
-  (signal ? `signal ${signal}` : exit_code ? `exit code ${exit_code}${exit_code_uncertain ? ` or ${exit_code + 128}` : ""}` : undefined);
-
 /** @param {GpuUsage} [usage] */
 const useOf = (usage) => (usage?.busy_ratio === undefined ? usage && h("span.muted", "unmeasured")
   : [percent(usage.busy_ratio), usage.unused_gpus > 0 && h("small.error", `${count(usage.unused_gpus)} unused`)]);
@@ -41,7 +37,7 @@ export const COLUMNS = {
   name: { title: "Name", order: "name", cell: ({ name }) => h("bdi", name) },
   user: { title: "User", order: "user", cell: ({ user }) => userLink(user) },
   partition: { title: "Partition", order: "partition", cell: ({ partitions }) => partitionLinks(partitions) },
-  state: { title: "State", order: "state", cell: (job) => [badge(job), exitOf(job) && h("small", exitOf(job))] },
+  state: { title: "State", order: "state", cell: (job) => [badge(job), job.exit_text && h("small", job.exit_text)] },
   gpus: { title: "GPUs", order: "-gpus", cell: gpusOf },
   use: { title: "GPU use", cell: ({ gpu_usage }) => useOf(gpu_usage) },
   time: { title: "Run time", order: "-run_time", cell: (job) => (job.phase === "PENDING" ? "" : h("span.whole", duration(job.run_seconds))) },
@@ -51,7 +47,7 @@ export const COLUMNS = {
   place: {
     title: "Where, or why it waits",
     isWide: true,
-    cell: (job) => (job.phase === "PENDING" ? h("span.muted", sentence(job.explanation ?? job.reason)) : nodeLinks(job.nodes)),
+    cell: (job) => (job.phase === "PENDING" ? h("span.muted", sentence(job.explanation ?? job.reason, job.mentions)) : nodeLinks(job.nodes)),
   },
 };
 

@@ -2,8 +2,7 @@
 
 import { addressOf } from "./address.js";
 import { h, joined } from "./dom.js";
-import { count, withDates } from "./format.js";
-import { ask } from "./questions.js";
+import { count, date } from "./format.js";
 
 /** @param {string} href @param {Content} label */
 export const link = (href, label) => h("a", label, { href });
@@ -32,19 +31,20 @@ export function nodeLinks(names, most = 3) {
   return [joined(names.slice(0, most).map(nodeLink)), " and ", q.length < 4000 ? link(addressOf("nodes", "", { q }), rest) : rest];
 }
 
+/** @type {Record<string, ((name: string) => Content) | undefined>} */
+const LINKS = { job: jobLink, node: nodeLink, partition: partitionLink, user: userLink };
+
 /**
- * One of the daemon's sentences, with local times, and with links for what it names.
- * @param {string} [text] @param {string[]} [nodes] Those that it may name. @returns {Content}
+ * One of the daemon's texts, with local times, and with links for what it names.
+ * @param {string} [text] @param {Mention[]} [mentions] @returns {Content}
  */
-export function sentence(text = "", nodes = []) {
-  const partitions = /** @type {PartitionsReply=} */ (ask("partitions").reply)?.partitions.map(({ name }) => name) ?? [];
-  // Words and what parts them, in turn. A word ends before a full stop.
-  const parts = withDates(text).split(/([\w@+-]+(?:\.[\w@+-]+)*)/);
-  return parts.map((word, index) => {
-    const before = index % 2 && parts[index - 1] === " " ? parts[index - 2] : "";
-    if (/^[Jj]ob$/.test(before) && /^\d+([_+]\d+)?$/.test(word)) return jobLink(word);
-    if (/^([Pp]artitions?|[Ii]n)$/.test(before) && partitions.includes(word)) return partitionLink(word);
-    if (before === "User") return userLink(word);
-    return nodes.includes(word) ? nodeLink(word) : word;
+export function sentence(text = "", mentions = []) {
+  const characters = [...text];
+  let position = 0;
+  const takeUntil = (/** @type {number} */ end) => characters.slice(position, (position = end)).join("");
+  const parts = mentions.map(({ kind, start, length, time }) => {
+    const [before, name] = [takeUntil(start), takeUntil(start + length)];
+    return [before, date(time) ?? LINKS[kind]?.(name) ?? name];
   });
+  return [parts, takeUntil(characters.length)];
 }

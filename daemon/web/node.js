@@ -3,10 +3,9 @@
 import { addressOf, here } from "./address.js";
 import { facts, h, joined } from "./dom.js";
 import { bytes, count, date, plural } from "./format.js";
-import { bar, closed, inWords } from "./gpu_states.js";
+import { bar, inWords } from "./gpu_states.js";
 import { badge, gpusOf } from "./job_table.js";
 import { jobLink, link, partitionLinks, userLink } from "./links.js";
-import { chosenPartition, isClosed } from "./partitions.js";
 import { answer, none } from "./parts.js";
 import { ask } from "./questions.js";
 import { askReservations } from "./reservations.js";
@@ -15,29 +14,13 @@ import { table } from "./tables.js";
 const MOST_JOBS = 20;
 
 /** In the words of `sinfo`. @param {ClusterNode} node */
-export function stateOf({ state, flags, job_ids }) {
-  const drain = state === "IDLE" && !job_ids.length ? "drained" : "draining";
-  const words = [state, ...flags].map((word) => (word === "DRAIN" && state !== "DOWN" ? drain : word.toLowerCase().replaceAll("_", " ")));
-  return words.join(", ");
+export function stateOf({ state, flags, outage, partition_state }) {
+  const words = [state, ...flags].map((word) => (word === "DRAIN" && outage?.startsWith("drain") ? outage : word.replaceAll("_", " ")));
+  return [...words, ...(partition_state ? [`partition ${partition_state}`] : [])].join(", ").toLowerCase();
 }
 
 /** @param {ClusterNode} node */
 export const gpusInWords = (node) => node.gpu_models.map(({ model, gpus }) => `${model}: ${inWords(gpus)}`).join("; ");
-
-/** The node as the chosen partition counts it. @param {ClusterNode} node @returns {ClusterNode} */
-export function asCounted(node) {
-  const partition = chosenPartition();
-  if (!partition || !isClosed(partition) || !node.partitions.includes(partition.name)) return node;
-  return {
-    ...node,
-    available: false,
-    flags: [...node.flags, `partition ${partition.state}`],
-    cpus: { ...node.cpus, idle: 0 },
-    memory: { ...node.memory, idle_bytes: 0 },
-    gpus: closed(node.gpus),
-    gpu_models: node.gpu_models.map(({ model, gpus }) => ({ model, gpus: closed(gpus) })),
-  };
-}
 
 /** @param {ClusterNode} node */
 function details(node) {
@@ -76,10 +59,10 @@ function jobsOn({ jobs, total_size }, node) {
 export function nodePanel({ name, query }) {
   const jobs = ask("jobs", { node: name, phase: "running,suspended", page_size: `${MOST_JOBS}`, skip: "0" });
   /** @type {import("./questions.js").Question<NodeReply>} */
-  const node = ask(`nodes/${encodeURIComponent(name)}`);
+  const node = ask(`nodes/${encodeURIComponent(name)}`, { partition: query.partition });
   return h("div.panel", [
     h("div.heading", [h("h3", `Node ${name}`, { id: "node-title" }), h("a.button", "Close", { href: addressOf("nodes", "", query) })]),
-    answer(node, "nodes", (reply) => details(asCounted(reply.node))),
+    answer(node, "nodes", (reply) => details(reply.node)),
     node.error?.status !== 404 && [
       h("h4", "Jobs"),
       answer(jobs, "jobs", (reply) => jobsOn(reply, name)),

@@ -6,8 +6,8 @@ import { bytes, plural } from "./format.js";
 import { choice, field, filters, searchField } from "./forms.js";
 import { glossary } from "./glossary.js";
 import { cells, legend } from "./gpu_states.js";
-import { asCounted, gpusInWords, nodePanel, stateOf } from "./node.js";
-import { askPartitions, chosenPartition, closedNotice, isClosed } from "./partitions.js";
+import { gpusInWords, nodePanel, stateOf } from "./node.js";
+import { closedNotice } from "./partitions.js";
 import { answer, none, viewTitle } from "./parts.js";
 import { ask } from "./questions.js";
 import { Page } from "./tables.js";
@@ -32,13 +32,10 @@ function tile(node, address, isTabStop) {
 
 /** @param {NodesReply} reply @param {Address} address @param {Page} page */
 function map({ nodes, total_size }, address, page) {
-  const { available, min_idle_gpus } = address.query;
-  // The daemon's filters go by the nodes, which other partitions may still use.
-  const wantsRoom = available === "true" || Number(min_idle_gpus) > 0;
-  if (!total_size || (wantsRoom && isClosed(chosenPartition()))) return none("No node matches.");
+  if (!total_size) return none("No node matches.");
   const tabStop = nodes.find(({ name }) => name === cursor) ?? nodes[0];
   return [
-    h("ul.map", nodes.map((node) => tile(asCounted(node), address, node === tabStop)), { "aria-label": "Nodes; the arrow keys move" }),
+    h("ul.map", nodes.map((node) => tile(node, address, node === tabStop)), { "aria-label": "Nodes; the arrow keys move" }),
     page.links(total_size, "node"),
   ];
 }
@@ -64,10 +61,7 @@ export function nodes(address) {
           ["", "by name"], ["-idle_gpus", "most idle GPUs"], ["-idle_cpus", "most idle CPUs"], ["-idle_memory", "most idle memory"], ["state", "by state"],
         ]),
       ]),
-      // Without the partition's state, a GPU could be shown as idle that is not.
-      partition && !askPartitions().reply
-        ? answer(askPartitions(), "partitions", () => "")
-        : answer(question, "nodes", (reply) => map(reply, address, page)),
+      answer(question, "nodes", (reply) => map(reply, address, page)),
       legend(),
     ], { id: "nodes" }),
     glossary("mixed", "drained"),

@@ -16,14 +16,16 @@ import { timeline } from "./timeline.js";
 /** @param {{idle: number, total: number}} counts */
 const idleOf = ({ idle, total }) => [h(idle ? "strong.free" : "span", count(idle)), h("span.muted", ` / ${count(total)}`)];
 
+/** Rounded down, so that 100% means all. 0.29 times 100 is a little under 29. @param {number} ratio */
+const wholePercent = (ratio) => `${Math.floor(100 * ratio + 1e-9)}%`;
+
 /** @param {GpusReply} reply */
-function summary({ gpus }) {
+function summary({ gpus, usable_gpus, utilization_ratio }) {
   if (!gpus.total) return none("There are no GPUs here.");
-  const usable = gpus.total - gpus.unavailable - gpus.reserved - gpus.powered_down;
   return [
     h("div.figures", [
       figure(h("span.free", count(gpus.idle)), `of ${plural(gpus.total, "GPU")} idle`),
-      usable > 0 && figure(`${Math.floor((100 * gpus.allocated) / usable)}%`, `in use: ${count(gpus.allocated)} of ${count(usable)} usable`),
+      utilization_ratio !== undefined && figure(wholePercent(utilization_ratio), `in use: ${count(gpus.allocated)} of ${count(usable_gpus)} usable`),
     ]),
     bar(gpus),
     legend(gpus),

@@ -8,7 +8,7 @@ import { ask } from "./questions.js";
 /** @returns {import("./questions.js").Question<PartitionsReply>} */
 export const askPartitions = () => ask("partitions");
 
-export const chosenPartition = () => askPartitions().reply?.partitions.find(({ name }) => name === here().query.partition);
+const chosenPartition = () => askPartitions().reply?.partitions.find(({ name }) => name === here().query.partition);
 
 /** @param {Partition} [partition] */
 export const isClosed = (partition) => partition?.state !== undefined && partition.state !== "UP";

@@ -1,7 +1,7 @@
 // The parts that every view is made of.
 
 import { h, onPress } from "./dom.js";
-import { duration, withDates } from "./format.js";
+import { duration } from "./format.js";
 import { howToSignIn } from "./sign_in.js";
 
 /** @param {string} id @param {Content} title @param {Content} content @param {boolean} [isHalf] */
@@ -40,7 +40,7 @@ export function loading(began, what) {
 export function answer({ reply, error, began }, subject, view) {
   if (reply) return view(reply);
   if (!error) return loading(began, `Loading ${subject}`);
-  if (error.status !== 401 && error.status !== 403) return h("p.error", `No answer: ${withDates(error.message)}`);
+  if (error.status !== 401 && error.status !== 403) return h("p.error", `No answer: ${error.message}`);
   return h("div.private", [h("p", [h("strong", `The ${subject} are hidden from you. `), howToSignIn()]), none(`The daemon says: ${error.message}.`)]);
 }
 

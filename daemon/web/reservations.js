@@ -36,7 +36,7 @@ export function reservations(user) {
   const page = new Page(10, "reservations_page");
   return section("reservations", user ? "Reservations to submit to" : "Reservations in the cluster", answer(askReservations(user), "reservations", (reply) => {
     const list = reply.reservations.filter(({ usable }) => !user || usable !== false)
-      .sort((a, b) => Date.parse(a.start_time) - Date.parse(b.start_time));
+      .sort((a, b) => Date.parse(a.start_time ?? "") - Date.parse(b.start_time ?? ""));
     return list.length ? [reservationTable(page.slice(list)), page.links(list.length, "reservation")] : none("There is none.");
   }));
 }

@@ -5,6 +5,7 @@
 #include "api/freshness.h"
 #include "base/utf8.h"
 #include "collect/groups.h"
+#include "usage/submit_ways.h"
 
 namespace slurmlens::api {
 namespace {
@@ -40,6 +41,7 @@ std::string WhyAssociationsAreUnusable(const Context& context) {
 }
 
 void AddAccounts(const Context& context, usage::Submitter& submitter, v1::Snapshot& out) {
+  context.UseLimits();
   const Snapshot& snapshot = context.snapshot();
   submitter.config = snapshot.layout.config.get();
   if (submitter.config != nullptr && !submitter.config->has_accounting) return;
@@ -54,19 +56,11 @@ void AddAccounts(const Context& context, usage::Submitter& submitter, v1::Snapsh
   }
 }
 
-// NotYet while the call may still wait for `id`.
-Outcome<> AwaitSystem(const Context& context) {
-  CallState& call_state = context.call_state();
-  const Tick limit = std::min(call_state.began + kGroupsTimeout, call_state.deadline);
-  if (call_state.now.tick < limit) return call_state.RetryBy(limit);
-  return absl::OkStatus();
-}
-
 // Waits a little for a lookup that is under way, and then counts it as failed.
 Outcome<std::vector<std::string>> InTime(const Context& context,
                                          Outcome<std::vector<std::string>> found) {
   if (!found.pending()) return found;
-  RETURN_IF_ERROR(AwaitSystem(context));
+  RETURN_IF_ERROR(context.WaitFor(kGroupsTimeout));
   return Unavailable("the system has not named the user's groups yet");
 }
 
@@ -97,8 +91,9 @@ Outcome<std::vector<std::string>> ListedGroupsOf(const Context& context,
 Outcome<> AddGroups(const Context& context, const std::set<std::string>& listed,
                     usage::Submitter& submitter, v1::Snapshot& out) {
   // The system is also asked about someone whom Slurm does not know, to catch a misspelt name.
+  // Accounting has names in lower case, so only the system can tell Ben from ben.
   const bool known = submitter.associations != nullptr &&
-                     submitter.associations->of_users.contains(ToLower(submitter.user));
+                     submitter.associations->of_users.contains(submitter.user);
   if (known && listed.empty()) return absl::OkStatus();
   const auto own = InTime(context, context.FindGroups(submitter.user));
   if (own.pending()) return NotYet();
@@ -113,6 +108,15 @@ Outcome<> AddGroups(const Context& context, const std::set<std::string>& listed,
     WarnOfAccess("groups", MessageOf(groups.error()), out);
   }
   return absl::OkStatus();
+}
+
+// A number stands for a uid, as in the lists of jobs.
+Outcome<std::string> NameOfUser(const Context& context, const std::string& text) {
+  const std::optional<uint32_t> uid = ParseNumber<uint32_t>(text);
+  if (!uid) return text;
+  const auto name = InTime(context, context.FindName(*uid));
+  if (name.pending()) return NotYet();
+  return name.ok() ? Join(*name, " ") : text;
 }
 
 // Those that partitions and reservations name.
@@ -141,11 +145,12 @@ Outcome<std::string> NameOfCaller(const Context& context) {
   const std::optional<uint32_t> uid = context.Uid();
   if (!uid) return std::string();
   const auto name = context.FindName(*uid);
-  if (name.pending()) RETURN_IF_ERROR(AwaitSystem(context));
+  if (name.pending()) RETURN_IF_ERROR(context.WaitFor(kGroupsTimeout));
   return name.ok() ? Join(*name, " ") : std::string();
 }
 
-Outcome<Asker> AskerFor(const Context& context, const std::string& user, v1::Snapshot& snapshot) {
+Outcome<Asker> AskerFor(const Context& context, const std::string& named, v1::Snapshot& snapshot) {
+  ASSIGN_OR_RETURN(const std::string user, NameOfUser(context, named));
   Asker asker{{.user = user, .config = context.snapshot().layout.config.get()}};
   if (user.empty()) return asker;
   if (!collect::IsUserName(user)) return Invalid("user: {} is not a user's name", Quoted(user));
@@ -176,8 +181,9 @@ Outcome<std::vector<const usage::PartitionUsage*>> EligiblePartitionsOf(const Co
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.NodesAndPartitions());
   ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, user, snapshot));
   std::vector<const usage::PartitionUsage*> partitions;
+  usage::SubmitWays ways(asker.submitter);
   for (const usage::PartitionUsage& usage : cluster->partitions()) {
-    if (Admit(asker.submitter, usage)) partitions.push_back(&usage);
+    if (ways.Admits(usage)) partitions.push_back(&usage);
   }
   return partitions;
 }

@@ -15,10 +15,10 @@ struct Asker {
   bool is_caller = false;  // The caller is that user. It is looked up only where that matters.
 };
 
-// `user` may be empty. A rule that cannot be read bars nothing, and adds a warning to `snapshot`.
-// Returns NotYet for a short while if the user's groups are being looked up. The context must have
-// a cluster.
-Outcome<Asker> AskerFor(const Context& context, const std::string& user, v1::Snapshot& snapshot);
+// `named` is a name, a uid or empty. A rule that cannot be read bars nothing, and adds a warning to
+// `snapshot`. Returns NotYet for a short while if the user's groups are being looked up. The
+// context must have a cluster.
+Outcome<Asker> AskerFor(const Context& context, const std::string& named, v1::Snapshot& snapshot);
 
 // The partitions that `user` may submit to, in natural order. Otherwise as AskerFor.
 Outcome<std::vector<const usage::PartitionUsage*>> EligiblePartitionsOf(const Context& context,

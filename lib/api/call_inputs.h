@@ -36,12 +36,14 @@ struct CallInputs {
   void Add(const CallInputs& other) {
     caller.Add(other.caller);
     is_repeatable = is_repeatable && other.is_repeatable;
+    uses_limits = uses_limits || other.uses_limits;
     valid_until = std::min(valid_until, other.valid_until);
     checks.insert(checks.end(), other.checks.begin(), other.checks.end());
   }
 
   CallerFacts caller;
   bool is_repeatable = true;  // No other call reads the same exact time or state of a call.
+  bool uses_limits = false;
   Tick valid_until = Tick::max();
   // Each reads something again, and returns whether it is as it was.
   std::vector<std::function<bool(const Context&)>> checks;

@@ -26,7 +26,8 @@ struct CallState {
   Moment now;
   Tick deadline = Tick::max();  // The caller's own, less the time that a reply takes to arrive.
   Tick retry_at = Tick::max();
-  std::any memory;          // What the method keeps between runs.
+  std::function<bool()> is_abandoned = [] { return false; };  // Whether the caller has gone.
+  std::any memory;                                            // What the method keeps between runs.
   size_t memory_bytes = 0;  // About how large that is. It counts against the caller's share.
   // Of a stream: sends a message, or returns false if the reader is too far behind. The
   // method is then run again once the reader has caught up.

@@ -1,3 +1,5 @@
+#include <deque>
+
 #include <absl/container/flat_hash_set.h>
 
 #include "api/access.h"
@@ -17,16 +19,16 @@ namespace {
 using usage::NodeUsage;
 using usage::PartitionUsage;
 
-bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request,
-             const std::vector<std::string_view>& models) {
+bool Matches(const NodeUsage& node, const v1::ListNodesRequest& request, const Models& models) {
   if (request.has_available() && node.available() != request.available()) return false;
-  if (node.gpus[usage::State::kIdle] < request.min_idle_gpus()) return false;
-  if (!request.partition().empty() && !Contains(node.node->partitions, request.partition())) {
-    return false;
-  }
-  return request.gpu_model().empty() || std::ranges::any_of(node.models, [&](const auto& entry) {
-           return Contains(models, entry.model);
-         });
+  const auto is_named = [&](const auto& entry) { return Contains(models, entry.model); };
+  return IdleGpusOf(node, models) >= request.min_idle_gpus() &&
+         (request.gpu_model().empty() || std::ranges::any_of(node.models, is_named));
+}
+
+void NoteIfClosed(const PartitionUsage* partition, v1::Node& out) {
+  if (partition != nullptr && partition->closed())
+    out.set_partition_state(partition->partition.state);
 }
 
 absl::StatusOr<absl::flat_hash_set<const NodeUsage*>> NodesNamed(const usage::Cluster& cluster,
@@ -83,28 +85,39 @@ class UserFilter {
 Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
                                          const v1::ListNodesRequest& request) {
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
-  RETURN_IF_ERROR(context.NodePartition(request.partition()).status());
+  ASSIGN_OR_RETURN(const PartitionUsage* partition, context.NodePartition(request.partition()));
   v1::ListNodesResponse response;
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
   ASSIGN_OR_RETURN(const UserFilter filter,
                    UserFilter::For(context, request.user(), *response.mutable_snapshot()));
-  const std::vector<std::string_view> models = cluster->ModelsNamed(request.gpu_model());
+  const Models models = cluster->ModelsNamed(request.gpu_model());
   ASSIGN_OR_RETURN(const auto named, NodesNamed(*cluster, request.names()));
   ASSIGN_OR_RETURN(const NodeQuery query, NodeQuery::Parse(request.q()));
   std::vector<const NodeUsage*> nodes;
-  for (const NodeUsage& node : cluster->nodes()) {
-    if ((named.empty() || named.contains(&node)) && Matches(node, request, models) &&
-        filter.Keeps(*node.node, request.partition()) && query.Matches(node))
-      nodes.push_back(&node);
+  std::deque<NodeUsage> counted;  // Storage for those that the partition counts.
+  const auto consider = [&](const NodeUsage& own) {
+    if ((!named.empty() && !named.contains(&own)) ||
+        !filter.Keeps(*own.node, request.partition()) || !query.Matches(own))
+      return;
+    const NodeUsage& node =
+        partition != nullptr ? counted.emplace_back(partition->AsCounted(own)) : own;
+    if (Matches(node, request, models)) nodes.push_back(&node);
+  };
+  if (partition != nullptr) {
+    for (const NodeUsage* node : partition->nodes) consider(*node);
+  } else {
+    std::ranges::for_each(cluster->nodes(), consider);
   }
   const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };
   const auto add = [&](const NodeUsage* node) -> auto& {
     v1::Node& out = *response.add_nodes();
     Fill(context, *node, out);
     filter.Trim(out);
+    NoteIfClosed(partition, out);
+    if (!models.empty()) out.set_idle_gpus_of_model(IdleGpusOf(*node, models));
     return out;
   };
-  RETURN_IF_ERROR(SortNodes(request.order(), nodes));
+  RETURN_IF_ERROR(SortNodes(request.order(), models, nodes));
   const bool is_sorted = !request.order().empty();
   RETURN_IF_ERROR(FillNamedPage(context, is_sorted ? 'N' : 'n',
                                 is_sorted ? ListOrder::kRanked : ListOrder::kByName, request, nodes,
@@ -118,9 +131,13 @@ absl::StatusOr<v1::GetNodeResponse> GetNode(const Context& context,
   ASSIGN_OR_RETURN(const usage::Cluster* cluster, context.Nodes());
   const NodeUsage* node = cluster->FindNode(request.name());
   if (node == nullptr) return absl::NotFoundError("unknown node " + Quoted(request.name()));
+  ASSIGN_OR_RETURN(const PartitionUsage* partition, context.NodePartition(request.partition()));
+  if (!Contains(node->node->partitions, request.partition())) partition = nullptr;
   v1::GetNodeResponse response;
   DescribeSnapshot(context, Needs::kNodes, *response.mutable_snapshot());
-  Fill(context, *node, *response.mutable_node());
+  Fill(context, partition != nullptr ? partition->AsCounted(*node) : *node,
+       *response.mutable_node());
+  NoteIfClosed(partition, *response.mutable_node());
   return response;
 }
 
@@ -159,6 +176,10 @@ absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context& context,
   usage::Counts sum;
   for (const usage::ModelOffer& offer : offers) sum += offer.gpus;
   Fill(sum, *response.mutable_gpus());
+  response.set_usable_gpus(sum.usable());
+  if (sum.usable() > 0)
+    response.set_utilization_ratio(static_cast<double>(sum[usage::State::kAllocated]) /
+                                   static_cast<double>(sum.usable()));
   const auto name = [](const usage::ModelOffer& offer) { return offer.model; };
   const auto add = [&](const usage::ModelOffer& offer) -> auto& {
     v1::GpuModel& model = *response.add_models();

@@ -55,8 +55,10 @@ void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out) 
   out.mutable_flags()->Add(node.flags.begin(), node.flags.end());
   out.set_available(usage.available());
   if (!node.reason.empty()) out.set_reason(node.reason);
-  if (!usage::OutageOf(node).empty())
+  if (const std::string_view outage = usage::OutageOf(node); !outage.empty()) {
+    out.mutable_outage()->assign(outage);
     out.mutable_reason_class()->assign(usage::OutageClassOf(node.reason));
+  }
   if (node.reason_time) out.mutable_reason_time()->set_seconds(*node.reason_time);
   if (IsOpen(context.visibility.partitions)) {
     out.mutable_partitions()->Add(node.partitions.begin(), node.partitions.end());

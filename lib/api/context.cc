@@ -59,6 +59,33 @@ int64_t Context::TimeInSteps(Duration step) const {
   return ToUnixTime(read->wall + steps);
 }
 
+bool Context::IsBefore(Tick time) const {
+  if (call_state_.now.tick >= time) return false;
+  inputs_->valid_until = std::min(inputs_->valid_until, time);
+  return true;
+}
+
+bool Context::RefreshLimits() const {
+  return services_.refresh_limits != nullptr && (*services_.refresh_limits)();
+}
+
+// A list calls it for each of its jobs.
+bool Context::IsAbandoned() const {
+  if (!call_state_.is_abandoned()) return false;
+  inputs_->is_repeatable = false;
+  return true;
+}
+
+bool Context::UseLimits() const {
+  return !std::exchange(inputs_->uses_limits, true) && RefreshLimits();
+}
+
+Outcome<> Context::WaitFor(Duration time) const {
+  CallState& state = call_state();
+  const Tick limit = std::min(state.began + time, state.deadline);
+  return state.now.tick < limit ? Outcome<>(state.RetryBy(limit)) : absl::OkStatus();
+}
+
 template <typename Find>
 Outcome<std::vector<std::string>> Context::LookUpInSystem(Find find) const {
   Outcome<std::vector<std::string>> found = find(services_.groups);
@@ -100,6 +127,7 @@ std::array<Audience, 3> Context::Audiences() const {
 }
 
 bool Context::WouldRead(const CallInputs& inputs) const {
+  if (inputs.uses_limits) RefreshLimits();
   return inputs.is_repeatable && WouldLearn(inputs.caller) &&
          call_state_.now.tick < inputs.valid_until &&
          std::ranges::all_of(inputs.checks, [&](const auto& check) { return check(*this); });

@@ -27,6 +27,7 @@ struct Services {
   RememberedOrders& orders;
   collect::JobLookups& jobs;
   collect::GroupLookups& groups;
+  const std::function<bool()>* refresh_limits = nullptr;  // As collect::Collector::RefreshLimits.
 };
 
 // All that a method may use to answer one call. What is public here is the same for all calls with
@@ -67,7 +68,7 @@ class Context {
 
   // A record is as private as what it was read from.
   bool SeesInHistory(const HistoryRecord& record) const {
-    return Sees(record) && (record.from_cache || SeesLookedUp(record)) &&
+    return Sees(record) && (record.is_public || SeesLookedUp(record)) &&
            (!record.from_accounting || IsOpen(visibility.accounted_jobs) || Owns(record));
   }
   // Whether accounting fills the gaps for every job that the caller sees in the queue.
@@ -88,6 +89,15 @@ class Context {
   // one step can share a result.
   int64_t TimeInSteps(Duration step) const;
 
+  bool IsBefore(Tick time) const;
+
+  // Whether the caller has gone, so that long work can stop. Such a result is never shared.
+  bool IsAbandoned() const;
+
+  // Has the limits read again if they are old. At a run's first use, returns whether a reading is
+  // on its way.
+  bool UseLimits() const;
+
   // As in collect::GroupLookups.
   Outcome<std::vector<std::string>> FindGroups(const std::string& user) const;
   Outcome<std::vector<std::string>> FindGids(const std::vector<std::string>& groups) const;
@@ -96,7 +106,10 @@ class Context {
   // Returns its id. Each caller who is given the result holds the order too.
   uint64_t RememberOrder(RememberedOrders::Order order) const;
 
-  // A result that uses any of these is for this call alone.
+  // A result that uses any of the next five is for this call alone.
+
+  // NotYet until the call has lasted `time`, or its caller's deadline has come.
+  Outcome<> WaitFor(Duration time) const;
   int64_t Now() const { return std::chrono::system_clock::to_time_t(call_state().now.wall); }
   const Caller& caller() const { return Unshared(caller_); }
   CallState& call_state() const { return Unshared(call_state_); }
@@ -120,6 +133,7 @@ class Context {
     inputs_->is_repeatable = false;
     return value;
   }
+  bool RefreshLimits() const;
   template <typename Find>
   Outcome<std::vector<std::string>> LookUpInSystem(Find find) const;
 

@@ -31,6 +31,15 @@ bool AnyJob(const Context& context, const usage::Queue& queue, const auto& test)
          std::ranges::any_of(context.history().table->latest_first(), in_history);
 }
 
+// As AnyJob for one user's, by the indexes.
+bool HasJobs(const Context& context, const usage::Queue& queue, const std::string& user) {
+  for (const Job* job : queue.by_user[user]) {
+    if (context.Sees(*job)) return true;
+  }
+  return std::ranges::any_of(context.history().table->OfUser(user),
+                             [&](const HistoryRecord* job) { return context.SeesInHistory(*job); });
+}
+
 template <typename IsKnown>
 Outcome<> WarnOfUnknown(std::string_view kind, const JobFilter::Words& names, IsKnown is_known,
                         v1::Snapshot& out) {
@@ -55,14 +64,11 @@ Outcome<> WarnOfNames(const Context& context, const usage::Queue& queue, const J
   const Associations* associations = sees_accounting ? accounting.associations.get() : nullptr;
   size_t asked = 0;
   const auto knows_user = [&](const std::string& user) -> Outcome<bool> {
-    const bool has_jobs =
-        !queue.by_user[user].empty() || !context.history().table->OfUser(user).empty();
-    if (ParseNumber<uint32_t>(user) || (has_jobs && IsOpen(visibility.accounted_jobs)) ||
+    if (ParseNumber<uint32_t>(user) || HasJobs(context, queue, user) ||
         (associations != nullptr && associations->of_users.contains(user)))
       return true;
     if (++asked > kMaxUnknownNames) return true;
-    ASSIGN_OR_RETURN(const bool exists, SystemKnowsUser(context, user));
-    return exists || AnyJob(context, queue, [&](const Job& job) { return job.user == user; });
+    return SystemKnowsUser(context, user);
   };
   const auto any_has = [&](CompactText Job::*member, const std::string& name) {
     return AnyJob(context, queue,
@@ -98,7 +104,7 @@ Outcome<> CheckFilter(const Context& context, const usage::Queue& queue, const J
       return known;
   }
   RETURN_IF_ERROR(CheckStates(filter, queue));
-  return filter.checks_names ? WarnOfNames(context, queue, filter, out) : absl::OkStatus();
+  return WarnOfNames(context, queue, filter, out);
 }
 
 }  // namespace slurmlens::api

@@ -4,9 +4,12 @@
 #include "api/fit_request.h"
 #include "api/freshness.h"
 #include "api/limit_messages.h"
+#include "api/rules.h"
+#include "api/sentences.h"
 #include "base/shell.h"
 #include "fit/flags.h"
 #include "fit/nearest.h"
+#include "fit/submissions.h"
 #include "fit/unchecked.h"
 #include "fit/words.h"
 
@@ -14,6 +17,7 @@ namespace slurmlens::api {
 namespace {
 
 constexpr size_t kMaxPartitionsForNearest = 32;
+constexpr size_t kMaxBytesOfOffers = size_t{512} * 1024;
 
 void FillFit(const fit::FitContext& context, const fit::Request& request, const fit::Offer& offer,
              v1::PartitionFit& out) {
@@ -49,58 +53,72 @@ absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& 
   return absl::OkStatus();
 }
 
-void AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
-                const fit::Request& request, std::vector<fit::Submission> tried,
-                v1::FindCapacityResponse& out) {
+// Returns its description with its marks, or nothing if there is none.
+std::string AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
+                       const fit::Request& request, std::vector<fit::Submission> tried,
+                       v1::FindCapacityResponse& out) {
   const std::optional<fit::Nearest> similar = fit::FindNearest(search, request, std::move(tried));
-  if (!similar) return;
+  if (!similar) return "";
   // It is asked as a caller would ask it, so that both get the same.
   const v1::FindCapacityRequest message = WithChanges(asked, similar->request);
   fit::Request nearest = similar->request;
   nearest.size.nodes = message.nodes();
   if (!ReadRequest(message, search.context().data.gpu_gres()).ok() ||
       !CheckNodeCount(nearest, search.constraint()).ok())
-    return;
+    return "";
   // Any offer will do, where finding the best would take as long as the answer itself.
   if (search.context().policy.partitions().size() > kMaxPartitionsForNearest)
     nearest.partitions = {similar->partition->name()};
-  const std::vector<fit::Submission> submissions = SubmissionsFor(search.context(), nearest);
+  const std::vector<fit::Submission> submissions = SubmissionsFor(search, nearest);
   const std::vector<fit::Offer> offers = FindOffers(search, nearest, submissions);
-  if (offers.empty()) return;
+  if (offers.empty()) return "";
   *out.mutable_nearest()->mutable_request() = message;
   FillFit(search.context(), nearest, offers[0], *out.mutable_nearest()->mutable_partition());
-  std::string& text = *out.mutable_explanation();
-  AddSentence(fmt::format("The nearest that fits: {}.",
-                          DescribeOffer(search.context().inventory, offers[0])),
-              text);
+  std::string text = fmt::format("The nearest that fits: {}.",
+                                 DescribeOffer(search.context().inventory, offers[0]));
   AddSentence(DescribeTerms(search.context(), offers[0]), text);
+  v1::Sentences& description = *out.mutable_nearest()->mutable_description();
+  SetSentences(text, *description.mutable_text(), description);
+  return text;
 }
 
-void FillAnswer(const fit::FitContext& context, const fit::Request& request,
-                const fit::Answer& answer, v1::FindCapacityResponse& out) {
+// Returns the explanation so far, with its marks.
+std::string FillAnswer(const fit::FitContext& context, const fit::Request& request,
+                       const fit::Answer& answer, v1::FindCapacityResponse& out) {
   out.set_fits(!answer.offers.empty());
   out.set_never(answer.never);
-  for (const fit::Offer& offer : answer.offers)
-    FillFit(context, request, offer, *out.add_partitions());
-  for (const fit::Offer& offer : answer.later) FillFit(context, request, offer, *out.add_later());
-  for (const fit::Rejection& rejection : answer.rejections)
-    FillBlocker(rejection, /*to_owner=*/true, &request, *out.add_blockers());
-  for (std::string& phrase : Unchecked(context, request, answer))
-    out.add_unchecked(std::move(phrase));
-
-  std::string& text = *out.mutable_explanation();
+  size_t bytes = 0;
+  for (const fit::Offer& offer : out.fits() ? answer.offers : answer.later) {
+    if (bytes > kMaxBytesOfOffers) {
+      AddWarning("reply_cut", "the offers of further partitions are left out; name a partition",
+                 *out.mutable_snapshot());
+      break;
+    }
+    v1::PartitionFit& fit = out.fits() ? *out.add_partitions() : *out.add_later();
+    FillFit(context, request, offer, fit);
+    bytes += fit.ByteSizeLong();
+  }
+  std::string text;
   if (out.fits()) {
     text = fmt::format("It fits now: {}.", DescribeOffer(context.inventory, answer.offers[0]));
-    return AddSentence(DescribeTerms(context, answer.offers[0]), text);
+    AddSentence(DescribeTerms(context, answer.offers[0]), text);
   }
-  text = answer.never ? "It will never fit. " : "It does not fit now. ";
-  text += out.blockers(0).message();
-  if (answer.later.empty()) return;
+  for (const fit::Rejection& rejection : answer.rejections) {
+    const std::string words =
+        FillBlocker(rejection, /*to_owner=*/true, &request, *out.add_blockers());
+    if (text.empty())
+      text = (answer.never ? "It will never fit. " : "It does not fit now. ") + words;
+  }
+  for (std::string& phrase : Unchecked(context, request, answer))
+    out.add_unchecked(std::move(phrase));
+  SetSentences(text, *out.mutable_verdict()->mutable_text(), *out.mutable_verdict());
+  if (answer.later.empty()) return text;
   AddSentence(
       fmt::format(
           "It could start at about {} in partition {}; that is an estimate from time limits.",
-          FormatUnixTime(answer.later[0].start), out.later(0).name()),
+          MarkTime(answer.later[0].start), MarkPartition(out.later(0).name())),
       text);
+  return text;
 }
 
 }  // namespace
@@ -114,6 +132,8 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
   v1::FindCapacityResponse response;
   v1::Snapshot& snapshot = *response.mutable_snapshot();
   DescribeSnapshot(context, Needs::kNodes, snapshot);
+  RETURN_IF_ERROR(RequireFreshRules(context, snapshot));
+  if (const auto read = RulesReadAt(context)) SetTime(*read, *response.mutable_rules_read_at());
   ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, message.user(), snapshot));
   if (!context.snapshot().layout.reservations || !context.visibility.has_all_reservations) {
     AddWarning("reservations_unknown",
@@ -121,9 +141,10 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
                snapshot);
   }
 
-  const fit::FitContext fit_context(*context.data, context.Now(), context.visibility.has_all_jobs,
-                                    asker.submitter,
-                                    DisclosureFor(context, asker.submitter, asker.is_caller));
+  fit::FitContext fit_context(*context.data, context.Now(), context.visibility.has_all_jobs,
+                              asker.submitter,
+                              DisclosureFor(context, asker.submitter, asker.is_caller));
+  fit_context.is_abandoned = [&] { return context.IsAbandoned(); };
   RETURN_IF_ERROR(ResolveNames(context, fit_context, message, request));
   const fit::Inventory& inventory = fit_context.inventory;
   const auto constraint =
@@ -132,9 +153,13 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
   RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
   RETURN_IF_ERROR(CheckNodeCount(request, *constraint));
   fit::Search search(fit_context, request, *constraint);
-  std::vector<fit::Submission> submissions = SubmissionsFor(fit_context, request);
-  FillAnswer(fit_context, request, FindAnswer(search, request, submissions), response);
-  if (!response.fits()) AddNearest(search, message, request, std::move(submissions), response);
+  std::vector<fit::Submission> submissions = SubmissionsFor(search, request);
+  const fit::Answer answer = FindAnswer(search, request, submissions);
+  if (context.IsAbandoned()) return absl::CancelledError();
+  std::string text = FillAnswer(fit_context, request, answer, response);
+  if (!response.fits())
+    AddSentence(AddNearest(search, message, request, std::move(submissions), response), text);
+  SetSentences(text, *response.mutable_explanation(), response);
   return response;
 }
 

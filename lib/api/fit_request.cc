@@ -1,5 +1,7 @@
 #include "api/fit_request.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include "base/utf8.h"
 #include "fit/flags.h"
 #include "slurm/hostlist.h"
@@ -25,8 +27,9 @@ absl::StatusOr<uint64_t> ReadMemory(std::string_view field, std::string_view tex
 
 std::vector<std::string> ReadList(std::string_view text) {
   std::vector<std::string> items;
+  absl::flat_hash_set<std::string_view> seen;
   for (const std::string_view item : Split(text, ",")) {
-    if (!Trim(item).empty()) items.emplace_back(Trim(item));
+    if (!Trim(item).empty() && seen.insert(Trim(item)).second) items.emplace_back(Trim(item));
   }
   return items;
 }

@@ -36,6 +36,7 @@ class Follower {
     if (resolved.ok()) {
       const Resolved& job = **resolved;
       const bool is_runaway = job.IsLost() && job.description.job.cause == Cause::kRunaway;
+      // A job that has just left the controller looks like one until accounting has its end.
       confirm_at_ =
           is_runaway ? std::min(confirm_at_, call_state.now.tick + kAccountingLag) : Tick::max();
       is_lost_ = job.IsLost() && (!is_runaway || query_.since >= confirm_at_);
@@ -60,9 +61,6 @@ class Follower {
   }
 
  private:
-  // A job that has just left the controller looks like a runaway until accounting has its end.
-  static constexpr Duration kAccountingLag = std::chrono::seconds(5);
-
   JobId id_;
   JobQuery query_;
   Tick confirm_at_ = Tick::max();

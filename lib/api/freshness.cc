@@ -76,6 +76,12 @@ void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snaps
                            health.name, Seconds(health.period), Seconds(health.configured_period)),
                out);
   }
+  if (std::ranges::any_of(health.commands, &CommandHealth::is_from_future)) {
+    AddWarning(
+        "future_data",
+        fmt::format("the data of {} is dated in the future, so its age is unknown", health.name),
+        out);
+  }
   if (health.skipped.count > 0) {
     AddWarning(
         "skipped_records",
@@ -89,7 +95,12 @@ void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snaps
 void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
   if (needs == Needs::kLayout) {
     const SourceHealth& layout = context.snapshot().health(SourceId::kLayout);
-    if (layout.collected) SetTime(layout.collected->wall, *out.mutable_collected_at());
+    std::optional<WallTime> oldest;
+    for (const CommandHealth& command : layout.commands) {
+      if (command.pace == Pace::kRules && command.collected)
+        oldest = std::min(oldest.value_or(WallTime::max()), command.collected->wall);
+    }
+    if (oldest) SetTime(*oldest, *out.mutable_collected_at());
     out.set_stale(layout.freshness != Freshness::kFresh);
     return WarnOfSource(context, SourceId::kLayout, context.visibility.shows_everything(), out);
   }

@@ -5,7 +5,9 @@
 #include "api/job_messages.h"
 #include "api/job_requests.h"
 #include "api/paging.h"
+#include "api/rules.h"
 #include "api/waiting_job.h"
+#include "fit/advice.h"
 
 namespace slurmlens::api {
 namespace {
@@ -61,7 +63,7 @@ class Batch {
   static constexpr size_t kMaxBatchBytes = kMaxPageBytes + kMiB / 2;
 
   bool Takes(const v1::Job& job, size_t limit) {
-    const size_t bytes = bytes_ + SentBytes(job, Transport::kGrpc);
+    const size_t bytes = bytes_ + SentBytes(job);
     if (bytes <= limit) bytes_ = bytes;
     return bytes <= limit;
   }
@@ -95,8 +97,10 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
   const Resolved& resolved = *found;
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
   const auto waiting = std::ranges::find(resolved.records, Phase::kPending, &Job::phase);
+  if (resolved.description.job.phase == Phase::kPending && fit::IsAdvisable(*waiting))
+    RETURN_IF_ERROR(RequireFreshRules(context, *response.mutable_snapshot()));
+  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
   if (resolved.description.job.phase == Phase::kPending) {
     AdviseWaiting(context,
                   resolved.description.members.empty() ? resolved.description.job : *waiting,

@@ -10,6 +10,19 @@ namespace {
 
 constexpr size_t kMaxNodesNamed = 10;
 
+// By usage::Doubt.
+constexpr std::string_view kDoubtClauses[] = {
+    "",
+    "the job has not yet run for a whole window",
+    "the job was suspended within the window",
+    "a shared GPU's use cannot be told apart by job",
+    "the node has MIG slices",
+    "it is not known which of the node's GPUs the job holds",
+    "Prometheus lacks samples for the whole window",
+    "Slurm and the exporter may number the node's GPUs differently",
+    "the queue has not been read lately"};
+static_assert(std::size(kDoubtClauses) == std::size(usage::kDoubtNames));
+
 void AddUnusedByNode(const usage::JobGpuUse& use, v1::GpuUsage& out) {
   for (size_t i = 0; i < use.by_node.size() && !use.lacks_order; ++i) {
     if (use.by_node[i].unused == 0) continue;
@@ -63,8 +76,11 @@ void FillGpuUsage(const Context& context, std::span<const Job* const> records, v
     sum.set_measured_gpus(sum.measured_gpus() + use->measured);
     sum.set_unused_gpus(sum.unused_gpus() + use->unused);
     sum.set_unmeasured_gpus(sum.unmeasured_gpus() + use->unmeasured);
-    if (use->doubt != usage::Doubt::kNone && !sum.has_unmeasured_reason())
-      sum.mutable_unmeasured_reason()->assign(usage::kDoubtNames[static_cast<size_t>(use->doubt)]);
+    if (use->doubt != usage::Doubt::kNone && !sum.has_unmeasured_reason()) {
+      const auto doubt = static_cast<size_t>(use->doubt);
+      sum.mutable_unmeasured_reason()->assign(usage::kDoubtNames[doubt]);
+      sum.mutable_unmeasured_explanation()->assign(kDoubtClauses[doubt]);
+    }
     if (records.size() == 1) AddUnusedByNode(*use, sum);
     busy += use->busy;
     memory =

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "api/search_words.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/hostlist.h"
@@ -13,14 +14,16 @@ namespace {
 // Each task of an array is compared with each.
 constexpr size_t kMaxTaskRanges = 500;
 
-bool HasInAnyCase(std::string_view text, std::string_view lower) {
-  const auto same = [](char any, char small) { return absl::ascii_tolower(any) == small; };
-  return std::search(text.begin(), text.end(), lower.begin(), lower.end(), same) != text.end();
+bool HasAllWords(const Job& job, const std::vector<std::string>& words) {
+  if (words.empty()) return true;
+  const std::string text =
+      FoldCase(ToString(job.id).append(" ").append(job.name).append(" ").append(job.user));
+  return std::ranges::all_of(words,
+                             [&](const std::string& word) { return text.find(word) != text.npos; });
 }
 
 bool IsAnyOf(const JobFilter::Words& wanted, std::string_view value) {
-  return wanted.empty() || wanted.contains(value) ||
-         (std::ranges::any_of(value, absl::ascii_isupper) && wanted.contains(ToLower(value)));
+  return wanted.empty() || wanted.contains(FoldCase(value));
 }
 
 bool HasAnyOf(const JobFilter::Words& wanted, Names values) {
@@ -30,30 +33,29 @@ bool HasAnyOf(const JobFilter::Words& wanted, Names values) {
 
 template <typename Request>
 absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
-  JobFilter filter{.name = request.name(),
-                   .account = request.account(),
-                   .text = ToLower(request.q()),
-                   .min_gpus = request.min_gpus()};
-  const auto add = [](JobFilter::Words& words, const std::string& one, const auto& more,
-                      bool lower) {
-    words.insert(lower ? ToLower(one) : one);
-    for (const std::string& word : more) words.insert(lower ? ToLower(word) : word);
+  JobFilter filter{.name = request.name(), .min_gpus = request.min_gpus()};
+  ASSIGN_OR_RETURN(filter.search, SearchWords(request.q()));
+  const auto add = [](JobFilter::Words& words, std::string_view list, const auto& more,
+                      bool folds) {
+    for (const std::string_view word : Split(list, ","))
+      words.insert(folds ? FoldCase(word) : std::string(word));
+    for (const std::string& word : more) words.insert(folds ? FoldCase(word) : word);
     words.erase("");
   };
   add(filter.users, request.user(), request.users(), false);
   add(filter.partitions, request.partition(), request.partitions(), false);
-  add(filter.accounts, "", request.accounts(), true);
+  add(filter.accounts, request.account(), request.accounts(), true);
   add(filter.qos, "", request.qos(), true);
   add(filter.names, "", request.names(), true);
-  for (const std::string& user : request.users()) {
+  for (const std::string& user : filter.users) {
     if (const auto uid = ParseNumber<uint32_t>(user)) filter.uids.insert(*uid);
   }
-  const auto hosts =
-      request.nodes().empty() ? std::vector<std::string>() : slurm::ExpandHostlist(request.nodes());
-  if (!hosts.ok()) return Annotate("nodes", hosts.status());
-  add(filter.nodes, request.node(), *hosts, false);
-  filter.checks_names = !request.users().empty() || !request.accounts().empty() ||
-                        !request.qos().empty() || !request.nodes().empty();
+  for (const auto& [field, list] :
+       {std::pair("node", &request.node()), std::pair("nodes", &request.nodes())}) {
+    const auto hosts = list->empty() ? std::vector<std::string>() : slurm::ExpandHostlist(*list);
+    if (!hosts.ok()) return Annotate(field, hosts.status());
+    add(filter.nodes, "", *hosts, false);
+  }
   // A query's commas have also split "14_[1,3]".
   const std::string ids = Join(request.ids(), ",");
   for (const std::string_view id : SplitJobIds(ids))
@@ -127,20 +129,15 @@ absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListFinishedJobsRequest& reque
 }
 
 bool JobFilter::Matches(const Job& job) const {
-  const bool has_account =
-      account.empty()
-          ? IsAnyOf(accounts, job.account)
-          : job.account == account || (!accounts.empty() && IsAnyOf(accounts, job.account));
   return (phases == 0 || (phases >> static_cast<int>(job.phase) & 1) != 0) &&
          job.gpus >= min_gpus &&
          (users.empty() || users.contains(job.user.view()) ||
           (job.uid && uids.contains(*job.uid))) &&
          (states.empty() || states.contains(job.state.view())) &&
-         (name.empty() || job.name == name) && has_account && IsAnyOf(qos, job.qos) &&
-         IsAnyOf(names, job.name) && HasAnyOf(partitions, job.partitions) &&
-         HasAnyOf(nodes, job.nodes) && (ids.empty() || ids.Matches(job)) &&
-         (text.empty() || HasInAnyCase(job.name, text) || HasInAnyCase(job.user, text) ||
-          HasInAnyCase(ToString(job.id), text));
+         (name.empty() || job.name == name) && IsAnyOf(accounts, job.account) &&
+         IsAnyOf(qos, job.qos) && IsAnyOf(names, job.name) &&
+         HasAnyOf(partitions, job.partitions) && HasAnyOf(nodes, job.nodes) &&
+         (ids.empty() || ids.Matches(job)) && HasAllWords(job, search);
 }
 
 }  // namespace slurmlens::api

@@ -54,20 +54,15 @@ struct JobFilter {
   Words partitions;
   Words nodes;
   std::string name;
-  std::string account;  // Exactly this one, or any of `accounts`.
-  // In lower case.
+  // Folded, as by FoldCase.
   Words accounts;
   Words qos;
   Words names;
-  std::string text;
-
-  Words states;  // In upper case.
+  std::vector<std::string> search;  // All must match.
+  Words states;                     // In upper case.
   uint32_t phases = 0;
   uint32_t min_gpus = 0;
   IdFilter ids;
-  // Whether to say which names nothing has. The filters for one name leave that out, as pollers
-  // use them.
-  bool checks_names = false;
 };
 
 }  // namespace slurmlens::api

@@ -6,7 +6,7 @@
 #include "api/paging.h"
 #include "api/waiting_job.h"
 #include "fit/policy.h"
-#include "usage/explanation.h"
+#include "usage/job_end.h"
 #include "usage/job_gpus.h"
 #include "usage/output_path.h"
 #include "usage/roles.h"
@@ -63,15 +63,18 @@ void FillOutcome(const Job& job, v1::Job& out) {
   if (job.exit_code) out.set_exit_code(*job.exit_code);
   if (job.exit_code_uncertain) out.set_exit_code_uncertain(true);
   if (job.signal) out.set_signal(*job.signal);
-  if (const std::optional<uint32_t> uid = job.extras->cancelled_by) {
-    const std::string other = *uid == 0 ? "root" : std::to_string(*uid);
-    out.mutable_cancelled_by()->assign(job.uid == uid ? job.user.view() : other);
-  }
+  if (job.cause == Cause::kTasksUnknown) out.set_has_unknown_tasks(true);
+  if (std::string text = usage::ExplainEnd(job); !text.empty())
+    out.set_explanation(std::move(text));
+  if (std::string text = usage::ExitText(job); !text.empty()) out.set_exit_text(std::move(text));
+  if (std::string text = usage::EndCause(job); !text.empty()) out.set_end_cause(std::move(text));
+  if (job.extras->cancelled_by) out.set_cancelled_by(usage::CancelledBy(job));
 }
 
 void FillTimes(const Job& job, WallTime observed, v1::Job& out) {
   if (job.eligible_time) out.mutable_eligible_time()->set_seconds(*job.eligible_time);
   if (const auto seconds = RunSeconds(job, ToUnixTime(observed))) out.set_run_seconds(*seconds);
+  if (const auto seconds = WaitSeconds(job)) out.set_wait_seconds(*seconds);
   if (job.submit_time) out.mutable_submit_time()->set_seconds(*job.submit_time);
   if (job.start_time) {
     (job.phase == Phase::kPending ? out.mutable_expected_start_time() : out.mutable_start_time())
@@ -130,8 +133,6 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   if (job.phase == Phase::kPending) {
     out.mutable_reason_class()->assign(NameOf(job.reason_class));
     ExplainWaiting(context, job, out);
-  } else if (job.cause != Cause::kNone) {
-    out.mutable_explanation()->assign(usage::Explain(job.cause));
   }
   if (job.priority) out.set_priority(*job.priority);
   if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);

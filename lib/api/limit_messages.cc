@@ -1,5 +1,6 @@
 #include "api/limit_messages.h"
 
+#include "api/sentences.h"
 #include "fit/words.h"
 
 namespace slurmlens::api {
@@ -41,8 +42,8 @@ void FillLimit(const fit::AppliedLimit& limit, std::optional<uint64_t> used, v1:
   if (used) out.set_used(InUnit(limit, *used));
 }
 
-void FillBlocker(const fit::Rejection& rejection, bool to_owner, const fit::Request* request,
-                 v1::Blocker& out) {
+std::string FillBlocker(const fit::Rejection& rejection, bool to_owner, const fit::Request* request,
+                        v1::Blocker& out) {
   const fit::Charge& charge = rejection.charge;
   out.mutable_rule()->assign(fit::RuleOf(rejection));
   if (charge.partition != nullptr) out.set_partition(charge.partition->name());
@@ -54,7 +55,9 @@ void FillBlocker(const fit::Rejection& rejection, bool to_owner, const fit::Requ
       out.set_needed(InUnit(rejection.limit, rejection.needed));
   }
   out.set_permanent(rejection.permanent);
-  out.set_message(fit::DescribeRejection(rejection, to_owner, request));
+  std::string marked = fit::DescribeRejection(rejection, to_owner, request);
+  SetSentences(marked, *out.mutable_message(), out);
+  return marked;
 }
 
 }  // namespace slurmlens::api

@@ -38,6 +38,13 @@ void WarnOfGaps(const Context& context, v1::Snapshot& out) {
                    MessageOf(context.Check(context.visibility.accounted_jobs, "jobs")),
                out);
   }
+  if (history.accounting_is_behind) {
+    AddWarning(
+        "partial_history",
+        "the controller may not have sent slurmdbd all the jobs that have ended; sdiag shows "
+        "its DBD agent's queue",
+        out);
+  }
   if (health.runs > 0 && !health.up()) {
     AddWarning("source_down",
                "cannot fill the history from accounting: " + ErrorText(context, health.status),

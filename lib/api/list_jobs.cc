@@ -5,6 +5,8 @@
 #include "api/freshness.h"
 #include "api/job_pages.h"
 #include "api/job_results.h"
+#include "api/job_selection.h"
+#include "api/shared_results.h"
 
 namespace slurmlens::api {
 namespace {
@@ -12,35 +14,7 @@ namespace {
 constexpr Duration kListLookupTimeout = std::chrono::seconds(5);
 constexpr Duration kListLookupLifetime = std::chrono::seconds(2);
 constexpr size_t kMaxListLookups = 100;
-
-// Reads only the smallest index that the filter names.
-std::vector<const Job*> Select(const Context& context, const usage::Queue& queue,
-                               const JobFilter& filter) {
-  std::optional<usage::JobGroup> smallest;
-  const auto narrow = [&](const usage::JobGroups& groups, const JobFilter::Words& keys) {
-    if (keys.size() == 1 && (!smallest || groups[*keys.begin()].size() < smallest->size()))
-      smallest = groups[*keys.begin()];
-  };
-  if (filter.only_user() != nullptr) narrow(queue.by_user, filter.users);
-  if (!filter.account.empty() && filter.accounts.empty())
-    narrow(queue.by_account, {filter.account});
-  narrow(queue.by_partition, filter.partitions);
-  narrow(queue.by_node, filter.nodes);
-  std::vector<const Job*> jobs;
-  const auto consider = [&](const Job& job) {
-    if (context.Sees(job) && filter.Matches(job)) jobs.push_back(&job);
-  };
-  if (!filter.ids.empty()) {
-    for (const uint32_t number : filter.ids.numbers()) {
-      for (const Job& job : queue.index.Find({number})) consider(job);
-    }
-  } else if (smallest) {
-    for (const Job* job : *smallest) consider(*job);
-  } else {
-    for (const Job& job : queue.index.table().jobs) consider(job);
-  }
-  return jobs;
-}
+constexpr size_t kMaxSelectionsKept = 8;
 
 // The records that lookups found, each with the result that holds it.
 using LookedUpJobs = std::map<const Job*, LookupResultPtr>;
@@ -101,6 +75,18 @@ Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& 
   return found;
 }
 
+// Otherwise each page of a long list would go through all its jobs again.
+std::vector<const Job*> SelectForPage(const Context& context, const usage::Queue& queue,
+                                      const JobFilter& filter, v1::ListJobsRequest request) {
+  if (request.page_token().empty()) return SelectJobs(context, queue, filter);
+  request.clear_page_token();
+  using Selections = SharedResults<std::string, std::vector<const Job*>>;
+  return usage::DataView(*context.data)
+      .Memo<Selections>()
+      .FindOrMake(context, request.SerializeAsString(), kMaxSelectionsKept,
+                  [&](const Context& own) { return SelectJobs(own, queue, filter); });
+}
+
 JobList::Place PlaceInQueue(const Job& job) { return {0, OrderOf(job), job.raw_id}; }
 
 }  // namespace
@@ -115,7 +101,7 @@ Outcome<v1::ListJobsResponse> ListJobs(const Context& context, const v1::ListJob
   ASSIGN_OR_RETURN(const LookedUpJobs looked_up,
                    LookUpMissing(context, *queue, filter, *response.mutable_snapshot()));
 
-  std::vector<const Job*> jobs = Select(context, *queue, filter);
+  std::vector<const Job*> jobs = SelectForPage(context, *queue, filter, request);
   for (const auto& [job, result] : looked_up) {
     if (filter.Matches(*job)) jobs.push_back(job);
   }

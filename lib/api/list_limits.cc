@@ -1,11 +1,14 @@
 #include <map>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "api/access.h"
 #include "api/answers.h"
 #include "api/disclosure.h"
 #include "api/freshness.h"
 #include "api/limit_messages.h"
 #include "api/paging.h"
+#include "api/rules.h"
 #include "base/utf8.h"
 #include "fit/unchecked.h"
 
@@ -26,6 +29,7 @@ class LimitList {
   void Add(const fit::AppliedLimit& limit) {
     const bool of_partition = limit.qos == nullptr && limit.association == nullptr;
     if (!disclosure_.ShowsLimit(limit) || (of_partition && !shows_partitions_)) return;
+    if (!seen_.emplace(limit.limit, limit.member, limit.partition, limit.scaled_by).second) return;
     v1::Limit message;
     FillLimit(limit, UsedOf(limit), message);
     if (!shows_partitions_) message.clear_partitions();
@@ -68,18 +72,43 @@ class LimitList {
   const std::shared_ptr<const fit::LimitUse> use_;
   const fit::Disclosure disclosure_;
   const bool shows_partitions_;
+  absl::flat_hash_set<std::tuple<const Limit*, std::string_view, const void*, const Qos*>> seen_;
   std::map<std::string, v1::Limit> by_key_;
 };
 
-// Those that hold in some way in which the user can submit.
+// All that a partition's QOS changes in which other limits hold.
+using Overrides = std::pair<std::vector<std::pair<const LimitRule*, std::string_view>>, const Qos*>;
+
+Overrides OverridesOf(const Qos* qos) {
+  Overrides overrides;
+  if (qos == nullptr) return overrides;
+  for (const Limit& limit : qos->limits)
+    overrides.first.emplace_back(limit.rule, limit.resource.name);
+  if (qos->limit_factor) overrides.second = qos;
+  return overrides;
+}
+
+// Those that hold in some way in which the user can submit. A way is taken in full once for all
+// partitions that override the same limits. Each other one adds only what the partition sets.
 void AddOfUser(const fit::Inventory& inventory, const usage::Submitter& submitter,
                const std::string& account, LimitList& list) {
+  usage::SubmitWays ways(submitter);
+  absl::flat_hash_map<Overrides, absl::flat_hash_set<const usage::SubmitOptions*>> taken;
   for (const fit::PartitionPolicy& partition : inventory.policy.partitions()) {
     if (inventory.NodesOf(partition).empty()) continue;
-    for (const usage::SubmitOptions& way : usage::WaysToSubmit(submitter, *partition.partition)) {
-      if (!account.empty() && way.account != account) continue;
-      const fit::Charge charge{&partition, inventory.policy.FindQos(way.qos), way.association,
-                               submitter.user, way.account};
+    auto& taken_alike = taken[OverridesOf(partition.qos)];
+    const bool counts_accounts = partition.qos != nullptr &&
+                                 std::ranges::any_of(partition.qos->limits, [](const Limit& one) {
+                                   return one.rule->pool == Pool::kAccount;
+                                 });
+    absl::flat_hash_set<std::pair<uint32_t, uint32_t>> taken_here;
+    for (const usage::SubmitOptions* way : ways.In(*partition.partition)) {
+      if (!account.empty() && way->account != account) continue;
+      const bool is_new_here =
+          taken_here.emplace(way->qos_number, counts_accounts ? way->association_number : 0).second;
+      if (!taken_alike.insert(way).second && !is_new_here) continue;
+      const fit::Charge charge{&partition, inventory.policy.FindQos(way->qos), way->association,
+                               submitter.user, way->account};
       for (const fit::AppliedLimit& limit : LimitsOn(inventory, charge)) list.Add(limit);
     }
   }
@@ -124,6 +153,7 @@ Outcome<v1::ListLimitsResponse> ListLimits(const Context& context,
   v1::ListLimitsResponse response;
   v1::Snapshot& snapshot = *response.mutable_snapshot();
   DescribeSnapshot(context, Needs::kJobs, snapshot);
+  RETURN_IF_ERROR(RequireFreshRules(context, snapshot));
   ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, request.user(), snapshot));
   const fit::Inventory& inventory = fit::Inventory::Of(*context.data);
   const std::string account = ToLower(request.account());

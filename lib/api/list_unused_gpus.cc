@@ -65,8 +65,8 @@ void AddTotals(const Uses& uses, v1::ListUnusedGpusResponse& out) {
 Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context& context,
                                                    const v1::ListUnusedGpusRequest& request) {
   v1::ListJobsRequest selection;
-  if (!request.user().empty()) selection.add_users(request.user());
-  if (!request.account().empty()) selection.add_accounts(request.account());
+  selection.set_user(request.user());
+  selection.set_account(request.account());
   selection.set_partition(request.partition());
   ASSIGN_OR_RETURN(const JobFilter filter, JobFilter::Of(selection));
   ASSIGN_OR_RETURN(const JobPage page, JobPage::Of('g', request));

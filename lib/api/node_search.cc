@@ -1,6 +1,7 @@
 #include "api/node_search.h"
 
 #include "api/order_keys.h"
+#include "api/search_words.h"
 #include "slurm/hostlist.h"
 #include "usage/node_outage.h"
 
@@ -9,8 +10,6 @@ namespace {
 
 using usage::NodeUsage;
 
-constexpr size_t kMaxQueryWords = 16;
-
 // With the words of `sinfo` too, such as "drained", which Slurm's flags do not have.
 std::string DescriptionOf(const NodeUsage& usage) {
   const Node& node = *usage.node;
@@ -18,41 +17,43 @@ std::string DescriptionOf(const NodeUsage& usage) {
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}", node.name, node.state, Join(node.flags, "\n"),
                   usage::OutageOf(node), node.reason, Join(node.features, "\n"));
   for (const usage::ModelCounts& entry : usage.models) text.append("\n").append(entry.model);
-  return ToLower(text);
+  return FoldCase(text);
 }
 
 struct NodeKey {
   std::string_view name;
-  bool (*is_less)(const NodeUsage&, const NodeUsage&);
+  bool (*is_less)(const NodeUsage&, const NodeUsage&, const Models&);
 };
 
 template <usage::Counts usage::Resources::*kCounts>
-bool HasLessIdle(const NodeUsage& a, const NodeUsage& b) {
+bool HasLessIdle(const NodeUsage& a, const NodeUsage& b, const Models&) {
   return (a.*kCounts)[usage::State::kIdle] < (b.*kCounts)[usage::State::kIdle];
 }
 
 constexpr NodeKey kNodeKeys[] = {
-    {"name", [](const NodeUsage& a,
-                const NodeUsage& b) { return NaturalLess(a.node->name, b.node->name); }},
+    {"name", [](const NodeUsage& a, const NodeUsage& b,
+                const Models&) { return NaturalLess(a.node->name, b.node->name); }},
     {"state",
-     [](const NodeUsage& a, const NodeUsage& b) {
+     [](const NodeUsage& a, const NodeUsage& b, const Models&) {
        return std::tie(a.node->state, a.node->flags) < std::tie(b.node->state, b.node->flags);
      }},
-    {"gpus",
-     [](const NodeUsage& a, const NodeUsage& b) { return a.gpus.total() < b.gpus.total(); }},
-    {"idle_gpus", HasLessIdle<&NodeUsage::gpus>},
+    {"gpus", [](const NodeUsage& a, const NodeUsage& b,
+                const Models&) { return a.gpus.total() < b.gpus.total(); }},
+    {"idle_gpus",
+     [](const NodeUsage& a, const NodeUsage& b, const Models& models) {
+       return IdleGpusOf(a, models) < IdleGpusOf(b, models);
+     }},
     {"idle_cpus", HasLessIdle<&NodeUsage::cpus>},
     {"idle_memory", HasLessIdle<&NodeUsage::memory_bytes>}};
 
 }  // namespace
 
 absl::StatusOr<NodeQuery> NodeQuery::Parse(std::string_view text) {
-  const std::vector<std::string_view> words = Split(text, " \t");
-  if (words.size() > kMaxQueryWords) return Invalid("q has more than {} words", kMaxQueryWords);
+  ASSIGN_OR_RETURN(const std::vector<std::string> words, SearchWords(text));
   NodeQuery query;
   size_t hosts = 0;
-  for (const std::string_view one : words) {
-    Word& word = query.words_.emplace_back(Word{ToLower(one)});
+  for (const std::string& one : words) {
+    Word& word = query.words_.emplace_back(Word{one});
     if (one.find_first_of("[,") == one.npos) continue;
     // What is no hostlist may still be part of a reason.
     const absl::StatusOr<std::vector<std::string>> names = slurm::ExpandHostlist(word.text);
@@ -71,13 +72,22 @@ bool NodeQuery::Matches(const NodeUsage& node) const {
   });
 }
 
-absl::Status SortNodes(std::string_view order, std::vector<const NodeUsage*>& nodes) {
+uint64_t IdleGpusOf(const NodeUsage& node, const Models& models) {
+  uint64_t idle = 0;
+  for (const usage::ModelCounts& entry : node.models) {
+    if (models.empty() || Contains(models, entry.model)) idle += entry.gpus[usage::State::kIdle];
+  }
+  return idle;
+}
+
+absl::Status SortNodes(std::string_view order, const Models& models,
+                       std::vector<const NodeUsage*>& nodes) {
   ASSIGN_OR_RETURN(const auto keys, ParseOrderKeys<NodeKey>(order, kNodeKeys));
   if (keys.empty()) return absl::OkStatus();
   std::ranges::stable_sort(nodes, [&](const NodeUsage* a, const NodeUsage* b) {
     for (const auto& [key, descends] : keys) {
-      if (key->is_less(*a, *b)) return !descends;
-      if (key->is_less(*b, *a)) return descends;
+      if (key->is_less(*a, *b, models)) return !descends;
+      if (key->is_less(*b, *a, models)) return descends;
     }
     return false;
   });

@@ -20,7 +20,7 @@ class NodeQuery {
   bool Matches(const usage::NodeUsage& node) const;
 
  private:
-  // In lower case.
+  // Folded.
   struct Word {
     std::string text;
     absl::flat_hash_set<std::string> hosts;  // If it is a list of several, or has brackets.
@@ -29,7 +29,13 @@ class NodeQuery {
   std::vector<Word> words_;
 };
 
+// As Cluster::ModelsNamed gives them. None stands for all.
+using Models = std::vector<std::string_view>;
+
+uint64_t IdleGpusOf(const usage::NodeUsage& node, const Models& models);
+
 // Sorts by a list such as "-idle_gpus,name". Ties keep their order.
-absl::Status SortNodes(std::string_view order, std::vector<const usage::NodeUsage*>& nodes);
+absl::Status SortNodes(std::string_view order, const Models& models,
+                       std::vector<const usage::NodeUsage*>& nodes);
 
 }  // namespace slurmlens::api

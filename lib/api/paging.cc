@@ -57,8 +57,20 @@ uint64_t RememberOrder(const Context& context, const PagedList& list) {
 
 }  // namespace
 
-size_t SentBytes(const google::protobuf::Message& item, Transport transport) {
-  return 8 + (transport == Transport::kGrpc ? item.ByteSizeLong() : wire::ToJson(item).size());
+// Measuring an item's JSON costs as much as sending it, so small items are taken to be alike.
+void Page::Count(const google::protobuf::Message& item) {
+  constexpr size_t kSmallItemBytes = 1024;
+  constexpr size_t kItemsForEachMeasured = 16;
+  const bool is_due = items_++ % kItemsForEachMeasured == 0;
+  if (!transport_) return;
+  const size_t bytes = SentBytes(item);
+  if (transport_ == Transport::kHttp && (is_due || bytes > kSmallItemBytes)) {
+    const size_t added = std::max(wire::ToJson(item).size() + 1, bytes) - bytes;
+    bytes_ += bytes + added;
+    if (bytes <= kSmallItemBytes) added_by_json_ = added;
+  } else {
+    bytes_ += bytes + added_by_json_;
+  }
 }
 
 absl::StatusOr<PageStart> PageStart::Of(char kind, const std::string& token,

@@ -21,8 +21,8 @@ inline constexpr size_t kMaxPageBytes = 3 * kMiB;
 // JSON repeats each field's name.
 inline constexpr size_t kMaxJsonPageBytes = 5 * kMiB;
 
-// What an item adds to a reply.
-size_t SentBytes(const google::protobuf::Message& item, Transport transport);
+// What an item adds to a reply over gRPC.
+inline size_t SentBytes(const google::protobuf::Message& item) { return 8 + item.ByteSizeLong(); }
 
 // Decides where a page ends.
 class Page {
@@ -41,16 +41,14 @@ class Page {
     return (size_ != 0 && items_ >= size_) ||
            bytes_ >= (transport_ == Transport::kHttp ? kMaxJsonPageBytes : kMaxPageBytes);
   }
-  void Count(const google::protobuf::Message& item) {
-    ++items_;
-    if (transport_) bytes_ += SentBytes(item, *transport_);
-  }
+  void Count(const google::protobuf::Message& item);
 
  private:
   size_t size_;
   std::optional<Transport> transport_;
   size_t items_ = 0;
   size_t bytes_ = 0;
+  size_t added_by_json_ = 0;  // To the item that was last measured.
 };
 
 // Where the page that a request asks for begins.

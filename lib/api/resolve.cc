@@ -43,6 +43,13 @@ void MarkIfRunaway(Job& job) {
   job.expected_end_time.reset();
 }
 
+void MarkTasksUnknown(Job& array) {
+  array.phase = Phase::kUnknown;
+  array.cause = Cause::kTasksUnknown;
+  array.end_time.reset();
+  array.exit_code = array.signal = std::nullopt;
+}
+
 const Job* FindBlocked(std::span<const Job> records) {
   const Job* blocked = nullptr;
   for (const Job& job : records) {
@@ -110,6 +117,8 @@ class Resolver {
     if (!resolved_.own_records.empty())
       resolved_.description = usage::Describe(id_, resolved_.records);
     if (resolved_.IsLost()) WarnOfLostJob();
+    if (lacks_tasks_ && whole.job.phase == Phase::kSucceeded)
+      MarkTasksUnknown(resolved_.description.job);
     resolved_.has_started = IsFinal(resolved_.description.job.phase) ||
                             std::ranges::any_of(resolved_.records, [](const Job& job) {
                               return job.phase != Phase::kPending && !job.nodes.empty();
@@ -272,7 +281,7 @@ class Resolver {
 
   bool HasAccounting() const {
     const auto& config = context_.snapshot().layout.config;
-    return !config || config->has_accounting;
+    return !config || config->accounts_for_jobs;
   }
 
   absl::Status Missing(bool asked_accounting = true) const {
@@ -313,6 +322,7 @@ class Resolver {
       return Annotate("the array has ended, but its outcome is not known", failure);
     if (!result || !failure.ok() || !context_.visibility.has_all_accounting ||
         !context_.SeesLookedUp(resolved_.records[0])) {
+      lacks_tasks_ = true;
       resolved_.warnings.push_back(
           {"tasks_unknown", fmt::format("tasks that have left the queue may not be counted: {}",
                                         failure.ok() ? "the daemon has no accounting of them"
@@ -320,7 +330,41 @@ class Resolver {
       return Merge(remembered.records, ended);
     }
     resolved_.results.push_back(result);
-    return Merge(AccountedIn(result), ended);
+    const std::vector<Job> accounted = AccountedIn(result);
+    if (resolved_.description.job.phase == Phase::kSucceeded && !TellsOutcome(accounted) &&
+        !HadForgottenJobs(*result))
+      return AwaitAccounting(*result, end);
+    return Merge(accounted, ended);
+  }
+
+  // Ends reach accounting in order. So if it has that of a task which the controller still lists,
+  // it has those of the forgotten tasks. A forgotten one without success tells the outcome too.
+  bool TellsOutcome(std::span<const Job> accounted) const {
+    return std::ranges::any_of(accounted, [&](const Job& job) {
+      return std::ranges::binary_search(queued_, KeyOf(job), {}, KeyOf)
+                 ? IsFinal(job.phase)
+                 : job.phase != Phase::kSucceeded && !IsRemainder(job);
+    });
+  }
+
+  // Whether accounting is known to have had, by `result`, every job that has left the queue.
+  bool HadForgottenJobs(const LookupResult& result) const {
+    const auto& config = context_.snapshot().layout.config;
+    const History& history = context_.history();
+    if (!config || history.accounted.empty()) return false;
+    const int64_t reached = history.accounted.ranges().back().to;
+    return reached <= ToUnixTime(result.observed.wall) + 1 &&
+           reached + config->min_job_age > history.now;
+  }
+
+  // It is asked again for as long after the array's end as it usually takes.
+  Outcome<> AwaitAccounting(const LookupResult& last, WallTime end) {
+    if (last.observed.wall > end + kAccountingLag)
+      return Unavailable("the array has ended, but accounting does not have its tasks yet");
+    awaited_ = {LookupKey::Kind::kAccounting, id_.number};
+    const Tick again = last.observed.tick + std::chrono::seconds(1);
+    return context_.IsBefore(again) ? context_.call_state().RetryBy(again)
+                                    : AskFor(context_, awaited_);
   }
 
   // Whether a task may have both ended and been forgotten between the snapshot and a later lookup.
@@ -383,6 +427,7 @@ class Resolver {
   // while the method that sets it runs.
   std::span<const Job> queued_;
   bool has_left_queue_ = false;
+  bool lacks_tasks_ = false;
 };
 
 }  // namespace

@@ -12,6 +12,9 @@
 
 namespace slurmlens::api {
 
+// How long a job's end may take to reach accounting while all is well.
+inline constexpr Duration kAccountingLag = std::chrono::seconds(5);
+
 struct JobQuery {
   // A miss or a failure counts only if it was observed from then on.
   Tick since;

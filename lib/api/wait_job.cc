@@ -29,7 +29,9 @@ struct Goal {
   }
 
   bool IsReached(const Resolved& job) const {
-    return !job.IsLost() && (until_started ? job.has_started : IsFinal(job.description.job.phase));
+    const Job& whole = job.description.job;
+    if (!until_started) return IsFinal(whole.phase);
+    return job.has_started && (!job.IsLost() || whole.cause == Cause::kTasksUnknown);
   }
 
   bool until_started;
@@ -66,8 +68,8 @@ Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follo
     fresh = follower.Look(context);
   }
   if (Follower::IsFinalError(fresh)) return fresh.error();
-  if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(**fresh);
   if (fresh.ok() && goal.IsReached(**fresh)) return WaitResult{*fresh, true};
+  if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(**fresh);
   if (call_state.now.tick < goal.deadline) {
     if (latest != nullptr && fresh.ok()) *latest = *fresh;
     // A lookup may have been refused, as one of too many.

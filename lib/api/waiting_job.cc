@@ -3,6 +3,7 @@
 #include "api/access.h"
 #include "api/disclosure.h"
 #include "api/limit_messages.h"
+#include "api/sentences.h"
 #include "api/shared_results.h"
 #include "fit/advice.h"
 #include "usage/explanation.h"
@@ -17,6 +18,7 @@ constexpr Duration kAdviceStep = std::chrono::seconds(10);
 
 struct GivenAdvice {
   std::optional<v1::Blocker> blocker;
+  std::string words;  // The blocker's message, with its marks.
   std::string command;
   bool never = false;
 };
@@ -36,17 +38,20 @@ bool KnowsQueue(const Context& context) {
 std::string DescribeTurn(const Job& job, const v1::Job& message) {
   if (!message.has_jobs_ahead()) return "";
   const uint64_t jobs = message.jobs_ahead();
+  std::vector<std::string> partitions;
+  for (const std::string_view name : job.partitions) partitions.push_back(MarkPartition(name));
   return fmt::format(
       "{} {} ahead of it in {}{}", jobs == 0 ? "no eligible job" : Plural(jobs, "eligible job"),
-      jobs > 1 ? "are" : "is", Join(job.partitions, " and "),
+      jobs > 1 ? "are" : "is", Join(partitions, " and "),
       message.gpus_ahead() > 0 ? ", asking for " + Plural(message.gpus_ahead(), "GPU") : "");
 }
 
-void SetExplanation(const Job& job, bool never, v1::Job& out) {
-  std::string numbers = out.blocker().message();
+// `numbers` is the blocker's message, with its marks.
+void SetExplanation(const Job& job, std::string numbers, bool never, v1::Job& out) {
   if (never && job.reason_class != ReasonClass::kDependency)
     numbers += std::string(numbers.empty() ? "" : " ") + "As it is, it will never start.";
-  out.set_explanation(usage::Explain(job, DescribeTurn(job, out), numbers));
+  SetSentences(usage::Explain(job, DescribeTurn(job, out), numbers), *out.mutable_explanation(),
+               out);
 }
 
 // A limit can be a partition's, and advice can tell of nodes.
@@ -60,10 +65,13 @@ GivenAdvice Advise(const Context& context, const Job& job) {
                               /*has_all_jobs=*/true, submitter,
                               DisclosureFor(context, submitter, context.Owns(job)));
   fit_context.job = &job;
+  fit_context.is_abandoned = [&] { return context.IsAbandoned(); };
   const fit::Advice advice = fit::Advise(fit_context);
+  if (context.IsAbandoned()) return {};
   GivenAdvice entry{.command = advice.command, .never = advice.never};
   if (advice.blocker)
-    FillBlocker(*advice.blocker, SpeaksToOwner(context, job), nullptr, entry.blocker.emplace());
+    entry.words =
+        FillBlocker(*advice.blocker, SpeaksToOwner(context, job), nullptr, entry.blocker.emplace());
   return entry;
 }
 
@@ -75,8 +83,11 @@ void SetFailedDependency(const Job& job, v1::Job& out) {
   blocker.set_message("A job that it depends on has ended otherwise than it needs.");
 }
 
-void SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner, v1::Job& out) {
-  if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return;
+// Returns the blocker's message with its marks, if there is one.
+std::string SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner,
+                     v1::Job& out) {
+  if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return "";
+  context.UseLimits();
   const std::shared_ptr<const fit::LimitUse> use =
       KnowsQueue(context) ? fit::LimitUse::Of(*context.data, context.TimeInSteps(usage::kTableStep))
                           : nullptr;
@@ -84,9 +95,9 @@ void SetLimit(const Context& context, const Job& job, bool is_owner, bool to_own
       FindBlockingLimit(fit::Inventory::Of(*context.data), use.get(), job);
   if (!rejection ||
       (rejection->limit.partition != nullptr && !IsOpen(context.visibility.partitions)))
-    return;
+    return "";
   LimitDisclosureFor(context, is_owner).Apply(*rejection);
-  FillBlocker(*rejection, to_owner, nullptr, *out.mutable_blocker());
+  return FillBlocker(*rejection, to_owner, nullptr, *out.mutable_blocker());
 }
 
 }  // namespace
@@ -99,14 +110,14 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
     }
   }
   const bool is_owner = context.SeesOwnJobsOnly() && context.Owns(job);
-  SetLimit(context, job, is_owner, is_owner, out);
-  SetExplanation(job, out.blocker().permanent(), out);
+  std::string words = SetLimit(context, job, is_owner, is_owner, out);
+  SetExplanation(job, std::move(words), out.blocker().permanent(), out);
   SetFailedDependency(job, out);
 }
 
 void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Job& out) {
   out.clear_blocker();
-  SetLimit(context, job, context.Owns(job), SpeaksToOwner(context, job), out);
+  std::string words = SetLimit(context, job, context.Owns(job), SpeaksToOwner(context, job), out);
   bool never = out.blocker().permanent();
   if (MeansDependencyFailed(job.reason)) {
     never = true;
@@ -116,13 +127,16 @@ void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Jo
         cache.FindOrMake(context, {OrderOf(job), observed}, kMaxAdviceKept,
                          [&](const Context& own) { return Advise(own, job); });
     // Slurm's own reason says which comes first, so a limit is told only where Slurm names one.
-    if (given.blocker && (!out.has_blocker() || (given.never && !never)))
+    if (given.blocker && (!out.has_blocker() || (given.never && !never))) {
       *out.mutable_blocker() = *given.blocker;
+      words = given.words;
+    }
     never = never || given.never;
     if (!given.command.empty()) out.set_advice(given.command);
   }
-  SetExplanation(job, never, out);
+  SetExplanation(job, std::move(words), never, out);
   SetFailedDependency(job, out);
+  if (out.has_advice() || never) out.set_advice_is_command(out.has_advice());
   if (never && !out.has_advice())
     out.set_advice("This job will never start. Cancel it, and submit it anew with other options.");
 }

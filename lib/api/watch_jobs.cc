@@ -1,10 +1,12 @@
 #include <map>
 
 #include "api/answers.h"
+#include "api/filter_checks.h"
 #include "api/follow.h"
 #include "api/freshness.h"
 #include "api/job_messages.h"
 #include "api/job_requests.h"
+#include "api/job_selection.h"
 
 namespace slurmlens::api {
 namespace {
@@ -34,7 +36,11 @@ class Watch {
     if (request.ids().empty() && request.user().empty()) return Invalid("ids or user is required");
     RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
     Watch watch;
-    watch.user_ = request.user();
+    v1::ListJobsRequest selection;
+    selection.set_user(request.user());
+    ASSIGN_OR_RETURN(watch.users_, JobFilter::Of(selection));
+    if (!request.user().empty() && watch.users_.users.empty())
+      return Invalid("user: it names nobody");
     for (const std::string& text : request.ids()) {
       ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
       if (std::ranges::none_of(watch.named_,
@@ -47,6 +53,7 @@ class Watch {
 
   void Run(const Context& context, const usage::Queue& queue) {
     behind_ = false;
+    if (!has_checked_users_) CheckUsers(context, queue);
     for (Watched& watched : named_) {
       if (!watched.settled || !queue.index.Find(watched.follower.id()).empty())
         Follow(context, watched);
@@ -58,6 +65,20 @@ class Watch {
   }
 
  private:
+  // A misspelt name must not pass for a user whose jobs do not change.
+  void CheckUsers(const Context& context, const usage::Queue& queue) {
+    v1::Snapshot found;
+    if (CheckFilter(context, queue, users_, found).pending()) return;
+    if (!found.warnings().empty()) {
+      v1::WatchJobsResponse response;
+      DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+      response.mutable_snapshot()->mutable_warnings()->MergeFrom(found.warnings());
+      api::Fill(absl::NotFoundError(found.warnings(0).message()), *response.mutable_error());
+      behind_ = !context.call_state().send(response);
+    }
+    has_checked_users_ = !behind_;
+  }
+
   void FollowUser(const Context& context, const usage::Queue& queue) {
     const Moment collected = *context.snapshot().health(SourceId::kJobs).collected;
     if (collected.tick != listed_at_) List(context, queue, collected);
@@ -74,7 +95,7 @@ class Watch {
 
   // Goes through the user's records and the last list together, as both are in one order.
   void List(const Context& context, const usage::Queue& queue, Moment collected) {
-    const auto jobs = queue.by_user[user_];
+    const std::vector<const Job*> jobs = SelectJobs(context, queue, users_);
     std::vector<Listed> listed;
     auto old = listed_.begin();
     // A job that was last seen unfinished has ended unseen.
@@ -89,7 +110,6 @@ class Watch {
     for (const Job* job : jobs) {
       if (behind_) break;
       --left;
-      if (!context.Sees(*job)) continue;
       const uint64_t order = OrderOf(*job);
       depart_before(order);
       const bool is_known = old != listed_.end() && old->order == order;
@@ -137,7 +157,7 @@ class Watch {
     const Outcome<ResolvedPtr> outcome = watched.follower.Look(context);
     if (!outcome.ok() && !Follower::IsFinalError(outcome)) return;
     const Resolved* resolved = outcome.ok() ? outcome->get() : nullptr;
-    if (resolved != nullptr && !user_.empty() && resolved->description.job.user != user_) {
+    if (resolved != nullptr && !users_.Matches(resolved->description.job)) {
       watched.settled = true;
       return;
     }
@@ -165,7 +185,8 @@ class Watch {
     return !behind_;
   }
 
-  std::string user_;
+  JobFilter users_;
+  bool has_checked_users_ = false;
   std::vector<Watched> named_;
   std::vector<Listed> listed_;
   // By OrderOf: the user's jobs that have left the snapshot, or have changed since it was taken.

@@ -1,7 +1,7 @@
 #include "base/units.h"
 
 #include <absl/time/time.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 
@@ -53,8 +53,17 @@ std::string FormatSeconds(uint64_t seconds) {
 
 std::string FormatUnixTime(int64_t seconds) {
   const absl::CivilSecond time = absl::CivilSecond(1970, 1, 1) + seconds;
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", time.year(), time.month(), time.day(),
-                     time.hour(), time.minute(), time.second());
+  // A list of jobs has many times, and a format string would take a tenth of its time.
+  std::string text = fmt::format_int(time.year()).str();
+  if (text.size() < 4) text.insert(0, 4 - text.size(), '0');
+  text.reserve(text.size() + 16);
+  for (const auto& [mark, part] : {std::pair('-', time.month()),
+                                   {'-', time.day()},
+                                   {'T', time.hour()},
+                                   {':', time.minute()},
+                                   {':', time.second()}})
+    text += {mark, static_cast<char>('0' + part / 10), static_cast<char>('0' + part % 10)};
+  return text += 'Z';
 }
 
 std::optional<Duration> ParsePeriod(std::string_view text) {

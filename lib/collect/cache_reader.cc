@@ -44,7 +44,14 @@ class CacheFile {
       const absl::StatusOr<Descriptor> file = OpenFile(path);
       if (absl::IsNotFound(file.status())) continue;
       const absl::Status status = file.ok() ? Update(*file, path, runner) : file.status();
-      return status.ok() ? reading_ : Reading{.status = status};
+      if (!status.ok()) return {.status = status};
+      // A change of mode leaves the version as it is.
+      Reading reading = reading_;
+      reading.is_public = IsReadableByAll(path);
+      // Callers may not see the text of DATA_LOSS, which can quote the file.
+      if (reading.is_public && !reading.status.ok())
+        reading.status = absl::UnavailableError(reading.status.message());
+      return reading;
     }
     version_.reset();
     reading_ = {};
@@ -71,10 +78,11 @@ class CacheFile {
     ASSIGN_OR_RETURN(const FileVersion after, VersionOfFile(file, path));
     if (after != version) return Unavailable("{}: it changed while it was read", path);
     reading_ = SnapshotSlot<kTable>::ReadingOf(std::move(reader).Finish());
-    // Not DATA_LOSS, whose text callers may not see: a cache file is public.
     if (!reading_.status.ok())
-      reading_.status = Unavailable("{}: {}", path, MessageOf(reading_.status));
-    reading_.file_time = version.modified;
+      reading_.status =
+          absl::DataLossError(fmt::format("{}: {}", path, MessageOf(reading_.status)));
+    reading_.dated = version.modified;
+    reading_.from_cache = true;
     version_ = version;
     return absl::OkStatus();
   }

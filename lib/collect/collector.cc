@@ -72,6 +72,20 @@ void Collector::RefreshAll() {
   changed_.NotifyAll();
 }
 
+bool Collector::RefreshLimits() {
+  const Tick now = clock_.Now().tick;
+  const MutexLock lock(mutex_);
+  bool is_on_its_way = false;
+  for (auto& [id, times] : times_) {
+    if (times.limits_due == Tick::max() && now >= times.limits_earliest) {
+      times.limits_due = now;
+      changed_.NotifyAll();
+    }
+    is_on_its_way |= times.limits_due != Tick::max();
+  }
+  return is_on_its_way;
+}
+
 void Collector::Work(const Source& source) {
   LowerThreadPriority();
   while (const std::optional<RunKind> kind = AwaitTurn(source.id)) {
@@ -87,7 +101,9 @@ std::optional<RunKind> Collector::AwaitTurn(SourceId id) {
   while (!stopping_) {
     const Tick now = clock_.Now().tick;
     if (const Tick due = std::min(times.due, times.refresh_due); now < due) {
-      changed_.Wait(mutex_, due);
+      if (now >= times.rules_due) return RunKind::kRules;
+      if (now >= times.limits_due) return RunKind::kLimits;
+      changed_.Wait(mutex_, std::min({due, times.rules_due, times.limits_due}));
       continue;
     }
     times.due = times.earliest = Tick::max();
@@ -130,6 +146,9 @@ void Collector::Reschedule(const Source& source, RunKind kind, Tick started) {
 
   const MutexLock lock(mutex_);
   Times& times = times_[source.id];
+  ReschedulePaces(source, kind, started);
+  // Between the source's own runs, only a new failure changes their times.
+  if (IsForOnePace(kind) && (!failed || times.failures > 0)) return;
   const bool recovered = !failed && times.failures > 0;
   times.failures = failed ? times.failures + 1 : 0;
   if (kind == RunKind::kWhole) times.whole_due = started + health.period;
@@ -150,6 +169,23 @@ void Collector::Reschedule(const Source& source, RunKind kind, Tick started) {
   if (source.follows_queue && !failed) times.due += 2 * Grace(health.period);
   if (source.id == SourceId::kNodes) FollowNodes(data->snapshot, recovered);
   if (source.after_run) FollowQueue(data->snapshot);
+}
+
+void Collector::ReschedulePaces(const Source& source, RunKind kind, Tick started) {
+  const Timing timing = store_.timing();
+  const auto has_read = [&](RunKind own, Pace pace) {
+    return (kind == own || kind == RunKind::kWhole) &&
+           std::ranges::count(source.commands, pace, &SourceCommand::pace) > 0;
+  };
+  // A whole run may be slow for its other commands.
+  const Duration took = IsForOnePace(kind) ? clock_.Now().tick - started : Duration::zero();
+  Times& times = times_[source.id];
+  if (has_read(RunKind::kRules, Pace::kRules))
+    times.rules_due = started + Stretch(timing.rules_period(), took);
+  if (has_read(RunKind::kLimits, Pace::kLimits)) {
+    times.limits_due = Tick::max();
+    times.limits_earliest = started + Stretch(timing.limits_period(), took);
+  }
 }
 
 // The queue shows what these have to ask for. Retries and a slow source keep their pace.

@@ -23,6 +23,10 @@ class Collector {
   // Runs every source soon, as after a change of configuration. Calls in quick succession share a
   // round.
   void RefreshAll();
+  // Someone is using the limits. Has them read again unless that was done lately, and returns
+  // whether a reading is on its way.
+  bool RefreshLimits();
+
   // Stops the runner too, which ends running commands. Does not wait.
   void Stop();
 
@@ -32,7 +36,10 @@ class Collector {
     Tick earliest;   // Before this, another source cannot bring it forward. Also Tick::max() then.
     Tick whole_due;  // A run before this is a retry.
     Tick refresh_due = Tick::max();  // Set by RefreshAll until a whole run begins.
-    int failures = 0;                // In a row.
+    Tick rules_due = Tick::max();
+    Tick limits_due = Tick::max();       // From when they are asked for, until they have been read.
+    Tick limits_earliest = Tick::max();  // It stays so for a source that reads none.
+    int failures = 0;                    // In a row.
   };
 
   void Work(const Source& source);
@@ -40,6 +47,8 @@ class Collector {
   std::optional<RunKind> AwaitTurn(SourceId id) ABSL_LOCKS_EXCLUDED(mutex_);
   void RunOnce(const Source& source, RunKind kind);
   void Reschedule(const Source& source, RunKind kind, Tick started) ABSL_LOCKS_EXCLUDED(mutex_);
+  void ReschedulePaces(const Source& source, RunKind kind, Tick started)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void FollowNodes(const Snapshot& snapshot, bool recovered) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void FollowQueue(const Snapshot& snapshot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 

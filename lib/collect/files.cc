@@ -1,14 +1,39 @@
 #include "collect/files.h"
 
+#include <endian.h>
 #include <fcntl.h>
+#include <linux/posix_acl_xattr.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+#include <span>
 #include <system_error>
 
 #include "base/utf8.h"
 
 namespace slurmlens {
+namespace {
+
+// `right` is S_IROTH or S_IXOTH. An entry for a group or a user can take away what others have.
+bool GrantsToAll(const std::filesystem::path& path, mode_t right) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || (status.st_mode & status.st_mode >> 3 & right) == 0)
+    return false;
+  struct {
+    posix_acl_xattr_header header;
+    posix_acl_xattr_entry entries[256];
+  } acl{};
+  const ssize_t size = getxattr(path.c_str(), "system.posix_acl_access", &acl, sizeof(acl));
+  if (size < 0) return errno == ENODATA || errno == ENOTSUP;
+  const std::span entries(acl.entries, (size - sizeof(acl.header)) / sizeof(acl.entries[0]));
+  return std::ranges::all_of(
+      entries, [&](const auto& entry) { return (le16toh(entry.e_perm) & right) != 0; });
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
@@ -25,6 +50,17 @@ absl::StatusOr<Descriptor> OpenFile(const std::string& path) {
   if (!file || fstat(file.get(), &status) != 0) return SystemError(path);
   if (!S_ISREG(status.st_mode)) return Unavailable("{}: not a regular file", path);
   return file;
+}
+
+bool IsReadableByAll(const std::string& path) {
+  std::error_code error;
+  std::filesystem::path place = std::filesystem::canonical(path, error);
+  if (error || !GrantsToAll(place, S_IROTH)) return false;
+  while (place.has_relative_path()) {
+    place = place.parent_path();
+    if (!GrantsToAll(place, S_IXOTH)) return false;
+  }
+  return true;
 }
 
 absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink) {

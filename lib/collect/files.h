@@ -33,6 +33,9 @@ absl::Status SystemError(std::string_view what, int error = errno);
 // Opens a regular file. Anything else could block for ever.
 absl::StatusOr<Descriptor> OpenFile(const std::string& path);
 
+// Whether every account on this machine can read it, by its modes and POSIX ACLs and those of its
+// folders.
+bool IsReadableByAll(const std::string& path);
 absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink);
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 

@@ -30,12 +30,18 @@ SourceCommand GpuUsageCommand(const GpuUsageSettings& settings) {
   const auto read = [settings](CommandRunner& runner, const Snapshot&) {
     const WallTime asked = std::chrono::system_clock::now();
     absl::StatusOr<GpuMeasurements> measurements = ReadMeasurements(settings, runner);
+    std::optional<WallTime> dated;
     if (measurements.ok()) {
+      // An answer without series has no time, and a recording's is long past.
+      if (measurements->time != WallTime::max() && !settings.prometheus.url.host.empty())
+        dated = measurements->time;
       measurements->window = settings.window;
       // A clock that is ahead there would make a young job look old.
       measurements->time = std::min(measurements->time, asked);
     }
-    return Slot::ReadingOf(std::move(measurements));
+    Reading reading = Slot::ReadingOf(std::move(measurements));
+    reading.dated = dated;
+    return reading;
   };
   return {"query", read, Slot::Clear};
 }

@@ -8,21 +8,33 @@
 namespace slurmlens::collect {
 namespace {
 
-// A file from the future counts as just written.
-Moment MomentOf(WallTime file_time, Moment now) {
-  const WallTime wall = std::min(file_time, now.wall);
-  return {now.tick - (now.wall - wall), wall};
+constexpr Duration kClockSkew =
+    std::chrono::seconds(30);  // That another host's clock may be ahead.
+
+// The wall clock may jump, so data's age follows from its date only when that is first seen.
+void RecordDate(WallTime dated, Moment now, CommandHealth& command) {
+  if (command.dated == dated) return;
+  const WallTime wall = std::min(dated, now.wall);
+  command.collected = {now.tick - (now.wall - wall), wall};
+  command.is_from_future = dated > now.wall + kClockSkew;
 }
 
-void RecordReading(const Reading& reading, Moment started, CommandHealth& command) {
+void RecordReading(const Reading& reading, Moment started, Moment ended, CommandHealth& command) {
   // An error may hold a path, which is bytes.
   command.status = {reading.status.code(), ToText(MessageOf(reading.status))};
   command.absent = reading.absent;
   command.unanswered = absl::IsDeadlineExceeded(reading.status) ||
                        slurm::MeansNoController(MessageOf(reading.status));
   if (!reading.status.ok()) return;
-  command.from_cache = reading.file_time.has_value();
-  command.collected = reading.file_time ? MomentOf(*reading.file_time, started) : started;
+  if (reading.dated) {
+    RecordDate(*reading.dated, ended, command);
+  } else {
+    command.collected = started;
+    command.is_from_future = false;
+  }
+  command.dated = reading.dated;
+  command.from_cache = reading.from_cache;
+  command.is_public = reading.is_public;
   command.skipped = reading.skipped;
 }
 
@@ -52,6 +64,7 @@ void SumUp(SourceHealth& health) {
   };
   health.absent = std::ranges::all_of(commands, &CommandHealth::absent);
   health.from_cache = std::ranges::all_of(commands, &CommandHealth::from_cache);
+  health.is_public = std::ranges::all_of(commands, &CommandHealth::is_public);
   health.status = FirstFailure(commands);
   health.collected = (*std::ranges::min_element(commands, {}, [](const CommandHealth* one) {
                        return one->collected ? one->collected->tick : Tick::min();
@@ -88,7 +101,8 @@ SourceHealth InitialHealth(const Source& source, const Timing& timing) {
                       .configured_period = timing.*source.period,
                       .period = timing.*source.period};
   for (const SourceCommand& command : source.commands) {
-    health.commands.push_back({.name = command.name, .optional = command.optional});
+    health.commands.push_back(
+        {.name = command.name, .optional = command.optional, .pace = command.pace});
   }
   return health;
 }
@@ -101,14 +115,15 @@ void RecordRun(const Source& source, const Run& run, Duration duration, const Ti
     const std::optional<Reading>& reading = run.readings[i];
     if (!reading) continue;
     CommandHealth& command = health.commands[i];
-    RecordReading(*reading, run.started, command);
+    RecordReading(*reading, run.started, {run.started.tick + duration, run.started.wall + duration},
+                  command);
     any_read |= !command.optional && command.status.ok();
     any_failed |= !command.optional && command.failed();
   }
   ++health.runs;
   if (any_failed) ++health.failures;
   health.last_attempt = run.started.wall;
-  health.duration = duration;
+  if (!IsForOnePace(run.kind)) health.duration = duration;
   if (any_read && run.kind == RunKind::kWhole) {
     health.recent_durations = {duration, health.recent_durations[0], health.recent_durations[1]};
   }

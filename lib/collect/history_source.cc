@@ -1,6 +1,7 @@
 #include "collect/history_source.h"
 
-#include "slurm/sacct.h"
+#include "collect/ended_jobs.h"
+#include "collect/piece_lengths.h"
 #include "usage/history_update.h"
 
 namespace slurmlens::collect {
@@ -8,17 +9,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A piece's length follows the number of jobs in the last one.
-constexpr uint32_t kFirstPieceSeconds = 15 * 60;
-constexpr uint32_t kMaxPieceSeconds = 8 * 3600;
-constexpr size_t kJobsPerPiece = 4000;
-// Output beyond this is dropped, and a shorter piece is asked for.
-constexpr size_t kMaxPieceBytes = 6 * kMiB;
 // A run starts no piece after either. The rest waits for the next run.
 constexpr Duration kMaxRunTime = 2s;
 constexpr size_t kMaxJobsPerRun = 20000;
-// The controller sends ends to slurmdbd late, above all when that has been away. So the last
-// minutes are asked for again.
+// slurmdbd may show an end some time after it has taken it, so the last minutes are asked for
+// again.
 constexpr uint32_t kAccountingLagSeconds = 120;
 constexpr Duration kLeastTimeBetweenRepeats = 5s;
 
@@ -31,49 +26,23 @@ class HistoryFiller {
     // Without the configuration it is not known what the queue covers, or if there is accounting.
     if (const SourceHealth& layout = current.health(SourceId::kLayout); layout.absent)
       return {.status = layout.status, .absent = true};
-    if (!current.history || (!current.layout.config && !runner.is_replay())) return {};
+    const ControllerConfig* config = current.layout.config.get();
+    if (config != nullptr && !config->accounts_for_jobs)
+      return {.status = absl::NotFoundError("accounting keeps no jobs here (nojobs)"),
+              .absent = true};
+    if (!current.history || (config == nullptr && !runner.is_replay())) return {};
     if (!runner.is_replay() && !SeesAllAccounting(current)) return {};
-    const History& history = *current.history;
-    const Moment started = Clock().Now();
-    TimeRanges unsettled = history.GapsIn(history.settled);
-    TimeRanges unasked = unsettled;
-    unasked.Remove(history.accounted);
-    if (unsettled.empty()) max_piece_seconds_ = kMaxPieceSeconds;
-    if (started.tick < repeat_at_) unsettled = unasked;
-    if (unsettled.empty()) return {};
-    if (started.tick >= repeat_at_) repeat_at_ = started.tick + kLeastTimeBetweenRepeats;
-
-    const UnixTime now = std::max(history.now, ToUnixTime(started.wall));
-    if (std::exchange(has_failed_, false)) back_since_ = now;
-    const UnixTime settled_until =
-        now < back_since_ + kAccountingLagSeconds ? 0 : now - kAccountingLagSeconds;
-    const int release = current.commands_version ? current.commands_version->release : 0;
+    const EndedJobs accounting(runner, gpu_gres_,
+                               current.commands_version ? current.commands_version->release : 0);
     const auto pieces = std::make_shared<std::vector<usage::AccountedPiece>>();
-    Reading reading;
-    for (size_t jobs = 0; !unsettled.empty() && jobs < kMaxJobsPerRun &&
-                          Clock().Now().tick < started.tick + kMaxRunTime;) {
-      // A recording has one output, whatever is asked.
-      const TimeRange range = runner.is_replay() ? TimeRange{0, UINT32_MAX}
-                                                 : NextPiece(unasked.empty() ? unsettled : unasked);
-      absl::StatusOr<JobTable> table = Ask(runner, range, release);
-      Adapt(range, table);
-      if (absl::IsOutOfRange(table.status())) continue;
-      if (!table.ok()) {
-        reading.status = table.status();
-        has_failed_ = true;
-        break;
-      }
-      jobs += table->jobs.size();
-      if (table->skipped.count > 0) reading.skipped = table->skipped;
-      unasked.Remove(range);
-      unsettled.Remove(range);
-      pieces->push_back(
-          {range, runner.is_replay() ? range.to : settled_until, now, *std::move(table)});
-    }
+    Reading reading = Fill(runner, accounting, *current.history, *pieces);
     reading.absent = absl::IsNotFound(reading.status);
-    reading.apply = [pieces, limits = settings_.limits](Snapshot& snapshot) {
-      snapshot.history =
-          std::make_shared<History>(usage::AddAccounted(*snapshot.history, *pieces, limits));
+    reading.apply = [pieces, limits = settings_.limits,
+                     is_behind = !asked_early_.empty()](Snapshot& snapshot) {
+      if (pieces->empty() && snapshot.history->accounting_is_behind == is_behind) return;
+      History history = usage::AddAccounted(*snapshot.history, *pieces, limits);
+      history.accounting_is_behind = is_behind;
+      snapshot.history = std::make_shared<History>(std::move(history));
     };
     return reading;
   }
@@ -88,59 +57,69 @@ class HistoryFiller {
            usage::VisibilityOf(current, settings_.policy, /*admin=*/true).has_all_accounting;
   }
 
-  // From the end of the last gap back, over as many gaps as its length reaches.
-  TimeRange NextPiece(const TimeRanges& gaps) const {
-    const UnixTime to = gaps.ranges().back().to;
-    const UnixTime reach = to - std::min(to, piece_seconds_);
-    const auto first = std::ranges::upper_bound(gaps.ranges(), reach, {}, &TimeRange::to);
-    return {std::max(first->from, reach), to};
-  }
-
-  void Adapt(TimeRange range, const absl::StatusOr<JobTable>& table) {
-    const uint64_t seconds = range.to - range.from;
-    uint64_t next = piece_seconds_;
-    if (table.ok()) {
-      next = seconds * kJobsPerPiece / std::max<size_t>(table->jobs.size(), 1);
-      next = std::min(next, std::max<uint64_t>(4 * seconds, piece_seconds_));
-    } else if (absl::IsOutOfRange(table.status())) {
-      next = seconds / 4;
-    } else if (seconds > (absl::IsDeadlineExceeded(table.status()) ? 60 : kFirstPieceSeconds)) {
-      // slurmdbd also refuses a range that is longer than its MaxQueryTimeRange.
-      max_piece_seconds_ = seconds / 4;
+  // Asks at most once for each reading of the queue, and only while a gap needs it.
+  void CheckProgress(const EndedJobs& accounting, const History& history, const TimeRanges& gaps) {
+    reached_ = std::min(reached_, history.now);  // The clock may have been set back.
+    if (!gaps.empty() && gaps.ranges().back().to > reached_ &&
+        std::exchange(checked_at_, history.now) != history.now) {
+      reached_ = std::max(reached_, accounting.ReachedTime(*history.queue, history.now));
     }
-    piece_seconds_ = std::clamp<uint64_t>(next, 1, max_piece_seconds_);
+    asked_early_.Remove({0, std::max(reached_, history.kept_since)});
+    asked_early_.Remove({history.now, UINT32_MAX});
   }
 
-  // Fails with OUT_OF_RANGE if a shorter piece is needed.
-  absl::StatusOr<JobTable> Ask(CommandRunner& runner, TimeRange range, int release) const {
-    // Steps are left out: one job can have a hundred thousand.
-    const Command command{
-        "sacct",
-        {"--local", "--allusers", "--allocations", "--duplicates", "--parsable2",
-         "--delimiter=" + FreshSeparator(), "--format=" + slurm::SacctFormat(release),
-         fmt::format("--state={}", slurm::kSacctEndStates),
-         "--starttime=" + slurm::SacctTime(range.from), "--endtime=" + slurm::SacctTime(range.to)},
-        "sacct.txt",
-        {"TZ=UTC"}};
-    const bool can_shorten = range.to - range.from > 1 && !runner.is_replay();
-    ASSIGN_OR_RETURN(const std::string output, Capture(runner, command, can_shorten));
-    auto accounted = slurm::ParseSacct(
-        output, {gpu_gres_, runner.is_replay(), release, /*has_steps=*/runner.is_replay()});
-    if (!accounted.ok()) return Annotate(runner.NameOutput(command), accounted.status());
-    return std::move(accounted->jobs);
-  }
+  Reading Fill(const CommandRunner& runner, const EndedJobs& accounting, const History& history,
+               std::vector<usage::AccountedPiece>& pieces) {
+    TimeRanges unsettled = history.GapsIn(history.settled);
+    if (!runner.is_replay()) CheckProgress(accounting, history, unsettled);
+    unsettled.Remove(asked_early_);
+    TimeRanges unasked = unsettled;
+    unasked.Remove(history.accounted);
+    const Moment started = Clock().Now();
+    if (started.tick < repeat_at_) unsettled = unasked;
+    if (unsettled.empty()) return {};
+    if (started.tick >= repeat_at_) repeat_at_ = started.tick + kLeastTimeBetweenRepeats;
 
-  static absl::StatusOr<std::string> Capture(CommandRunner& runner, const Command& command,
-                                             bool can_shorten) {
-    if (!can_shorten) return runner.Capture(command);
-    absl::StatusOr<std::string> output = runner.Capture(command, kMaxPieceBytes);
-    return absl::IsResourceExhausted(output.status()) ? absl::OutOfRangeError("") : output;
+    const UnixTime now = std::max(history.now, ToUnixTime(started.wall));
+    back_since_ = std::exchange(has_failed_, false) ? now : std::min(back_since_, now);
+    const UnixTime settled_until =
+        now < back_since_ + kAccountingLagSeconds ? 0 : now - kAccountingLagSeconds;
+    Reading reading;
+    for (size_t jobs = 0; !unsettled.empty() && jobs < kMaxJobsPerRun &&
+                          Clock().Now().tick < started.tick + kMaxRunTime;) {
+      // A recording has one output, whatever is asked.
+      const TimeRange range = runner.is_replay()
+                                  ? TimeRange{0, UINT32_MAX}
+                                  : lengths_.Next(unasked.empty() ? unsettled : unasked);
+      const Tick asked = Clock().Now().tick;
+      absl::StatusOr<JobTable> table = accounting.In(range);
+      lengths_.Adapt(range, table, Clock().Now().tick - asked);
+      if (absl::IsOutOfRange(table.status())) continue;
+      if (!table.ok()) {
+        reading.status = table.status();
+        has_failed_ = true;
+        break;
+      }
+      jobs += table->jobs.size();
+      if (table->skipped.count > 0) reading.skipped = table->skipped;
+      unasked.Remove(range);
+      unsettled.Remove(range);
+      if (runner.is_replay()) {
+        pieces.push_back({range, range.to, now, *std::move(table)});
+      } else {
+        pieces.push_back({range, settled_until, now, *std::move(table), reached_});
+        asked_early_.Add({std::max(range.from, reached_), range.to});
+      }
+    }
+    return reading;
   }
 
   HistorySettings settings_;
   GpuGres gpu_gres_;
-  uint32_t piece_seconds_ = kFirstPieceSeconds;
-  uint32_t max_piece_seconds_ = kMaxPieceSeconds;
+  PieceLengths lengths_;
+  UnixTime reached_ = 0;  // Every end before this has reached accounting.
+  UnixTime checked_at_ = 0;
+  TimeRanges asked_early_;  // These are asked for again once accounting has reached them.
   Tick repeat_at_;
   bool has_failed_ = false;
   UnixTime back_since_ = 0;
@@ -158,8 +137,9 @@ void FollowQueue(const HistorySettings& settings, Snapshot& snapshot) {
       last != nullptr && last->queue == snapshot.jobs
           ? *last
           : usage::AddQueue(last,
-                            {snapshot.jobs, ToUnixTime(squeue.collected->wall), squeue.from_cache,
-                             settings.policy.replay, config == nullptr || config->has_accounting},
+                            {snapshot.jobs, ToUnixTime(squeue.collected->wall), squeue.is_public,
+                             settings.policy.replay, config == nullptr || config->accounts_for_jobs,
+                             squeue.collected->tick},
                             settings.limits);
   // From 24.05 a cache file has no finished jobs.
   if (config != nullptr &&

@@ -20,8 +20,9 @@ Freshness FreshnessOf(const CommandHealth& command, Duration period, const Timin
                       Tick now) {
   if (!command.collected) return Freshness::kNever;
   const Duration age = now - command.collected->tick;
-  if (age <= 3 * (command.from_cache ? timing.cache_period : period)) return Freshness::kFresh;
-  return age <= timing.max_age ? Freshness::kStale : Freshness::kWithdrawn;
+  const Duration fresh_for = 3 * (command.from_cache ? timing.cache_period : period);
+  if (age <= fresh_for && !command.is_from_future) return Freshness::kFresh;
+  return age <= std::max(timing.max_age, fresh_for) ? Freshness::kStale : Freshness::kWithdrawn;
 }
 
 }  // namespace slurmlens::collect

@@ -2,6 +2,7 @@
 
 // When sources run, and when their data is too old. Pure.
 
+#include <algorithm>
 #include <array>
 
 #include "base/units.h"
@@ -10,6 +11,12 @@
 namespace slurmlens::collect {
 
 struct Timing {
+  // As long as still leaves time for the commands within two intervals.
+  Duration rules_period() const { return interval * 5 / 3; }
+  Duration limits_period() const {
+    return std::min<Duration>(rules_period(), std::chrono::seconds(50));
+  }
+
   Duration interval = std::chrono::seconds(30);        // Of nodes and jobs.
   Duration layout_interval = std::chrono::minutes(5);  // Of the sources that change slowly.
   Duration cache_period = std::chrono::minutes(5);

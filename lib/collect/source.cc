@@ -16,6 +16,13 @@ bool IsAbsent(const Source& source, const SourceCommand& command, const CommandR
          (absl::IsNotFound(status) || slurm::MeansNoAccounting(MessageOf(status)));
 }
 
+bool Runs(RunKind kind, const CommandHealth& command) {
+  if (kind == RunKind::kWhole) return true;
+  if (kind == RunKind::kRetry) return command.failed();
+  return command.status.ok() &&
+         command.pace == (kind == RunKind::kRules ? Pace::kRules : Pace::kLimits);
+}
+
 }  // namespace
 
 Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRunner& runner,
@@ -36,7 +43,7 @@ Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRun
   Snapshot known = current;
   for (const size_t i : order) {
     const SourceCommand& command = source.commands[i];
-    if (kind == RunKind::kRetry && !last[i].failed()) continue;
+    if (!Runs(kind, last[i])) continue;
     Reading& reading = run.readings[i].emplace(Reading{.status = not_run});
     if (!not_run.ok()) continue;
     reading = CatchExceptions(command.name, [&] { return command.read(runner, known); });

@@ -19,8 +19,10 @@ struct Reading {
   absl::Status status;
   std::function<void(Snapshot&)> apply;  // Puts what was read into the next snapshot.
   Skipped skipped;
-  bool absent = false;                // There is no such thing here, which is no fault.
-  std::optional<WallTime> file_time;  // Set if the data came from a cache file.
+  bool absent = false;            // There is no such thing here, which is no fault.
+  std::optional<WallTime> dated;  // The time that the data bears, if it has one.
+  bool from_cache = false;
+  bool is_public = false;  // As in CommandHealth.
 };
 
 struct SourceCommand {
@@ -32,6 +34,7 @@ struct SourceCommand {
   std::function<void(Snapshot&)> withdraw;
   // Its source is up without it, and a replay folder may lack its recording.
   bool optional = false;
+  Pace pace = Pace::kOfSource;
 };
 
 struct Source {
@@ -49,8 +52,10 @@ struct Source {
   std::function<void()> stop;  // Called when the daemon stops, even if a command is stuck.
 };
 
-// A retry runs only the commands that failed.
-enum class RunKind : uint8_t { kWhole, kRetry };
+// A retry runs only the commands that failed. The last two run those of one Pace that work.
+enum class RunKind : uint8_t { kWhole, kRetry, kRules, kLimits };
+
+inline bool IsForOnePace(RunKind kind) { return kind >= RunKind::kRules; }
 
 struct Run {
   RunKind kind = RunKind::kWhole;
@@ -83,7 +88,13 @@ struct SnapshotSlot {
     } else {
       data = std::make_shared<Data>(std::move(result->value));
     }
-    reading.apply = [data](Snapshot& snapshot) { In(snapshot) = data; };
+    reading.apply = [data](Snapshot& snapshot) {
+      // What is derived from a part lasts for as long as that is the same object.
+      if constexpr (std::equality_comparable<Data>) {
+        if (In(snapshot) && *In(snapshot) == *data) return;
+      }
+      In(snapshot) = data;
+    };
     return reading;
   }
 };

@@ -53,6 +53,11 @@ SourceCommand Kept(SourceCommand command) {
   return command;
 }
 
+SourceCommand Paced(Pace pace, SourceCommand command) {
+  command.pace = pace;
+  return command;
+}
+
 SourceCommand Optional(SourceCommand command) {
   command.optional = true;
   return command;

@@ -44,6 +44,7 @@ SourceCommand Streamed(std::string_view name, SourceId source, Command (*make)(i
 
 // Each returns `command` with one property changed.
 SourceCommand Kept(SourceCommand command);
+SourceCommand Paced(Pace pace, SourceCommand command);
 SourceCommand Optional(SourceCommand command);
 SourceCommand AbsentIfNotInstalled(SourceCommand command);
 

@@ -29,6 +29,61 @@ GpuIndexSettings IndexSettingsOf(const SourceSettings& settings) {
           .take_spare_lookup = settings.take_spare_lookup};
 }
 
+// The configuration is kept: the last known PrivateData holds until another is read. So are the
+// nodes' details, which only refine what `sinfo` says.
+std::vector<SourceCommand> LayoutCommands(const GpuGres& gpu_gres) {
+  const auto config = Parsed<&Snapshot::layout, &Layout::config>(
+      "scontrol show config", {"scontrol", {"--all", "show", "config"}, "scontrol-config.txt"},
+      slurm::ParseConfig);
+  const auto partitions = Parsed<&Snapshot::layout, &Layout::partitions>(
+      "scontrol show partitions",
+      {"scontrol", {"--all", "show", "partitions"}, "scontrol-partitions.txt"},
+      slurm::ParsePartitions);
+  const auto nodes = Parsed<&Snapshot::layout, &Layout::nodes>(
+      "scontrol show nodes",
+      {"scontrol", {"--all", "--details", "show", "nodes"}, "scontrol-nodes.txt"},
+      [gpu_gres](std::string_view output) { return slurm::ParseNodeLayout(output, gpu_gres); });
+  const auto reservations = Parsed<&Snapshot::layout, &Layout::reservations>(
+      "scontrol show reservations",
+      {"scontrol", {"--all", "show", "reservations"}, "scontrol-reservations.txt"},
+      slurm::ParseReservations);
+  const auto past_uses = Parsed<&Snapshot::accounting, &Accounting::past_uses>(
+      "scontrol show assoc_mgr",
+      {"scontrol",
+       {"--oneliner", "show", "assoc_mgr", "flags=assoc,qos"},
+       "scontrol-assoc-mgr.txt"},
+      slurm::ParsePastUses);
+  return {Paced(Pace::kRules, Kept(config)),
+          Paced(Pace::kLimits, partitions),
+          Kept(nodes),
+          Paced(Pace::kRules, reservations),
+          Optional(VersionCommand()),
+          Paced(Pace::kLimits, Optional(past_uses)),
+          Optional(HiddenNodesCommand(gpu_gres))};
+}
+
+std::vector<SourceCommand> AssociationsCommands() {
+  const auto config = Parsed<&Snapshot::accounting, &Accounting::config>(
+      "sacctmgr show config",
+      {"sacctmgr", {"--parsable2", "show", "config"}, "sacctmgr-config.txt"},
+      slurm::ParseAccountingConfig);
+  const auto associations = Parsed<&Snapshot::accounting, &Accounting::associations>(
+      "sacctmgr show associations",
+      {"sacctmgr",
+       {"--parsable2", "show", "associations", slurm::kAssociationsFormat},
+       "sacctmgr.txt"},
+      slurm::ParseAssociations);
+  const auto users = Parsed<&Snapshot::accounting, &Accounting::users>(
+      "sacctmgr show users",
+      {"sacctmgr",
+       {"--parsable2", "show", "users", slurm::kAccountingUsersFormat},
+       "sacctmgr-users.txt"},
+      ParseUsersForOwnAccount);
+  return {Paced(Pace::kRules, Kept(config)), Paced(Pace::kLimits, associations),
+          Paced(Pace::kLimits, Optional(Kept(users))),
+          Paced(Pace::kLimits, Optional(QosCommand()))};
+}
+
 std::vector<Source> SourceTable(const SourceSettings& settings) {
   const auto cache = std::make_shared<CacheWriter>(settings.write_cache);
   const GpuGres& gpu_gres = settings.gpu_gres;
@@ -49,61 +104,17 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
                                      "squeue", SourceId::kJobs, SqueueCommand, gpu_gres))},
        .after_run = follow_queue},
 
-      // The configuration is kept: the last known PrivateData holds until another is read. So are
-      // the nodes' details, which only refine what `sinfo` says.
       {.id = SourceId::kLayout,
        .name = "layout",
        .period = &Timing::layout_interval,
-       .commands =
-           {Kept(Parsed<&Snapshot::layout, &Layout::config>(
-                "scontrol show config",
-                {"scontrol", {"--all", "show", "config"}, "scontrol-config.txt"},
-                slurm::ParseConfig)),
-            Parsed<&Snapshot::layout, &Layout::partitions>(
-                "scontrol show partitions",
-                {"scontrol", {"--all", "show", "partitions"}, "scontrol-partitions.txt"},
-                slurm::ParsePartitions),
-            Kept(Parsed<&Snapshot::layout, &Layout::nodes>(
-                "scontrol show nodes",
-                {"scontrol", {"--all", "--details", "show", "nodes"}, "scontrol-nodes.txt"},
-                [gpu_gres](std::string_view output) {
-                  return slurm::ParseNodeLayout(output, gpu_gres);
-                })),
-            Parsed<&Snapshot::layout, &Layout::reservations>(
-                "scontrol show reservations",
-                {"scontrol", {"--all", "show", "reservations"}, "scontrol-reservations.txt"},
-                slurm::ParseReservations),
-            Optional(VersionCommand()),
-            Optional(Parsed<&Snapshot::accounting, &Accounting::past_uses>(
-                "scontrol show assoc_mgr",
-                {"scontrol",
-                 {"--oneliner", "show", "assoc_mgr", "flags=assoc,qos"},
-                 "scontrol-assoc-mgr.txt"},
-                slurm::ParsePastUses)),
-            Optional(HiddenNodesCommand(gpu_gres))},
+       .commands = LayoutCommands(gpu_gres),
        .after_run = follow_queue},
 
       {.id = SourceId::kAssociations,
        .name = "associations",
        .period = &Timing::layout_interval,
        .needs_accounting = true,
-       .commands = {Kept(Parsed<&Snapshot::accounting, &Accounting::config>(
-                        "sacctmgr show config",
-                        {"sacctmgr", {"--parsable2", "show", "config"}, "sacctmgr-config.txt"},
-                        slurm::ParseAccountingConfig)),
-                    Parsed<&Snapshot::accounting, &Accounting::associations>(
-                        "sacctmgr show associations",
-                        {"sacctmgr",
-                         {"--parsable2", "show", "associations", slurm::kAssociationsFormat},
-                         "sacctmgr.txt"},
-                        slurm::ParseAssociations),
-                    Optional(Kept(Parsed<&Snapshot::accounting, &Accounting::users>(
-                        "sacctmgr show users",
-                        {"sacctmgr",
-                         {"--parsable2", "show", "users", slurm::kAccountingUsersFormat},
-                         "sacctmgr-users.txt"},
-                        ParseUsersForOwnAccount))),
-                    Optional(QosCommand())},
+       .commands = AssociationsCommands(),
        .after_run = follow_queue},
 
       {.id = SourceId::kHistory,

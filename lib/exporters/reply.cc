@@ -17,6 +17,9 @@ namespace {
 
 constexpr size_t kMaxMessageBytes = 300;
 constexpr size_t kMaxWarnings = 5;
+// A host's GPUs count up to its highest index, as each of those takes memory.
+constexpr size_t kMaxHosts = 131'072;
+constexpr size_t kMaxGpus = 1'048'576;
 
 // The value of the first of some labels that a series has.
 struct FirstLabel {
@@ -89,6 +92,7 @@ class ReplyReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Reply
   bool String(const char* bytes, unsigned size, bool is_temporary);
   bool RawNumber(const char* digits, unsigned size, bool is_temporary);
 
+  bool is_too_large() const { return measurements_.hosts.size() > kMaxHosts || gpus_ > kMaxGpus; }
   const std::string& error() const { return error_; }
   absl::StatusOr<GpuMeasurements> Finish(std::string_view json) &&;
 
@@ -116,6 +120,7 @@ class ReplyReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Reply
   bool has_result_ = false;
   Series series_;
   uint64_t series_count_ = 0;
+  size_t gpus_ = 0;
   std::optional<double> time_;
   GpuMeasurements measurements_;
 };
@@ -153,6 +158,7 @@ bool ReplyReader::Close() {
   if (parts_.back() == Part::kSeries) {
     ++series_count_;
     const absl::Status status = AddSeries();
+    if (is_too_large()) return false;
     if (!status.ok() && measurements_.skipped.count++ == 0)
       measurements_.skipped.first_error = MessageOf(status);
   }
@@ -215,6 +221,7 @@ absl::Status ReplyReader::AddSeries() {
   if (series_.index.value.empty()) {
     if (!series_.has_uuid)
       return of_host(Invalid("it has none of the labels {}", Join(kIndexLabels, ", ")));
+    ++gpus_;
     host.without_index.push_back(sample);
     return of_host(status);
   }
@@ -223,6 +230,7 @@ absl::Status ReplyReader::AddSeries() {
     return of_host(Invalid("its GPU, {}, is not an index below {}", Quoted(series_.index.value),
                            kMaxGpusInSet));
   }
+  gpus_ += std::max<size_t>(*index + 1, host.by_index.size()) - host.by_index.size();
   host.Add(*index, sample);
   return of_host(status);
 }
@@ -244,7 +252,13 @@ absl::StatusOr<GpuMeasurements> ReplyReader::Finish(std::string_view json) && {
 
 absl::StatusOr<GpuMeasurements> ParseReply(std::string_view json) {
   ReplyReader reader;
-  if (!reader.Read(json))
+  const bool is_json = reader.Read(json);
+  if (reader.is_too_large()) {
+    return absl::ResourceExhaustedError(fmt::format(
+        "the answer has more than {} hosts or {} GPUs; narrow it with --gpu-usage-query", kMaxHosts,
+        kMaxGpus));
+  }
+  if (!is_json)
     return absl::DataLossError("the answer is not JSON, or is cut off: " + Quoted(json));
   return std::move(reader).Finish(json);
 }

@@ -5,6 +5,7 @@
 #include "fit/answer.h"
 #include "fit/job_update.h"
 #include "fit/nearest.h"
+#include "fit/submissions.h"
 #include "fit/unchecked.h"
 
 namespace slurmlens::fit {
@@ -25,8 +26,8 @@ constexpr std::string_view kCurableReasons[] = {
     "MaxMemPerLimit", "Reservation"};
 
 // A job that names no reservation is not tried in the user's.
-std::vector<Submission> OwnSubmissions(const FitContext& context, const Request& request) {
-  std::vector<Submission> own = SubmissionsFor(context, request);
+std::vector<Submission> OwnSubmissions(Search& search, const Request& request) {
+  std::vector<Submission> own = SubmissionsFor(search, request);
   std::erase_if(own, [&](const Submission& one) {
     return (one.reservation == nullptr) != request.reservation.empty();
   });
@@ -67,7 +68,7 @@ class Adviser {
   Advice Advise() {
     Search search(context_, request_, constraint_);
     Advice advice;
-    const std::vector<Submission> own = OwnSubmissions(context_, request_);
+    const std::vector<Submission> own = OwnSubmissions(search, request_);
     advice.never = !own.empty();
     for (const Submission& submission : own) {
       const Attempt attempt{request_.size, request_.seconds, &submission, update_.gpus()};
@@ -80,7 +81,7 @@ class Adviser {
       } else if (!verdict.offer->additions.oversubscribe) {
         return {};  // It is about to start, or it waits for something that `squeue` does not show.
       }
-      advice.never = advice.never && verdict.is_permanent();
+      advice.never = advice.never && verdict.is_permanent() && !search.has_skipped_choices();
     }
     if (!advice.command.empty() || IsHeldByUnseenLimit(advice)) return advice;
     advice.command = OnAnyNodes();
@@ -100,7 +101,7 @@ class Adviser {
     Request anywhere = request_;
     anywhere.required_nodes.clear();
     Search search(context_, anywhere, constraint_);
-    for (const Submission& submission : OwnSubmissions(context_, anywhere)) {
+    for (const Submission& submission : OwnSubmissions(search, anywhere)) {
       const Verdict verdict =
           search.Judge({request_.size, request_.seconds, &submission, update_.gpus()});
       if (verdict.offer && !verdict.offer->additions.oversubscribe)
@@ -114,7 +115,7 @@ class Adviser {
     const bool knows_associations = context_.submitter.associations != nullptr;
     const bool lacks_limits = context_.policy.scheduling().enforces_limits &&
                               !KnowsLimits(context_.data, knows_associations);
-    Request kept;
+    Request kept = SentAnywhere(request_);
     if (lacks_limits) kept.partitions = request_.partitions;
     if (lacks_limits || !knows_associations) {
       kept.account = request_.account;
@@ -124,7 +125,7 @@ class Adviser {
   }
 
   std::string LeastChange(Search& search) const {
-    std::vector<Submission> submissions = SubmissionsFor(context_, WhatMustStay());
+    std::vector<Submission> submissions = SubmissionsFor(search, WhatMustStay());
     while (true) {
       const std::optional<Offer> offer = FindLeastChange(
           search, request_, submissions, [&](const Change& change) { return ScoreOf(change); });

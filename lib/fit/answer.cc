@@ -256,6 +256,7 @@ Answer FindAnswer(Search& search, const Request& request, std::span<const Submis
   Finder finder(search, request);
   Answer answer{.offers = finder.FindOffers(submissions)};
   if (!answer.offers.empty()) return answer;
+  answer.has_skipped_choices = search.has_skipped_choices();
   answer.later = EstimateEach(search, finder.failures());
   answer.rejections = MostTelling(search, request, finder.failures());
   AddAbsences(search.context(), request, submissions, answer);
@@ -263,7 +264,7 @@ Answer FindAnswer(Search& search, const Request& request, std::span<const Submis
   const HiddenNodes* hidden = search.context().data.hidden_nodes();
   const bool lacks_nodes = search.context().policy.scheduling().hides_cloud_nodes &&
                            (hidden == nullptr || hidden->undescribed > 0);
-  answer.never = answer.rejections[0].permanent && !lacks_nodes;
+  answer.never = answer.rejections[0].permanent && !lacks_nodes && !answer.has_skipped_choices;
   return answer;
 }
 

@@ -15,6 +15,7 @@ struct Answer {
   std::vector<Offer> later;           // Likewise, the earliest first.
   std::vector<Rejection> rejections;  // Those that tell the most first.
   bool never = false;
+  bool has_skipped_choices = false;
 };
 
 std::vector<Offer> FindOffers(Search& search, const Request& request,

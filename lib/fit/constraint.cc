@@ -1,5 +1,8 @@
 #include "fit/constraint.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -20,6 +23,9 @@ class Reader {
     if (!rest_.empty()) return Unexpected();
     if (constraint_.choices.empty()) constraint_.choices.push_back(all_);
     for (NodeSet& choice : constraint_.choices) choice &= nodes;
+    absl::flat_hash_set<NodeSet> seen;
+    std::erase_if(constraint_.choices,
+                  [&](const NodeSet& one) { return !seen.insert(one).second; });
     return std::move(constraint_);
   }
 
@@ -51,7 +57,9 @@ class Reader {
     const uint32_t count = ParseNumber<uint32_t>(digits).value_or(0);
     if (count == 0) return Invalid("* needs a count above 0");
     rest_.remove_prefix(digits.size());
-    constraint_.counted.push_back({std::move(nodes), count});
+    const auto [known, is_new] = counted_.try_emplace(nodes, constraint_.counted.size());
+    if (is_new) constraint_.counted.push_back({std::move(nodes)});
+    constraint_.counted[known->second].count += count;
     return all_;
   }
 
@@ -88,6 +96,7 @@ class Reader {
   const NodeSet& all_;
   const std::function<NodeSet(std::string_view)>& nodes_with_;
   Constraint constraint_;
+  absl::flat_hash_map<NodeSet, size_t> counted_;  // Positions in constraint_.
 };
 
 }  // namespace

@@ -14,11 +14,11 @@ namespace slurmlens::fit {
 // Some of a job's nodes must be from this set: "fast*2".
 struct CountedNodes {
   NodeSet nodes;
-  uint32_t count = 0;
+  uint64_t count = 0;
 };
 
 struct Constraint {
-  // All of a job's nodes are from one of these. Only "[a|b]" gives several.
+  // All of a job's nodes are from one of these. Only "[a|b]" gives several. No two are equal.
   std::vector<NodeSet> choices;
   std::vector<CountedNodes> counted;
 };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fit/plan.h"
-#include "usage/access.h"
+#include "usage/submit_ways.h"
 
 namespace slurmlens::fit {
 
@@ -44,6 +44,8 @@ struct FitContext {
   const usage::Submitter submitter;  // Without a user, someone who has no job.
   const Disclosure disclosure;
   const Job* job = nullptr;  // The waiting job that is asked about, if any.
+  // Whether the caller has gone. From then on results are worthless, and take no time.
+  std::function<bool()> is_abandoned = [] { return false; };
 };
 
 // One partition, account, QOS and reservation that a job may be sent with.
@@ -56,7 +58,8 @@ struct Submission {
   const PartitionPolicy& partition() const { return *charge.partition; }
 };
 
-// All that the user has and the request allows, by partition, and in each the defaults first.
-std::vector<Submission> SubmissionsFor(const FitContext& context, const Request& request);
+// `reservation` may be null.
+Submission SubmissionOf(const FitContext& context, const PartitionPolicy& partition,
+                        usage::SubmitOptions options, const ReservedNodes* reservation);
 
 }  // namespace slurmlens::fit

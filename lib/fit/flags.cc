@@ -89,7 +89,9 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
   const std::vector<NodeId>& listed = more.node_list ? offer.nodes : request.required_nodes;
   if (!listed.empty()) add(true, "nodelist", Hostlist(inventory, listed));
   std::vector<NodeId> excluded = more.node_list ? std::vector<NodeId>() : more.excluded_nodes;
-  excluded.insert(excluded.end(), request.excluded_nodes.begin(), request.excluded_nodes.end());
+  const NodeSet& own = inventory.NodesOf(submission.partition());
+  std::ranges::copy_if(request.excluded_nodes, std::back_inserter(excluded),
+                       [&](NodeId node) { return own.Has(node); });
   if (!excluded.empty()) add(true, "exclude", Hostlist(inventory, excluded));
   return flags;
 }

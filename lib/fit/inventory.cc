@@ -148,6 +148,13 @@ GpusOfKind NodeState::Count(const GpuKind& kind) const {
 
 const Inventory& Inventory::Of(usage::DataView data) { return data.Table<Inventory>(); }
 
+void Totals::Add(const NodeState& node) {
+  ++nodes;
+  cpus += node.total.cpus;
+  memory += node.total.memory;
+  for (const GpusOfKind& own : node.gpus) gpus[own.kind] += own.total;
+}
+
 Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
   const auto add = [&](const Node& node, const NodeDetails& details) {
     if (HasAny(node, {"EXTERNAL"})) return;
@@ -167,6 +174,7 @@ Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
   all = up = ready = booting = unused = planned = with_gpus = with_free_gpus = with_reservations =
       NoNodes();
   partition_nodes.assign(policy.partitions().size(), all);
+  partition_totals.resize(partition_nodes.size());
   for (NodeId id = 0; id < nodes.size(); ++id) {
     const Node& node = *nodes[id].node;
     by_name[node.name] = id;
@@ -181,9 +189,12 @@ Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
     for (const std::string& feature : node.features)
       by_feature.try_emplace(feature, nodes.size()).first->second.Add(id);
     for (const std::string& name : node.partitions) {
-      if (const PartitionPolicy* partition = policy.FindPartition(name))
+      if (const PartitionPolicy* partition = policy.FindPartition(name)) {
         partition_nodes[partition->position].Add(id);
+        partition_totals[partition->position].Add(nodes[id]);
+      }
     }
+    totals.Add(nodes[id]);
   }
   NumberHardware(*this);
   if (data.reservations()) AddReservations(*this, *data.reservations());

@@ -108,6 +108,16 @@ struct NodeState {
   GpusOfKind Count(const GpuKind& kind) const;
 };
 
+// What some nodes have together.
+struct Totals {
+  void Add(const NodeState& node);
+
+  uint64_t nodes = 0;
+  uint64_t cpus = 0;
+  uint64_t memory = 0;
+  absl::flat_hash_map<const GpuKind*, uint64_t> gpus;
+};
+
 struct ReservedNodes {
   const Reservation* reservation;
   int64_t start;
@@ -148,6 +158,8 @@ struct Inventory {
   std::deque<GpuKind> kinds;                // Each GRES also has one for any model.
   std::vector<ReservedNodes> reservations;  // By their start.
   std::vector<NodeSet> partition_nodes;
+  std::vector<Totals> partition_totals;
+  Totals totals;
   NodeSet all;
   NodeSet up;  // Those that take jobs now or soon.
   NodeSet ready;

@@ -46,13 +46,11 @@ Result RejectIfOver(const Case& c, uint64_t needed, uint64_t alone, bool counts_
   if (alone > c.limit.value) return c.Rejected(alone, used, /*permanent=*/true);
   if (needed == 0 || needed + used.value_or(0) <= c.limit.value) return std::nullopt;
   Rejection rejection = c.Rejected(needed, used, /*permanent=*/false);
-  uint64_t left = *used;
-  for (const Job* job : c.use->jobs) {
-    left -= std::min(left, c.all_use->AmountOf(*job, *c.limit.limit));
-    if (left + needed > c.limit.value) continue;
-    rejection.freeing_job = job;
-    rejection.lifts_at = EndOf(*job);
-    break;
+  const auto freeing = std::ranges::lower_bound(c.use->jobs, *used + needed - c.limit.value, {},
+                                                [](const auto& one) { return one.second; });
+  if (freeing != c.use->jobs.end()) {
+    rejection.freeing_job = freeing->first;
+    rejection.lifts_at = EndOf(*freeing->first);
   }
   return rejection;
 }
@@ -151,8 +149,10 @@ std::vector<Rejection> RejectByLimits(const Policy& policy, const LimitUse* use,
   std::vector<Rejection> rejections;
   for (const AppliedLimit& limit : limits) {
     const Case c{policy, use, charge, demand, limit, use != nullptr ? use->Find(limit) : nullptr};
-    if (Result rejection = kRules[static_cast<size_t>(limit.rule().measure)](c))
-      rejections.push_back(*rejection);
+    const Result rejection = kRules[static_cast<size_t>(limit.rule().measure)](c);
+    if (!rejection) continue;
+    rejections.reserve(3);
+    rejections.push_back(*rejection);
   }
   return rejections;
 }

@@ -10,19 +10,24 @@ LimitUse::LimitUse(usage::DataView data, int64_t now)
     : inventory_(Inventory::Of(data)), now_(now), unused_{.nodes = inventory_.NoNodes()} {
   if (!inventory_.policy.scheduling().enforces_limits) return;
   // A table keeps each text once, so equal places are equal names.
-  absl::flat_hash_map<std::array<const void*, 4>, std::vector<Key>> keys_by_names;
+  absl::flat_hash_map<std::array<const void*, 4>, std::vector<std::pair<const Limit*, Use*>>>
+      uses_by_names;
   for (const Job& job : data.queue()->index.table().jobs) {
     if (job.phase != Phase::kPending && !HoldsResources(job)) continue;
-    const auto [keys, is_new] = keys_by_names.try_emplace(
+    const auto [uses, is_new] = uses_by_names.try_emplace(
         {job.user.data(), job.account.data(), job.qos.data(), job.partitions.data()});
-    if (is_new) keys->second = KeysOf(job);
-    for (const Key& key : keys->second) {
-      if (job.phase != Phase::kPending || key.first->rule->measure == Measure::kSubmittedJobs)
-        Add(job, *key.first, uses_[key]);
+    if (is_new) {
+      for (const Key& key : KeysOf(job)) uses->second.emplace_back(key.first, &uses_[key]);
+    }
+    for (const auto& [limit, use] : uses->second) {
+      if (job.phase != Phase::kPending || limit->rule->measure == Measure::kSubmittedJobs)
+        Add(job, *limit, *use);
     }
   }
   for (auto& [key, use] : uses_) {
-    std::ranges::sort(use.jobs, {}, [](const Job* job) { return std::pair(EndOf(*job), job); });
+    std::ranges::sort(use.jobs, {},
+                      [](const auto& one) { return std::pair(EndOf(*one.first), one.first); });
+    for (size_t i = 1; i < use.jobs.size(); ++i) use.jobs[i].second += use.jobs[i - 1].second;
     if (key.first->resource.kind == Resource::Kind::kNodes &&
         key.first->rule->measure == Measure::kAmount)
       use.used = use.nodes.size();
@@ -34,8 +39,8 @@ std::vector<LimitUse::Key> LimitUse::KeysOf(const Job& job) const {
   const Policy& policy = inventory_.policy;
   std::vector<Key> keys;
   const auto add = [&](const Limit& limit, std::string_view member) {
-    if (limit.rule->pool != Pool::kJob && !Contains(keys, Key(&limit, member)))
-      keys.emplace_back(&limit, member);
+    const Key key(&limit, ToLower(member));
+    if (limit.rule->pool != Pool::kJob && !Contains(keys, key)) keys.push_back(key);
   };
   const auto add_qos = [&](const Qos* qos) {
     if (qos == nullptr) return;
@@ -83,7 +88,7 @@ void LimitUse::Add(const Job& job, const Limit& limit, Use& use) const {
   if (job.phase == Phase::kPending || amount == 0) return;
   if (use.jobs.empty() && limit.resource.kind == Resource::Kind::kNodes)
     use.nodes = inventory_.NoNodes();
-  use.jobs.push_back(&job);
+  use.jobs.emplace_back(&job, amount);
   if (limit.resource.kind != Resource::Kind::kNodes) return;
   for (const std::string_view name : job.nodes) {
     if (const auto id = inventory_.FindNode(name)) use.nodes.Add(*id);
@@ -100,7 +105,7 @@ const Use* LimitUse::Find(const AppliedLimit& limit) const {
        std::ranges::none_of(inventory_.kinds, is_counted))) {
     return nullptr;
   }
-  const auto found = uses_.find(Key(limit.limit, limit.member));
+  const auto found = uses_.find(Key(limit.limit, ToLower(limit.member)));
   return found == uses_.end() || (found->second.used == 0) ? &unused_ : &found->second;
 }
 

@@ -1,5 +1,6 @@
 #include "fit/limit_words.h"
 
+#include "base/mentions.h"
 #include "fit/flags.h"
 
 namespace slurmlens::fit {
@@ -43,9 +44,10 @@ std::string Amount(const AppliedLimit& limit, uint64_t value) {
 // Who has set it: "QOS normal".
 std::string Source(const AppliedLimit& limit) {
   if (limit.association != nullptr) return "account " + limit.association->account;
-  if (limit.qos == nullptr) return "partition " + limit.partition->name();
+  if (limit.qos == nullptr) return "partition " + MarkPartition(limit.partition->name());
   return "QOS " + limit.qos->name +
-         (limit.partition != nullptr ? " of partition " + limit.partition->name() : "");
+         (limit.partition != nullptr ? " of partition " + MarkPartition(limit.partition->name())
+                                     : "");
 }
 
 std::string DescribeOwnSize(const Rejection& rejection) {
@@ -90,7 +92,7 @@ std::string DescribeLimit(const Rejection& rejection, bool to_owner) {
       : measure == Measure::kSpentMinutes || measure == Measure::kSpentTime
           ? (you ? "have used" : "has used")
           : (you ? "have" : "has");
-  std::string who = you ? "You" : fmt::format("User {}", rejection.charge.user);
+  std::string who = you ? "You" : fmt::format("User {}", MarkUser(rejection.charge.user));
   std::string allowed = fmt::format("{} allows {}", Source(limit),
                                     limit.qos != nullptr ? "one user"
                                     : you                ? "you"
@@ -107,8 +109,8 @@ std::string DescribeLimit(const Rejection& rejection, bool to_owner) {
   if (*rejection.used < limit.value)
     text += ", and this job needs " + Number(limit, rejection.needed);
   if (rejection.freeing_job == nullptr || rejection.lifts_at >= kNoEnd) return text + ".";
-  return fmt::format("{}. Job {} ends by {}.", text, ToString(rejection.freeing_job->id),
-                     FormatUnixTime(rejection.lifts_at));
+  return fmt::format("{}. Job {} ends by {}.", text, MarkJob(ToString(rejection.freeing_job->id)),
+                     MarkTime(rejection.lifts_at));
 }
 
 }  // namespace slurmlens::fit

@@ -17,21 +17,18 @@ bool Replaces(const AppliedLimit& earlier, const Limit& later) {
 // All that a partition has, or the cluster. A relative QOS's limits are percentages of it.
 uint64_t TotalOf(const Inventory& inventory, const PartitionPolicy* partition,
                  const Resource& resource) {
+  const Totals& all =
+      partition != nullptr ? inventory.partition_totals[partition->position] : inventory.totals;
+  if (resource.kind == Resource::Kind::kCpus || resource.kind == Resource::Kind::kBilling)
+    return all.cpus;
+  if (resource.kind == Resource::Kind::kMemory) return all.memory;
+  if (resource.kind == Resource::Kind::kNodes) return all.nodes;
   uint64_t total = 0;
-  (partition != nullptr ? inventory.NodesOf(*partition) : inventory.all).ForEach([&](NodeId id) {
-    const NodeState& node = inventory.nodes[id];
-    if (resource.kind == Resource::Kind::kCpus || resource.kind == Resource::Kind::kBilling)
-      total += node.total.cpus;
-    if (resource.kind == Resource::Kind::kMemory) total += node.total.memory;
-    if (resource.kind == Resource::Kind::kNodes) ++total;
-    for (const GpusOfKind& gpus : node.gpus) {
-      if (resource.kind == Resource::Kind::kGres &&
-          EqualsIgnoringCase(gpus.kind->gres, resource.gres) &&
-          (resource.type.empty() || EqualsIgnoringCase(gpus.kind->type, resource.type))) {
-        total += gpus.total;
-      }
-    }
-  });
+  for (const auto& [kind, gpus] : all.gpus) {
+    if (resource.kind == Resource::Kind::kGres && EqualsIgnoringCase(kind->gres, resource.gres) &&
+        (resource.type.empty() || EqualsIgnoringCase(kind->type, resource.type)))
+      total += gpus;
+  }
   return total;
 }
 
@@ -52,6 +49,7 @@ class Collector {
       : inventory_(inventory), charge_(charge) {}
 
   std::vector<AppliedLimit> Collect() && {
+    applied_.reserve(12);
     for (const Limit& limit : charge_.partition->limits) {
       if (!IsIgnored(limit, charge_.qos))
         applied_.push_back({&limit, limit.value, nullptr, nullptr, charge_.partition});
@@ -115,6 +113,21 @@ class Collector {
 
 std::vector<AppliedLimit> LimitsOn(const Inventory& inventory, const Charge& charge) {
   return Collector(inventory, charge).Collect();
+}
+
+bool HoldsAlike(const AppliedLimit& limit, const Qos* qos, const Qos* other) {
+  if (other == qos) return true;
+  if (qos == nullptr || other == nullptr) return false;
+  if (limit.qos == nullptr && limit.association == nullptr) return !IsIgnored(*limit.limit, other);
+  if (limit.qos != nullptr && limit.partition == nullptr) return false;  // It is `qos`'s own.
+  const auto replaces = [&](const Limit& own) { return Replaces({&own, 0, other}, *limit.limit); };
+  const bool comes_first = limit.qos == nullptr || other->overrides_partition_qos;
+  const auto counting = [](const Qos& one) {
+    return std::tuple(one.limit_factor, one.usage_factor, one.scales_time_limit,
+                      one.denies_on_limit);
+  };
+  return counting(*qos) == counting(*other) &&
+         !(comes_first && std::ranges::any_of(other->limits, replaces));
 }
 
 Tres Tres::Of(const Job& job) {

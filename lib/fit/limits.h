@@ -43,6 +43,9 @@ struct AppliedLimit {
 // In the order in which Slurm tries them.
 std::vector<AppliedLimit> LimitsOn(const Inventory& inventory, const Charge& charge);
 
+// Whether a limit that stops a job with `qos` is sure to stop it with `other` too.
+bool HoldsAlike(const AppliedLimit& limit, const Qos* qos, const Qos* other);
+
 // A job's TRES, over all its nodes.
 struct Tres {
   uint64_t cpus = 0;

@@ -3,6 +3,7 @@
 #include <queue>
 
 #include "fit/answer.h"
+#include "fit/submissions.h"
 
 namespace slurmlens::fit {
 namespace {
@@ -246,10 +247,9 @@ std::optional<Nearest> FindNearest(Search& search, const Request& request,
                                    std::vector<Submission> submissions) {
   const std::vector<const GpuKind*> named =
       KindsNamed(search.context().inventory, request.gpu_models);
-  Request anywhere;
   if (!request.partitions.empty() || !request.account.empty() || !request.qos.empty() ||
       !request.reservation.empty()) {
-    for (Submission& other : SubmissionsFor(search.context(), anywhere))
+    for (Submission& other : SubmissionsFor(search, SentAnywhere(request)))
       submissions.push_back(std::move(other));
   }
   // Only what was named and is not kept changes.

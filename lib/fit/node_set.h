@@ -45,12 +45,23 @@ class NodeSet {
     for (const uint64_t word : words_) count += word == 0 ? 0 : std::popcount(word);
     return count;
   }
+  size_t CountAlsoIn(const NodeSet& other) const {
+    size_t count = 0;
+    for (size_t i = 0; i < words_.size(); ++i) {
+      if (const uint64_t word = words_[i] & other.words_[i]) count += std::popcount(word);
+    }
+    return count;
+  }
   std::optional<NodeId> first() const {
     std::optional<NodeId> found;
     While([&](NodeId node) { return !(found = node); });
     return found;
   }
   bool operator==(const NodeSet&) const = default;
+  template <typename H>
+  friend H AbslHashValue(H state, const NodeSet& set) {
+    return H::combine(std::move(state), set.words_);
+  }
   bool HasAtLeast(size_t count) const {
     While([&](NodeId) { return count > 0 && --count > 0; });
     return count == 0;

@@ -14,8 +14,8 @@ Search::Search(const FitContext& context, const Request& request, const Constrai
       request_(request),
       constraint_(constraint),
       not_excluded_(context.inventory.all),
-      any_choice_(context.inventory.NoNodes()) {
-  for (const NodeSet& choice : constraint.choices) any_choice_ |= choice;
+      choices_(context.inventory, constraint),
+      any_choice_(&choices_.any()) {
   for (const NodeId node : request.excluded_nodes) not_excluded_.Remove(node);
 }
 
@@ -81,15 +81,30 @@ Verdict Search::Judge(const Attempt& attempt) {
   return first;
 }
 
+// A job on one node is within one choice wherever it runs.
+std::span<const NodeSet* const> Search::ChoicesFor(const Attempt& attempt) {
+  if (constraint_.choices.size() == 1 ||
+      (constraint_.counted.empty() && request_.required_nodes.size() <= 1 &&
+       NodeSearchFor(attempt, request_.oversubscribe).shape().max_nodes() == 1))
+    return {&any_choice_, 1};
+  return choices_.In(attempt.submission->partition());
+}
+
 Verdict Search::JudgeAsAsked(const Attempt& attempt) {
+  if (context_.is_abandoned()) {
+    return {.rejections = {{.kind = Rejection::Kind::kAccess,
+                            .permanent = true,
+                            .charge = attempt.submission->charge}}};
+  }
   std::optional<Verdict> best;
   const auto cost = [](const Verdict& verdict) {
     return std::tuple(!verdict.offer, verdict.is_permanent(),
                       verdict.offer ? verdict.offer->how : How::kIdle);
   };
-  for (const NodeSet& choice : constraint_.choices) {
-    Verdict verdict = Trial(*this, attempt, choice).Judge();
+  for (const NodeSet* choice : ChoicesFor(attempt)) {
+    Verdict verdict = Trial(*this, attempt, *choice).Judge();
     if (!best || cost(verdict) < cost(*best)) best = std::move(verdict);
+    if (best->offer && best->offer->how == How::kIdle) break;
   }
   for (Rejection& rejection : best->rejections) context_.disclosure.Apply(rejection);
   return *std::move(best);
@@ -101,20 +116,19 @@ std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, i
     attempt.size.max_nodes = 0;
   }
   std::optional<Offer> first;
-  if (verdict.is_permanent() || !context_.disclosure.estimates || context_.waiting == nullptr)
+  if (verdict.is_permanent() || !context_.disclosure.estimates || context_.waiting == nullptr ||
+      context_.is_abandoned())
     return first;
-  for (const NodeSet& choice : constraint_.choices) {
+  for (const NodeSet* choice : ChoicesFor(attempt)) {
     std::optional<Offer> offer =
-        Trial(*this, attempt, choice).Estimate(verdict, first ? first->start : before);
+        Trial(*this, attempt, *choice).Estimate(verdict, first ? first->start : before);
     if (offer) first = std::move(offer);
   }
   return first;
 }
 
 std::pair<NodeSet, const NodeSearch*> Search::OpenNodes(const Attempt& attempt) {
-  return Trial(*this, attempt,
-               constraint_.choices.size() == 1 ? constraint_.choices[0] : any_choice_)
-      .OpenNodes();
+  return Trial(*this, attempt, *any_choice_).OpenNodes();
 }
 
 }  // namespace slurmlens::fit

@@ -7,6 +7,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include "fit/choices.h"
 #include "fit/context.h"
 #include "fit/node_search.h"
 
@@ -81,6 +82,10 @@ class Search {
   const FitContext& context() const { return context_; }
   const Constraint& constraint() const { return constraint_; }
 
+  // Whether some choices of the constraint were not tried.
+  bool has_skipped_choices() const { return choices_.has_skipped(); }
+
+  // Once the context is abandoned, it rejects every attempt at once.
   Verdict Judge(const Attempt& attempt);
   // For an attempt that `verdict` rejects: when it could start, if that can be told and is before
   // `before`. Nothing also if an earlier call was about the same nodes, rank and times.
@@ -93,6 +98,7 @@ class Search {
   friend class Trial;
   using RankKey = std::pair<const Qos*, std::pair<uint64_t, uint32_t>>;
 
+  std::span<const NodeSet* const> ChoicesFor(const Attempt& attempt);
   Verdict JudgeAsAsked(const Attempt& attempt);
   NodeSearch& NodeSearchFor(const Attempt& attempt, bool oversubscribe);
   const Backlog& BacklogOf(const Rank& rank);
@@ -102,7 +108,8 @@ class Search {
   const Request& request_;
   const Constraint& constraint_;
   NodeSet not_excluded_;
-  NodeSet any_choice_;
+  Choices choices_;
+  const NodeSet* const any_choice_;
   std::deque<Preemptor> preemptors_;
   std::deque<NodeSearch> searches_;
   // By the node search, partition, reservation and choice.

@@ -65,6 +65,7 @@ std::vector<std::string> Unchecked(const FitContext& context, const Request& req
   const SchedulingConfig& scheduling = context.policy.scheduling();
   Phrases phrases;
   AddUnread(context, phrases);
+  phrases.Add(answer.has_skipped_choices, "some choices of the constraint, which has very many");
   phrases.Add(!request.other_gres.empty(), "the GRES " + request.other_gres);
   phrases.Add(!scheduling.submit_plugins.empty(),
               fmt::format("the job submit plugin ({})", scheduling.submit_plugins));

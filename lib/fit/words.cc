@@ -1,5 +1,6 @@
 #include "fit/words.h"
 
+#include "base/mentions.h"
 #include "base/utf8.h"
 #include "fit/flags.h"
 #include "fit/limit_words.h"
@@ -49,8 +50,9 @@ std::string List(std::vector<std::string> items) {
 
 std::string PlaceOf(const Rejection& rejection) {
   if (rejection.reservation != nullptr) return "reservation " + rejection.reservation->name;
-  return rejection.charge.partition != nullptr ? "partition " + rejection.charge.partition->name()
-                                               : "any partition that this job may use";
+  return rejection.charge.partition != nullptr
+             ? "partition " + MarkPartition(rejection.charge.partition->name())
+             : "any partition that this job may use";
 }
 
 // What the best node has, of each thing that even it lacks.
@@ -89,8 +91,8 @@ std::string DescribeResources(const Rejection& rejection) {
 std::string DescribeHardware(const Rejection& rejection) {
   const std::string place = PlaceOf(rejection);
   if (rejection.required_node != nullptr)
-    return fmt::format("It names {}, which cannot hold it in {}.", rejection.required_node->name,
-                       place);
+    return fmt::format("It names {}, which cannot hold it in {}.",
+                       MarkNode(rejection.required_node->name), place);
   if (rejection.available > 0) {
     return rejection.is_spread
                ? fmt::format("The nodes of {} cannot hold it, even together.", place)
@@ -114,8 +116,8 @@ std::string DescribeReserved(const Rejection& rejection) {
   const Reservation* other = rejection.other_reservation;
   std::string text = fmt::format("The nodes of {} that have room are reserved", PlaceOf(rejection));
   if (other != nullptr) {
-    text += fmt::format(" for {}, from {} to {}", other->name, FormatUnixTime(other->start_time),
-                        FormatUnixTime(other->end_time));
+    text += fmt::format(" for {}, from {} to {}", other->name, MarkTime(other->start_time),
+                        MarkTime(other->end_time));
   }
   return WithLongestTime(text + ".", rejection);
 }
@@ -131,8 +133,8 @@ std::string DescribeAccess(const Rejection& rejection, const Request* request) {
   const std::string with = named.empty() ? "" : " with " + List(named);
   if (rejection.charge.partition == nullptr)
     return fmt::format("No partition is open to this user{}.", with);
-  return fmt::format("Partition {} is closed to this user{}.", rejection.charge.partition->name(),
-                     with);
+  return fmt::format("Partition {} is closed to this user{}.",
+                     MarkPartition(rejection.charge.partition->name()), with);
 }
 
 }  // namespace
@@ -160,7 +162,7 @@ std::string DescribeOffer(const Inventory& inventory, const Offer& offer) {
   if (!in_all.empty()) parts.push_back(List(in_all) + (several ? " in all" : ""));
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(offer.nodes.size(), kMaxNodesInWords); ++i)
-    names.push_back(inventory.nodes[offer.nodes[i]].node->name);
+    names.push_back(MarkNode(inventory.nodes[offer.nodes[i]].node->name));
   if (const size_t more = offer.nodes.size() - names.size())
     names.push_back(fmt::format("{} more", more));
   const Submission& submission = *offer.attempt.submission;
@@ -170,7 +172,7 @@ std::string DescribeOffer(const Inventory& inventory, const Offer& offer) {
                      offer.attempt.seconds > 0 && offer.seconds < kNoEnd
                          ? " for " + FormatSeconds(offer.seconds)
                          : "",
-                     submission.partition().name(),
+                     MarkPartition(submission.partition().name()),
                      submission.reservation != nullptr
                          ? " and reservation " + submission.reservation->reservation->name
                          : "",
@@ -190,7 +192,7 @@ std::string DescribeTerms(const FitContext& context, const Offer& offer) {
       submission.reservation->end < context.now + offer.seconds)
     add(!submission.reservation->reservation->allows_other_nodes,
         fmt::format("It must end with the reservation, at {}.",
-                    FormatUnixTime(submission.reservation->end)));
+                    MarkTime(submission.reservation->end)));
   add(offer.additions.seconds > 0,
       "Slurm's default time would exceed a limit, so the flags ask for the longest that is "
       "allowed.");
@@ -234,9 +236,9 @@ std::string DescribeRejection(const Rejection& rejection, bool to_owner, const R
           place);
     case Kind::kReservationNotBegun:
       return fmt::format("Reservation {} begins at {}.", rejection.reservation->name,
-                         FormatUnixTime(rejection.lifts_at));
+                         MarkTime(rejection.lifts_at));
     case Kind::kPartitionState:
-      return fmt::format("Partition {} is {}.", rejection.charge.partition->name(),
+      return fmt::format("Partition {} is {}.", MarkPartition(rejection.charge.partition->name()),
                          rejection.charge.partition->partition->state);
     case Kind::kNeedsReservation:
       return fmt::format("A job in {} with that QOS needs a reservation.", place);

@@ -9,6 +9,8 @@
 
 namespace slurmlens::fit {
 
+// The sentences have the marks of base/mentions.h.
+
 // "2 nodes with 8 a100 GPUs each, in partition research, on a100-01 and a100-02".
 std::string DescribeOffer(const Inventory& inventory, const Offer& offer);
 

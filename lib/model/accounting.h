@@ -50,6 +50,8 @@ struct AccountingConfig {
   PrivateData private_data;  // slurmdbd's own.
   // From 26.05, `sacctmgr show config` prints slurm.conf's PrivateData in place of slurmdbd's.
   bool private_data_unreported = false;
+
+  bool operator==(const AccountingConfig&) const = default;
 };
 
 // The slowly changing facts from slurmdbd. A part that is not known is null.

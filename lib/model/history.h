@@ -34,14 +34,18 @@ struct History {
   std::shared_ptr<const FinishedCounts> counts = std::make_shared<FinishedCounts>();
   std::shared_ptr<const JobTable> queue;
   UnixTime now = 0;  // When that was read. For a recording, when it was made.
+  Tick read_at;      // The same on the monotonic clock.
+  // Records age by this. It follows a jump of the clock only slowly, as that may be undone.
+  UnixTime steady_now = 0;
   UnixTime counted_since = 0;
   UnixTime kept_since = 0;     // Jobs that ended earlier are too old, or too many.
   UnixTime evicted_until = 0;  // Too many.
 
-  TimeRanges seen;       // A reading of the queue had every job that ended then.
-  TimeRanges lost;       // A job that ended then left the queue unseen.
-  TimeRanges accounted;  // Accounting has given every job that it had for then.
-  TimeRanges settled;    // Asking accounting again would add nothing.
+  TimeRanges seen;                    // A reading of the queue had every job that ended then.
+  TimeRanges lost;                    // A job that ended then left the queue unseen.
+  TimeRanges accounted;               // Accounting has given every job that it had for then.
+  TimeRanges settled;                 // Asking accounting again would add nothing.
+  bool accounting_is_behind = false;  // So some gaps stay, although `sacct` answers.
 
  private:
   UnixTime WholeSinceWith(TimeRanges known) const {

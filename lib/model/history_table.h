@@ -18,7 +18,7 @@ struct HistoryRecord : Job {
 
   UnixTime observed = 0;
   bool is_counted = false;  // An end of this job has been counted, or came before the counting.
-  bool from_cache = false;
+  bool is_public = false;   // It was read from a file that every account can read.
 };
 
 // Ascends with the order of the history: last ended first, then highest id.

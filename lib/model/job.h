@@ -47,6 +47,7 @@ enum class Cause : uint8_t {
   kLogNotOpened,
   kLaunchFailure,
   kStartedElsewhere,  // On another cluster of a federation.
+  kTasksUnknown,      // Of an array that has ended, and may have had a task that failed.
   kRunaway            // Unfinished in accounting, and unknown to the controller.
 };
 

@@ -20,7 +20,8 @@ struct ControllerConfig {
   PrivateData private_data;
   std::optional<uint32_t> slurm_uid;
   bool has_accounting = false;
-  uint32_t min_job_age = 300;  // For how many seconds it lists a finished job.
+  bool accounts_for_jobs = false;  // Not so under AccountingStorageEnforce=nojobs.
+  uint32_t min_job_age = 300;      // For how many seconds it lists a finished job.
   std::optional<std::vector<std::string>> accounted_tres;  // Such as "gres/gpu", in lower case.
   bool enforces_associations = false;
   bool enforces_qos = false;     // A job may name only a QOS that its association has.
@@ -31,6 +32,8 @@ struct ControllerConfig {
   bool account_lists_apply = true;
   bool account_lists_include_children = true;
   SchedulingConfig scheduling;
+
+  bool operator==(const ControllerConfig&) const = default;
 };
 
 struct Reservation {
@@ -53,6 +56,8 @@ struct Reservation {
   bool takes_jobs = true;        // One that floats in time never begins.
   bool allows_other_nodes = false;
   bool overlaps_others = false;
+
+  bool operator==(const Reservation&) const = default;
 };
 
 // The powered-down cloud nodes that Slurm leaves out of its lists, up to 22.05.

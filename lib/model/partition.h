@@ -13,6 +13,8 @@ namespace slurmlens {
 struct AccessList {
   std::vector<std::string> allow;
   std::vector<std::string> deny;
+
+  bool operator==(const AccessList&) const = default;
 };
 
 // An amount of memory for each node, or for each CPU.
@@ -39,6 +41,8 @@ enum class PreemptMode : uint8_t { kOff, kEnd, kSuspend };
 struct BillingWeight {
   Resource resource;
   double weight = 0;  // For each one, or each MiB.
+
+  bool operator==(const BillingWeight&) const = default;
 };
 
 struct PartitionRules {
@@ -66,6 +70,8 @@ struct PartitionRules {
   bool limits_submit_hosts = false;
   std::optional<uint32_t> max_cpus_per_socket;
   std::vector<BillingWeight> billing_weights;
+
+  bool operator==(const PartitionRules&) const = default;
 };
 
 struct Partition {
@@ -76,6 +82,8 @@ struct Partition {
   std::optional<uint32_t> max_time_seconds;
   std::optional<uint32_t> default_time_seconds;
   std::optional<PartitionRules> rules;
+
+  bool operator==(const Partition&) const = default;
 };
 
 }  // namespace slurmlens

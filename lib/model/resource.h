@@ -13,6 +13,8 @@ struct Resource {
   std::string name;  // "gres/gpu:a100", "cpu", "jobs" or "time".
   std::string gres;  // "gpu"
   std::string type;  // "a100"
+
+  bool operator==(const Resource&) const = default;
 };
 
 }  // namespace slurmlens

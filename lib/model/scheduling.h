@@ -17,12 +17,16 @@ struct PreemptionConfig {
   PreemptMode mode = PreemptMode::kOff;
   bool within_qos = false;
   uint32_t exempt_seconds = 0;
+
+  bool operator==(const PreemptionConfig&) const = default;
 };
 
 // One part of a job's priority.
 struct PriorityWeight {
   uint32_t weight = 0;
   bool normalized = true;  // The value is first divided by the highest of its kind.
+
+  bool operator==(const PriorityWeight&) const = default;
 };
 
 // All zero where jobs start in the order of their submission.
@@ -31,6 +35,8 @@ struct PriorityConfig {
   PriorityWeight qos;
   PriorityWeight partition;
   uint32_t period_seconds = 300;  // How often use and priorities are brought up to date.
+
+  bool operator==(const PriorityConfig&) const = default;
 };
 
 struct BackfillConfig {
@@ -40,6 +46,8 @@ struct BackfillConfig {
   uint32_t array_tasks = 20;  // How many tasks of one array get a plan.
   // How many jobs one pass tries. Absent if it is unknown, or other settings thin the queue first.
   std::optional<uint32_t> depth;
+
+  bool operator==(const BackfillConfig&) const = default;
 };
 
 struct SchedulingConfig {
@@ -61,6 +69,8 @@ struct SchedulingConfig {
   std::string client_filters;
   std::string topology;
   std::string mcs;
+
+  bool operator==(const SchedulingConfig&) const = default;
 };
 
 }  // namespace slurmlens

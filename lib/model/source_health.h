@@ -14,16 +14,27 @@ namespace slurmlens {
 
 enum class Freshness : uint8_t { kNever, kFresh, kStale, kWithdrawn };
 
+// When a command runs, besides with its source.
+enum class Pace : uint8_t {
+  kOfSource,
+  kRules,  // Every Timing::rules_period: what it reads must count within two intervals.
+  kLimits  // Every Timing::limits_period, but only while someone asks.
+};
+
 // One command of a source. It has its own last good data, which ages by itself.
 struct CommandHealth {
   std::string_view name;
-  bool optional = false;    // Its source is up without it.
+  bool optional = false;  // Its source is up without it.
+  Pace pace = Pace::kOfSource;
   bool absent = false;      // This site or machine has no such thing.
   absl::Status status;      // Of the last attempt. DATA_LOSS may quote what Slurm printed.
   bool unanswered = false;  // That timed out, or did not reach the controller.
-  // When the data was true at the latest: the start of the run, or a file's time.
+  // When the data was true at the latest: the start of the run, or the time that the data bears.
   std::optional<Moment> collected;
+  std::optional<WallTime> dated;  // That time, even if it has not come yet.
+  bool is_from_future = false;    // Its age is unknown, and counts from when it was first seen.
   bool from_cache = false;
+  bool is_public = false;  // It is from a file that every account can read.
   Freshness freshness = Freshness::kNever;
   Skipped skipped;
 
@@ -39,6 +50,7 @@ struct SourceHealth {
   // These sum up the commands that are not optional.
   bool absent = false;
   bool from_cache = false;
+  bool is_public = false;
   absl::Status status;                      // The first failure.
   std::optional<Moment> collected;          // The oldest.
   Freshness freshness = Freshness::kNever;  // Withdrawn only when all are.

@@ -62,6 +62,11 @@ inline bool MeansNoAccounting(std::string_view error) {
          Mentions(error, "not running a supported accounting_storage");
 }
 
+// From `sacct`, when the range is longer than slurmdbd's MaxQueryTimeRange.
+inline bool MeansRangeTooLong(std::string_view error) {
+  return Mentions(error, "Too wide of a date range");
+}
+
 // Whether a line is likelier to be Slurm's than a wrapper's.
 inline bool LooksLikeError(std::string_view line) {
   return Mentions(line, "error: ") || MeansFailure("", line) || MeansNoAccounting(line);

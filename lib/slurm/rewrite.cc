@@ -79,7 +79,6 @@ constexpr std::pair<std::string_view, Rewritten (*)(Output, Replace)> kRewriters
     {"scontrol-licenses.txt",
      [](Output o, Replace r) { return RewriteRecords(o, "LicenseName", " Free=", r); }},
     {"scontrol-assoc-mgr.txt", RewritePastUses},
-    {"scontrol-jobs.txt", RewritePlacements},
     {"sdiag.txt", RewriteSdiag},
     {"groups.txt", RewriteGroupsOfUsers},
     {"getent-group.txt", RewriteGroups}};
@@ -112,7 +111,9 @@ std::string ReplaceNameAndId(TextKind kind, std::string_view text, const Replace
 }
 
 absl::StatusOr<std::string> RewriteRecording(std::string_view recording, std::string_view output,
-                                             const ReplaceText& replace) {
+                                             const ReplaceText& replace, const JobTable& queue,
+                                             const GpuGres& gpu_gres) {
+  if (recording == "scontrol-jobs.txt") return RewritePlacements(output, queue, gpu_gres);
   for (const auto& [name, rewrite] : kRewriters) {
     if (name == recording) return rewrite(output, replace);
   }

@@ -11,14 +11,17 @@
 #include <string_view>
 
 #include "base/status.h"
+#include "model/gpu_gres.h"
+#include "model/job.h"
 #include "model/replaced_text.h"
 
 namespace slurmlens::slurm {
 
 // `recording` is the file's name in a replay folder. Fails for one that has no rule, and for output
-// that cannot be read.
+// that cannot be read. `queue` was read in the same capture.
 absl::StatusOr<std::string> RewriteRecording(std::string_view recording, std::string_view output,
-                                             const ReplaceText& replace);
+                                             const ReplaceText& replace, const JobTable& queue,
+                                             const GpuGres& gpu_gres);
 
 // One table with the rows of several runs of `sinfo`.
 absl::StatusOr<std::string> MergeSinfoOutputs(std::span<const std::string> outputs);

@@ -2,6 +2,8 @@
 
 // The parts of RewriteRecording, one for each format.
 
+#include "model/gpu_gres.h"
+#include "model/job.h"
 #include "slurm/rewrite.h"
 
 namespace slurmlens::slurm {
@@ -30,6 +32,7 @@ Rewritten RewriteRecords(std::string_view output, std::string_view first_key,
 Rewritten RewriteConfig(std::string_view output, std::string_view version_key,
                         const ReplaceText& replace);
 Rewritten RewritePastUses(std::string_view output, const ReplaceText& replace);
-Rewritten RewritePlacements(std::string_view output, const ReplaceText& replace);
+Rewritten RewritePlacements(std::string_view output, const JobTable& queue,
+                            const GpuGres& gpu_gres);
 
 }  // namespace slurmlens::slurm

@@ -1,13 +1,16 @@
+#include <fmt/ranges.h>
+
 #include "base/text.h"
 #include "slurm/config_lines.h"
 #include "slurm/key_values.h"
 #include "slurm/limits.h"
+#include "slurm/placements.h"
 #include "slurm/rewrite_formats.h"
 
 namespace slurmlens::slurm {
 namespace {
 
-// Of nodes, partitions, reservations, licences, associations and what jobs hold. A key that is in
+// Of nodes, partitions, reservations, licences and associations. A key that is in
 // neither list, and has no rule in RewriteValue, is left out.
 constexpr std::string_view kKeptKeys =
     "NodeName NodeAddr NodeHostName CPUEfctv CPUTot CPUAlloc Sockets CoresPerSocket "
@@ -21,7 +24,7 @@ constexpr std::string_view kKeptKeys =
     "PreemptMode "
     "GraceTime AllocNodes TRESBillingWeights StartTime EndTime Flags CoreCnt CoreIDs TRES QOS "
     "AllowedPartitions LicenseName Total Used Free Reserved ClusterName Partition "
-    "SharesRaw/Norm/Level/Factor GrpWall GrpTRESMins CPU_IDs Mem GRES";
+    "SharesRaw/Norm/Level/Factor GrpWall GrpTRESMins";
 
 constexpr std::pair<std::string_view, TextKind> kReplacedLists[] = {
     {"AllowAccounts", TextKind::kAccount}, {"DenyAccounts", TextKind::kAccount},
@@ -77,6 +80,22 @@ std::string RewriteLine(std::string_view line, const ReplaceText& replace) {
   return RewritePairs(record, " ", replace) + "\n";
 }
 
+// The reader counts the CPUs, and does not tell which model has which index.
+std::string PlacementLine(const Placement& placement, std::string_view gres) {
+  std::vector<std::string> items;
+  std::span<const uint32_t> indices = placement.gpu_indices;
+  for (const TypedGpus& gpus : placement.gpus) {
+    std::string& item = items.emplace_back(
+        fmt::format("{}:{}{}{}", gres, gpus.type, gpus.type.empty() ? "" : ":", gpus.count));
+    if (indices.size() < gpus.count) continue;
+    item += fmt::format("(IDX:{})", fmt::join(indices.first(gpus.count), ","));
+    indices = indices.subspan(gpus.count);
+  }
+  return fmt::format("     Nodes={} CPU_IDs={} Mem={} GRES={}\n", placement.node,
+                     placement.cpus > 0U ? fmt::format("0-{}", *placement.cpus - 1) : "",
+                     placement.memory_bytes.value_or(0) / kMiB, Join(items, ","));
+}
+
 }  // namespace
 
 Rewritten RewriteRecords(std::string_view output, std::string_view first_key,
@@ -117,24 +136,21 @@ Rewritten RewritePastUses(std::string_view output, const ReplaceText& replace) {
   return text;
 }
 
-Rewritten RewritePlacements(std::string_view output, const ReplaceText& /*replace*/) {
+// A job's own text can imitate these lines, so only what agrees with the queue is written.
+Rewritten RewritePlacements(std::string_view output, const JobTable& queue,
+                            const GpuGres& gpu_gres) {
+  PlacementReader reader(gpu_gres);
+  reader.Feed(output);
+  ASSIGN_OR_RETURN(const PlacementTable table, std::move(reader).Finish());
   std::string text;
-  bool in_run = false;
-  for (std::string_view line : Split(output, "\r\n")) {
-    if (text.empty()) line.remove_prefix(std::min(line.find("JobId="), line.size()));
-    const bool is_placement = line.starts_with("     Nodes=");
-    if (is_placement) {
-      KeyValues values;
-      values.AddLine(line);
-      text += fmt::format("     Nodes={} CPU_IDs={} Mem={} GRES={}\n", values["Nodes"],
-                          values["CPU_IDs"], values["Mem"], values["GRES"]);
-    } else if (ConsumePrefix(line, "JobId=")) {
-      if (const auto id = ParseNumber<uint32_t>(Cut(line, ' ').first))
-        text += fmt::format("JobId={}\n", *id);
-    } else if (in_run) {
-      text += "   MinCPUsNode=\n";  // The reader tells a forged run by the line between two.
+  for (const Job& job : queue.jobs) {
+    const std::vector<Placement> placements =
+        HoldsResources(job) ? table.Of(job) : std::vector<Placement>();
+    if (!placements.empty()) text += fmt::format("JobId={}\n", job.raw_id);
+    for (const Placement& placement : placements) {
+      const std::string_view gres = job.options->gpu_gres;
+      text += PlacementLine(placement, gres.empty() ? gpu_gres.names()[0] : gres);
     }
-    in_run = is_placement;
   }
   return text.empty() ? "No jobs in the system\n" : text;
 }

@@ -159,6 +159,7 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
     config.accounted_tres = SplitCopy(ToLower(tres), ",");
   const auto enforced = Split(ConfigValue(output, "AccountingStorageEnforce"), ",");
   config.enforces_associations = Contains(enforced, "associations");
+  config.accounts_for_jobs = config.has_accounting && !Contains(enforced, "nojobs");
   config.enforces_qos = Contains(enforced, "qos");
   const std::string select = ToUpper(ConfigValue(output, "SelectTypeParameters"));
   config.tracks_memory = select.empty() || select.find("MEMORY") != select.npos;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/accounting.h"
+#include "usage/associations.h"
 #include "usage/cluster.h"
 
 namespace slurmlens::usage {
@@ -20,28 +21,12 @@ struct Submitter {
   std::optional<std::vector<std::string>> groups;
 };
 
-// How to submit to a partition. A name is empty if it is unknown or none is needed.
-struct SubmitOptions {
-  std::string account;
-  std::string qos;
-  // Whether sbatch needs the flag: the user's default is not allowed there, or is unknown.
-  bool name_account = false;
-  bool name_qos = false;
-  const Association* association = nullptr;  // Null if it is unknown.
-};
-
-// Each account and QOS with which the user passes the partition's lists, the defaults first. Where
-// a job may name any QOS, `qos` is among them.
-std::vector<SubmitOptions> WaysToSubmit(const Submitter& submitter, const Partition& partition,
-                                        std::string_view qos = {});
-
-// Nothing if the user may not submit to it. Prefers the user's defaults.
-std::optional<SubmitOptions> Admit(const Submitter& submitter, const PartitionUsage& partition);
-
-// The options that every user needs for this partition: its QOS, if it allows only one.
-SubmitOptions OptionsForAnyone(const Partition& partition, const ControllerConfig* config);
-
+// Whether the list allows something that has these names, such as an account and its parents.
+bool Allows(const AccessList& list, std::span<const std::string_view> names);
 bool Allows(const AccessList& list, std::string_view name);
+bool IsOpenToGroups(const Submitter& submitter, const AccessList& list);
+std::vector<std::string_view> AccountAndParents(const AccountTree& tree,
+                                                const Association& association);
 
 // Whether the user is known to pass the reservation's lists of users, groups and accounts: with
 // this association, which may be null, or with any.

@@ -15,6 +15,16 @@ size_t NodeStateIndex(const NodeUsage& usage, bool closed) {
   return std::ranges::find(kNodeStateNames, name) - kNodeStateNames.begin();
 }
 
+NodeUsage PartitionUsage::AsCounted(const NodeUsage& node) const {
+  NodeUsage counted{{},
+                    node.node,
+                    node.details,
+                    closed() ? State::kUnavailable : node.free_state,
+                    node.cpus_per_unit};
+  counted.Add(node, closed(), Strands(node));
+  return counted;
+}
+
 Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const CountingRules& rules)
     : table_(std::move(table)), layout_(std::move(layout)), rules_(rules) {
   ListPartitions();

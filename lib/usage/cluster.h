@@ -30,6 +30,9 @@ struct PartitionUsage : Resources {
     return node.memory_bytes[node.free_state] <
            gpu_job_memory.DefaultBytesOfOneGpu(node.cpus_per_unit);
   }
+  // One of its nodes, with its resources in the states that they have here.
+  NodeUsage AsCounted(const NodeUsage& node) const;
+
   // A partition whose state is unknown counts as UP.
   bool closed() const { return !partition.state.empty() && partition.state != "UP"; }
 };

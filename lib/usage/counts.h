@@ -31,6 +31,10 @@ struct Counts {
   uint64_t& operator[](State state) { return by_state[static_cast<size_t>(state)]; }
   uint64_t operator[](State state) const { return by_state[static_cast<size_t>(state)]; }
   uint64_t total() const { return std::accumulate(by_state.begin(), by_state.end(), uint64_t{0}); }
+  uint64_t usable() const {
+    return total() - (*this)[State::kUnavailable] - (*this)[State::kReserved] -
+           (*this)[State::kPoweredDown];
+  }
   Counts& operator+=(const Counts& other);
   bool operator==(const Counts&) const = default;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/mentions.h"
 #include "base/text.h"
 
 namespace slurmlens::usage {
@@ -141,6 +142,16 @@ std::string ExplainReason(const Job& job) {
   return fmt::format("Slurm gives the reason as: {}", job.reason);
 }
 
+// "5:7_*+10", where 7_* is a whole array and +10 a delay.
+std::string MarkJobs(std::string_view ids) {
+  std::vector<std::string> jobs;
+  for (const std::string_view text : Split(ids, ":")) {
+    const size_t end = std::min({text.find("_*"), text.find('+'), text.size()});
+    jobs.push_back(MarkJob(text.substr(0, end)).append(text.substr(end)));
+  }
+  return Join(jobs, " and ");
+}
+
 // Reads "afterok:5(unfulfilled),afterany:7_*+10(failed)". With "?" any one of them will do.
 std::string ExplainDependency(std::string_view dependency) {
   std::vector<std::string> parts;
@@ -151,7 +162,7 @@ std::string ExplainDependency(std::string_view dependency) {
     if (kind == "singleton") {
       parts.emplace_back("the user's earlier jobs of the same name must end");
     } else if (known != std::end(kDependencyKinds)) {
-      parts.push_back(fmt::format("job {} {} {}", Join(Split(ids, ":"), " and "),
+      parts.push_back(fmt::format("job {} {} {}", MarkJobs(ids),
                                   state.starts_with("failed") ? "did not" : "must", known->second));
     } else {
       parts.emplace_back(item);
@@ -178,6 +189,10 @@ std::string_view Explain(Cause cause) {
     case Cause::kStartedElsewhere:
       return "It runs elsewhere: another cluster of the federation has started it, and only that "
              "one knows its outcome.";
+    case Cause::kTasksUnknown:
+      return "Its known tasks succeeded, but others may have left the queue unseen, and there is "
+             "no "
+             "accounting of them.";
     case Cause::kRunaway:
       return "Accounting has no end for it, and the controller no longer knows it. It is a runaway "
              "job, unless accounting is behind.";
@@ -195,10 +210,11 @@ std::string Explain(const Job& job, std::string_view turn, std::string_view numb
   if (!job.start_time) return text;
   text += job.reason_class == ReasonClass::kBeginTime ? " It may start from "
                                                       : " Slurm expects it to start at ";
-  text += FormatUnixTime(*job.start_time);
+  text += MarkTime(*job.start_time);
   const Names named = Names(job.extras->scheduled_nodes)
                           .first(std::min<size_t>(job.extras->scheduled_nodes.size(), 4));
-  if (!named.empty()) text += " on " + Join(named, ", ");
+  for (const std::string_view& node : named)
+    text += (&node == named.data() ? " on " : ", ") + MarkNode(node);
   if (const size_t more = job.extras->scheduled_nodes.size() - named.size())
     text += fmt::format(" and {} more", more);
   return text + '.';

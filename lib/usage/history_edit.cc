@@ -20,7 +20,7 @@ size_t MaxJobs(const HistoryLimits& limits, const HistoryTable& table) {
 HistoryEdit::HistoryEdit(History& history, const HistoryLimits& limits)
     : history_(history), limits_(limits) {
   const int64_t age = std::chrono::ceil<std::chrono::seconds>(limits.max_age).count();
-  oldest_ = std::max<int64_t>(history.now - age, 0);
+  oldest_ = std::max<int64_t>(std::min(history.now, history.steady_now) - age, 0);
   // The clock may have been set back.
   history.evicted_until = std::min(history.evicted_until, history.now + 1);
   history.kept_since = std::max(oldest_, history.evicted_until);

@@ -32,6 +32,21 @@ UnixTime TimeOf(const QueueReading& reading) {
   return last == 0 || last >= reading.began ? reading.began : last + 1;
 }
 
+UnixTime SteadyNow(const History* last, const QueueReading& reading, UnixTime now) {
+  if (last == nullptr || !reading.tick || reading.is_recording) return now;
+  const int64_t passed =
+      std::chrono::ceil<std::chrono::seconds>(*reading.tick - last->read_at).count();
+  return std::clamp<int64_t>(now, last->steady_now,
+                             last->steady_now + 2 * std::max<int64_t>(passed, 0));
+}
+
+// After the clock was set back. Accounting may have been asked about a time that had not come.
+void ForgetFuture(History& history) {
+  history.seen.Remove({history.now, UINT32_MAX});
+  history.lost.Remove({history.now + 1, UINT32_MAX});
+  history.accounted = history.settled = {};
+}
+
 class QueueComparison {
  public:
   QueueComparison(const History* last, const QueueReading& reading, History& next,
@@ -46,7 +61,7 @@ class QueueComparison {
       const Job* before = old != earlier.end() && KeyOf(*old) == KeyOf(job) ? &*old++ : nullptr;
       const bool had_ended = before != nullptr && IsFinal(before->phase);
       if (IsFinal(job.phase)) {
-        if (!had_ended || !HaveOneOutcome(*before, job)) OnEnded(job, had_ended);
+        if (!had_ended || !HaveOneOutcome(*before, job) || WasTooOld(job)) OnEnded(job, had_ended);
         continue;
       }
       if (before == nullptr || had_ended) OnUnfinished(job, had_ended);
@@ -58,7 +73,12 @@ class QueueComparison {
 
  private:
   void Put(const Job& job, bool is_counted) {
-    edit_.Put({job, reading_.began, is_counted, reading_.from_cache});
+    edit_.Put({job, reading_.began, is_counted, reading_.is_public});
+  }
+
+  // For a job that was there before the clock was set back.
+  bool WasTooOld(const Job& job) const {
+    return job.end_time < last_->kept_since && job.end_time >= next_.kept_since;
   }
 
   bool IsCounted(const Job& job, bool had_ended) const {
@@ -99,7 +119,8 @@ class QueueComparison {
     if (IsFinal(job.phase) || IsRemainder(job) || job.cause == Cause::kStartedElsewhere ||
         IsListed(*reading_.jobs, job))
       return;
-    Lose({last_->now, next_.now + 1});
+    const auto passed = std::chrono::floor<std::chrono::seconds>(next_.read_at - last_->read_at);
+    Lose({std::min<UnixTime>(last_->now, next_.now - passed.count()), next_.now + 1});
     const UnixTime started = job.start_time.value_or(last_->now);
     if (HasReleased(job.state))
       Lose({job.expected_end_time.value_or(started),
@@ -143,7 +164,10 @@ History AddQueue(const History* history, const QueueReading& reading, const Hist
   History next = history != nullptr ? *history : History();
   next.queue = reading.jobs;
   next.now = TimeOf(reading);
-  if (history == nullptr) next.counted_since = reading.began;
+  next.read_at = reading.tick.value_or(Tick());
+  next.steady_now = SteadyNow(history, reading, next.now);
+  if (history == nullptr || next.counted_since > reading.began) next.counted_since = reading.began;
+  if (history != nullptr && next.now < history->now) ForgetFuture(next);
   HistoryEdit edit(next, limits);
   QueueComparison(history, reading, next, edit).Run();
   edit.Finish();
@@ -183,8 +207,9 @@ History AddAccounted(const History& history, std::span<const AccountedPiece> pie
       }
       edit.Put(record);
     }
-    if (piece.jobs.skipped.count == 0) next.accounted.Add(piece.range);
-    next.settled.Add({piece.range.from, std::min(piece.range.to, piece.settled_until)});
+    const TimeRange whole{piece.range.from, std::min(piece.range.to, piece.whole_until)};
+    if (piece.jobs.skipped.count == 0) next.accounted.Add(whole);
+    next.settled.Add({whole.from, std::min(whole.to, piece.settled_until)});
   }
   edit.Finish();
   return next;

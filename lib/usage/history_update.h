@@ -9,9 +9,10 @@ namespace slurmlens::usage {
 struct QueueReading {
   std::shared_ptr<const JobTable> jobs;
   UnixTime began = 0;
-  bool from_cache = false;
+  bool is_public = false;
   bool is_recording = false;
   bool has_accounting = false;
+  std::optional<Tick> tick;  // `began` on the monotonic clock, where the wall clock may jump.
 };
 
 // `history` is null before the first reading.
@@ -26,6 +27,7 @@ struct AccountedPiece {
   UnixTime settled_until = 0;  // The controller may not have sent it later ends yet.
   UnixTime observed = 0;
   JobTable jobs;
+  UnixTime whole_until = UINT32_MAX;  // Later ends are not known to have reached accounting.
 };
 
 History AddAccounted(const History& history, std::span<const AccountedPiece> pieces,

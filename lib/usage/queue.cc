@@ -41,7 +41,6 @@ Queue::Queue(std::shared_ptr<const JobTable> table, const Cluster* cluster,
     : index(std::move(table)),
       totals(SumQueue(index.table(), cluster, rules)),
       by_user(index.table().jobs, &Job::user),
-      by_account(index.table().jobs, &Job::account),
       by_partition(index.table().jobs, &Job::partitions),
       by_node(index.table().jobs, &Job::nodes),
       knows_nodes(cluster != nullptr) {}

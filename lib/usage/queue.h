@@ -70,7 +70,6 @@ struct Queue {
   JobIndex index;
   QueueTotals totals;
   JobGroups by_user;
-  JobGroups by_account;
   JobGroups by_partition;
   JobGroups by_node;
   bool knows_nodes;  // Models of GPUs were told with the help of a cluster.

@@ -63,10 +63,10 @@ Visibility VisibilityOf(const Snapshot& snapshot, const PrivacyPolicy& policy, b
   const PrivateData controller = config != nullptr ? config->private_data : PrivateData();
   SlurmdbdRules slurmdbd = SlurmdbdRulesOf(snapshot, policy);
   const bool privileged = IsPrivileged(snapshot, policy) == true;
-  // Cache files are public: anyone can read them where they lie.
-  const bool cached_nodes = snapshot.health(SourceId::kNodes).from_cache;
+  const bool public_nodes = snapshot.health(SourceId::kNodes).is_public;
+  const bool public_jobs = snapshot.health(SourceId::kJobs).is_public;
+  // A file has what its writer saw, whatever the daemon's account.
   const bool cached_jobs = snapshot.health(SourceId::kJobs).from_cache;
-
   Visibility visibility{
       .has_all_jobs = privileged || cached_jobs || !controller.jobs,
       .has_all_accounting = privileged || !slurmdbd.hidden.jobs,
@@ -76,19 +76,19 @@ Visibility VisibilityOf(const Snapshot& snapshot, const PrivacyPolicy& policy, b
 
   const PrivateData words = policy.open ? PrivateData() : controller | slurmdbd.hidden;
   PrivateData& in_force = visibility.in_force = words;
-  if (cached_jobs) in_force.jobs = false;
-  if (cached_nodes) in_force.nodes = in_force.partitions = false;
+  if (public_jobs) in_force.jobs = false;
+  if (public_nodes) in_force.nodes = in_force.partitions = false;
 
   if (policy.open || admin) slurmdbd = {};
   const Access read = OpenIf(policy.open || config != nullptr, Access::kAwaitsController);
-  const Access nodes_read = OpenIf(cached_nodes || policy.replay, read);
+  const Access nodes_read = OpenIf(public_nodes || policy.replay, read);
   const auto unless = [admin](bool hidden) { return OpenIf(admin || !hidden, Access::kPrivate); };
 
   visibility.nodes = std::min(nodes_read, unless(in_force.nodes));
   visibility.partitions = std::min(nodes_read, unless(in_force.partitions));
   visibility.reservations = std::min({read, slurmdbd.queue, unless(words.reservations)});
   const Access live_jobs = std::min({read, slurmdbd.queue, unless(words.jobs)});
-  visibility.jobs = OpenIf(cached_jobs, live_jobs);
+  visibility.jobs = OpenIf(public_jobs, live_jobs);
   visibility.looked_up_jobs = OpenIf(admin, live_jobs);
   visibility.accounted_jobs = std::min(visibility.looked_up_jobs, slurmdbd.own_data);
   const Access people = unless(words.users || words.accounts);

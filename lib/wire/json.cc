@@ -6,6 +6,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include <absl/container/node_hash_map.h>
 #include <absl/strings/escaping.h>
 #include <fmt/core.h>
 #include <google/protobuf/descriptor.h>
@@ -23,6 +24,8 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 using google::protobuf::Reflection;
 using google::protobuf::Timestamp;
+
+constexpr int kItemsToGoBy = 100;
 
 void AppendMessage(const Message& message, std::string& out);
 
@@ -58,7 +61,10 @@ void AppendTimestamp(TimeParts time, std::string& out) {
   out += FormatUnixTime(time.seconds);
   if (time.nanos != 0) {
     out.pop_back();  // The fraction goes before the Z.
-    out += fmt::format(".{:03}Z", time.nanos / 1000000);
+    const size_t point = out.size();
+    AppendNumber(1000 + time.nanos / 1000000, out);
+    out[point] = '.';  // In place of the thousand, which has kept the leading zeros.
+    out += 'Z';
   }
   out += '"';
 }
@@ -160,6 +166,27 @@ void AppendMap(const Message& message, const Reflection& fields, const FieldDesc
   out += '}';
 }
 
+// What a descriptor tells of a field, which takes long to ask for each message.
+struct Member {
+  const FieldDescriptor* field;
+  std::string key;  // As `,"name":`.
+  bool has_presence;
+  bool is_repeated;
+  bool is_map;
+};
+
+// `type` must last as long as the program.
+const std::vector<Member>& MembersOf(const Descriptor& type) {
+  thread_local absl::node_hash_map<const Descriptor*, std::vector<Member>> known;
+  const auto [members, is_new] = known.try_emplace(&type);
+  for (int i = 0; is_new && i < type.field_count(); ++i) {
+    const FieldDescriptor* field = type.field(i);
+    members->second.push_back({field, fmt::format(R"(,"{}":)", field->name()),
+                               field->has_presence(), field->is_repeated(), field->is_map()});
+  }
+  return members->second;
+}
+
 // Flattened because g++ would otherwise make a call to append each single character.
 [[gnu::flatten]] void AppendMessage(const Message& message, std::string& out) {
   // Reading its times by reflection would make a list of jobs about 7% slower.
@@ -172,21 +199,22 @@ void AppendMap(const Message& message, const Reflection& fields, const FieldDesc
   if (IsDuration(*type)) return AppendDuration(GetTimeParts(message), out);
   const Reflection& fields = *message.GetReflection();
   out += '{';
-  for (int i = 0; i < type->field_count(); ++i) {
-    const FieldDescriptor* field = type->field(i);
-    if (field->has_presence() && !fields.HasField(message, field)) continue;
-    if (out.back() != '{') out += ',';
-    out += '"';
-    out += field->name();
-    out += "\":";
-    if (!field->is_repeated()) {
+  for (const auto& [field, key, has_presence, is_repeated, is_map] : MembersOf(*type)) {
+    if (has_presence && !fields.HasField(message, field)) continue;
+    out += std::string_view(key).substr(out.back() == '{' ? 1 : 0);
+    if (!is_repeated) {
       AppendValue(message, fields, field, -1, out);
-    } else if (field->is_map()) {
+    } else if (is_map) {
       AppendMap(message, fields, field, out);
     } else {
       out += '[';
+      const size_t start = out.size();
       for (int j = 0, size = fields.FieldSize(message, field); j < size; ++j) {
         if (j > 0) out += ',';
+        // Growing a long text step by step would copy it, and hold it twice.
+        if (j == kItemsToGoBy && size > 4 * kItemsToGoBy)
+          out.reserve(start +
+                      std::min((out.size() - start) * size / kItemsToGoBy * 3 / 2, 16 * kMiB));
         AppendValue(message, fields, field, j, out);
       }
       out += ']';

@@ -120,5 +120,5 @@ def test_a_jump_of_the_wall_clock_does_not_disturb_the_schedule(slurm, monitor, 
         slurm.write("offset", f"{offset:+}d")
         wait_until(lambda: days_ahead() == offset, "a refresh by the new clock")
         daemon.wait_refreshed()
-    assert (daemon.source("layout")["runs"], daemon.source("jobs")["failures"]) == (1, 0)
+    assert (slurm.runs("scontrol-nodes"), daemon.source("jobs")["failures"]) == (1, 0)
     assert "withdrawn" not in daemon.log()

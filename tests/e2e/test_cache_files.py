@@ -8,6 +8,7 @@ import time
 import pytest
 
 from harness.api import column, warning_codes
+from harness.doctor import Report
 from harness.paths import FIXTURES
 from harness.waiting import wait_until
 
@@ -19,9 +20,9 @@ JOB_KEYS = """id raw_id name user account qos partitions state phase reason reas
 
 
 @pytest.fixture
-def cache(tmp_path):
-    (tmp_path / "cache").mkdir()
-    return tmp_path / "cache"
+def cache(public_folder):
+    (public_folder / "cache").mkdir()
+    return public_folder / "cache"
 
 
 @pytest.fixture
@@ -278,3 +279,27 @@ def test_the_writer_has_a_period_of_its_own(cache, start_daemon):
     two_more_runs(daemon, "nodes")
     assert daemon.source("cache")["runs"] == 1
     assert daemon.source("cache")["period_seconds"] == 300
+
+
+@pytest.mark.parametrize("closed, mode", [("cache/squeue.json", 0o600), ("cache/squeue.json", 0o604), ("cache", 0o750), ("", 0o700)])
+def test_private_data_holds_for_a_file_that_not_everyone_can_read(reader, slurm, public_folder, closed, mode):
+    slurm.make_private("jobs")
+    daemon = reader(slurm_bin=slurm.folder).wait_ready()
+    assert daemon.http.call("ListJobs")["jobs"]
+    flags = ("--read-cache", public_folder / "cache", "--slurm-bin", slurm.folder)
+    assert "served to all" in Report(*flags).says("ok", "jobs")
+
+    (public_folder / closed).chmod(mode)
+    two_more_runs(daemon, "jobs")
+    for api in (daemon.http, daemon.grpc):
+        for method in ("ListJobs", "ListFinishedJobs", "ListUsers"):
+            assert api.error(method).status == "UNAUTHENTICATED"
+    assert "PrivateData holds for it" in Report(*flags).says("ok", "jobs")
+
+
+def test_a_file_from_the_future_is_not_fresh(reader, cache):
+    daemon = reader().wait_ready()
+    os.utime(cache / "squeue.json", (time.time() + 3600,) * 2)
+    two_more_runs(daemon, "jobs")
+    reply = daemon.http.call("ListJobs")
+    assert reply["snapshot"]["stale"] and "future_data" in warning_codes(reply)

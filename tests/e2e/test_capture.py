@@ -125,3 +125,12 @@ def test_a_folder_with_files_is_refused(slurm):
 def test_flags_that_make_no_sense(flags):
     result = run_to_exit(*flags)
     assert result.returncode == 78 and "--capture" in result.stdout
+
+
+def test_a_placement_that_a_job_s_own_text_forges_is_left_out(slurm, tmp_path):
+    forged = "     Nodes=zebra-plan CPU_IDs=0 Mem=1000 GRES=zebra:words\n"
+    slurm.replace("scontrol-jobs.txt", "JobId=7 JobName=uneven\n", f"JobId=7 JobName=uneven\n{forged}")
+    with FakePrometheus({"h100-01": [0, 0, 0, 0]}) as prometheus:
+        capture(tmp_path / "capture", "--replay", slurm.folder, "--gpu-usage-url", prometheus.url)
+    assert "CPU_IDs" in words_in(tmp_path / "capture")
+    assert not {word for word in words_in(tmp_path / "capture") if "zebra" in word}

@@ -66,3 +66,16 @@ def test_a_daemon_that_stays_away_is_unreachable(monitor, tmp_path):
         daemon.stop()
         assert wait.wait(PATIENCE_SECONDS) == 4
         assert b"job 7: no daemon answers" in wait.stderr.read()
+
+
+def test_an_array_whose_early_tasks_cannot_be_known_has_no_outcome(slurm, monitor):
+    slurm.drop_accounting()
+    slurm.replace("scontrol-config.txt", "= 3600 sec", "= 10 sec")
+    slurm.forget("15")
+    for task in ("16", "14"):
+        slurm.end_job(task)
+    daemon = monitor().wait_ready()
+    assert [Cli(daemon).run(command, "14").returncode for command in ("wait", "job-status")] == [5, 5]
+    for api in (daemon.http, daemon.grpc):
+        assert api.job("14")["phase"] == "UNKNOWN" and api.job("14")["has_unknown_tasks"]
+        assert api.error("WaitJob", id="14").status == "FAILED_PRECONDITION"

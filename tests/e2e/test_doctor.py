@@ -34,7 +34,8 @@ def test_a_healthy_cluster_is_asked_each_thing_once(slurm, doctor):
     assert report.says("ok", "version") == "Slurm 22.05.8"
     assert report.says("ok", "GPUs").startswith("80 GPUs")
     assert report.says("ok", "scheduler").startswith("sdiag in ")
-    assert [slurm.runs(name) for name in ("sinfo", "squeue", "scontrol-config", "sacctmgr", "sdiag")] == [1] * 5
+    assert [slurm.runs(name) for name in ("sinfo", "squeue", "scontrol-config", "sacctmgr")] == [1] * 4
+    assert slurm.runs("sdiag") == 2  # The history asks too, for what has yet to reach accounting.
 
 
 @pytest.mark.parametrize("where", ["PATH", "slurm-bin"])

@@ -2,8 +2,10 @@
 
 import base64
 import itertools
+import json
 import socket
 import ssl
+import time
 
 import pytest
 
@@ -174,3 +176,20 @@ def test_a_password_goes_by_tls_only_to_a_trusted_server(ask, tmp_path):
 def test_a_bad_setting_is_named_without_its_secret(flags, cause):
     result = run_to_exit("--check-config", *flags)
     assert result.returncode == 78 and cause in result.stdout and "hunter2" not in result.stdout
+
+
+@pytest.mark.parametrize("age", [3600, -3600])
+def test_an_answer_of_another_time_is_not_fresh(prometheus, slurm, start_daemon, age):
+    reply = json.loads(answer(HOSTS))
+    for series in reply["data"]["result"]:
+        series["value"][0] = time.time() - age
+    prometheus.reply = lambda: [response(json.dumps(reply).encode())]
+    daemon = wait_indices(start_daemon("--slurm-bin", slurm.folder, "--gpu-usage-url", prometheus.url, "--max-age", "2h").wait_tried(), "9")
+    assert daemon.http.job("9")["gpu_usage"]["stale"]
+
+
+def test_an_answer_with_too_many_gpus_is_refused(prometheus, ask):
+    result = [{"metric": {"at": f"h{i}", "gpu": "63"}, "value": [time.time(), "0"]} for i in range(17_000)]
+    body = json.dumps({"status": "success", "data": {"resultType": "vector", "result": result}})
+    prometheus.reply = lambda: [response(body.encode())]
+    assert "1048576 GPUs" in ask(prometheus.url).source("gpu_usage")["error"]

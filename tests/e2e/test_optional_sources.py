@@ -116,6 +116,7 @@ def test_no_node_metrics_keeps_the_count_of_down_nodes(monitor):
 
 @pytest.mark.parametrize("chosen", [[], *([name] for name in SOURCES)], ids=str)
 def test_only_the_chosen_sources_run(slurm, monitor, chosen):
+    slurm.drop_accounting()  # Otherwise the history runs `sdiag`.
     daemon = monitor(*(f"--sources={name}" for name in chosen)).wait_tried()
     assert exporting(daemon) == set(chosen)
     ran = {f"{run}.txt" for run in slurm.read("runs").split()}
@@ -210,5 +211,6 @@ def test_scrapes_run_no_command(slurm, start_daemon):
     for _ in range(50):
         assert exporting(daemon) == set(SOURCES)
     runs = slurm.read("runs").split()
-    for command in ("sinfo", "squeue", "sdiag", "sshare", "scontrol-licenses"):
+    for command in ("sinfo", "squeue", "sshare", "scontrol-licenses"):
         assert runs.count(command) == 1, command
+    assert runs.count("sdiag") == 2  # The history asks once, for what has yet to reach accounting.

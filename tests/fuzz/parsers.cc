@@ -145,7 +145,8 @@ void ReadConfiguration(Text text) {
 void RewriteForCapture(Text text) {
   usage::Pseudonyms pseudonyms;
   const auto rewrite = [text](const ReplaceText& replace) {
-    return slurm::RewriteRecording(Cut(text, '\n').first, Cut(text, '\n').second, replace);
+    return slurm::RewriteRecording(Cut(text, '\n').first, Cut(text, '\n').second, replace,
+                                   JobTable(), {});
   };
   const bool is_readable = rewrite([&](TextKind kind, Text name) {
                              pseudonyms.Collect(kind, name);

@@ -17,6 +17,10 @@ class SlurmWithPast : public test::FakeSlurm {
     const TimeRange range{TimeAfter("--starttime=", command), TimeAfter("--endtime=", command)};
     pieces.push_back(range.to - range.from);
     if (range.to - range.from > max_range) return Unavailable("Too wide of a date range in query");
+    if (timeouts > 0) {
+      --timeouts;
+      return absl::DeadlineExceededError("it timed out");
+    }
     sink("JobID|JobIDRaw|State|ExitCode|End|JobName|Start|NodeList|UID\n");
     for (size_t i = 0; i < ends.size(); ++i) {
       if (ends[i] >= range.from && ends[i] <= range.to)
@@ -25,7 +29,16 @@ class SlurmWithPast : public test::FakeSlurm {
     return absl::OkStatus();
   }
 
+  void QueueForAccounting(int messages) {
+    answers.erase("sdiag.txt");
+    std::string text = test::Must(Capture({"sdiag", {}, "sdiag.txt"}));
+    const std::string_view empty = "DBD Agent queue size: 0";
+    answers["sdiag.txt"] = text.replace(text.find(empty), empty.size(),
+                                        fmt::format("DBD Agent queue size: {}", messages));
+  }
+
   std::vector<UnixTime> ends;
+  int timeouts = 0;
   std::string name = "train";
   uint32_t max_range = UINT32_MAX;
   std::vector<uint32_t> pieces;  // The length of each.
@@ -56,6 +69,11 @@ class HistorySource : public testing::Test, public test::FakeCluster {
   void FillWhole() {
     for (int run = 0; run < 100 && Covered() < 86400; ++run) Fill();
   }
+  void ReadQueueAfter(Duration time) {
+    clock.Pass(time);
+    Refresh(SourceId::kJobs);
+  }
+  size_t Jobs() const { return snapshot().history->table->latest_first().size(); }
   uint32_t Covered() const { return now - snapshot().history->CoveredSince(); }
 
   const UnixTime now = ToUnixTime(clock.now.wall);
@@ -96,6 +114,51 @@ TEST_F(HistorySource, ShortensAPieceThatPrintsTooMuch) {
   FillWhole();
   EXPECT_EQ(snapshot().history->table->latest_first().size(), 70U);
   EXPECT_EQ(past.pieces[1], 225U);
+}
+
+TEST_F(HistorySource, PiecesGrowAgainAfterTimeouts) {
+  past.timeouts = 2;
+  FillWhole();
+  EXPECT_EQ(Covered(), 86400U);
+  EXPECT_LE(past.pieces.size(), 11U);
+}
+
+TEST_F(HistorySource, IsNotWholeWhileAccountingIsBehind) {
+  past.QueueForAccounting(40);
+  Fill();
+  EXPECT_EQ(Covered(), 3599U);
+  EXPECT_TRUE(snapshot().history->accounting_is_behind);
+
+  past.ends = {now - 4000};
+  past.QueueForAccounting(0);
+  ReadQueueAfter(std::chrono::seconds(30));
+  FillWhole();
+  EXPECT_EQ(Jobs(), 1U);
+  EXPECT_GT(Covered(), 86000U);
+  EXPECT_FALSE(snapshot().history->accounting_is_behind);
+}
+
+TEST_F(HistorySource, IsNotWholeWhereAccountingKeepsNoJobs) {
+  slurm.SetPrivateData("none\nAccountingStorageEnforce = associations,nojobs,nosteps");
+  Refresh(SourceId::kLayout);
+  Fill();
+  EXPECT_EQ(Covered(), 3599U);
+  EXPECT_TRUE(past.pieces.empty());
+}
+
+TEST_F(HistorySource, KeepsItsJobsWhileTheClockJumpsTwoDaysAndBack) {
+  past.ends = {now - 4000, now - 80000};
+  FillWhole();
+  for (const int hours : {48, -48}) {
+    clock.now.wall += std::chrono::hours(hours);
+    ReadQueueAfter(std::chrono::seconds(30));
+    Fill();
+  }
+  EXPECT_EQ(Jobs(), 2U);
+  past.ends.push_back(now + 100);  // A time that seemed to have passed.
+  ReadQueueAfter(std::chrono::seconds(4000));
+  for (int run = 0; run < 5; ++run) Fill();
+  EXPECT_EQ(Jobs(), 3U);
 }
 
 TEST_F(HistorySource, KeepsWhatItHasReadWhenAPieceIsRefused) {

@@ -99,6 +99,7 @@ TEST_F(Sources, ACommandThatFailsKeepsItsDataUntilMaxAgeAndCostsNoOther) {
   Refresh(SourceId::kLayout);
   const Layout before = snapshot().layout;
   slurm.Fail("scontrol-reservations.txt");
+  slurm.answers["scontrol-partitions.txt"] = "PartitionName=new\n   State=UP\n\n";
   Refresh(SourceId::kLayout);
   EXPECT_EQ(Error(SourceId::kLayout), "scontrol show reservations: no controller");
   EXPECT_EQ(snapshot().layout.reservations, before.reservations);

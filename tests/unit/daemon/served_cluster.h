@@ -41,7 +41,7 @@ inline std::string TextOf(const absl::StatusOr<BodyPtr>& reply) {
 // A FakeCluster behind a Dispatcher, called as over HTTP.
 struct ServedCluster : test::FakeCluster {
   explicit ServedCluster(const Settings& settings = {}, const std::string& read_cache = "")
-      : FakeCluster({}, read_cache), dispatcher(settings, lookups, groups) {
+      : FakeCluster({}, read_cache), dispatcher(settings, lookups, groups, [] { return false; }) {
     store.Subscribe([this](const auto& data) { dispatcher.Publish(data); });
   }
 

@@ -4,6 +4,7 @@
 
 #include "slurm/sacctmgr.h"
 #include "support/builders.h"
+#include "usage/submit_ways.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -42,9 +43,11 @@ std::string Verdict(const AccessCase& test) {
                                                          test.rules, test.state)))
           ->at(0);
   usage.nodes.resize(test.has_nodes ? 1 : 0);
-  const auto options = Admit(
-      {"ana", &config, test.readable ? &table : nullptr, test.default_account, test.groups}, usage);
-  if (!options) return "refused";
+  const Submitter submitter{"ana", &config, test.readable ? &table : nullptr, test.default_account,
+                            test.groups};
+  SubmitWays ways(submitter);
+  if (!ways.Admits(usage)) return "refused";
+  const SubmitOptions* options = ways.In(usage.partition)[0];
   return fmt::format("{}{}/{}{}", options->name_account ? "-A " : "", options->account,
                      options->name_qos ? "-q " : "", options->qos);
 }

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/mentions.h"
 #include "support/builders.h"
 #include "usage/output_path.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 std::string WhyItWaits(SqueueRow row) {
   row.state = "PENDING";
-  return usage::Explain(JobsWith({row})->jobs[0]);
+  return ReadMentions(usage::Explain(JobsWith({row})->jobs[0])).text;
 }
 
 TEST(Explanation, NamesEachDependency) {
@@ -36,7 +37,7 @@ TEST(Explanation, AReasonNeverSeenPassesThrough) {
 TEST(Explanation, TheTurnAndTheNumbersComeBeforeTheExpectedStart) {
   const auto jobs = JobsWith(
       {{.state = "PENDING", .reason = "Priority", .scheduled_nodes = "a[1-2]", .start = "86400"}});
-  EXPECT_THAT(usage::Explain(jobs->jobs[0], "2 are ahead", "No GPU is idle."),
+  EXPECT_THAT(ReadMentions(usage::Explain(jobs->jobs[0], "2 are ahead", "No GPU is idle.")).text,
               testing::EndsWith("; 2 are ahead. No GPU is idle. Slurm expects it to start at "
                                 "1970-01-02T00:00:00Z on a1, a2."));
 }

@@ -96,6 +96,7 @@ TEST(Visibility, CacheFilesAndReplayedNodesNeedNoConfiguration) {
   EXPECT_EQ(VisibilityOf({}, {.replay = true}, false).jobs, Access::kAwaitsController);
   Snapshot cached;
   cached.health(SourceId::kNodes).from_cache = cached.health(SourceId::kJobs).from_cache = true;
+  cached.health(SourceId::kNodes).is_public = cached.health(SourceId::kJobs).is_public = true;
   const Visibility visibility = VisibilityOf(cached, {}, false);
   EXPECT_TRUE(IsOpen(std::min({visibility.nodes, visibility.partitions, visibility.jobs})));
   EXPECT_FALSE(
