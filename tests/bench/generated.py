@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import careless, fits, gpu_usage, history, page
+from bench import careless, costly, every_call, fits, gpu_usage, history, page
 from bench.generator import Cluster
-from bench.load import Row, meanwhile, nginx, peak_megabytes, wrk
+from bench.load import Row, meanwhile, nginx, peak_megabytes, uncached_seconds, wrk
 from bench.refreshes import await_refresh, refresh_cpu, refresh_window
 from harness.daemon import Daemon
 from harness.paths import FIXTURES
@@ -17,8 +17,8 @@ from harness.paths import FIXTURES
 GZIP = {"Accept-Encoding": "gzip"}
 JOBS = [f"/v1/jobs/{1_000_001 + i}" for i in range(1000)]
 FILTERED = {
-    "One user's 50 jobs": ["/v1/jobs?user=user0000"],
-    "`/v1/users` of a partition": ["/v1/users?partition=scavenge"],
+    "One user's 50 jobs": "/v1/jobs?user=user0000",
+    "`/v1/users` of a partition": "/v1/users?partition=scavenge",
 }
 
 
@@ -57,9 +57,9 @@ def against_nginx(daemon: Daemon, size: str) -> Iterator[Row]:
 
 def scaling(small: Daemon, large: Daemon) -> Iterator[Row]:
     """A request may take twice as long as the growth of its reply explains."""
-    for name, paths in FILTERED.items():
-        less, more = (wrk(daemon.http.address, *paths, connections=1).median_seconds for daemon in (small, large))
-        growth = len(large.http.request(paths[0]).body) / len(small.http.request(paths[0]).body)
+    for name, path in FILTERED.items():
+        less, more = (uncached_seconds(daemon, path) for daemon in (small, large))
+        growth = len(large.http.request(path).body) / len(small.http.request(path).body)
         yield Row(f"{name}, large", f"{more * 1e3:.2f} ms", f"small {less * 1e3:.2f} ms", f"{more / less:.1f}×",
                   f"as its reply, {growth:.1f}×", more / less <= 2 * growth)  # fmt: skip
 
@@ -129,6 +129,8 @@ def rows(folder: Path) -> Iterator[Row]:
         yield from against_nginx(greater.wait_ready(), "large")
         yield from scaling(lesser, greater)
     yield from fits.rows(folder)
+    yield from costly.rows(folder / "costly")
+    yield from every_call.rows(folder / "every")
     yield from latency_in_refresh(large)
     yield from refreshing(small, large)
     yield from history.rows(folder / "history")

@@ -30,6 +30,7 @@ class Node:
     drained: bool
     held: set[int] = field(default_factory=set)  # The indices of its used GPUs.
     used_cpus: int = 0
+    features: str = "ib,nvlink"
 
 
 @dataclass
@@ -143,7 +144,7 @@ def sinfo_row(node: Node, partition: str) -> str:
         node.name, partition, "up", ("mixed" if node.used_cpus else "idle") + "+drain" * node.drained,
         f"{node.used_cpus}/{CPUS - node.used_cpus}/0/{CPUS}", "12.50", MEMORY_MIB, node.used_cpus * 4096, 500_000,
         *((f"gpu:{node.model}:{node.gpus}(S:0-1)", used) if node.model else ("(null)", "(null)")),
-        "ib,nvlink", "ib,nvlink", *(("Xid 79", NOW, "root(0)") if node.drained else ("none", "Unknown", "Unknown")),
+        node.features, node.features, *(("Xid 79", NOW, "root(0)") if node.drained else ("none", "Unknown", "Unknown")),
     )  # fmt: skip
 
 

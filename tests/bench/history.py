@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.careless_slurm import write_slurm
 from bench.generator import NOW, SEPARATOR, Cluster, Job, squeue_row
-from bench.load import Row, peak_megabytes, wrk
+from bench.load import Row, peak_megabytes, uncached_seconds
 from bench.refreshes import await_refresh
 from harness.daemon import Daemon
 
@@ -61,7 +61,7 @@ def rows(folder: Path) -> Iterator[Row]:
     with Daemon(*flags) as daemon:
         peak = settle(daemon.wait_ready(), JOBS)
         count = daemon.http.call("ListFinishedJobs", user="user0100")["total_size"]
-        page, queued = (wrk(daemon.http.address, f"/v1/{path}?user=user0100", connections=1).median_seconds for path in ("history", "jobs"))
+        page, queued = (uncached_seconds(daemon, f"/v1/{path}?user=user0100") for path in ("history", "jobs"))
     yield Row("Peak memory that 100,000 finished jobs add, large", f"{peak - without:.0f} MB", f"`--history 0` {without:.0f} MB",
               f"{peak / without:.2f}×", "≤ 60 MB", peak - without <= 60)  # fmt: skip
     yield Row(f"One user's {count} of those jobs", f"{page * 1e3:.2f} ms", f"their queue {queued * 1e3:.2f} ms",

@@ -4,10 +4,12 @@ import contextlib
 import os
 import re
 import socket
+import statistics
 import struct
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +56,21 @@ def wrk(address: str, *paths: str, connections: int = 16, seconds: int = 3, gzip
     rate = re.findall(r"Requests/sec:\s+([\d.]+)", report)[0]
     spread = {at: float(value) * UNITS[unit] for at, value, unit in re.findall(r"(\d+)%\s+([\d.]+)(us|ms|s)\b", report)}
     return Load(float(rate), spread["50"], spread["99"])
+
+
+def uncached_seconds(daemon: Daemon, path: str, page_size: int = 1000) -> float:
+    """The median of 200 requests on one connection. Each has its own page size, so that no cache has its reply."""
+    times = []
+    with contextlib.closing(daemon.http.connect()) as client:
+        for size in range(page_size, page_size + 200):
+            start = time.perf_counter()
+            client.request("GET", f"{path}&page_size={size}")
+            reply = client.getresponse()
+            reply.read()
+            times.append(time.perf_counter() - start)
+            if reply.status != 200:
+                raise RuntimeError(f"{path} failed with {reply.status}")
+    return statistics.median(times)
 
 
 def grpc_get_job_rate(daemon: Daemon, job: str, seconds: int = 3) -> float:
@@ -138,3 +155,15 @@ def cpu_seconds(daemon: Daemon) -> tuple[float, float]:
 def peak_megabytes(daemon: Daemon) -> float:
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
     return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+def reset_peak(daemon: Daemon) -> float:
+    """Returns the megabytes that it has now."""
+    Path(f"/proc/{daemon.process.pid}/clear_refs").write_text("5")
+    return peak_megabytes(daemon)
+
+
+def served_seconds(daemon: Daemon, method: str) -> float:
+    """How long all its replies took to be ready, by its own count. A Python client would take longer to read them."""
+    time.sleep(1)  # It renews these metrics once a second.
+    return daemon.metrics().sum("slurmlens_request_duration_seconds_sum", method=method) or 0

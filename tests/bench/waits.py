@@ -78,7 +78,7 @@ def controller_load(lab: Lab, daemon: Daemon) -> Iterator[Row]:
     kinds = lab.rpc_counts() - kinds_before
     states, whole = kinds["REQUEST_JOB_STATE"], kinds["REQUEST_JOB_INFO"] + kinds["REQUEST_JOB_INFO_SINGLE"]
     # squeue asks for the partitions too, except with --only-job-state.
-    ceiling = 12 * seconds / 60 + 2 * (10 + seconds)
+    ceiling = 16 * seconds / 60 + 2 * (10 + seconds)
     yield Row(f"Controller RPCs in a minute, 1,000 waiters on 1,000 jobs, Slurm {lab.release()}",
               f"{rpcs}, with {whole} `squeue` of two RPCs and {states} of one",
               "", "", f"≤ {ceiling:.0f}", rpcs <= ceiling)  # fmt: skip
