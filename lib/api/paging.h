@@ -96,22 +96,21 @@ absl::Status FillNamedPage(const Context& context, char kind, ListOrder order,
                            const Request& request, const Items& items, Name name, Add add,
                            Response& response) {
   ASSIGN_OR_RETURN(const PageStart start, PageStart::Of(kind, request));
-  PagedList list{items.size(), [&](size_t i) -> auto& {return add(items[i]);
-}
-};  // namespace slurmlens::api
-if (order == ListOrder::kRanked) {
-  list.key_of = [&](size_t i) { return absl::HashOf(name(items[i])); };
-} else {
-  list.place_of = [&](size_t i) { return std::string(name(items[i])); };
-  list.first_after = [&](std::string_view place) {
-    return std::ranges::upper_bound(items, place, NaturalLess, name) - items.begin();
-  };
-}
-response.set_total_size(items.size());
-ASSIGN_OR_RETURN(*response.mutable_next_page_token(),
-                 FillPage(context, start, Page::OfList(request.page_size(), context.transport),
-                          list));
-return absl::OkStatus();
+  PagedList list{items.size()};
+  list.add = [&](size_t i) -> const google::protobuf::Message& { return add(items[i]); };
+  if (order == ListOrder::kRanked) {
+    list.key_of = [&](size_t i) { return absl::HashOf(name(items[i])); };
+  } else {
+    list.place_of = [&](size_t i) { return std::string(name(items[i])); };
+    list.first_after = [&](std::string_view place) {
+      return std::ranges::upper_bound(items, place, NaturalLess, name) - items.begin();
+    };
+  }
+  response.set_total_size(items.size());
+  ASSIGN_OR_RETURN(
+      *response.mutable_next_page_token(),
+      FillPage(context, start, Page::OfList(request.page_size(), context.transport), list));
+  return absl::OkStatus();
 }
 
 }  // namespace slurmlens::api

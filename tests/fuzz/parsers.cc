@@ -110,7 +110,7 @@ void ReadIds(Text text) {
     Require(slurm::ParseJobId(ToString(*id)).value() == *id);
   CheckIfRead(slurm::ParseStepId(text));
   CheckIfRead(ParseTaskList(text));
-  CheckIfRead(api::DecodeToken('j', std::string(text)));
+  CheckIfRead(api::PageStart::Of('j', std::string(text), std::nullopt));
 }
 
 void ReadValues(Text text) {

@@ -62,7 +62,7 @@ std::vector<Question> Questions() {
 
 // With files that have just been written, and that everyone may read.
 std::string NewCacheFolder() {
-  const std::string folder = fmt::format("/tmp/slurmlens-cache-{}", getpid());
+  std::string folder = fmt::format("/tmp/slurmlens-cache-{}", getpid());
   std::filesystem::create_directory(folder);
   for (const char* name : {"/sinfo-N.json", "/squeue.json"})
     std::ofstream(folder + name)

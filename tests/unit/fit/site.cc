@@ -42,6 +42,7 @@ class ServedSite : public api::ApiTest {
 
   using ApiTest::Call;
   using ApiTest::Error;
+  using ApiTest::groups;
 
   std::vector<fit::IdleGpuFit> WaitingJobFits() {
     return fit::FitWaitingJobs(*store.Current(), kNow);
@@ -155,6 +156,16 @@ v1::Job JobAt(const Site& site, const std::string& id) {
   v1::GetJobRequest request;
   request.set_id(id);
   return ServedSite(site).Call(api::GetJob, request).job();
+}
+
+std::pair<std::string, std::string> AdviceAsGroupsArrive(const Site& site, const std::string& id) {
+  v1::GetJobRequest request;
+  request.set_id(id);
+  ServedSite served(site);
+  served.groups.slow = true;
+  std::string before = served.Call(api::GetJob, request).job().advice();
+  served.groups.slow = false;
+  return {std::move(before), served.Call(api::GetJob, request).job().advice()};
 }
 
 bool AWaitingJobFits(const Site& site) { return ServedSite(site).WaitingJobFits().at(0).fits; }

@@ -48,6 +48,8 @@ v1::ListLimitsResponse LimitsAt(const Site& site, const std::string& request);
 v1::ListReservationsResponse ReservationsAt(const Site& site, const std::string& request);
 v1::Job JobAt(const Site& site, const std::string& id);
 
+// Its advice while its owner's groups are being looked up, and then in the same snapshot with them.
+std::pair<std::string, std::string> AdviceAsGroupsArrive(const Site& site, const std::string& id);
 // Whether one has room on the idle GPUs of the only partition and model.
 bool AWaitingJobFits(const Site& site);
 

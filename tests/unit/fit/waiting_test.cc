@@ -132,5 +132,14 @@ TEST(RunningJobs, HaveTheirLatestEnd) {
   EXPECT_EQ(JobAt(Waiting({}, {}, 1), "1").expected_end_time().seconds(), 13600);
 }
 
+TEST(Advice, FromBeforeTheOwnersGroupsArriveIsNotKept) {
+  const Site site{.nodes = {GpuNode("n1", 8), GpuNode("n2", 0, "theirs")},
+                  .jobs = {Running({.user = "ben", .nodes = "n1"}, 8), Pending({.id = "2"}, 1)},
+                  .partitions = {"theirs AllowGroups=ana"}};
+  const auto [before, after] = AdviceAsGroupsArrive(site, "2");
+  EXPECT_EQ(before, "");
+  EXPECT_EQ(after, "scontrol update JobId=2 Partition=theirs");
+}
+
 }  // namespace
 }  // namespace slurmlens::test
