@@ -116,8 +116,7 @@ def test_no_node_metrics_keeps_the_count_of_down_nodes(monitor):
 
 @pytest.mark.parametrize("chosen", [[], *([name] for name in SOURCES)], ids=str)
 def test_only_the_chosen_sources_run(slurm, monitor, chosen):
-    slurm.drop_accounting()  # Otherwise the history runs `sdiag`.
-    daemon = monitor(*(f"--sources={name}" for name in chosen)).wait_tried()
+    daemon = monitor(*(f"--sources={name}" for name in chosen), "--history", "0").wait_tried()  # That runs `sdiag` too.
     assert exporting(daemon) == set(chosen)
     ran = {f"{run}.txt" for run in slurm.read("runs").split()}
     assert [name for name, (file, _) in SOURCES.items() if file in ran] == chosen
@@ -206,11 +205,10 @@ def test_nobody_is_named_until_the_configuration_is_read(slurm, monitor):
 
 def test_scrapes_run_no_command(slurm, start_daemon):
     rarely = ("--interval", "1h", "--layout-interval", "1h")
-    daemon = start_daemon("--slurm-bin", slurm.folder, *rarely, *ALL, "--legacy-metrics")
+    daemon = start_daemon("--slurm-bin", slurm.folder, *rarely, *ALL, "--legacy-metrics", "--history", "0")
     daemon.wait_tried()
     for _ in range(50):
         assert exporting(daemon) == set(SOURCES)
     runs = slurm.read("runs").split()
-    for command in ("sinfo", "squeue", "sshare", "scontrol-licenses"):
+    for command in ("sinfo", "squeue", "sdiag", "sshare", "scontrol-licenses"):
         assert runs.count(command) == 1, command
-    assert runs.count("sdiag") == 2  # The history asks once, for what has yet to reach accounting.

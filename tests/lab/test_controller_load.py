@@ -8,7 +8,7 @@ from harness.lab import DAEMON_USER
 def test_ten_thousand_requests_cause_no_rpc(lab, monitor):
     job = lab.start_job("ana", "--gres=gpu:1")
     at_start = lab.rpc_count(DAEMON_USER)
-    daemon = monitor(interval="1h")
+    daemon = monitor("--history", "0", interval="1h")  # The history would ask `sdiag` once, at a moment of its own.
     when_ready = lab.rpc_count(DAEMON_USER)
     assert when_ready > at_start, "sdiag does not see the daemon's RPCs"
 

@@ -103,7 +103,7 @@ def test_each_source_costs_one_rpc_a_period_and_a_scrape_none(lab, monitor):
 
     def cost(*flags):
         before = served()
-        daemon = monitor(*flags, interval="1h").wait_tried()
+        daemon = monitor(*flags, "--history", "0", interval="1h").wait_tried()  # The history would ask `sdiag` once, at a moment of its own.
         after = served()
         for _ in range(100):
             assert daemon.http.request("/metrics").status == 200

@@ -31,7 +31,7 @@ def test_a_thousand_waiters_are_released_within_the_budget(lab, monitor):
 
 def test_a_job_that_starts_and_ends_between_two_snapshots(lab, monitor):
     job = lab.submit("ben", "--hold", script="exit 4")
-    daemon = monitor("--no-wait-polling", interval="10s")  # A poll might see it run.
+    daemon = monitor("--no-wait-polling", "--history", "0", interval="10s")  # A poll might see it run.
     with daemon.grpc.watch(ids=[job]) as stream:
         assert next(stream)["job"]["phase"] == "PENDING"
         before = lab.rpc_count(DAEMON_USER)
