@@ -10,6 +10,9 @@ constexpr size_t kMaxSingles = 6;
 constexpr size_t kMaxSinglesPerClient = 3;
 // A caller waits for a lookup, so the next must come before its timeout.
 constexpr size_t kMaxLookupCost = 8;
+// A call asks for its jobs one by one. Any that missed a large lookup would wait seconds for the
+// next.
+constexpr Duration kTimeToGather = std::chrono::milliseconds(50);
 
 }  // namespace
 
@@ -65,6 +68,7 @@ std::vector<LookupKey> RateLimitedLookups::WaitForBatch(size_t lane) {
     if (!(lane < kSmallLanes ? budget_.Take() : budget_.TakeSpare(std::max<size_t>(debt, 1))))
       return {};
     if (debt > 0) continue;
+    if (lane >= kSmallLanes) std::this_thread::sleep_for(kTimeToGather);
     lock.Lock();
     if (stopping_) return {};
     std::vector<LookupKey> batch = own.queue.NextBatch(clock_.Now().tick, own.max_batch);
