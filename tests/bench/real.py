@@ -1,6 +1,5 @@
 """The rows that need real Slurm. They run inside a lab cluster that tests/lab/crowd has filled."""
 
-import contextlib
 import os
 import statistics
 import subprocess
@@ -47,31 +46,9 @@ def refresh() -> Iterator[Row]:
               f"{ours / theirs:.2f}×", "≤ 0.25×", ours <= 0.25 * theirs)  # fmt: skip
 
 
-def controller_load(lab: Lab) -> Iterator[Row]:
-    """Three daemons with default settings, each under its own account, through the same five minutes.
-
-    That is a whole number of each period.
-    """
-    clients = {DAEMON_USER: 0, "dev": 1, "cai": 1000}
-    paths = ["/metrics", "/v1/gpus", "/v1/users", "/v1/jobs?user=ana&page_size=10", "/v1/fit?gpus=4"]
-    with contextlib.ExitStack() as stack, ThreadPoolExecutor() as pool:
-        daemons = {user: stack.enter_context(Daemon(user=user)) for user in clients}
-        for daemon in daemons.values():
-            daemon.wait_ready()
-        time.sleep(10)  # Between refreshes, so that none is counted in part.
-        before = {user: lab.rpc_count(user) for user in clients}
-        loads = [pool.submit(wrk, daemons[user].http.address, *paths, connections=n, seconds=300) for user, n in clients.items() if n]
-        for load in loads:
-            load.result()
-        rates = [(lab.rpc_count(user) - before[user]) / 5 for user in clients]
-    yield Row("Controller RPCs a minute with 0, 1 and 1,000 clients, real", ", ".join(f"{rate:g}" for rate in rates),
-              "", "", "≤ 16", max(rates) <= 16)  # fmt: skip
-
-
 def rows() -> Iterator[Row]:
     lab = Lab()
     with Daemon("--interval", "1h", user=DAEMON_USER) as daemon:
         yield from get_job(lab, daemon.wait_ready())
         yield from client(daemon)
     yield from refresh()
-    yield from controller_load(lab)

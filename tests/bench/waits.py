@@ -1,4 +1,4 @@
-"""The rows about waits, with default settings. tests/bench/on-lab runs them in an idle lab cluster."""
+"""The rows about waits and the controller's load, with default settings. tests/bench/on-lab runs them in an idle lab cluster."""
 
 import contextlib
 import io
@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from bench.load import Row
+from bench.load import Row, wrk
 from harness.daemon import Daemon
 from harness.lab import DAEMON_USER, Lab
 from harness.paths import BIN_DIR
@@ -101,16 +101,41 @@ def workflow(lab: Lab, daemon: Daemon) -> Iterator[Row]:
               f"{ours / theirs:.2f}×", "< 1×", ours < theirs)  # fmt: skip
 
 
+def schedule_load(lab: Lab) -> Iterator[Row]:
+    """Three daemons with default settings, each under its own account, through the same five minutes.
+
+    That is a whole number of each period.
+    """
+    clients = {DAEMON_USER: 0, "dev": 1, "cai": 1000}
+    paths = ["/metrics", "/v1/gpus", "/v1/users", "/v1/jobs?user=ana&page_size=10", "/v1/fit?gpus=4"]
+    with contextlib.ExitStack() as stack, ThreadPoolExecutor() as pool:
+        daemons = {user: stack.enter_context(Daemon(user=user)) for user in clients}
+        for daemon in daemons.values():
+            daemon.wait_ready()
+        time.sleep(10)  # Between refreshes, so that none is counted in part.
+        before = {user: lab.rpc_count(user) for user in clients}
+        loads = [pool.submit(wrk, daemons[user].http.address, *paths, connections=n, seconds=300) for user, n in clients.items() if n]
+        for load in loads:
+            load.result()
+        rates = [(lab.rpc_count(user) - before[user]) / 5 for user in clients]
+    yield Row("Controller RPCs a minute with 0, 1 and 1,000 clients", ", ".join(f"{rate:g}" for rate in rates),
+              "", "", "≤ 16", max(rates) <= 16)  # fmt: skip
+
+
+def rows(lab: Lab) -> Iterator[Row]:
+    for measure in (lateness, stages, workflow, controller_load):
+        with Daemon(user=DAEMON_USER) as daemon:
+            yield from measure(lab, daemon.wait_ready().wait_tried())
+    yield from schedule_load(lab)
+
+
 def main() -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
-    lab = Lab()
-    for rows in (lateness, stages, workflow, controller_load):
-        # The harness prints the daemon's log as it stops.
-        with contextlib.redirect_stderr(io.StringIO()), Daemon(user=DAEMON_USER) as daemon:
-            for row in rows(lab, daemon.wait_ready().wait_tried()):
-                cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
-                print("|", " | ".join(cells), "|", flush=True)
+    with contextlib.redirect_stderr(io.StringIO()):  # The harness prints each daemon's log as it stops.
+        for row in rows(Lab()):
+            cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
