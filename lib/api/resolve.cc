@@ -351,8 +351,8 @@ class Resolver {
   bool HadForgottenJobs(const LookupResult& result) const {
     const auto& config = context_.snapshot().layout.config;
     const History& history = context_.history();
-    if (!config || history.accounted.empty()) return false;
-    const int64_t reached = history.accounted.ranges().back().to;
+    const int64_t reached = history.accounting_reached;
+    if (!config || reached == 0) return false;
     return reached <= ToUnixTime(result.observed.wall) + 1 &&
            reached + config->min_job_age > history.now;
   }

@@ -37,11 +37,12 @@ class HistoryFiller {
     const auto pieces = std::make_shared<std::vector<usage::AccountedPiece>>();
     Reading reading = Fill(runner, accounting, *current.history, *pieces);
     reading.absent = absl::IsNotFound(reading.status);
-    reading.apply = [pieces, limits = settings_.limits,
+    reading.apply = [pieces, limits = settings_.limits, reached = reached_,
                      is_behind = !asked_early_.empty()](Snapshot& snapshot) {
       if (pieces->empty() && snapshot.history->accounting_is_behind == is_behind) return;
       History history = usage::AddAccounted(*snapshot.history, *pieces, limits);
       history.accounting_is_behind = is_behind;
+      history.accounting_reached = reached;
       snapshot.history = std::make_shared<History>(std::move(history));
     };
     return reading;

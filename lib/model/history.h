@@ -45,6 +45,7 @@ struct History {
   TimeRanges lost;                    // A job that ended then left the queue unseen.
   TimeRanges accounted;               // Accounting has given every job that it had for then.
   TimeRanges settled;                 // Asking accounting again would add nothing.
+  UnixTime accounting_reached = 0;    // It is known to have every end before this.
   bool accounting_is_behind = false;  // So some gaps stay, although `sacct` answers.
 
  private:

@@ -1,9 +1,11 @@
 """Waiting for a sweep, and the status that a workflow tool asks for."""
 
+import time
+
 import pytest
 
 from harness.cli import Cli, next_line
-from harness.waiting import PATIENCE_SECONDS
+from harness.waiting import PATIENCE_SECONDS, wait_until
 
 LOG = "/logs/%A_%a.out"
 
@@ -75,6 +77,15 @@ def test_a_limit_that_can_never_be_met_counts_too(limits_daemon):
     assert "job 14 will never start" in Cli(limits_daemon).run("wait", "--fail-fast", "14").stderr
     result = Cli(limits_daemon).run("wait", "--fail-fast", "12", "13", "17", "--timeout", "1")
     assert result.returncode == 3 and "never" not in result.stderr
+
+
+def test_an_array_needs_no_end_in_accounting_that_has_all_forgotten_jobs(slurm, daemon):
+    daemon.wait_history()
+    later = time.time() + 3
+    wait_until(lambda: time.time() > later, "the history's last gap to lie further back than MinJobAge")
+    for task in ("15", "16", "14"):
+        slurm.end_job(task)
+    assert daemon.http.call("WaitJob", id="14", timeout_seconds=20)["job"]["phase"] == "SUCCEEDED"
 
 
 def test_a_terminal_shows_progress_and_keeps_only_the_lines(slurm, daemon):
