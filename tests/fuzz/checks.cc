@@ -1,5 +1,6 @@
 #include "checks.h"
 
+#include "base/mentions.h"
 #include "base/utf8.h"
 #include "fits.h"
 #include "metrics/render.h"
@@ -69,7 +70,7 @@ void Check(JobTable jobs) {
   for (const Job& job : snapshot.jobs->jobs) {
     const std::span<const Job> records = data.queue->index.Find(job.id);
     Require(!records.empty());
-    Require(IsValidUtf8(usage::Explain(job)));
+    Require(IsValidUtf8(ReadMentions(usage::Explain(job)).text));
     Require(job.phase != Phase::kPending || job.reason_class != ReasonClass::kHeld ||
             !job.start_time);
     for (const std::string_view version : {"22.05.8", "25.11.7"}) {
