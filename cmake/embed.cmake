@@ -1,15 +1,20 @@
-# cmake -D OUTPUT=embedded.cc -D "FILES=a;b" -P embed.cmake defines web::EmbeddedFiles().
+# cmake -D OUTPUT=embedded.cc -D "FILES=a;b" -P embed.cmake defines http::EmbeddedFiles().
+# A file is named by its path within web/, and any other by its last part.
 set(rows "")
 foreach(file IN LISTS FILES)
-  cmake_path(GET file FILENAME name)
+  if(file MATCHES "^web/(.*)")
+    set(name ${CMAKE_MATCH_1})
+  else()
+    cmake_path(GET file FILENAME name)
+  endif()
   file(SIZE ${file} size)
   file(READ ${file} bytes HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND rows "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"web/embedded.h\"
+file(WRITE ${OUTPUT} "#include \"http/embedded.h\"
 
-std::span<const slurmlens::web::EmbeddedFile> slurmlens::web::EmbeddedFiles() {
+std::span<const slurmlens::http::EmbeddedFile> slurmlens::http::EmbeddedFiles() {
   static constexpr EmbeddedFile kFiles[] = {
 ${rows}  };
   return kFiles;

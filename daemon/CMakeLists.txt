@@ -9,17 +9,20 @@ add_custom_command(
   VERBATIM)
 
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-file(GLOB page CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+file(GLOB_RECURSE page CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/web/*)
+list(FILTER page INCLUDE REGEX "\\.(html|css|js|svg)$")
+list(TRANSFORM page PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE page_paths)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 add_custom_command(
-  OUTPUT embedded.cc
-  COMMAND ${CMAKE_COMMAND} -D OUTPUT=embedded.cc "-DFILES=${page};${schema}" -P ${embed}
-  DEPENDS ${page} ${schema} ${embed}
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -D OUTPUT=${embedded} "-DFILES=${page};${schema}" -P ${embed}
+  DEPENDS ${page_paths} ${schema} ${embed}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cc
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB sources CONFIGURE_DEPENDS daemon.cc */*.cc)
-add_library(slurmlens_daemon STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
+add_library(slurmlens_daemon STATIC ${sources} ${embedded})
 target_include_directories(slurmlens_daemon PUBLIC .)
 target_link_libraries(slurmlens_daemon
   PUBLIC slurmlens_api slurmlens_metrics slurmlens_wire

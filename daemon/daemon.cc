@@ -3,8 +3,8 @@
 #include <future>
 
 #include "base/version.h"
-#include "collect/installation.h"
-#include "collect/log.h"
+#include "collect/process/installation.h"
+#include "system/log.h"
 #include "options/secrets.h"
 
 namespace slurmlens {

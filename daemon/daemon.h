@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "base/mutex.h"
-#include "collect/collector.h"
-#include "collect/groups.h"
-#include "collect/job_lookups.h"
+#include "collect/refresh/collector.h"
+#include "collect/lookups/groups.h"
+#include "collect/lookups/job_lookups.h"
 #include "grpc/endpoint.h"
 #include "http/server.h"
 #include "options/options.h"
@@ -42,7 +42,7 @@ class Daemon {
   const Options options_;
   Mutex wake_mutex_;
   bool stopping_ ABSL_GUARDED_BY(wake_mutex_) = false;
-  const collect::Clock clock_;
+  const Clock clock_;
   std::atomic<bool> polls_;  // A recording does not change.
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;

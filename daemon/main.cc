@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "capture/capture.h"
-#include "collect/exceptions.h"
+#include "system/exceptions.h"
 #include "daemon.h"
 #include "doctor/doctor.h"
 #include "exit_deadline.h"

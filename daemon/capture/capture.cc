@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "capture/recorder.h"
-#include "slurm/rewrite.h"
-#include "usage/pseudonyms.h"
+#include "slurm/rewrite/rewrite.h"
+#include "capture/pseudonyms.h"
 
 namespace slurmlens::capture {
 namespace {
@@ -37,10 +37,10 @@ absl::Status WriteFiles(const std::string& folder, const Recordings& recordings)
 }
 
 // A file whose names cannot be found is left out.
-usage::Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) {
+Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) {
   const JobTable none;
   const JobTable& queue = recordings.snapshot.jobs ? *recordings.snapshot.jobs : none;
-  usage::Pseudonyms pseudonyms;
+  Pseudonyms pseudonyms;
   const ReplaceText collect = [&](TextKind kind, std::string_view text) {
     pseudonyms.Collect(kind, text);
     return std::string(text);
@@ -56,7 +56,7 @@ usage::Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) 
         name == collect::kGpuUsageRecording
             ? std::move(text)
             : slurm::RewriteRecording(name, text,
-                                      std::bind_front(&usage::Pseudonyms::Replace, &pseudonyms),
+                                      std::bind_front(&Pseudonyms::Replace, &pseudonyms),
                                       queue, gpu_gres);
     if (replaced.ok()) {
       rewritten[name] = *std::move(replaced);
@@ -70,7 +70,7 @@ usage::Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) 
 
 // Sites often name a partition or a QOS after the group that owns it.
 std::set<std::string> KeptNamesOfPeople(const Snapshot& snapshot,
-                                        const usage::Pseudonyms& pseudonyms) {
+                                        const Pseudonyms& pseudonyms) {
   std::set<std::string> names;
   const auto check = [&](const std::string& name) {
     if (pseudonyms.QuotesName(name)) names.insert(name);

@@ -4,12 +4,12 @@
 
 #include "base/mutex.h"
 #include "base/text.h"
-#include "collect/groups.h"
-#include "collect/identity_commands.h"
-#include "collect/lookup_commands.h"
-#include "collect/single_round.h"
-#include "slurm/rewrite.h"
-#include "slurm/sacct.h"
+#include "collect/lookups/groups.h"
+#include "collect/lookups/identity_commands.h"
+#include "collect/lookups/lookup_commands.h"
+#include "collect/refresh/single_round.h"
+#include "slurm/rewrite/rewrite.h"
+#include "slurm/commands/sacct.h"
 
 namespace slurmlens::capture {
 namespace {
@@ -146,7 +146,7 @@ absl::StatusOr<std::string> RecordGids(const Layout& layout, collect::CommandRun
 Recordings RecordCluster(const Options& options) {
   const std::unique_ptr<collect::CommandRunner> runner = RunnerFor(options);
   RecordingRunner recorder(*runner);
-  const collect::Clock clock;
+  const Clock clock;
   collect::SnapshotStore store(clock, SourcesToRecord(options), options.timing, options.counting);
   RunEachSourceOnce(clock, recorder, store);
   Recordings recordings{.snapshot = store.Current()->snapshot};

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "api/context.h"
+#include "api/call/context.h"
 #include "doctor/timed_runner.h"
 #include "options/options.h"
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "api/answers.h"
+#include "api/methods/answers.h"
 #include "base/text.h"
 #include "doctor/checks.h"
 #include "doctor/report.h"

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/version.h"
-#include "collect/groups.h"
-#include "collect/job_lookups.h"
-#include "collect/replay_runner.h"
-#include "collect/single_round.h"
+#include "collect/lookups/groups.h"
+#include "collect/lookups/job_lookups.h"
+#include "collect/process/replay_runner.h"
+#include "collect/refresh/single_round.h"
 #include "doctor/checks.h"
 #include "doctor/report.h"
 #include "exit_deadline.h"
@@ -32,7 +32,7 @@ std::vector<collect::Source> SourcesToTry(collect::SourceSettings settings) {
 
 // Returns why the daemon would not be ready.
 absl::Status TrySources(const Options& options, Tick deadline) {
-  const collect::Clock clock;
+  const Clock clock;
   TimedRunner processes(options.commands, deadline);
   collect::ReplayRunner recordings(options.replay);
   collect::CommandRunner& runner =

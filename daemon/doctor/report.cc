@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "base/utf8.h"
-#include "collect/files.h"
+#include "system/files.h"
 
 namespace slurmlens::doctor {
 namespace {

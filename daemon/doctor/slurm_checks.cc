@@ -3,11 +3,11 @@
 #include <cstdlib>
 
 #include "base/text.h"
-#include "collect/installation.h"
+#include "collect/process/installation.h"
 #include "doctor/checks.h"
 #include "doctor/report.h"
-#include "slurm/errors.h"
-#include "slurm/values.h"
+#include "slurm/commands/errors.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::doctor {
 namespace {

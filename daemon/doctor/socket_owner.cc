@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "collect/files.h"
+#include "system/files.h"
 
 namespace slurmlens::doctor {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/mutex.h"
-#include "collect/process_runner.h"
+#include "collect/process/process_runner.h"
 
 namespace slurmlens::doctor {
 

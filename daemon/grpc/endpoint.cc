@@ -14,12 +14,12 @@
 #include <grpcpp/server_posix.h>
 #include <grpcpp/version_info.h>
 
-#include "collect/exceptions.h"
+#include "system/exceptions.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/open_calls.h"
 #include "grpc/peers.h"
 #include "grpc/tunnel.h"
-#include "serve/connection_limiter.h"
+#include "quotas/connection_limiter.h"
 
 namespace slurmlens::rpc {
 namespace {

@@ -7,7 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/mutex.h"
-#include "serve/authenticator.h"
+#include "auth/authenticator.h"
 
 namespace slurmlens::rpc {
 

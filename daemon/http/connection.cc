@@ -1,6 +1,6 @@
 #include "http/connection.h"
 
-#include "collect/exceptions.h"
+#include "system/exceptions.h"
 #include "net/peer.h"
 
 namespace slurmlens::http {

@@ -8,7 +8,7 @@
 
 #include "http/response.h"
 #include "net/loop.h"
-#include "serve/authenticator.h"
+#include "auth/authenticator.h"
 
 namespace slurmlens::http {
 

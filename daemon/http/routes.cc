@@ -4,7 +4,7 @@
 
 #include "base/utf8.h"
 #include "http/response_writer.h"
-#include "web/assets.h"
+#include "http/assets.h"
 
 namespace slurmlens::http {
 namespace {
@@ -57,7 +57,7 @@ void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
                              std::make_shared<HttpResponseWriter>(std::move(responder), kJson),
                              request.accepts_gzip && !method.is_stream});
   }
-  if (const web::Asset* asset = web::FindAsset(request.path)) {
+  if (const Asset* asset = FindAsset(request.path)) {
     return responder.Respond({200, asset->content_type,
                               request.accepts_gzip ? asset->gzipped : asset->plain,
                               asset->headers});

@@ -6,7 +6,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "http/connection.h"
-#include "serve/connection_limiter.h"
+#include "quotas/connection_limiter.h"
 
 namespace slurmlens::http {
 

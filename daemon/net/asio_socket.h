@@ -6,7 +6,7 @@
 
 #include <asio/generic/stream_protocol.hpp>
 
-#include "collect/files.h"
+#include "system/files.h"
 #include "net/stream.h"
 
 namespace slurmlens::net {

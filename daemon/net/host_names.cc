@@ -8,7 +8,7 @@
 #include <climits>
 
 #include "base/text.h"
-#include "collect/shared_value.h"
+#include "base/shared_value.h"
 
 namespace slurmlens::net {
 namespace {

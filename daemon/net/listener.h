@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "collect/files.h"
+#include "system/files.h"
 #include "net/address.h"
 
 namespace slurmlens::net {

@@ -11,7 +11,7 @@
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 
-#include "collect/exceptions.h"
+#include "system/exceptions.h"
 #include "net/asio_socket.h"
 
 namespace slurmlens::net {

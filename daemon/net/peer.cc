@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-#include "collect/files.h"
+#include "system/files.h"
 #include "net/address.h"
 
 namespace slurmlens::net {

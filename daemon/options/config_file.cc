@@ -3,7 +3,7 @@
 #include <toml++/toml.h>
 
 #include "base/utf8.h"
-#include "collect/files.h"
+#include "system/files.h"
 
 namespace slurmlens {
 namespace {

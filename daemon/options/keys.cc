@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "options/secrets.h"
 #include "options/warnings.h"
-#include "slurm/private_data.h"
+#include "slurm/values/private_data.h"
 
 namespace slurmlens {
 namespace {

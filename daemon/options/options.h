@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "collect/log.h"
-#include "collect/process_runner.h"
-#include "collect/replay_runner.h"
-#include "collect/source_table.h"
+#include "system/log.h"
+#include "collect/process/process_runner.h"
+#include "collect/process/replay_runner.h"
+#include "collect/sources/source_table.h"
 #include "net/address.h"
 #include "net/tls.h"
 #include "serve/settings.h"
-#include "usage/node_usage.h"
+#include "usage/counting/node_usage.h"
 
 namespace slurmlens {
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/utf8.h"
-#include "collect/files.h"
+#include "system/files.h"
 
 namespace slurmlens {
 namespace {

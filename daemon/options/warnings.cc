@@ -1,6 +1,6 @@
 #include "options/warnings.h"
 
-#include "collect/installation.h"
+#include "collect/process/installation.h"
 
 namespace slurmlens {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "api/methods.h"
-#include "serve/authenticator.h"
+#include "auth/authenticator.h"
 #include "serve/response_writer.h"
 
 namespace slurmlens::serve {

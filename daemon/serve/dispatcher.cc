@@ -2,15 +2,15 @@
 
 #include <google/protobuf/message.h>
 
-#include "collect/clock.h"
-#include "collect/exceptions.h"
-#include "serve/forwarded_user.h"
+#include "system/clock.h"
+#include "system/exceptions.h"
+#include "auth/forwarded_user.h"
 #include "wire/json.h"
 
 namespace slurmlens::serve {
 namespace {
 
-using Kind = ClientShares::Kind;
+using Kind = ClientQuotas::Kind;
 
 constexpr size_t kMaxUnsentBytes = kMiB;    // Of one stream.
 constexpr size_t kMaxGrpcBytes = 4 * kMiB;  // What a client takes unless it is told otherwise.
@@ -184,7 +184,7 @@ Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
   ASSIGN_OR_RETURN(const api::Context context, ContextOf(*state, call));
   api::CallState& call_state = call.call_state;
-  call_state.now = collect::Clock().Now();
+  call_state.now = Clock().Now();
   call_state.retry_at = Tick::max();
   if (named.failed()) return named.error();
   if (named.pending()) {

@@ -5,8 +5,8 @@
 
 #include "api/methods.h"
 #include "base/mutex.h"
-#include "collect/shared_value.h"
-#include "serve/client_shares.h"
+#include "base/shared_value.h"
+#include "quotas/client_quotas.h"
 #include "serve/metrics_page.h"
 #include "serve/pending_calls.h"
 #include "serve/serving_state.h"
@@ -58,7 +58,7 @@ class Dispatcher {
   Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;
   std::atomic<bool> stopping_ = false;
-  ClientShares shares_;
+  ClientQuotas shares_;
   MetricsPage metrics_page_{own_metrics_};
   PendingCalls pending_calls_{[this](CallPtr call) { RunOnWorker(std::move(call)); }};
   Workers workers_;

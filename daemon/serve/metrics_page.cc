@@ -1,6 +1,6 @@
 #include "serve/metrics_page.h"
 
-#include "collect/exceptions.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::serve {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "api/context.h"
+#include "api/call/context.h"
 #include "base/mutex.h"
 #include "metrics/render.h"
 #include "serve/own_metrics.h"

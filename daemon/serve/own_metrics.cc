@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "collect/files.h"
-#include "collect/log.h"
+#include "system/files.h"
+#include "system/log.h"
 #include "metrics/exposition.h"
 
 namespace slurmlens::serve {

@@ -6,7 +6,7 @@
 #include <string>
 #include <tuple>
 
-#include "api/context.h"
+#include "api/call/context.h"
 #include "base/mutex.h"
 
 namespace slurmlens::serve {

@@ -19,7 +19,7 @@ bool ReplyCache::IsFirstOf(const Key& key) {
 }
 
 Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& key,
-                                        ClientShares& shares,
+                                        ClientQuotas& shares,
                                         const std::function<Outcome<BodyPtr>()>& make) {
   if (BodyPtr body = Find(context, key)) return body;
   // Everyone asks for the unfiltered lists just after a refresh, so one worker makes each.
@@ -33,8 +33,8 @@ Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& 
   Reply reply{body};
   // No caller can make more of the others, so they count against nobody's share.
   if (!key.request.empty() || caller.uid) {
-    if (!shares.HasRoom(ClientShares::Kind::kCachedBytes, context.client())) return body;
-    reply.permit = shares.Take(ClientShares::Kind::kCachedBytes, context.client(),
+    if (!shares.HasRoom(ClientQuotas::Kind::kCachedBytes, context.client())) return body;
+    reply.permit = shares.Take(ClientQuotas::Kind::kCachedBytes, context.client(),
                                kBytesOfEntry + body->size() + key.request.size() +
                                    caller.other_uids.capacity() * sizeof(uint32_t));
   }

@@ -6,10 +6,10 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "api/methods.h"
-#include "api/shared_results.h"
+#include "api/call/shared_results.h"
 #include "base/mutex.h"
 #include "serve/body.h"
-#include "serve/client_shares.h"
+#include "quotas/client_quotas.h"
 
 namespace slurmlens::serve {
 
@@ -33,7 +33,7 @@ class ReplyCache {
 
   // `make` must read through `context`. Its reply is kept if others can have it, and the client has
   // room in `shares`.
-  Outcome<BodyPtr> FindOrMake(const api::Context& context, const Key& key, ClientShares& shares,
+  Outcome<BodyPtr> FindOrMake(const api::Context& context, const Key& key, ClientQuotas& shares,
                               const std::function<Outcome<BodyPtr>()>& make);
 
  private:

@@ -4,7 +4,7 @@
 
 #include "base/status.h"
 #include "serve/body.h"
-#include "serve/share.h"
+#include "quotas/quota.h"
 
 namespace slurmlens::serve {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "serve/authenticator.h"
+#include "auth/authenticator.h"
 
 namespace slurmlens::net {
 class TlsSettings;

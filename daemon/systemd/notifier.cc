@@ -7,8 +7,8 @@
 #include <cstdlib>
 
 #include "base/text.h"
-#include "collect/files.h"
-#include "collect/log.h"
+#include "system/files.h"
+#include "system/log.h"
 
 namespace slurmlens::systemd {
 namespace {

@@ -2,7 +2,7 @@
 
 // The lookups that have ended for one job, and how to ask for more.
 
-#include "api/context.h"
+#include "api/call/context.h"
 
 namespace slurmlens::api {
 

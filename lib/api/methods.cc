@@ -1,6 +1,6 @@
 #include "api/methods.h"
 
-#include "api/answers.h"
+#include "api/methods/answers.h"
 
 namespace slurmlens::api {
 namespace {

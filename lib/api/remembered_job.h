@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "api/context.h"
+#include "api/call/context.h"
 
 namespace slurmlens::api {
 

@@ -3,12 +3,12 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
 
-#include "api/job_detail.h"
+#include "api/messages/job_detail.h"
 #include "api/remembered_job.h"
 #include "api/resolved_jobs.h"
-#include "usage/data_view.h"
-#include "usage/explanation.h"
-#include "usage/latest_job.h"
+#include "usage/analysis/data_view.h"
+#include "usage/descriptions/explanation.h"
+#include "usage/descriptions/latest_job.h"
 
 namespace slurmlens::api {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "api/job_results.h"
-#include "collect/polled_job.h"
-#include "usage/description.h"
+#include "collect/lookups/polled_job.h"
+#include "usage/descriptions/description.h"
 
 namespace slurmlens::api {
 

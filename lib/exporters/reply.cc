@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "exporters/query.h"
-#include "model/gpu_set.h"
+#include "model/gpus/gpu_set.h"
 
 namespace slurmlens::exporters {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/status.h"
-#include "model/gpu_measurements.h"
+#include "model/gpus/gpu_measurements.h"
 
 namespace slurmlens::exporters {
 

@@ -1,8 +1,8 @@
 #include <map>
 
 #include "metrics/parts.h"
-#include "usage/gpu_models.h"
-#include "usage/node_outage.h"
+#include "usage/counting/gpu_models.h"
+#include "usage/counting/node_outage.h"
 
 namespace slurmlens::metrics {
 namespace {

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "metrics/parts.h"
-#include "usage/unused_totals.h"
+#include "usage/gpu_use/unused_totals.h"
 
 namespace slurmlens::metrics {
 namespace {

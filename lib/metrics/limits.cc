@@ -1,6 +1,6 @@
-#include "fit/limit_use.h"
+#include "fit/state/limit_use.h"
 #include "metrics/parts.h"
-#include "usage/associations.h"
+#include "usage/access/associations.h"
 
 namespace slurmlens::metrics {
 namespace {

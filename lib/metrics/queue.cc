@@ -1,7 +1,7 @@
 #include <map>
 
 #include "metrics/parts.h"
-#include "usage/job_gpus.h"
+#include "usage/counting/job_gpus.h"
 
 namespace slurmlens::metrics {
 namespace {

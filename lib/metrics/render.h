@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "usage/data_view.h"
-#include "usage/visibility.h"
+#include "usage/analysis/data_view.h"
+#include "usage/access/visibility.h"
 
 namespace slurmlens::metrics {
 

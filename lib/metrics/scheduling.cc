@@ -1,4 +1,4 @@
-#include "fit/idle_gpus.h"
+#include "fit/search/idle_gpus.h"
 #include "metrics/parts.h"
 
 namespace slurmlens::metrics {

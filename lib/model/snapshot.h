@@ -3,16 +3,16 @@
 #include <array>
 #include <memory>
 
-#include "model/accounting.h"
-#include "model/gpu_indices.h"
-#include "model/gpu_measurements.h"
-#include "model/history.h"
-#include "model/job.h"
-#include "model/layout.h"
-#include "model/node.h"
-#include "model/slurm_version.h"
+#include "model/site/accounting.h"
+#include "model/gpus/gpu_indices.h"
+#include "model/gpus/gpu_measurements.h"
+#include "model/jobs/history.h"
+#include "model/jobs/job.h"
+#include "model/site/layout.h"
+#include "model/site/node.h"
+#include "model/site/slurm_version.h"
 #include "model/source_health.h"
-#include "model/statistics.h"
+#include "model/site/statistics.h"
 
 namespace slurmlens {
 

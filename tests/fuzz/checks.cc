@@ -5,10 +5,10 @@
 #include "fits.h"
 #include "metrics/render.h"
 #include "support/builders.h"
-#include "usage/explanation.h"
-#include "usage/latest_job.h"
-#include "usage/output_path.h"
-#include "usage/roles.h"
+#include "usage/descriptions/explanation.h"
+#include "usage/descriptions/latest_job.h"
+#include "usage/descriptions/output_path.h"
+#include "usage/descriptions/roles.h"
 
 namespace slurmlens::fuzz {
 namespace {

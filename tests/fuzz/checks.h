@@ -4,7 +4,7 @@
 // parser, and aborts if a rule is broken.
 
 #include "model/snapshot.h"
-#include "slurm/sacct.h"
+#include "slurm/commands/sacct.h"
 
 namespace slurmlens::fuzz {
 

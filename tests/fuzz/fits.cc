@@ -1,11 +1,11 @@
 #include "fits.h"
 
-#include "api/answers.h"
+#include "api/methods/answers.h"
 #include "base/utf8.h"
 #include "checks.h"
 #include "metrics/render.h"
-#include "slurm/limits.h"
-#include "slurm/sacctmgr.h"
+#include "slurm/commands/limit_columns.h"
+#include "slurm/commands/sacctmgr.h"
 #include "support/fake_cluster.h"
 
 namespace slurmlens::fuzz {

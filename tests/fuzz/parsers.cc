@@ -3,30 +3,30 @@
 #include <fstream>
 #include <map>
 
-#include "api/paging.h"
+#include "api/paging/paging.h"
 #include "base/utf8.h"
 #include "checks.h"
-#include "collect/identity_commands.h"
+#include "collect/lookups/identity_commands.h"
 #include "exporters/reply.h"
 #include "fits.h"
 #include "options/config_file.h"
-#include "serve/authenticator.h"
-#include "slurm/gres.h"
-#include "slurm/hostlist.h"
-#include "slurm/job_id.h"
-#include "slurm/job_states.h"
-#include "slurm/json_jobs.h"
-#include "slurm/json_nodes.h"
-#include "slurm/limits.h"
-#include "slurm/placements.h"
-#include "slurm/rewrite.h"
-#include "slurm/sacctmgr.h"
-#include "slurm/scontrol.h"
-#include "slurm/sinfo.h"
-#include "slurm/squeue.h"
-#include "slurm/statistics.h"
-#include "slurm/steps.h"
-#include "usage/pseudonyms.h"
+#include "auth/authenticator.h"
+#include "slurm/values/gres.h"
+#include "base/hostlist.h"
+#include "model/jobs/job_id.h"
+#include "slurm/commands/job_states.h"
+#include "slurm/json/jobs.h"
+#include "slurm/json/nodes.h"
+#include "slurm/commands/limit_columns.h"
+#include "slurm/commands/placements.h"
+#include "slurm/rewrite/rewrite.h"
+#include "slurm/commands/sacctmgr.h"
+#include "slurm/commands/scontrol.h"
+#include "slurm/commands/sinfo.h"
+#include "slurm/commands/squeue.h"
+#include "slurm/commands/statistics.h"
+#include "slurm/commands/steps.h"
+#include "capture/pseudonyms.h"
 
 namespace slurmlens::fuzz {
 namespace {
@@ -100,15 +100,15 @@ void ReadTres(Text text) {
 }
 
 void ReadHostlist(Text text) {
-  if (const auto hosts = slurm::ExpandHostlist(text); hosts.ok())
-    Require(hosts->size() <= slurm::kMaxHosts);
-  CheckIfRead(slurm::ExpandIndices(text));
+  if (const auto hosts = ExpandHostlist(text); hosts.ok())
+    Require(hosts->size() <= kMaxHosts);
+  CheckIfRead(ExpandIndices(text));
 }
 
 void ReadIds(Text text) {
-  if (const auto id = slurm::ParseJobId(text); id.ok())
-    Require(slurm::ParseJobId(ToString(*id)).value() == *id);
-  CheckIfRead(slurm::ParseStepId(text));
+  if (const auto id = ParseJobId(text); id.ok())
+    Require(ParseJobId(ToString(*id)).value() == *id);
+  CheckIfRead(ParseStepId(text));
   CheckIfRead(ParseTaskList(text));
   CheckIfRead(api::PageStart::Of('j', std::string(text), std::nullopt));
 }
@@ -143,7 +143,7 @@ void ReadConfiguration(Text text) {
 
 // The first line names the recording.
 void RewriteForCapture(Text text) {
-  usage::Pseudonyms pseudonyms;
+  Pseudonyms pseudonyms;
   const auto rewrite = [text](const ReplaceText& replace) {
     return slurm::RewriteRecording(Cut(text, '\n').first, Cut(text, '\n').second, replace,
                                    JobTable(), {});
@@ -153,7 +153,7 @@ void RewriteForCapture(Text text) {
                              return std::string(name);
                            }).ok();
   pseudonyms.Assign();
-  const auto rewritten = rewrite(std::bind_front(&usage::Pseudonyms::Replace, &pseudonyms));
+  const auto rewritten = rewrite(std::bind_front(&Pseudonyms::Replace, &pseudonyms));
   Require(rewritten.ok() == is_readable && IsValidUtf8(rewritten.value_or("")));
 }
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "api/answers.h"
+#include "api/methods/answers.h"
 #include "support/fake_cluster.h"
 
 namespace slurmlens::api {

@@ -1,4 +1,4 @@
-#include "api/remembered_orders.h"
+#include "api/paging/remembered_orders.h"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "base/arena.h"
+#include "base/storage/arena.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"

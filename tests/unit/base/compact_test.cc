@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "base/compact_arena.h"
-#include "base/compact_optional.h"
-#include "base/interner.h"
+#include "base/storage/compact_arena.h"
+#include "base/storage/compact_optional.h"
+#include "base/storage/interner.h"
 
 namespace slurmlens {
 namespace {

@@ -1,6 +1,6 @@
 // The sources' threads, on the real clock.
 
-#include "collect/collector.h"
+#include "collect/refresh/collector.h"
 
 #include <future>
 

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "collect/process_runner.h"
+#include "collect/process/process_runner.h"
 #include "support/builders.h"
 
 namespace slurmlens::collect {

@@ -1,8 +1,8 @@
-#include "collect/polled_job.h"
+#include "collect/lookups/polled_job.h"
 
 #include <gmock/gmock.h>
 
-#include "collect/rate_limit.h"
+#include "collect/lookups/rate_limit.h"
 
 namespace slurmlens::collect {
 namespace {

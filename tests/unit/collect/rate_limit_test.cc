@@ -1,11 +1,11 @@
-#include "collect/rate_limit.h"
+#include "collect/lookups/rate_limit.h"
 
 #include <future>
 
 #include <gmock/gmock.h>
 
-#include "collect/job_lookups.h"
-#include "collect/replay_runner.h"
+#include "collect/lookups/job_lookups.h"
+#include "collect/process/replay_runner.h"
 #include "support/fake_cluster.h"
 
 namespace slurmlens::collect {

@@ -1,4 +1,4 @@
-#include "collect/schedule.h"
+#include "collect/refresh/schedule.h"
 
 #include <gtest/gtest.h>
 

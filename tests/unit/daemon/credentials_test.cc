@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "http/host_check.h"
-#include "serve/authenticator.h"
+#include "auth/authenticator.h"
 #include "support/status.h"
 
 namespace slurmlens::serve {

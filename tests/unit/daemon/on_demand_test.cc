@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "fit/context.h"
+#include "fit/state/context.h"
 #include "served_cluster.h"
 #include "support/accounting_output.h"
 

@@ -3,7 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "api/api_test.h"
-#include "fit/idle_gpus.h"
+#include "fit/search/idle_gpus.h"
 #include "support/accounting_output.h"
 
 namespace slurmlens::test {

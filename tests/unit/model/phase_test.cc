@@ -1,9 +1,9 @@
-#include "model/phase.h"
+#include "model/jobs/phase.h"
 
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "model/job.h"
+#include "model/jobs/job.h"
 
 namespace slurmlens {
 namespace {

@@ -4,9 +4,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "base/utf8.h"
-#include "slurm/gres.h"
-#include "slurm/hostlist.h"
-#include "slurm/job_id.h"
+#include "slurm/values/gres.h"
+#include "base/hostlist.h"
+#include "model/jobs/job_id.h"
 #include "support/builders.h"
 
 namespace slurmlens::test {
@@ -114,8 +114,8 @@ RC_GTEST_PROP(AnyBytes, ValueParsersGiveValidErrors, ()) {
   for (int i = 0; i < 20; ++i) {
     const std::string text = ToText(Noise());
     RC_ASSERT(IsValidUtf8(
-        Line({ErrorOf(slurm::ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
-              ErrorOf(slurm::ParseJobId(text)), ErrorOf(slurm::ParseStepId(text)),
+        Line({ErrorOf(ExpandHostlist(text)), ErrorOf(ExpandIndices(text)),
+              ErrorOf(ParseJobId(text)), ErrorOf(ParseStepId(text)),
               ErrorOf(ParseTaskList(text)), ErrorOf(slurm::ParseResources({.tres = text}, {})),
               ErrorOf(slurm::ParseResources({.per_node = text, .nodes = UINT32_MAX}, {}))})));
   }

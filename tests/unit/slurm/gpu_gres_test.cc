@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "slurm/gres.h"
-#include "slurm/tres.h"
+#include "slurm/values/gres.h"
+#include "slurm/values/tres.h"
 #include "support/builders.h"
-#include "usage/cluster.h"
+#include "usage/counting/cluster.h"
 
 namespace slurmlens::slurm {
 namespace {

@@ -1,8 +1,8 @@
-#include "slurm/gres.h"
+#include "slurm/values/gres.h"
 
 #include <gtest/gtest.h>
 
-#include "slurm/tres.h"
+#include "slurm/values/tres.h"
 #include "support/spelling.h"
 #include "support/status.h"
 

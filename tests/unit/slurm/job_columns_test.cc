@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "slurm/json_jobs.h"
+#include "slurm/json/jobs.h"
 #include "support/builders.h"
 
 namespace slurmlens::test {

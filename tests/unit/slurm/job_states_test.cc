@@ -1,4 +1,4 @@
-#include "slurm/job_states.h"
+#include "slurm/commands/job_states.h"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
-#include "slurm/job_table.h"
+#include "slurm/records/job_table.h"
 
 #include <gtest/gtest.h>
 
-#include "slurm/resource_cache.h"
+#include "slurm/records/resource_cache.h"
 #include "support/status.h"
 
 namespace slurmlens::slurm {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "slurm/json_jobs.h"
-#include "slurm/json_nodes.h"
+#include "slurm/json/jobs.h"
+#include "slurm/json/nodes.h"
 #include "support/slurm_output.h"
 
 namespace slurmlens::test {

@@ -1,8 +1,8 @@
-#include "slurm/limits.h"
+#include "slurm/commands/limit_columns.h"
 
 #include <gmock/gmock.h>
 
-#include "slurm/sacctmgr.h"
+#include "slurm/commands/sacctmgr.h"
 #include "support/accounting_output.h"
 #include "support/builders.h"
 

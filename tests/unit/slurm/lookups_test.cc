@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "slurm/sacct.h"
+#include "slurm/commands/sacct.h"
 #include "support/slurm_output.h"
 #include "support/status.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "slurm/sacct.h"
+#include "slurm/commands/sacct.h"
 #include "support/builders.h"
 
 namespace slurmlens::slurm {

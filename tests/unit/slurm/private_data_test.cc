@@ -1,8 +1,8 @@
-#include "slurm/private_data.h"
+#include "slurm/values/private_data.h"
 
 #include <gmock/gmock.h>
 
-#include "slurm/sacctmgr.h"
+#include "slurm/commands/sacctmgr.h"
 #include "support/fixtures.h"
 #include "support/status.h"
 

@@ -1,4 +1,4 @@
-#include "slurm/scheduling.h"
+#include "slurm/commands/scheduling.h"
 
 #include <gtest/gtest.h>
 

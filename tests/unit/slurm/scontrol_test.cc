@@ -1,8 +1,8 @@
-#include "slurm/scontrol.h"
+#include "slurm/commands/scontrol.h"
 
 #include <gtest/gtest.h>
 
-#include "slurm/private_data.h"
+#include "slurm/values/private_data.h"
 #include "support/builders.h"
 
 namespace slurmlens::slurm {

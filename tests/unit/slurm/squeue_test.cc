@@ -1,4 +1,4 @@
-#include "slurm/squeue.h"
+#include "slurm/commands/squeue.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "slurm/statistics.h"
+#include "slurm/commands/statistics.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "slurm/table.h"
+#include "slurm/text/table.h"
 
 #include <gtest/gtest.h>
 

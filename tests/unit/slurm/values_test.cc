@@ -1,10 +1,10 @@
-#include "slurm/values.h"
+#include "slurm/values/scalars.h"
 
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "slurm/hostlist.h"
-#include "slurm/job_id.h"
+#include "base/hostlist.h"
+#include "model/jobs/job_id.h"
 #include "support/status.h"
 
 namespace slurmlens::slurm {

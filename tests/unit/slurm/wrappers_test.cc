@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "slurm/sacct.h"
-#include "slurm/sacctmgr.h"
-#include "slurm/statistics.h"
-#include "slurm/steps.h"
+#include "slurm/commands/sacct.h"
+#include "slurm/commands/sacctmgr.h"
+#include "slurm/commands/statistics.h"
+#include "slurm/commands/steps.h"
 #include "support/builders.h"
 
 namespace slurmlens::slurm {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/snapshot.h"
-#include "slurm/scontrol.h"
+#include "slurm/commands/scontrol.h"
 #include "support/fixtures.h"
 #include "support/slurm_output.h"
 #include "support/status.h"

@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "collect/polled_job.h"
-#include "collect/replay_runner.h"
-#include "collect/snapshot_store.h"
-#include "collect/source_table.h"
+#include "collect/lookups/polled_job.h"
+#include "collect/process/replay_runner.h"
+#include "collect/refresh/snapshot_store.h"
+#include "collect/sources/source_table.h"
 #include "support/builders.h"
 
 namespace slurmlens::test {
@@ -37,11 +37,11 @@ class FakeSlurm : public collect::CommandRunner {
   std::set<std::string> command_lines;
 };
 
-struct FakeClock : collect::Clock {
+struct FakeClock : Clock {
   Moment Now() const override { return now; }
   void Pass(Duration time) { now = {now.tick + time, now.wall + time}; }
 
-  Moment now = collect::Clock().Now();
+  Moment now = Clock().Now();
 };
 
 // With the default timing and every source that reads Slurm. Sources run only when told to.
@@ -80,7 +80,7 @@ class FakeJobLookups : public collect::JobLookups {
   std::shared_ptr<const collect::LookupResult> Find(const collect::LookupKey& key) override {
     if (slow) return nullptr;
     auto result = std::make_shared<collect::LookupResult>(RunLookup(slurm_, {key}));
-    result->observed = collect::Clock().Now();
+    result->observed = Clock().Now();
     return result;
   }
   absl::Status Ask(uint64_t, const collect::LookupKey&, collect::LookupSize) override {

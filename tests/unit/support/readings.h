@@ -2,7 +2,7 @@
 
 // Sources of one command whose outcome the test decides.
 
-#include "collect/source.h"
+#include "collect/sources/source.h"
 #include "support/builders.h"
 
 namespace slurmlens::test {

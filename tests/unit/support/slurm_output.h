@@ -8,9 +8,9 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/placements.h"
-#include "slurm/sinfo.h"
-#include "slurm/squeue.h"
+#include "slurm/commands/placements.h"
+#include "slurm/commands/sinfo.h"
+#include "slurm/commands/squeue.h"
 
 namespace slurmlens::test {
 

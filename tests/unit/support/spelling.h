@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "model/job.h"
-#include "usage/counts.h"
+#include "model/jobs/job.h"
+#include "usage/counting/counts.h"
 
 namespace slurmlens::test {
 

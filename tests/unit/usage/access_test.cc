@@ -1,10 +1,10 @@
-#include "usage/access.h"
+#include "usage/access/access.h"
 
 #include <gtest/gtest.h>
 
-#include "slurm/sacctmgr.h"
+#include "slurm/commands/sacctmgr.h"
 #include "support/builders.h"
-#include "usage/submit_ways.h"
+#include "usage/access/submit_ways.h"
 
 namespace slurmlens::usage {
 namespace {

@@ -1,10 +1,10 @@
-#include "usage/description.h"
+#include "usage/descriptions/description.h"
 
 #include <gtest/gtest.h>
 
-#include "slurm/job_id.h"
+#include "model/jobs/job_id.h"
 #include "support/builders.h"
-#include "usage/job_index.h"
+#include "usage/counting/job_index.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using test::JobsWith;
 
 Description Ask(const JobIndex& index, std::string_view text) {
-  const JobId id = test::Must(slurm::ParseJobId(text));
+  const JobId id = test::Must(ParseJobId(text));
   if (index.Find(id).empty()) throw std::runtime_error("not found: " + ToString(id));
   return Describe(id, index.Find(id));
 }
@@ -57,7 +57,7 @@ TEST(Descriptions, IdsThatNameNothingAreNotFound) {
   const JobIndex index = Sweep();
   for (const std::string_view text :
        {"6", "19", "7_0", "7+0", "14_2", "14_4", "14_11", "14+0", "15_0", "17+2", "17_0"}) {
-    EXPECT_TRUE(index.Find(test::Must(slurm::ParseJobId(text))).empty()) << text;
+    EXPECT_TRUE(index.Find(test::Must(ParseJobId(text))).empty()) << text;
   }
 }
 

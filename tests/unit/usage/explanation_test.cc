@@ -1,10 +1,10 @@
-#include "usage/explanation.h"
+#include "usage/descriptions/explanation.h"
 
 #include <gmock/gmock.h>
 
 #include "base/mentions.h"
 #include "support/builders.h"
-#include "usage/output_path.h"
+#include "usage/descriptions/output_path.h"
 
 namespace slurmlens::test {
 namespace {

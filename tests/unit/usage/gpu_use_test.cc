@@ -1,11 +1,11 @@
-#include "usage/gpu_use.h"
+#include "usage/gpu_use/gpu_use.h"
 
 #include <gmock/gmock.h>
 
 #include "support/builders.h"
-#include "usage/analysis.h"
-#include "usage/gpu_indices.h"
-#include "usage/host_names.h"
+#include "usage/analysis/analysis.h"
+#include "usage/gpu_use/gpu_indices.h"
+#include "usage/gpu_use/host_names.h"
 
 namespace slurmlens::usage {
 namespace {

@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "slurm/sacct.h"
+#include "slurm/commands/sacct.h"
 #include "support/builders.h"
-#include "usage/history_update.h"
+#include "usage/history/history_update.h"
 
 namespace slurmlens::usage {
 namespace {

@@ -1,8 +1,8 @@
-#include "usage/latest_job.h"
+#include "usage/descriptions/latest_job.h"
 
 #include <gtest/gtest.h>
 
-#include "slurm/sacct.h"
+#include "slurm/commands/sacct.h"
 #include "support/builders.h"
 
 namespace slurmlens::usage {

@@ -1,12 +1,12 @@
-#include "usage/node_usage.h"
+#include "usage/counting/node_usage.h"
 
 #include <gtest/gtest.h>
 
 #include "support/builders.h"
 #include "support/spelling.h"
-#include "usage/cluster.h"
-#include "usage/gpu_models.h"
-#include "usage/node_outage.h"
+#include "usage/counting/cluster.h"
+#include "usage/counting/gpu_models.h"
+#include "usage/counting/node_outage.h"
 
 namespace slurmlens::usage {
 namespace {

@@ -1,11 +1,11 @@
-#include "usage/queue.h"
+#include "usage/counting/queue.h"
 
 #include <gtest/gtest.h>
 
 #include "support/builders.h"
 #include "support/spelling.h"
-#include "usage/analysis.h"
-#include "usage/job_gpus.h"
+#include "usage/analysis/analysis.h"
+#include "usage/counting/job_gpus.h"
 
 namespace slurmlens::usage {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "support/builders.h"
-#include "usage/gpu_models.h"
+#include "usage/counting/gpu_models.h"
 
 namespace slurmlens::usage {
 namespace {

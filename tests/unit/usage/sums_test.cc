@@ -5,8 +5,8 @@
 
 #include "support/builders.h"
 #include "support/spelling.h"
-#include "usage/cluster.h"
-#include "usage/queue.h"
+#include "usage/counting/cluster.h"
+#include "usage/counting/queue.h"
 
 namespace slurmlens::usage {
 namespace {

@@ -1,4 +1,4 @@
-#include "usage/visibility.h"
+#include "usage/access/visibility.h"
 
 #include <gtest/gtest.h>
 

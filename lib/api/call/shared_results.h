@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "api/call/context.h"
+#include "base/mutex.h"
+
+namespace slurmlens::api {
+
+// Results that were made from one snapshot. A call gets one only if it has the same visibility, and
+// would have read the same inputs. Thread-safe.
+template <typename Key, typename Value>
+class SharedResults {
+ public:
+  struct Entry {
+    CallInputs inputs;
+    Value value;
+  };
+
+  // Null if there is none for this call. It records nothing in `context`.
+  std::shared_ptr<const Entry> Find(const Context& context, const Key& key) const {
+    MutexLock lock(mutex_);
+    const auto found = entries_.find(std::tie(key, context.visibility));
+    if (found == entries_.end()) return nullptr;
+    std::shared_ptr<const Entry> entry;
+    for (const Audience& audience : context.Audiences()) {
+      const auto one = found->second.find(audience);
+      if (one != found->second.end() && context.WouldLearn(one->second->inputs.caller))
+        entry = one->second;
+    }
+    lock.Unlock();
+    return entry && context.WouldRead(entry->inputs) ? entry : nullptr;
+  }
+
+  // `context` has recorded the inputs of `value`.
+  void Keep(const Context& context, const Key& key, Value value) const {
+    const CallInputs& inputs = context.inputs();
+    if (!inputs.is_repeatable) return;
+    auto entry = std::make_shared<const Entry>(Entry{inputs, std::move(value)});
+    const MutexLock lock(mutex_);
+    entries_[{key, context.visibility}][{inputs.caller.has_uid, inputs.caller.uid}].swap(entry);
+  }
+
+  // The kept value, or else that of `make(context)`, which is kept while there are fewer keys than
+  // `max_keys`. Either way, `context` records the value's inputs.
+  template <typename Make>
+  Value FindOrMake(const Context& context, const Key& key, size_t max_keys, Make make) const {
+    if (const auto entry = Find(context, key)) {
+      context.inputs().Add(entry->inputs);
+      return entry->value;
+    }
+    CallInputs inputs;
+    const Context own = context.RecordingIn(inputs);
+    Value value = make(own);
+    if (size() < max_keys) Keep(own, key, value);
+    context.inputs().Add(inputs);
+    return value;
+  }
+
+ private:
+  size_t size() const {
+    const MutexLock lock(mutex_);
+    return entries_.size();
+  }
+
+  mutable Mutex mutex_;
+  mutable std::map<std::tuple<Key, Visibility>, std::map<Audience, std::shared_ptr<const Entry>>,
+                   std::less<>>
+      entries_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace slurmlens::api

@@ -1,0 +1,144 @@
+#include "api/messages/waiting_job.h"
+
+#include "api/requests/access.h"
+#include "api/messages/disclosure.h"
+#include "api/messages/limit_blockers.h"
+#include "api/messages/sentences.h"
+#include "api/call/shared_results.h"
+#include "fit/search/advice.h"
+#include "usage/descriptions/explanation.h"
+
+namespace slurmlens::api {
+namespace {
+
+constexpr size_t kMaxAdviceKept = 4096;
+
+// A time limit in advice leaves more room than this.
+constexpr Duration kAdviceStep = std::chrono::seconds(10);
+
+struct GivenAdvice {
+  std::optional<v1::Blocker> blocker;
+  std::string words;  // The blocker's message, with its marks.
+  std::string command;
+  bool never = false;
+};
+
+// By the job and when it was observed, so that polling one costs few fits.
+using AdviceCache = SharedResults<std::pair<uint64_t, Tick>, GivenAdvice>;
+
+// An anonymous caller is taken to ask about a job of their own.
+bool SpeaksToOwner(const Context& context, const Job& job) {
+  return context.Owns(job) || !context.HasUid();
+}
+
+bool KnowsQueue(const Context& context) {
+  return context.data->cluster && context.data->queue && context.visibility.has_all_jobs;
+}
+
+std::string DescribeTurn(const Job& job, const v1::Job& message) {
+  if (!message.has_jobs_ahead()) return "";
+  const uint64_t jobs = message.jobs_ahead();
+  std::vector<std::string> partitions;
+  for (const std::string_view name : job.partitions) partitions.push_back(MarkPartition(name));
+  return fmt::format(
+      "{} {} ahead of it in {}{}", jobs == 0 ? "no eligible job" : Plural(jobs, "eligible job"),
+      jobs > 1 ? "are" : "is", Join(partitions, " and "),
+      message.gpus_ahead() > 0 ? ", asking for " + Plural(message.gpus_ahead(), "GPU") : "");
+}
+
+// `numbers` is the blocker's message, with its marks.
+void SetExplanation(const Job& job, std::string numbers, bool never, v1::Job& out) {
+  if (never && job.reason_class != ReasonClass::kDependency)
+    numbers += std::string(numbers.empty() ? "" : " ") + "As it is, it will never start.";
+  SetSentences(usage::Explain(job, DescribeTurn(job, out), numbers), *out.mutable_explanation(),
+               out);
+}
+
+// A limit can be a partition's, and advice can tell of nodes.
+bool SeesCluster(const Context& context) {
+  return IsOpen(context.visibility.nodes) && IsOpen(context.visibility.partitions);
+}
+
+GivenAdvice Advise(const Context& context, const Job& job) {
+  const usage::Submitter submitter = SubmitterAtOnce(context, job, context.Owns(job));
+  fit::FitContext fit_context(*context.data, context.TimeInSteps(kAdviceStep),
+                              /*has_all_jobs=*/true, submitter,
+                              DisclosureFor(context, submitter, context.Owns(job)));
+  fit_context.job = &job;
+  fit_context.is_abandoned = [&] { return context.IsAbandoned(); };
+  const fit::Advice advice = fit::Advise(fit_context);
+  if (context.IsAbandoned()) return {};
+  GivenAdvice entry{.command = advice.command, .never = advice.never};
+  if (advice.blocker)
+    entry.words =
+        FillBlocker(*advice.blocker, SpeaksToOwner(context, job), nullptr, entry.blocker.emplace());
+  return entry;
+}
+
+void SetFailedDependency(const Job& job, v1::Job& out) {
+  if (!MeansDependencyFailed(job.reason)) return;
+  v1::Blocker& blocker = *out.mutable_blocker();
+  blocker.set_rule("Dependency");
+  blocker.set_permanent(true);
+  blocker.set_message("A job that it depends on has ended otherwise than it needs.");
+}
+
+// Returns the blocker's message with its marks, if there is one.
+std::string SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner,
+                     v1::Job& out) {
+  if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return "";
+  context.UseLimits();
+  const std::shared_ptr<const fit::LimitUse> use =
+      KnowsQueue(context) ? fit::LimitUse::Of(*context.data, context.TimeInSteps(usage::kTableStep))
+                          : nullptr;
+  std::optional<fit::Rejection> rejection =
+      FindBlockingLimit(fit::Inventory::Of(*context.data), use.get(), job);
+  if (!rejection ||
+      (rejection->limit.partition != nullptr && !IsOpen(context.visibility.partitions)))
+    return "";
+  LimitDisclosureFor(context, is_owner).Apply(*rejection);
+  return FillBlocker(*rejection, to_owner, nullptr, *out.mutable_blocker());
+}
+
+}  // namespace
+
+void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
+  if (KnowsQueue(context) && job.reason_class == ReasonClass::kEligible) {
+    if (const std::optional<fit::Ahead> ahead = fit::Waiting::Of(*context.data).AheadOf(job)) {
+      out.set_jobs_ahead(ahead->jobs);
+      if (IsOpen(context.visibility.jobs)) out.set_gpus_ahead(ahead->gpus);
+    }
+  }
+  const bool is_owner = context.SeesOwnJobsOnly() && context.Owns(job);
+  std::string words = SetLimit(context, job, is_owner, is_owner, out);
+  SetExplanation(job, std::move(words), out.blocker().permanent(), out);
+  SetFailedDependency(job, out);
+}
+
+void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Job& out) {
+  out.clear_blocker();
+  std::string words = SetLimit(context, job, context.Owns(job), SpeaksToOwner(context, job), out);
+  bool never = out.blocker().permanent();
+  if (MeansDependencyFailed(job.reason)) {
+    never = true;
+  } else if (KnowsQueue(context) && SeesCluster(context) && fit::IsAdvisable(job)) {
+    const auto& cache = usage::DataView(*context.data).Memo<AdviceCache>();
+    const GivenAdvice given =
+        cache.FindOrMake(context, {OrderOf(job), observed}, kMaxAdviceKept,
+                         [&](const Context& own) { return Advise(own, job); });
+    // Slurm's own reason says which comes first, so a limit is told only where Slurm names one.
+    if (given.blocker && (!out.has_blocker() || (given.never && !never))) {
+      *out.mutable_blocker() = *given.blocker;
+      words = given.words;
+    }
+    never = never || given.never;
+    if (!given.command.empty()) out.set_advice(given.command);
+  }
+  SetExplanation(job, std::move(words), never, out);
+  SetFailedDependency(job, out);
+  if (out.has_advice() || never) out.set_advice_is_command(out.has_advice());
+  if (never && !out.has_advice())
+    out.set_advice("This job will never start. Cancel it, and submit it anew with other options.");
+}
+
+}  // namespace slurmlens::api

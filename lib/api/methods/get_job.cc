@@ -1,0 +1,146 @@
+#include <map>
+
+#include "api/methods/answers.h"
+#include "api/messages/freshness.h"
+#include "api/messages/jobs.h"
+#include "api/requests/job_requests.h"
+#include "api/paging/paging.h"
+#include "api/messages/rules.h"
+#include "api/messages/waiting_job.h"
+#include "fit/search/advice.h"
+
+namespace slurmlens::api {
+namespace {
+
+constexpr Duration kLookupTimeout = std::chrono::seconds(15);
+
+template <typename Request>
+absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& request) {
+  JobQuery query{.since = context.call_state().began};
+  if (request.has_max_age_seconds()) {
+    ASSIGN_OR_RETURN(const Duration age, ReadSeconds("max_age_seconds", request.max_age_seconds()));
+    query.not_before = context.call_state().began - age;
+  }
+  return query;
+}
+
+Outcome<ResolvedPtr> ResolveInTime(const Context& context, std::string_view text,
+                                   const JobQuery& query, bool waits_for_room = false) {
+  ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
+  Outcome<ResolvedPtr> resolved = Resolve(context, id, query);
+  CallState& call_state = context.call_state();
+  const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
+  const bool has_time = call_state.now.tick < deadline;
+  // The client's batches may have all of its lookups for the moment.
+  const bool lacks_room = waits_for_room && absl::IsResourceExhausted(resolved.error());
+  if (has_time && (resolved.pending() || lacks_room)) return call_state.RetryBy(deadline);
+  return resolved.pending() ? LookupTimedOut() : resolved;
+}
+
+// Fills a batch's results, so that they stay within a gRPC client's 4 MiB.
+class Batch {
+ public:
+  Batch(const Context& context, v1::Snapshot& snapshot) : context_(context), snapshot_(snapshot) {}
+
+  void Add(const Outcome<ResolvedPtr>& resolved, v1::JobResult& out) {
+    if (!resolved.ok()) return api::Fill(resolved.error(), *out.mutable_error());
+    if (!is_cut_) {
+      api::Fill(context_, **resolved, snapshot_, *out.mutable_job());
+      if (Takes(out.job(), kMaxPageBytes)) return;
+      is_cut_ = true;
+      AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
+                 snapshot_);
+    }
+    const v1::Job& job = Shortened(*resolved);
+    if (Takes(job, kMaxBatchBytes)) return out.mutable_job()->CopyFrom(job);
+    out.clear_job();
+    api::Fill(absl::ResourceExhaustedError("the reply is full; ask for fewer ids"),
+              *out.mutable_error());
+  }
+
+ private:
+  // The rest of 4 MiB is for the ids, and an error for each.
+  static constexpr size_t kMaxBatchBytes = kMaxPageBytes + kMiB / 2;
+
+  bool Takes(const v1::Job& job, size_t limit) {
+    const size_t bytes = bytes_ + SentBytes(job);
+    if (bytes <= limit) bytes_ = bytes;
+    return bytes <= limit;
+  }
+
+  // Without what grows with a job's size.
+  const v1::Job& Shortened(const ResolvedPtr& resolved) {
+    const auto [known, is_new] = shortened_.try_emplace(resolved);
+    v1::Job& job = known->second;
+    if (is_new) {
+      api::Fill(context_, resolved->description.job, resolved->observed.wall, job);
+      job.clear_nodes();
+      job.clear_scheduled_nodes();
+    }
+    return job;
+  }
+
+  const Context& context_;
+  v1::Snapshot& snapshot_;
+  size_t bytes_ = 0;
+  bool is_cut_ = false;
+  std::map<ResolvedPtr, v1::Job> shortened_;
+};
+
+}  // namespace
+
+Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
+  ASSIGN_OR_RETURN(JobQuery query, JobQueryOf(context, request));
+  query.detail = request.detail();
+  ASSIGN_OR_RETURN(const ResolvedPtr found,
+                   ResolveInTime(context, request.id(), query, /*waits_for_room=*/true));
+  const Resolved& resolved = *found;
+  v1::GetJobResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  const auto waiting = std::ranges::find(resolved.records, Phase::kPending, &Job::phase);
+  if (resolved.description.job.phase == Phase::kPending && fit::IsAdvisable(*waiting))
+    RETURN_IF_ERROR(RequireFreshRules(context, *response.mutable_snapshot()));
+  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
+  if (resolved.description.job.phase == Phase::kPending) {
+    AdviseWaiting(context,
+                  resolved.description.members.empty() ? resolved.description.job : *waiting,
+                  resolved.observed.tick, *response.mutable_job());
+  }
+  return response;
+}
+
+bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
+  const absl::StatusOr<JobId> id = ReadJobId(request.id());
+  if (!id.ok() || !context.data->queue || request.detail()) return false;
+  const std::span<const Job> records = context.data->queue->index.Find(*id);
+  return records.size() == 1 && records[0].phase != Phase::kPending && !IsRemainder(records[0]) &&
+         records[0].resources->node_count.value_or(1) <= 64 &&
+         (records[0].id == *id || id->number != records[0].id.number);
+}
+
+Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
+                                               const v1::BatchGetJobsRequest& request) {
+  if (request.ids().empty()) return Invalid("ids is required");
+  RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
+  ASSIGN_OR_RETURN(const JobQuery query, JobQueryOf(context, request));
+  RETURN_IF_ERROR(context.Jobs().status());
+  // All ids are tried before any is waited for, so that one command can look them all up.
+  std::map<std::string_view, Outcome<ResolvedPtr>> answers;
+  bool pending = false;
+  for (const std::string& id : request.ids()) {
+    if (!answers.contains(id))
+      pending |= answers.emplace(id, ResolveInTime(context, id, query)).first->second.pending();
+  }
+  if (pending) return NotYet();
+  v1::BatchGetJobsResponse response;
+  DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+  Batch batch(context, *response.mutable_snapshot());
+  for (const std::string& id : request.ids()) {
+    v1::JobResult& result = *response.add_results();
+    result.set_id(id);
+    batch.Add(answers.at(id), result);
+  }
+  return response;
+}
+
+}  // namespace slurmlens::api

@@ -1,0 +1,143 @@
+#include "api/requests/job_filter.h"
+
+#include <absl/strings/ascii.h>
+
+#include "api/requests/search_words.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/hostlist.h"
+#include "model/jobs/job_id.h"
+
+namespace slurmlens::api {
+namespace {
+
+// Each task of an array is compared with each.
+constexpr size_t kMaxTaskRanges = 500;
+
+bool HasAllWords(const Job& job, const std::vector<std::string>& words) {
+  if (words.empty()) return true;
+  const std::string text =
+      FoldCase(ToString(job.id).append(" ").append(job.name).append(" ").append(job.user));
+  return std::ranges::all_of(words,
+                             [&](const std::string& word) { return text.find(word) != text.npos; });
+}
+
+bool IsAnyOf(const JobFilter::Words& wanted, std::string_view value) {
+  return wanted.empty() || wanted.contains(FoldCase(value));
+}
+
+bool HasAnyOf(const JobFilter::Words& wanted, Names values) {
+  return wanted.empty() ||
+         std::ranges::any_of(values, [&](std::string_view one) { return wanted.contains(one); });
+}
+
+template <typename Request>
+absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
+  JobFilter filter{.name = request.name(), .min_gpus = request.min_gpus()};
+  ASSIGN_OR_RETURN(filter.search, SearchWords(request.q()));
+  const auto add = [](JobFilter::Words& words, std::string_view list, const auto& more,
+                      bool folds) {
+    for (const std::string_view word : Split(list, ","))
+      words.insert(folds ? FoldCase(word) : std::string(word));
+    for (const std::string& word : more) words.insert(folds ? FoldCase(word) : word);
+    words.erase("");
+  };
+  add(filter.users, request.user(), request.users(), false);
+  add(filter.partitions, request.partition(), request.partitions(), false);
+  add(filter.accounts, request.account(), request.accounts(), true);
+  add(filter.qos, "", request.qos(), true);
+  add(filter.names, "", request.names(), true);
+  for (const std::string& user : filter.users) {
+    if (const auto uid = ParseNumber<uint32_t>(user)) filter.uids.insert(*uid);
+  }
+  for (const auto& [field, list] :
+       {std::pair("node", &request.node()), std::pair("nodes", &request.nodes())}) {
+    const auto hosts = list->empty() ? std::vector<std::string>() : ExpandHostlist(*list);
+    if (!hosts.ok()) return Annotate(field, hosts.status());
+    add(filter.nodes, "", *hosts, false);
+  }
+  // A query's commas have also split "14_[1,3]".
+  const std::string ids = Join(request.ids(), ",");
+  for (const std::string_view id : SplitJobIds(ids))
+    RETURN_IF_ERROR(Annotate("ids", filter.ids.Add(id)));
+  for (const std::string& phase : request.phase()) {
+    const auto known = std::ranges::find(kPhaseNames, ToUpper(phase));
+    if (known == kPhaseNames.end())
+      return Invalid("phase: {} is none of {}", Quoted(phase), Join(kPhaseNames, ", "));
+    filter.phases |= 1U << (known - kPhaseNames.begin());
+  }
+  for (const std::string& state : request.state()) filter.states.insert(ToUpper(state));
+  return filter;
+}
+
+}  // namespace
+
+absl::Status IdFilter::Add(std::string_view text) {
+  const size_t bracket = text.ends_with(']') ? text.find("_[") : text.npos;
+  ASSIGN_OR_RETURN(const JobId id, ParseJobId(text.substr(0, bracket)));
+  TaskList list{{{id.index, id.index}}};
+  if (bracket != text.npos) {
+    if (id.kind != JobId::Kind::kNumber) return ParseJobId(text).status();
+    ASSIGN_OR_RETURN(list, ParseTaskList(text.substr(bracket + 2, text.size() - bracket - 3)));
+  }
+  Members& members = by_number_[id.number];
+  if (id.kind == JobId::Kind::kComponent) {
+    members.components.insert(id.index);
+  } else if (list.cut || (id.kind == JobId::Kind::kNumber && bracket == text.npos)) {
+    members.all = true;
+  } else {
+    for (const TaskRange& range : list.ranges) {
+      range.first == range.last ? void(members.tasks.insert(range.first))
+                                : members.ranges.push_back(range);
+      ranges_ += range.first < range.last ? 1 : 0;
+    }
+  }
+  if (ranges_ > kMaxTaskRanges) return Invalid("there are more than 500 ranges of tasks");
+  return absl::OkStatus();
+}
+
+bool IdFilter::Matches(const Job& job) const {
+  if (const auto raw = by_number_.find(job.raw_id); raw != by_number_.end() && raw->second.all)
+    return true;
+  const auto found = by_number_.find(job.id.number);
+  if (found == by_number_.end()) return false;
+  const Members& members = found->second;
+  if (members.all) return true;
+  if (job.id.kind == JobId::Kind::kComponent) return members.components.contains(job.id.index);
+  if (job.id.kind == JobId::Kind::kArrayTask)
+    return members.tasks.contains(job.id.index) || HasTask(members.ranges, job.id.index);
+  return std::ranges::any_of(job.extras->task_ranges, [&](const TaskRange& range) {
+    return std::any_of(members.tasks.lower_bound(range.first),
+                       members.tasks.upper_bound(range.last),
+                       [&](uint32_t task) { return range.Has(task); }) ||
+           std::ranges::any_of(members.ranges, std::bind_front(Overlap, range));
+  });
+}
+
+std::vector<uint32_t> IdFilter::numbers() const {
+  std::vector<uint32_t> numbers;
+  for (const auto& [number, members] : by_number_) numbers.push_back(number);
+  return numbers;
+}
+
+absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListJobsRequest& request) {
+  return ReadFilter(request);
+}
+
+absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListFinishedJobsRequest& request) {
+  return ReadFilter(request);
+}
+
+bool JobFilter::Matches(const Job& job) const {
+  return (phases == 0 || (phases >> static_cast<int>(job.phase) & 1) != 0) &&
+         job.gpus >= min_gpus &&
+         (users.empty() || users.contains(job.user.view()) ||
+          (job.uid && uids.contains(*job.uid))) &&
+         (states.empty() || states.contains(job.state.view())) &&
+         (name.empty() || job.name == name) && IsAnyOf(accounts, job.account) &&
+         IsAnyOf(qos, job.qos) && IsAnyOf(names, job.name) &&
+         HasAnyOf(partitions, job.partitions) && HasAnyOf(nodes, job.nodes) &&
+         (ids.empty() || ids.Matches(job)) && HasAllWords(job, search);
+}
+
+}  // namespace slurmlens::api

@@ -1,0 +1,68 @@
+#pragma once
+
+// The filters that ListJobs and ListFinishedJobs share.
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "model/jobs/job.h"
+#include "slurmlens/v1/slurmlens.pb.h"
+
+namespace slurmlens::api {
+
+// Ids such as "7", "14_5", "17+1" and "14_[2-9%2]".
+class IdFilter {
+ public:
+  absl::Status Add(std::string_view text);
+
+  bool Matches(const Job& job) const;
+  // Each id's first number, ascending.
+  std::vector<uint32_t> numbers() const;
+  bool empty() const { return by_number_.empty(); }
+
+ private:
+  struct Members {
+    bool all = false;
+    std::set<uint32_t> tasks;
+    std::vector<TaskRange> ranges;  // Of several tasks.
+    std::set<uint32_t> components;
+  };
+
+  std::map<uint32_t, Members> by_number_;
+  size_t ranges_ = 0;
+};
+
+// A job must pass each filter that is set, and passes one by matching any of its values.
+struct JobFilter {
+  using Words = std::set<std::string, std::less<>>;
+
+  static absl::StatusOr<JobFilter> Of(const v1::ListJobsRequest& request);
+  static absl::StatusOr<JobFilter> Of(const v1::ListFinishedJobsRequest& request);
+
+  bool Matches(const Job& job) const;
+  // Null unless one user's name is all that `users` has.
+  const std::string* only_user() const {
+    return users.size() == 1 && uids.empty() ? &*users.begin() : nullptr;
+  }
+
+  Words users;
+  std::set<uint32_t> uids;  // The users that are numbers.
+  Words partitions;
+  Words nodes;
+  std::string name;
+  // Folded, as by FoldCase.
+  Words accounts;
+  Words qos;
+  Words names;
+  std::vector<std::string> search;  // All must match.
+  Words states;                     // In upper case.
+  uint32_t phases = 0;
+  uint32_t min_gpus = 0;
+  IdFilter ids;
+};
+
+}  // namespace slurmlens::api

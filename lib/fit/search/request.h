@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fit/state/inventory.h"
+
+namespace slurmlens::fit {
+
+// What a job asks for. Zero or empty leaves a thing to Slurm.
+struct Size {
+  uint64_t nodes = 0;
+  uint64_t max_nodes = 0;  // For a range. Otherwise `nodes` is exact.
+  uint64_t tasks = 0;
+  uint64_t tasks_per_node = 0;
+  uint64_t cpus = 0;  // On each node.
+  uint64_t cpus_per_task = 0;
+  uint64_t cpus_per_gpu = 0;
+  uint64_t gpus = 0;  // On each node.
+  uint64_t total_gpus = 0;
+  uint64_t gpus_per_task = 0;
+  uint64_t memory = 0;  // On each node.
+  uint64_t memory_per_cpu = 0;
+  uint64_t memory_per_gpu = 0;
+  bool all_memory = false;
+  bool exclusive = false;
+
+  bool operator==(const Size&) const = default;
+
+  bool has_gpus() const { return gpus > 0 || total_gpus > 0 || gpus_per_task > 0; }
+  bool has_tasks() const { return tasks > 0 || tasks_per_node > 0 || gpus_per_task > 0; }
+  bool names_memory() const {
+    return memory > 0 || memory_per_cpu > 0 || memory_per_gpu > 0 || all_memory;
+  }
+};
+
+struct Request {
+  Size size;
+  int64_t seconds = 0;  // In whole minutes, or kNoEnd.
+  // Any one of these. Each is a model, or names GPUs as --gres does: "dcu", or "dcu:Z100".
+  std::vector<std::string> gpu_models;
+  std::string other_gres;  // On each node, as --gres names them. They are not judged.
+  std::string constraint;
+  std::vector<std::string> partitions;  // Any one of these.
+  std::string account;
+  std::string qos;
+  std::string reservation;
+  std::vector<NodeId> required_nodes;
+  std::vector<NodeId> excluded_nodes;
+  bool oversubscribe = false;
+};
+
+// The kinds that the request's models name. A name is in any case, unless a model has just that
+// spelling. Without a name, each kind of one model.
+std::vector<const GpuKind*> KindsNamed(const Inventory& inventory,
+                                       const std::vector<std::string>& models);
+
+// The kind for any model of the same GRES.
+const GpuKind& AnyModelOf(const Inventory& inventory, const GpuKind& kind);
+
+// What a waiting job asks for, as far as `squeue` tells. Its nodes are taken to be alike.
+Request RequestOf(const Inventory& inventory, const Job& job);
+
+// The kind of GPUs that it asks for. Null if it asks for none, or for some that no node has.
+const GpuKind* KindOf(const Inventory& inventory, const Job& job);
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,175 @@
+#include "fit/state/plan.h"
+
+#include "fit/placement/room.h"
+
+namespace slurmlens::fit {
+namespace {
+
+constexpr uint32_t kUsualDepth = 500;
+constexpr uint64_t kMaxPlanVisits = 500'000;
+
+bool HasShownPlace(const Job& job) {
+  return job.phase == Phase::kPending && job.start_time && !job.extras->scheduled_nodes.empty() &&
+         (job.reason_class == ReasonClass::kEligible || job.reason_class == ReasonClass::kOther);
+}
+
+}  // namespace
+
+Charge ChargeOf(const Policy& policy, const Job& job, const PartitionPolicy& partition) {
+  return {&partition, policy.FindQos(job.qos),
+          policy.accounts().OfJob(job.user, job.account, partition.name()), job.user, job.account};
+}
+
+std::vector<Rejection> RejectByLimits(const Inventory& inventory, const LimitUse* use,
+                                      const Job& job, const PartitionPolicy& partition) {
+  const Charge charge = ChargeOf(inventory.policy, job, partition);
+  const std::vector<AppliedLimit> limits = LimitsOn(inventory, charge);
+  Demand demand{.given = Tres::Of(job), .asked = demand.given, .is_submitted = true};
+  const uint64_t nodes = std::max<uint64_t>(demand.given.nodes, 1);
+  demand.largest_share = {demand.given.cpus / nodes, demand.given.memory / nodes};
+  demand.seconds = job.time_limit_seconds ? *job.time_limit_seconds
+                                          : TimeLimitsOf(charge, limits, demand.asked).by_default;
+  return RejectByLimits(inventory.policy, use, charge, limits, demand);
+}
+
+std::shared_ptr<const Plan> Plan::Of(usage::DataView data, int64_t now) {
+  return data.TableAt<Plan>(now);
+}
+
+Plan::Plan(usage::DataView data, int64_t now)
+    : inventory_(Inventory::Of(data)), now_(now), promises_(inventory_) {
+  promises_.nodes = inventory_.planned;
+  if (!data.queue()) return;
+  for (const Job& job : data.queue()->index.table().jobs) {
+    if (HasShownPlace(job)) AddShown(job);
+  }
+  const std::vector<WaitingJob>& waiting = Waiting::Of(data).jobs();
+  const size_t depth = std::min<size_t>(
+      waiting.size(), inventory_.policy.scheduling().backfill.depth.value_or(kUsualDepth));
+  for (; depth_ < depth && visits_ < kMaxPlanVisits; ++depth_) {
+    const Job& job = *waiting[depth_].job;
+    for (const std::string_view name : job.partitions) {
+      if (const PartitionPolicy* partition = inventory_.policy.FindPartition(name))
+        AddUnshown(job, *partition, *LimitUse::Of(data, now));
+    }
+  }
+}
+
+int64_t Plan::SecondsOf(const Job& job, const PartitionPolicy& partition) const {
+  return job.time_limit_seconds.value_or(partition.partition->max_time_seconds.value_or(kYear));
+}
+
+void Plan::Add(const Job& job, const Rank& rank, const Start& start) {
+  const BackfillConfig& backfill = inventory_.policy.scheduling().backfill;
+  const bool firm = start.time <= now_ + backfill.window_seconds &&
+                    (rank.qos == nullptr || rank.qos->reserves_nodes);
+  const Promise promise{start.time / backfill.resolution_seconds * backfill.resolution_seconds,
+                        start.time + SecondsOf(job, *rank.partition), rank, firm};
+  for (const NodeId node : start.nodes) promises_.Add(node, promise);
+}
+
+void Plan::AddShown(const Job& job) {
+  Start start{std::max<int64_t>(*job.start_time, now_)};
+  for (const std::string_view name : job.extras->scheduled_nodes) {
+    if (const auto id = inventory_.FindNode(name)) start.nodes.push_back(*id);
+  }
+  const PartitionPolicy* best = nullptr;
+  for (const std::string_view name : job.partitions) {
+    const PartitionPolicy* partition = inventory_.policy.FindPartition(name);
+    if (partition == nullptr || start.nodes.empty() ||
+        !inventory_.NodesOf(*partition).Has(start.nodes[0]))
+      continue;
+    if (best == nullptr || partition->rules->tier > best->rules->tier) best = partition;
+  }
+  if (best != nullptr) Add(job, inventory_.policy.RankOf(job, *best), start);
+}
+
+void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const LimitUse& use) {
+  const Policy& policy = inventory_.policy;
+  const GpuKind* kind = KindOf(inventory_, job);
+  if ((job.gpus > 0 && kind == nullptr) ||
+      !RejectByLimits(inventory_, &use, job, partition).empty())
+    return;
+  const Request request = RequestOf(inventory_, job);
+  const Rank rank = policy.RankOf(job, partition);
+  NodeSet nodes = inventory_.NodesOf(partition) & (kind != nullptr ? kind->nodes : inventory_.all) &
+                  inventory_.up;
+  for (const NodeId node : request.excluded_nodes) nodes.Remove(node);
+  const ReservedNodes* reservation = job.extras->reservation.empty()
+                                         ? nullptr
+                                         : inventory_.FindReservation(job.extras->reservation);
+  if (reservation != nullptr && !reservation->reservation->allows_other_nodes)
+    nodes &= reservation->nodes;
+  const auto constraint = ReadConstraint(request.constraint, nodes, [&](std::string_view feature) {
+    return inventory_.NodesWith(feature);
+  });
+  if (constraint.ok() && constraint->choices.size() == 1) nodes &= constraint->choices[0];
+  const Claim& claim = claims_.emplace_back(
+      Claim{rank, Shape(request.size, kind, partition, policy), std::move(nodes)});
+  if (!request.required_nodes.empty() && request.required_nodes.size() >= request.size.nodes) {
+    claims_.back().nodes = inventory_.NoNodes();
+    for (const NodeId node : request.required_nodes) claims_.back().nodes.Add(node);
+  }
+
+  const uint32_t tasks =
+      std::min({job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U),
+                job.extras->task_limit > 0 ? job.extras->task_limit : UINT32_MAX});
+  const std::optional<NodeId> shown =
+      HasShownPlace(job) ? inventory_.FindNode(job.extras->scheduled_nodes[0]) : std::nullopt;
+  // For an array, Slurm shows the place of only one task, and not always the first.
+  if (shown && inventory_.NodesOf(partition).Has(*shown) && tasks == 1) return;
+  Sharing sharing = Sharing::In(partition, request.oversubscribe);
+  sharing.user = job.user;
+  const RoomFinder finder(inventory_, claim.shape, sharing, now_);
+  std::vector<int64_t> room_at(inventory_.nodes.size(), kNoEnd);
+  const Preemptor preemptor(inventory_, rank, now_);
+  claim.nodes.ForEach(
+      [&](NodeId node) { room_at[node] = finder.RoomAt(node, claim.shape.least(), preemptor); });
+  visits_ += claim.nodes.size();
+  const Calendar calendar{
+      inventory_, promises_, now_, rank, reservation, nullptr, /*yields_to_itself=*/true};
+  const int64_t from = reservation != nullptr ? std::max(now_, reservation->start) : now_;
+  for (uint32_t task = 0; task < tasks; ++task) {
+    const Start start = FirstStart(calendar, {claim.nodes, request.required_nodes}, room_at,
+                                   claim.shape.min_nodes(), from, SecondsOf(job, partition));
+    if (start.time >= kNoEnd) return;
+    Add(job, rank, start);
+  }
+  if (job.tasks > tasks && job.extras->task_limit == 0)
+    AddFurtherTasks(claim, calendar, room_at, job.tasks - tasks, SecondsOf(job, partition));
+}
+
+// Slurm plans only an array's first tasks. The rest still come first, and fill its nodes evenly.
+void Plan::AddFurtherTasks(const Claim& claim, const Calendar& calendar,
+                           std::span<const int64_t> room_at, uint64_t tasks, int64_t seconds) {
+  uint64_t at_once = 0;
+  claim.nodes.ForEach([&](NodeId id) {
+    if (room_at[id] >= kNoEnd) return;
+    const Room whole = claim.shape.Whole(inventory_.nodes[id]);
+    const Room need = claim.shape.Need(claim.shape.least(), inventory_.nodes[id]);
+    const auto times = [](uint64_t all, uint64_t one) { return one == 0 ? UINT32_MAX : all / one; };
+    at_once += std::min({times(whole.cpus, need.cpus), times(whole.memory, need.memory),
+                         times(whole.gpus, need.gpus)});
+  });
+  const uint64_t rounds = at_once == 0 ? 0 : tasks * claim.shape.min_nodes() / at_once;
+  if (rounds == 0) return;
+  const auto length = static_cast<int64_t>(std::min<uint64_t>(rounds, kYear) * seconds);
+  claim.nodes.ForEach([&](NodeId id) {
+    const int64_t start = calendar.FirstGap(id, room_at[id], seconds, kNoEnd);
+    if (start < kNoEnd)
+      promises_.Add(id, {start, start + std::min(length, kNoEnd), claim.rank, /*firm=*/false});
+  });
+}
+
+bool Plan::IsWanted(NodeId node, const Room& room, const Rank& rank) const {
+  return std::ranges::any_of(claims_, [&](const Claim& claim) {
+    const NodeState& state = inventory_.nodes[node];
+    // The room counts only GPUs of the asking job's kind.
+    const Room most{room.cpus, room.memory, std::max(room.gpus, state.free.gpus)};
+    return claim.nodes.Has(node) && claim.rank.job_number != rank.job_number &&
+           inventory_.policy.ComesBefore(claim.rank, rank) &&
+           claim.shape.Holds(most, claim.shape.least(), state);
+  });
+}
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,58 @@
+#pragma once
+
+// The backfill scheduler's plan.
+//
+// Slurm shows one place for each waiting record that it has planned. It does not show the places
+// of an array's further tasks, of a job's other partitions, or of a job that it has yet to look at.
+// Those are worked out here as it would.
+
+#include "fit/state/calendar.h"
+#include "fit/state/waiting.h"
+
+namespace slurmlens::fit {
+
+// Immutable. It points into the analysis, which must have a cluster.
+class Plan {
+ public:
+  // Made on first demand, for a time up to usage::kTableStep before `now`.
+  static std::shared_ptr<const Plan> Of(usage::DataView data, int64_t now);
+
+  Plan(usage::DataView data, int64_t now);
+
+  const Promises& promises() const { return promises_; }
+  // How many of the first waiting jobs it has gone through.
+  size_t depth() const { return depth_; }
+
+  // Whether a job that comes before `rank` could start in this room on the node.
+  bool IsWanted(NodeId node, const Room& room, const Rank& rank) const;
+
+ private:
+  struct Claim {
+    Rank rank;
+    Shape shape;
+    NodeSet nodes;
+  };
+
+  void AddShown(const Job& job);
+  void AddUnshown(const Job& job, const PartitionPolicy& partition, const LimitUse& use);
+  void AddFurtherTasks(const Claim& claim, const Calendar& calendar,
+                       std::span<const int64_t> room_at, uint64_t tasks, int64_t seconds);
+  void Add(const Job& job, const Rank& rank, const Start& start);
+  int64_t SecondsOf(const Job& job, const PartitionPolicy& partition) const;
+
+  const Inventory& inventory_;
+  const int64_t now_;
+  Promises promises_;
+  std::vector<Claim> claims_;
+  size_t depth_ = 0;
+  uint64_t visits_ = 0;  // Of nodes, which bounds the work.
+};
+
+// Where a waiting job is charged in one of its partitions.
+Charge ChargeOf(const Policy& policy, const Job& job, const PartitionPolicy& partition);
+
+// The limits that keep a waiting job from starting in that partition. `use` may be null.
+std::vector<Rejection> RejectByLimits(const Inventory& inventory, const LimitUse* use,
+                                      const Job& job, const PartitionPolicy& partition);
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,190 @@
+#include "fit/state/waiting.h"
+
+#include <map>
+
+namespace slurmlens::fit {
+namespace {
+
+constexpr uint32_t kDay = 24 * 3600;
+
+bool WaitsItsTurn(const Job& job) {
+  return job.phase == Phase::kPending && job.reason_class == ReasonClass::kEligible;
+}
+
+std::optional<Rank> BestRankOf(const Policy& policy, const Job& job) {
+  if (!WaitsItsTurn(job)) return std::nullopt;
+  std::optional<Rank> best;
+  for (const std::string_view name : job.partitions) {
+    const PartitionPolicy* partition = policy.FindPartition(name);
+    if (partition != nullptr && (!best || partition->rules->tier > best->partition->rules->tier))
+      best = policy.RankOf(job, *partition);
+  }
+  return best;
+}
+
+auto OrderIn(const WaitingJob& waiting) {
+  return std::pair(waiting.rank.Key(), OrderOf(*waiting.job));
+}
+
+// The part of `all` that a job takes, times its time limit.
+double SecondsOfWorkOf(const Job& job, const Room& all) {
+  const auto part = [](double amount, uint64_t total) {
+    return total == 0 ? 0 : amount / static_cast<double>(total);
+  };
+  return std::min(
+             std::max(part(job.gpus, all.gpus), part(job.resources->cpus.value_or(1), all.cpus)),
+             1.0) *
+         job.time_limit_seconds.value_or(kDay) * job.tasks /
+         static_cast<double>(job.partitions.size());
+}
+
+}  // namespace
+
+const Waiting& Waiting::Of(usage::DataView data) { return data.Table<Waiting>(); }
+
+Waiting::Waiting(usage::DataView data) : inventory_(Inventory::Of(data)) {
+  const std::vector<Job>& all = data.queue()->index.table().jobs;
+  // Growing would hold the list twice.
+  jobs_.reserve(std::ranges::count_if(all, WaitsItsTurn));
+  for (const Job& job : all) {
+    if (const auto rank = BestRankOf(inventory_.policy, job)) jobs_.push_back({&job, *rank});
+  }
+  std::ranges::sort(jobs_, {}, OrderIn);
+  for (const NodeSet& one : inventory_.partition_nodes) {
+    overlaps_.emplace_back();
+    covered_by_.emplace_back();
+    for (const NodeSet& other : inventory_.partition_nodes) {
+      overlaps_.back().push_back(&one == &other || one.Overlaps(other));
+      covered_by_.back().push_back(overlaps_.back().back() && other.Includes(one));
+    }
+  }
+  AddLines();
+  CountAhead();
+}
+
+void Waiting::AddLines() {
+  const Policy& policy = inventory_.policy;
+  std::vector<Room> sizes;
+  for (const NodeSet& nodes : inventory_.partition_nodes) {
+    Room& all = sizes.emplace_back();
+    (nodes & inventory_.up).ForEach([&](NodeId id) {
+      all.cpus += inventory_.nodes[id].total.cpus;
+      all.gpus += inventory_.nodes[id].total.gpus;
+    });
+  }
+  absl::flat_hash_map<std::pair<const PartitionPolicy*, const Qos*>, size_t> numbers;
+  for (uint32_t position = 0; position < jobs_.size(); ++position) {
+    const Job& job = *jobs_[position].job;
+    for (const std::string_view name : job.partitions) {
+      Rank rank = jobs_[position].rank;
+      if ((rank.partition = policy.FindPartition(name)) == nullptr) continue;
+      const auto [number, is_new] = numbers.try_emplace({rank.partition, rank.qos}, lines_.size());
+      if (is_new) lines_.push_back({rank});
+      std::vector<Line::Entry>& entries = lines_[number->second].entries;
+      const Line::Entry before = entries.empty() ? Line::Entry{} : entries.back();
+      entries.push_back(
+          {position,
+           before.tries +
+               std::min(job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U)),
+           before.seconds_of_work + SecondsOfWorkOf(job, sizes[rank.partition->position])});
+    }
+  }
+}
+
+// Jobs that name the same partitions are summed together, so that one in several counts once.
+void Waiting::CountAhead() {
+  struct Group {
+    std::vector<size_t> partitions;
+    Ahead sum;
+    std::vector<const Ahead*> neighbours;
+  };
+  std::deque<Group> groups;
+  absl::flat_hash_map<const void*, Group*> by_list;
+  std::map<std::vector<size_t>, Group*> by_partitions;
+  for (const WaitingJob& waiting : jobs_) {
+    Group*& group = by_list[waiting.job->partitions.data()];
+    if (group != nullptr) continue;
+    std::vector<size_t> positions;
+    for (const std::string_view name : waiting.job->partitions) {
+      if (const auto* partition = inventory_.policy.FindPartition(name))
+        positions.push_back(partition->position);
+    }
+    std::ranges::sort(positions);
+    Group*& same = by_partitions[positions];
+    group = same = same != nullptr ? same : &groups.emplace_back(Group{positions});
+  }
+  for (Group& one : groups) {
+    std::vector<bool> near(overlaps_.size());
+    for (const size_t own : one.partitions) {
+      for (size_t i = 0; i < near.size(); ++i) near[i] = near[i] || overlaps_[own][i];
+    }
+    for (const Group& other : groups) {
+      if (std::ranges::any_of(other.partitions, [&](size_t i) { return near[i]; }))
+        one.neighbours.push_back(&other.sum);
+    }
+  }
+  ahead_.reserve(jobs_.size());
+  for (const WaitingJob& waiting : jobs_) {
+    Group& group = *by_list[waiting.job->partitions.data()];
+    Ahead& ahead = ahead_.emplace_back();
+    for (const Ahead* sum : group.neighbours) {
+      ahead.jobs += sum->jobs;
+      ahead.gpus += sum->gpus;
+    }
+    group.sum.jobs += waiting.job->tasks;
+    group.sum.gpus += uint64_t{waiting.job->tasks} * waiting.job->gpus;
+  }
+}
+
+std::optional<Ahead> Waiting::AheadOf(const Job& job) const {
+  const std::optional<Rank> rank = BestRankOf(inventory_.policy, job);
+  if (!rank || !job.priority) return std::nullopt;
+  // A task that was taken out of its array's record has that record's place.
+  const auto place = std::ranges::lower_bound(jobs_, OrderIn({&job, *rank}), {}, OrderIn);
+  if (place == jobs_.end() || place->job->id.number != job.id.number) return std::nullopt;
+  const auto first =
+      job.id.kind == JobId::Kind::kNumber
+          ? std::ranges::lower_bound(jobs_, rank->Key(), {},
+                                     [](const WaitingJob& one) { return one.rank.Key(); })
+          : place;
+  return ahead_[first - jobs_.begin()];
+}
+
+size_t Waiting::CountBefore(const Line& line, const Rank& rank) const {
+  return std::partition_point(line.entries.begin(), line.entries.end(),
+                              [&](const Line::Entry& entry) {
+                                Rank other = jobs_[entry.position].rank;
+                                other.partition = line.first.partition;
+                                return other.job_number != rank.job_number &&
+                                       inventory_.policy.ComesBefore(other, rank);
+                              }) -
+         line.entries.begin();
+}
+
+Backlog Waiting::BacklogOf(const Rank& rank) const {
+  Backlog backlog{.nodes = inventory_.NoNodes()};
+  for (const Line& line : lines_) {
+    const size_t count = CountBefore(line, rank);
+    if (count == 0) continue;
+    backlog.tries += line.entries[count - 1].tries;
+    backlog.nodes |= inventory_.NodesOf(*line.first.partition);
+  }
+  return backlog;
+}
+
+int64_t Waiting::SecondsOfWork(const Rank& rank, size_t skipped) const {
+  double seconds = 0;
+  for (const Line& line : lines_) {
+    if (!covered_by_[rank.partition->position][line.first.partition->position]) continue;
+    const size_t first =
+        std::ranges::lower_bound(line.entries, skipped, {}, &Line::Entry::position) -
+        line.entries.begin();
+    const size_t end = CountBefore(line, rank);
+    if (end <= first) continue;
+    seconds += line.entries[end - 1].seconds_of_work -
+               (first > 0 ? line.entries[first - 1].seconds_of_work : 0);
+  }
+  return static_cast<int64_t>(std::min<double>(seconds, kNoEnd));
+}
+
+}  // namespace slurmlens::fit

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/storage/arena.h"
+#include "model/jobs/job.h"
+
+namespace slurmlens {
+
+struct Step {
+  JobId job;           // A member of an array or heterogeneous job may be named by its raw id.
+  std::string number;  // "3" or "batch".
+  std::string name;
+  std::string state;
+  std::vector<std::string> nodes;
+  std::optional<UnixTime> start_time;
+  uint32_t raw_id = 0;  // Of its job. Only accounting gives it.
+};
+
+// What jobs hold on each node, by raw id. Their lists and text belong to the arena.
+struct PlacementTable {
+  // In the order of the job's nodes. Empty unless they can be trusted, and are of those very nodes.
+  std::vector<Placement> Of(const Job& job) const;
+
+  std::vector<std::pair<uint32_t, std::span<const Placement>>> jobs;  // Ascending.
+  Arena arena;
+};
+
+}  // namespace slurmlens

@@ -1,0 +1,208 @@
+// Accounting starts a new row, with a new submit time, each time that a job is requeued or
+// resized. It also keeps the rows of older jobs that had the same id. So a job's rows are found by
+// going back from its last, for as long as each row leads to the next.
+
+#include "slurm/commands/sacct.h"
+
+#include <deque>
+#include <map>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "slurm/records/job_columns.h"
+#include "model/jobs/job_id.h"
+#include "slurm/text/sacct_rows.h"
+#include "slurm/commands/steps.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+// A job never ends in the first two. It may end in the others, or be requeued.
+constexpr std::string_view kPassingStates[] = {"REQUEUED", "RESIZING"};
+constexpr std::string_view kInterruptedStates[] = {"NODE_FAIL", "PREEMPTED"};
+// The next row starts when the epilog has run. Another name makes another job likelier.
+constexpr uint64_t kMaxSecondsBetweenRows = 24 * 3600;
+constexpr uint64_t kMaxSecondsBetweenNames = 600;
+
+// A job's row, and the rows of steps that follow it.
+struct AccountedRow {
+  JobRecord record;
+  std::vector<Step> steps;
+  uint8_t batch_signal = 0;
+
+  std::string_view state() const { return StateWord(record.fields.state); }
+};
+
+absl::Status ReadAccountedId(JobRecord& record) {
+  record.job.raw_id = ParseNumber<uint32_t>(record.id.raw).value_or(0);
+  if (record.job.raw_id == 0) return Invalid("bad job id {}", Quoted(record.id.raw));
+  auto [id, tasks] = Cut(record.id.display, '[');  // "14_[2-9%2]"
+  record.fields.task_list = Cut(tasks, ']').first;
+  if (!tasks.empty()) id = Cut(id, '_').first;
+  ASSIGN_OR_RETURN(record.job.id, ParseJobId(id));
+  return absl::OkStatus();
+}
+
+// The rows with one number and raw id, earliest first.
+using RowsByIds = std::map<std::pair<uint32_t, uint32_t>, std::vector<AccountedRow*>>;
+// Numbers, each with a time at which a job with that number was submitted anew.
+using Submissions = absl::flat_hash_set<std::pair<uint32_t, std::optional<UnixTime>>>;
+
+bool MayLeadTo(const AccountedRow& row, const AccountedRow& next) {
+  const Job& job = row.record.job;
+  const Job& later = next.record.job;
+  if (job.id != later.id || !HaveOneOwner(job, later)) return false;
+  const bool is_passing = Contains(kPassingStates, row.state());
+  if (is_passing && job.name == later.name) return true;
+  // A runaway job has no end.
+  const UnixTime end = job.end_time.value_or(job.start_time.value_or(job.submit_time.value_or(0)));
+  return later.submit_time <= end + (is_passing || job.name == later.name
+                                         ? kMaxSecondsBetweenRows
+                                         : kMaxSecondsBetweenNames);
+}
+
+// An array's tasks are submitted together, so one task that no row leads to speaks for all.
+Submissions FindSubmissions(const RowsByIds& by_ids) {
+  Submissions submissions;
+  for (const auto& [ids, rows] : by_ids) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i == 0 || !MayLeadTo(*rows[i - 1], *rows[i]))
+        submissions.emplace(ids.first, rows[i]->record.job.submit_time);
+    }
+  }
+  return submissions;
+}
+
+bool LeadsTo(const AccountedRow& row, const AccountedRow& next, const Submissions& submissions) {
+  const Job& later = next.record.job;
+  if (!MayLeadTo(row, next)) return false;
+  if (row.state() == "RESIZING") return true;
+  if (later.restart_count) return later.restart_count > 0U;
+  if (row.state() == "REQUEUED") return true;
+  if (submissions.contains({later.id.number, later.submit_time})) return false;
+  // Newer releases leave a finished job's row as it is when the job is requeued.
+  return Contains(kInterruptedStates, row.state()) ||
+         (later.id.kind == JobId::Kind::kArrayTask && row.record.job.name == later.name);
+}
+
+// The last row decides, and the earlier ones of the same job add to it.
+absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissions& submissions,
+                          std::vector<Step>& steps) {
+  Job job = rows.back()->record.job;
+  JobFields fields = rows.back()->record.fields;
+  size_t last_run = rows.size() - 1;  // The first row since the last requeue.
+  uint32_t requeues = 0;
+  for (size_t i = last_run; i > 0 && LeadsTo(*rows[i - 1], *rows[i], submissions); --i) {
+    const Job& earlier = rows[i - 1]->record.job;
+    fields.extras.first_submit_time = earlier.submit_time;
+    if (rows[i - 1]->state() != "RESIZING") {
+      ++requeues;
+    } else if (last_run == i) {
+      --last_run;
+      job.submit_time = earlier.submit_time;
+      job.eligible_time = earlier.eligible_time;
+      if (earlier.start_time) job.start_time = earlier.start_time;
+      if (fields.run_seconds)
+        *fields.run_seconds += rows[i - 1]->record.fields.run_seconds.value_or(0);
+    }
+  }
+  // A recording made without --duplicates shows no requeue, so none is not known to be 0.
+  if (!job.restart_count && requeues > 0) job.restart_count = requeues;
+  for (const AccountedRow* row : std::span(rows).subspan(last_run)) {
+    // A killed job reads 0:0. The signal is on its batch step.
+    if (fields.exit_status == ExitStatus{}) fields.exit_status->signal = row->batch_signal;
+    for (const Step& step : row->steps) {
+      steps.push_back(step);
+      if (step.number != "batch") continue;
+      if (!step.nodes.empty()) fields.batch_host = step.nodes[0];
+      // The script runs on through a resize, but accounting may never end its step.
+      if (step.state == "RESIZING") steps.back().state = rows.back()->state();
+    }
+  }
+  return rows.back()->record.builder.Add(job, fields);
+}
+
+absl::Status AddStep(const SacctRows& rows, size_t row, AccountedRow* of_job) {
+  const auto field = [&](std::string_view title) { return rows[row][rows.IndexOf(title)]; };
+  ASSIGN_OR_RETURN(Step step, ReadStep(rows[row][0], field("JobName"), field("State"),
+                                       field("NodeList"), field("Start")));
+  if (of_job == nullptr) return absl::OkStatus();
+  step.raw_id = of_job->record.job.raw_id;
+  if (step.number == "batch")
+    of_job->batch_signal = ParseExitStatus(field("ExitCode")).value_or(ExitStatus{}).signal;
+  of_job->steps.push_back(std::move(step));
+  return absl::OkStatus();
+}
+
+void MarkWhatIsUnknown(const SacctOptions& options, Job& job) {
+  job.from_accounting = true;
+  if (!job.exit_code || job.phase == Phase::kSucceeded || job.nodes.empty()) return;
+  const bool reads_zero = job.exit_code == 0 && job.signal == 0;
+  // Up to 25.05, `sacct` takes 128 off an exit code of 128 or more.
+  job.exit_code_uncertain =
+      options.release < 2511 && (job.exit_code > 0 || (reads_zero && job.state == "FAILED"));
+  if (reads_zero && !options.has_steps) job.signal.reset();
+}
+
+}  // namespace
+
+std::string SacctFormat(int release) {
+  std::string format = "JobID,JobIDRaw";  // The reader finds the delimiter between these two.
+  for (const JobColumn& column : JobColumns()) {
+    const std::string_view name = column.sacct;
+    if (name.empty() || name.starts_with("JobID") || name == "UID") continue;
+    const int since = name.starts_with("Std") ? 2405 : name == "Restarts" ? 2411 : 0;
+    if (release >= since) format.append(",").append(name);
+  }
+  // The last column holds no user's text, so that a wrapper's line after it can be told apart.
+  return format + ",UID";
+}
+
+std::string SacctTime(UnixTime time) {
+  std::string text = FormatUnixTime(time);
+  text.pop_back();  // The Z.
+  return text;
+}
+
+absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOptions& options) {
+  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output, options.is_recording));
+  std::vector<std::pair<const JobColumn*, size_t>> columns;
+  for (const JobColumn& column : JobColumns()) {
+    const size_t index = rows.IndexOf(column.sacct);
+    if (!column.sacct.empty() && index < rows.titles.size()) columns.emplace_back(&column, index);
+  }
+  JobTableBuilder builder(options.gpu_gres);
+  RecordCount count;
+  std::deque<AccountedRow> job_rows;
+  absl::flat_hash_map<std::string_view, AccountedRow*> last_by_raw_id;
+  RowsByIds by_ids;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const std::string_view raw_id = rows[i][1];
+    if (Contains(raw_id, '.')) {
+      count.Add(AddStep(rows, i, last_by_raw_id[Cut(raw_id, '.').first]));
+      continue;
+    }
+    AccountedRow& row = job_rows.emplace_back(AccountedRow{{builder}});
+    for (const auto& [column, index] : columns) column->read_text(rows[i][index], row.record);
+    last_by_raw_id[raw_id] = &row;
+    if (const absl::Status status = ReadAccountedId(row.record); !status.ok()) {
+      count.Add(status);
+    } else {
+      by_ids[{row.record.job.id.number, row.record.job.raw_id}].push_back(&row);
+    }
+  }
+  AccountedJobs accounted;
+  for (auto& [ids, same] : by_ids) {
+    std::ranges::stable_sort(same, {},
+                             [](const AccountedRow* row) { return row->record.job.submit_time; });
+  }
+  const Submissions submissions = FindSubmissions(by_ids);
+  for (const auto& [ids, same] : by_ids)
+    count.Add(AddLatestJob(same, submissions, accounted.steps));
+  ASSIGN_OR_RETURN(Skipped skipped, count.Finish());
+  accounted.jobs = std::move(builder).Build(std::move(skipped));
+  for (Job& job : accounted.jobs.jobs) MarkWhatIsUnknown(options, job);
+  return accounted;
+}
+
+}  // namespace slurmlens::slurm

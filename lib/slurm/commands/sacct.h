@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "model/gpus/gpu_gres.h"
+#include "model/jobs/job_detail.h"
+
+namespace slurmlens::slurm {
+
+// The --format value for `sacct --parsable2`. `release` is as 2605; 0 gives a format that all take.
+std::string SacctFormat(int release = 0);
+
+// The --state value with which a range of time selects the rows that end in it.
+inline constexpr std::string_view kSacctEndStates = "CD,CA,F,TO,NF,PR,BF,DL,OOM,RQ,RS";
+
+// For --starttime and --endtime. They take local time, so run `sacct` with TZ=UTC.
+std::string SacctTime(UnixTime time);
+
+struct SacctOptions {
+  GpuGres gpu_gres;
+  bool is_recording = false;
+  int release = 0;        // Of `sacct`, or 0 if that is not known.
+  bool has_steps = true;  // Not so with --allocations.
+};
+
+struct AccountedJobs {
+  JobTable jobs;
+  std::vector<Step> steps;  // Of each job's last run.
+};
+
+// Reads that command's output, with or without --duplicates. The rows that requeues and resizes
+// leave become one job. Of jobs that had the same id and raw id, only the latest is kept.
+absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOptions& options = {});
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,144 @@
+#include "slurm/commands/scheduling.h"
+
+#include "base/text.h"
+#include "slurm/text/config_lines.h"
+#include "slurm/commands/limit_columns.h"
+#include "slurm/values/scalars.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+class Settings {
+ public:
+  explicit Settings(std::string_view output) : output_(output) {}
+
+  bool Has(std::string_view key) const { return !ConfigValues(output_, key).empty(); }
+
+  std::string_view Text(std::string_view key) const {
+    const std::vector<std::string_view> values = ConfigValues(output_, key);
+    return values.empty() ? std::string_view() : ValueOrEmpty(values[0]);
+  }
+
+  uint32_t Number(std::string_view key) const {
+    return ParseNumber<uint32_t>(Text(key)).value_or(0);
+  }
+
+  // The value of "word=value" in a list, which is empty for a bare word.
+  std::optional<std::string_view> Word(std::string_view key, std::string_view word) const {
+    for (const std::string_view item : Split(Text(key), ",")) {
+      if (EqualsIgnoringCase(Cut(item, '=').first, word)) return Cut(item, '=').second;
+    }
+    return std::nullopt;
+  }
+
+  // "tree" for "topology/tree". Empty for the plugins that do nothing.
+  std::string Plugin(std::string_view key) const {
+    std::string_view name = Text(key);
+    if (!Contains(name, ',')) name.remove_prefix(name.find('/') + 1);
+    return std::string(name == "none" || name == "default" || name == "flat" ? "" : name);
+  }
+
+ private:
+  std::string_view output_;
+};
+
+PreemptionConfig ReadPreemption(const Settings& settings) {
+  const std::string type = settings.Plugin("PreemptType");
+  return {.by = type == "qos"              ? PreemptionConfig::By::kQos
+                : type == "partition_prio" ? PreemptionConfig::By::kPartition
+                                           : PreemptionConfig::By::kNothing,
+          .mode = ParsePreemptMode(settings.Text("PreemptMode")).value_or(PreemptMode::kOff),
+          .within_qos = settings.Word("PreemptMode", "within").has_value(),
+          .exempt_seconds = ParseTimeLimit(settings.Text("PreemptExemptTime")).value_or(0)};
+}
+
+PriorityConfig ReadPriority(const Settings& settings) {
+  if (settings.Plugin("PriorityType") != "multifactor") return {};
+  const auto weight = [&](std::string_view key, std::string_view flag) {
+    return PriorityWeight{
+        settings.Number(key),
+        !settings.Word("PriorityFlags", flag) && !settings.Word("PriorityFlags", "NO_NORMAL_ALL")};
+  };
+  return {.fair_share_weight = settings.Number("PriorityWeightFairShare"),
+          .qos = weight("PriorityWeightQOS", "NO_NORMAL_QOS"),
+          .partition = weight("PriorityWeightPartition", "NO_NORMAL_PART"),
+          .period_seconds = ParseTimeLimit(settings.Text("PriorityCalcPeriod")).value_or(300)};
+}
+
+BackfillConfig ReadBackfill(const Settings& settings) {
+  const auto word = [&](std::string_view name) {
+    return settings.Word("SchedulerParameters", name);
+  };
+  const auto number = [&](std::string_view name, uint32_t otherwise) {
+    return ParseNumber<uint32_t>(word(name).value_or("")).value_or(otherwise);
+  };
+  BackfillConfig backfill{
+      .enabled = settings.Plugin("SchedulerType") != "builtin" && word("bf_interval") != "-1",
+      .window_seconds = number("bf_window", 24 * 60) * 60,
+      .resolution_seconds = std::max(number("bf_resolution", 60), 1U),
+      .array_tasks = number("bf_max_job_array_resv", 20)};
+  const bool thinned = number("bf_max_job_user", 0) > 0 || number("bf_max_job_assoc", 0) > 0 ||
+                       number("bf_max_job_part", 0) > 0 || number("bf_max_job_user_part", 0) > 0;
+  if (settings.Has("SchedulerParameters") && !thinned)
+    backfill.depth = number("bf_max_job_test", 500);
+  return backfill;
+}
+
+}  // namespace
+
+SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int release) {
+  const Settings settings(config_output);
+  const auto selects = [&](std::string_view word) {
+    return settings.Word("SelectTypeParameters", word).has_value();
+  };
+  SchedulingConfig config{
+      .enforces_limits = settings.Word("AccountingStorageEnforce", "limits").has_value(),
+      .safe_limits = settings.Word("AccountingStorageEnforce", "safe").has_value(),
+      .allocates_sockets = selects("CR_SOCKET") || selects("CR_SOCKET_MEMORY"),
+      .allocates_nodes = settings.Plugin("SelectType") == "linear",
+      .one_task_per_core = selects("CR_ONE_TASK_PER_CORE"),
+      .bills_largest_resource = settings.Word("PriorityFlags", "MAX_TRES").has_value(),
+      .hides_cloud_nodes = release > 0 && release < 2302 &&
+                           !settings.Text("ResumeProgram").empty() &&
+                           !settings.Word("PrivateData", "cloud"),
+      .miscounts_part_cores = release > 0 && release < 2302,
+      .priority = ReadPriority(settings),
+      .backfill = ReadBackfill(settings),
+      .submit_plugins = settings.Plugin("JobSubmitPlugins"),
+      .client_filters = settings.Plugin("CliFilterPlugins"),
+      .topology = settings.Plugin("TopologyPlugin"),
+      .mcs = settings.Plugin("MCSPlugin")};
+  if (settings.Has("PreemptType")) config.preemption = ReadPreemption(settings);
+  return config;
+}
+
+std::optional<PreemptMode> ParsePreemptMode(std::string_view text) {
+  constexpr std::pair<std::string_view, PreemptMode> kModes[] = {
+      {"off", PreemptMode::kOff},
+      {"cancel", PreemptMode::kEnd},
+      {"requeue", PreemptMode::kEnd},
+      {"suspend", PreemptMode::kSuspend}};
+  for (const std::string_view word : Split(text, ",")) {
+    for (const auto& [name, mode] : kModes) {
+      if (EqualsIgnoringCase(word, name)) return mode;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<BillingWeight> ParseBillingWeights(std::string_view text) {
+  std::vector<BillingWeight> weights;
+  for (const std::string_view item : Split(ValueOrEmpty(text), ",")) {
+    const auto [name, value] = Cut(item, '=');
+    const size_t unit_at = std::min(value.find_first_not_of("0123456789."), value.size());
+    std::optional<double> weight = ParseNumber<double>(value.substr(0, unit_at));
+    if (!weight) continue;
+    // "Mem=0.25G" is a quarter for each GiB, and memory is counted in MiB.
+    if (const auto unit = ParseScaled("1" + std::string(value.substr(unit_at))); unit > 1U)
+      *weight *= (EqualsIgnoringCase(name, "mem") ? double{kMiB} : 1) / static_cast<double>(*unit);
+    weights.push_back({ResourceNamed(name), *weight});
+  }
+  return weights;
+}
+
+}  // namespace slurmlens::slurm

@@ -1,0 +1,158 @@
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+#include "slurm/text/config_lines.h"
+#include "slurm/text/key_values.h"
+#include "slurm/commands/limit_columns.h"
+#include "slurm/commands/placements.h"
+#include "slurm/rewrite/formats.h"
+
+namespace slurmlens::slurm {
+namespace {
+
+// Of nodes, partitions, reservations, licences and associations. A key that is in
+// neither list, and has no rule in RewriteValue, is left out.
+constexpr std::string_view kKeptKeys =
+    "NodeName NodeAddr NodeHostName CPUEfctv CPUTot CPUAlloc Sockets CoresPerSocket "
+    "RestrictedCoresPerGPU "
+    "RealMemory AllocMem MemSpecLimit AvailableFeatures Gres GresUsed State Partitions CfgTRES "
+    "PartitionName Hidden Default MaxTime DefaultTime AllowQos DenyQos RootOnly ReqResv "
+    "ExclusiveUser "
+    "Exclusive OverSubscribe MinNodes MaxNodes MaxCPUsPerNode MaxCPUsPerSocket DefMemPerCPU "
+    "DefMemPerNode "
+    "MaxMemPerCPU MaxMemPerNode JobDefaults TotalNodes Nodes QoS PriorityTier PriorityJobFactor "
+    "PreemptMode "
+    "GraceTime AllocNodes TRESBillingWeights StartTime EndTime Flags CoreCnt CoreIDs TRES QOS "
+    "AllowedPartitions LicenseName Total Used Free Reserved ClusterName Partition "
+    "SharesRaw/Norm/Level/Factor GrpWall GrpTRESMins";
+
+constexpr std::pair<std::string_view, TextKind> kReplacedLists[] = {
+    {"AllowAccounts", TextKind::kAccount}, {"DenyAccounts", TextKind::kAccount},
+    {"Accounts", TextKind::kAccount},      {"AllowGroups", TextKind::kGroup},
+    {"Groups", TextKind::kGroup},          {"Users", TextKind::kUser}};
+
+constexpr std::string_view kKeptSettings =
+    "ClusterName PrivateData AccountingStorageEnforce AccountingStorageTRES AccountingStorageType "
+    "PreemptExemptTime PreemptMode PreemptType SelectType SelectTypeParameters MinJobAge "
+    "DefMemPerCPU "
+    "DefMemPerNode MaxMemPerCPU MaxMemPerNode JobDefaults SchedulerParameters SchedulerType "
+    "PriorityCalcPeriod PriorityFlags PriorityType PriorityWeightFairShare PriorityWeightPartition "
+    "PriorityWeightQOS JobSubmitPlugins CliFilterPlugins TopologyPlugin MCSPlugin SLURM_VERSION "
+    "SLURMDBD_VERSION";
+
+// "PSU failed [root@1798188000]"
+std::string RewriteNodeReason(std::string_view text, const ReplaceText& replace) {
+  const size_t bracket = text.ends_with(']') ? text.rfind(" [") : text.npos;
+  std::string reason = ReplaceValue(TextKind::kNodeReason, text.substr(0, bracket), replace);
+  const size_t at = text.rfind('@');
+  if (bracket == text.npos || at == text.npos || at < bracket) return reason;
+  return fmt::format("{} [root{}", reason, text.substr(at));
+}
+
+std::optional<std::string> RewriteValue(std::string_view key, std::string_view text,
+                                        const ReplaceText& replace) {
+  static const std::vector<std::string_view> kKept = Split(kKeptKeys, " ");
+  if (Contains(kKept, key)) return std::string(text);
+  for (const auto& [name, kind] : kReplacedLists) {
+    if (name == key) return ReplaceList(kind, text, replace);
+  }
+  if (key == "Owner" || key == "UserName") return ReplaceNameAndId(TextKind::kUser, text, replace);
+  if (key == "Account") return ReplaceNameAndId(TextKind::kAccount, text, replace);
+  if (key == "MCS_label") return ReplaceValue(TextKind::kLabel, text, replace);
+  if (key == "ReservationName") return ReplaceValue(TextKind::kReservation, text, replace);
+  if (key == "Reason") return RewriteNodeReason(text, replace);
+  return std::nullopt;
+}
+
+std::string RewritePairs(const KeyValues& record, std::string_view separator,
+                         const ReplaceText& replace) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, text] : record.pairs()) {
+    if (const auto value = RewriteValue(key, text, replace))
+      pairs.push_back(fmt::format("{}={}", key, *value));
+  }
+  return Join(pairs, separator);
+}
+
+std::string RewriteLine(std::string_view line, const ReplaceText& replace) {
+  KeyValues record;
+  record.AddLine(line);
+  return RewritePairs(record, " ", replace) + "\n";
+}
+
+// The reader counts the CPUs, and does not tell which model has which index.
+std::string PlacementLine(const Placement& placement, std::string_view gres) {
+  std::vector<std::string> items;
+  std::span<const uint32_t> indices = placement.gpu_indices;
+  for (const TypedGpus& gpus : placement.gpus) {
+    std::string& item = items.emplace_back(
+        fmt::format("{}:{}{}{}", gres, gpus.type, gpus.type.empty() ? "" : ":", gpus.count));
+    if (indices.size() < gpus.count) continue;
+    item += fmt::format("(IDX:{})", fmt::join(indices.first(gpus.count), ","));
+    indices = indices.subspan(gpus.count);
+  }
+  return fmt::format("     Nodes={} CPU_IDs={} Mem={} GRES={}\n", placement.node,
+                     placement.cpus > 0U ? fmt::format("0-{}", *placement.cpus - 1) : "",
+                     placement.memory_bytes.value_or(0) / kMiB, Join(items, ","));
+}
+
+}  // namespace
+
+Rewritten RewriteRecords(std::string_view output, std::string_view first_key,
+                         std::string_view late_key, const ReplaceText& replace) {
+  std::string text;
+  const auto add = [&](const KeyValues& record) {
+    text += RewritePairs(record, "\n   ", replace) + "\n\n";
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(ReadRecords(output, first_key, late_key, add).status());
+  return text.empty() ? "No records in the system\n" : text;
+}
+
+Rewritten RewriteConfig(std::string_view output, std::string_view version_key,
+                        const ReplaceText& replace) {
+  ASSIGN_OR_RETURN(output, WholeConfig(output, version_key));
+  const std::vector<std::string_view> kept = Split(kKeptSettings, " ");
+  std::string text;
+  for (const std::string_view line : Split(output, "\r\n")) {
+    const std::string_view key = Trim(Cut(line, '=').first);
+    const std::string_view value = Trim(Cut(line, '=').second);
+    if (Contains(kept, key)) text += fmt::format("{} = {}\n", key, value);
+    if (key == "SlurmUser")
+      text += fmt::format("{} = {}\n", key, ReplaceNameAndId(TextKind::kUser, value, replace));
+    if (key == "ResumeProgram")
+      text += fmt::format("{} = {}\n", key, ReplaceValue(TextKind::kPath, value, replace));
+  }
+  return text;
+}
+
+Rewritten RewritePastUses(std::string_view output, const ReplaceText& replace) {
+  RETURN_IF_ERROR(ParsePastUses(output).status());
+  std::string text = "Current Association Manager state\nAssociation and QOS Records\n";
+  for (const std::string_view line : Split(output, "\r\n")) {
+    if (line.starts_with("QOS=") || line.starts_with("ClusterName="))
+      text += RewriteLine(line.substr(0, line.find(" GrpTRESRunMins=")), replace);
+  }
+  return text;
+}
+
+// A job's own text can imitate these lines, so only what agrees with the queue is written.
+Rewritten RewritePlacements(std::string_view output, const JobTable& queue,
+                            const GpuGres& gpu_gres) {
+  PlacementReader reader(gpu_gres);
+  reader.Feed(output);
+  ASSIGN_OR_RETURN(const PlacementTable table, std::move(reader).Finish());
+  std::string text;
+  for (const Job& job : queue.jobs) {
+    const std::vector<Placement> placements =
+        HoldsResources(job) ? table.Of(job) : std::vector<Placement>();
+    if (!placements.empty()) text += fmt::format("JobId={}\n", job.raw_id);
+    for (const Placement& placement : placements) {
+      const std::string_view gres = job.options->gpu_gres;
+      text += PlacementLine(placement, gres.empty() ? gpu_gres.names()[0] : gres);
+    }
+  }
+  return text.empty() ? "No jobs in the system\n" : text;
+}
+
+}  // namespace slurmlens::slurm

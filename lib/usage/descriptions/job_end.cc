@@ -1,0 +1,63 @@
+#include "usage/descriptions/job_end.h"
+
+#include <fmt/core.h>
+
+#include "usage/descriptions/explanation.h"
+
+namespace slurmlens::usage {
+namespace {
+
+// Slurm counts limits in whole minutes.
+constexpr uint32_t kSlackSeconds = 60;
+
+// Slurm also gives TIMEOUT to a job that it kills for a spent GrpTRESMins or GrpWall, or at the end
+// of its reservation. Nothing if the job did not time out, or its run time is not known.
+std::optional<bool> ReachedTimeLimit(const Job& job) {
+  const std::optional<uint32_t> ran = job.state == "TIMEOUT" ? RunSeconds(job, 0) : std::nullopt;
+  if (!ran) return std::nullopt;
+  return job.time_limit_seconds && uint64_t{*ran} + kSlackSeconds > *job.time_limit_seconds;
+}
+
+std::string RunTimeOf(const Job& job) { return FormatSeconds(RunSeconds(job, 0).value_or(0)); }
+
+}  // namespace
+
+std::string ExitText(const Job& job) {
+  const int code = job.exit_code.value_or(0);
+  if (job.exit_code_uncertain) return fmt::format("exit code {} or {}", code, code + 128);
+  if (code != 0) return fmt::format("exit code {}", code);
+  return job.signal > 0 ? fmt::format("signal {}", int{*job.signal}) : "";
+}
+
+std::string CancelledBy(const Job& job) {
+  const std::optional<uint32_t> uid = job.extras->cancelled_by;
+  if (!uid) return "";
+  if (job.uid == uid) return std::string(job.user);
+  return *uid == 0 ? "root" : std::to_string(*uid);
+}
+
+std::string ExplainEnd(const Job& job) {
+  if (job.cause != Cause::kNone || ReachedTimeLimit(job) != false)
+    return std::string(Explain(job.cause));
+  return fmt::format(
+      "Slurm stopped it after {}, before any time limit of its own. That happens when a group's "
+      "budget is spent, or the job's reservation ends.",
+      RunTimeOf(job));
+}
+
+std::string EndCause(const Job& job) {
+  if (job.phase != Phase::kFailed && job.phase != Phase::kCancelled) return "";
+  if (job.cause != Cause::kNone) return std::string(Explain(job.cause));
+  if (const std::optional<bool> reached = ReachedTimeLimit(job)) {
+    return *reached ? "time limit of " + FormatSeconds(*job.time_limit_seconds)
+                    : fmt::format("stopped after {}, as for a spent budget", RunTimeOf(job));
+  }
+  if (job.phase == Phase::kCancelled) {
+    const std::string by = job.extras->cancelled_by ? "by " + CancelledBy(job) : "";
+    return job.start_time ? by : by + (by.empty() ? "" : ", ") + "before its start";
+  }
+  const std::string exit = ExitText(job);
+  return exit.empty() ? std::string(job.reason) : exit;
+}
+
+}  // namespace slurmlens::usage

@@ -1,0 +1,23 @@
+#pragma once
+
+// How a job ended, in words.
+
+#include <string>
+
+#include "model/jobs/job.h"
+
+namespace slurmlens::usage {
+
+// "exit code 3", "exit code 9 or 137" or "signal 15". Empty if there is neither.
+std::string ExitText(const Job& job);
+
+// The owner's name, "root" or a uid. Empty if it is not known.
+std::string CancelledBy(const Job& job);
+
+// What its state and exit code do not tell, in whole sentences. Empty if there is nothing.
+std::string ExplainEnd(const Job& job);
+
+// Why it failed or was cancelled, in a few words. Empty for any other job, and if it is not known.
+std::string EndCause(const Job& job);
+
+}  // namespace slurmlens::usage

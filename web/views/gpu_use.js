@@ -1,0 +1,86 @@
+// What held GPUs do: for one job, and the list of those that do nothing.
+
+import { facts, h, joined } from "../parts/dom.js";
+import { ago, bytes, count, duration, percent, plural } from "../parts/format.js";
+import { field, filters } from "../parts/forms.js";
+import { glossary } from "../parts/glossary.js";
+import { COLUMNS, jobTable } from "../parts/job_table.js";
+import { nodeLink, nodeLinks, userLink } from "../parts/links.js";
+import { answer, figure, meter, none, section, viewTitle } from "../parts/parts.js";
+import { ask } from "../state/queries.js";
+import { measuresGpus, session } from "../state/session.js";
+import { Page, table } from "../parts/tables.js";
+
+const MOST_NODES = 8;
+
+/** @param {GpuUsage} usage */
+const unusedByNode = ({ unused_by_node }) => joined([
+  ...unused_by_node.slice(0, MOST_NODES).map(({ node, gpu_indices }) => [nodeLink(node), ` GPU ${gpu_indices.join(", ")}`]),
+  unused_by_node.length > MOST_NODES && plural(unused_by_node.length - MOST_NODES, "more node"),
+], "; ");
+
+/** @param {GpuUsage} usage */
+export function gpuUse(usage) {
+  const { busy_ratio, memory_bytes, measured_gpus, unused_gpus, unmeasured_gpus, unmeasured_explanation } = usage;
+  return section("use", `GPU use over ${duration(usage.window_seconds)}`, facts({
+    Busy: busy_ratio !== undefined && [`${percent(busy_ratio)} on ${plural(measured_gpus, "GPU")}`, meter(busy_ratio, percent(busy_ratio))],
+    "GPU memory": memory_bytes !== undefined && bytes(memory_bytes),
+    Unused: unused_gpus > 0 && [h("strong.error", plural(unused_gpus, "GPU")), h("small", unusedByNode(usage))],
+    Unmeasured: unmeasured_explanation && joined([unmeasured_gpus > 0 && plural(unmeasured_gpus, "GPU"), unmeasured_explanation], ": "),
+    Stale: usage.stale && usage.measured_at && `measured ${ago(usage.measured_at)}`,
+  }));
+}
+
+/** @param {UnusedReply} reply */
+const totals = ({ unused_gpus, measured_gpus, unmeasured_gpus, unused_below, window_seconds, snapshot }) => [
+  h("div.figures", [
+    measured_gpus ? figure(count(unused_gpus), `of ${plural(measured_gpus, "measured GPU")} unused`) : figure("No", "held GPU is measured"),
+    figure(count(unmeasured_gpus), "unmeasured"),
+  ]),
+  none(`A held GPU is unused if it stayed below ${+(100 * unused_below).toFixed(2)}% for ${duration(window_seconds)}.`),
+  snapshot.stale && snapshot.collected_at && h("p.verdict", `These figures are stale: they were read ${ago(snapshot.collected_at)}.`),
+];
+
+/** @param {UnusedReply} reply */
+function byUser({ users }) {
+  const page = new Page(10, "users_page");
+  return users.length > 0 && section("unused-users", "By user", [
+    table([
+      { title: "User", cell: ({ name }) => userLink(name) },
+      { title: "Unused share", isWide: true, cell: (user) => meter(user.unused_gpus / user.measured_gpus, percent(user.unused_gpus / user.measured_gpus), true) },
+      { title: "Unused", isNumber: true, cell: ({ unused_gpus }) => h("strong", count(unused_gpus)) },
+      { title: "Measured", isNumber: true, cell: ({ measured_gpus }) => count(measured_gpus) },
+      { title: "Jobs", isNumber: true, cell: ({ jobs }) => count(jobs) },
+    ], page.slice(users), ({ name }) => name),
+    page.links(users.length, "user"),
+  ]);
+}
+
+/** @param {UnusedReply} reply @param {Page} page */
+function byJob(reply, page) {
+  const { id, name, user, partition, gpus, use, time } = COLUMNS;
+  /** @type {Column<Job>} */
+  const where = { title: "Unused", isWide: true, cell: ({ gpu_usage, nodes }) => (gpu_usage?.unused_by_node.length ? unusedByNode(gpu_usage) : nodeLinks(nodes)) };
+  const columns = [id, name, user, partition, gpus, use, time, where].map((column) => ({ ...column, order: undefined }));
+  return reply.total_size > 0 && section("unused-jobs", "By job", jobTable(columns, reply, page));
+}
+
+/** @type {View} */
+export function unused({ query: { user, account, partition } }) {
+  const title = viewTitle(partition ? `Unused GPUs in ${partition}` : "Unused GPUs");
+  if (session.status && !measuresGpus()) {
+    return [title, h("section", none("This daemon does not measure what GPUs do. An admin can turn that on with gpu-usage-url."), { id: "unused" })];
+  }
+  const page = new Page(50);
+  /** @type {import("../state/queries.js").Question<UnusedReply>} */
+  const question = ask("unused", { user, account, partition, ...page.parameters });
+  return [
+    title,
+    h("section", [
+      filters("unused-form", "Unused GPUs", [field("User", "user"), field("Account", "account")]),
+      answer(question, "jobs", totals),
+    ], { id: "unused" }),
+    question.reply && [byUser(question.reply), byJob(question.reply, page)],
+    glossary("unused", "unmeasured"),
+  ];
+}
