@@ -9,8 +9,8 @@ from urllib.parse import quote
 from bench.load import Row, peak_megabytes, reset_peak, served_seconds
 from bench.unusual import FLOODER, MEMBER, NODES_IN_A_RACK, UnusualCluster
 from harness.daemon import Daemon
-from harness.fake_prometheus import FakePrometheus, response
 from harness.fake_slurm import FakeSlurm
+from harness.servers.fake_prometheus import FakePrometheus, response
 from harness.waiting import wait_until
 
 RARELY = ("--interval", "1h", "--layout-interval", "1h")

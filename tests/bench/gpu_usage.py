@@ -12,7 +12,7 @@ from bench.load import Row, peak_megabytes
 from bench.refreshes import refresh_cpu
 from harness import fake_slurm
 from harness.daemon import Daemon
-from harness.fake_prometheus import FakePrometheus, response
+from harness.servers.fake_prometheus import FakePrometheus, response
 
 NODES, GPUS, JOBS = 12_500, 80_000, 100_000
 # All jobs are listed once in half a window: every tenth refresh, as with the defaults.

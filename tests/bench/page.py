@@ -9,7 +9,7 @@ from bench.gpu_usage import answer, write_state
 from bench.load import Row
 from harness.browser import Browser
 from harness.daemon import Daemon
-from harness.fake_prometheus import FakePrometheus
+from harness.servers.fake_prometheus import FakePrometheus
 from harness.waiting import wait_until
 
 VIEWS = ["", "?partition=a100", "nodes", "nodes?q=drained&order=-idle_gpus", "nodes/a100-00007", "jobs", "jobs?q=SEED17&order=name",

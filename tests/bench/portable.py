@@ -11,8 +11,8 @@ from bench.generated import JOBS, Recording, peak_under_load
 from bench.load import Row, grpc_get_job_rate, wrk
 from bench.refreshes import refresh_cpu
 from harness.daemon import Daemon
+from harness.packages.portable import unpack
 from harness.paths import BIN_DIR
-from harness.portable import unpack
 
 TURNS = 3
 FIT = "/v1/fit?gpus=4&cpus=16&memory=100G&time_limit_seconds=3600&user=user1500"

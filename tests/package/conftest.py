@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.package import CLUSTER, in_lab, run, sandbox
+from harness.packages.sandbox import CLUSTER, in_lab, run, sandbox
 from harness.paths import ROOT
 from harness.waiting import PATIENCE_SECONDS, wait_until
 

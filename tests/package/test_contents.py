@@ -5,7 +5,7 @@ import subprocess
 import tomllib
 from pathlib import Path
 
-from harness.package import CONFIG, UNIT, repack, run, sandbox
+from harness.packages.sandbox import CONFIG, UNIT, repack, run, sandbox
 from harness.paths import ROOT
 
 ENABLED = Path("/etc/systemd/system/multi-user.target.wants/slurmlensd.service")

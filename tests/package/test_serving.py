@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from harness.package import CLUSTER, UNIT, assert_serves, in_lab, repack, run
+from harness.packages.sandbox import CLUSTER, UNIT, assert_serves, in_lab, repack, run
 from harness.waiting import wait_until
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness.lab import Lab
-from harness.portable import unpack
+from harness.packages.portable import unpack
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from harness.package import run
+from harness.packages.portable import ENVIRONMENT, dist
+from harness.packages.sandbox import run
 from harness.paths import ROOT
-from harness.portable import ENVIRONMENT, dist
 
 GLIBC = {"libc.so.6", "libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libresolv.so.2", "ld-linux-x86-64.so.2"}
 

@@ -7,7 +7,7 @@ import subprocess
 
 from harness.certificates import Authority
 from harness.daemon import Daemon, environment, run_to_exit
-from harness.fake_prometheus import FakePrometheus
+from harness.servers.fake_prometheus import FakePrometheus
 from harness.waiting import wait_until
 
 

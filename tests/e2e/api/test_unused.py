@@ -11,9 +11,9 @@ import pytest
 from harness.api import column, pick, warning_codes
 from harness.callers import ORDINARY_UID, OrdinaryUser
 from harness.cli import Cli
-from harness.fake_prometheus import FakePrometheus
 from harness.http_client import HttpClient
 from harness.paths import FIXTURES
+from harness.servers.fake_prometheus import FakePrometheus
 from harness.tokens import TOKEN, write_secret
 from harness.unused import unused_by_job, verdict, wait_indices, wait_verdict
 from harness.waiting import wait_until

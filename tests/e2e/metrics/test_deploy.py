@@ -18,7 +18,7 @@ from harness.daemon import Daemon
 from harness.fake_slurm import FakeSlurm
 from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES, ROOT
-from harness.prometheus import Prometheus
+from harness.servers.prometheus import Prometheus
 from harness.waiting import wait_until
 
 CONFIG = ROOT / "deploy/prometheus"

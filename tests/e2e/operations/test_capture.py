@@ -6,10 +6,10 @@ import pytest
 
 from harness.capture import Comparison, capture, words_in
 from harness.daemon import run_to_exit
-from harness.fake_prometheus import FakePrometheus, response
 from harness.fake_slurm import COMMANDS
 from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES
+from harness.servers.fake_prometheus import FakePrometheus, response
 from harness.unused import unused_by_job, wait_indices
 
 # The account `vision` is also a partition, and `/dev/null` stays.

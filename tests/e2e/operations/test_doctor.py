@@ -1,4 +1,4 @@
-"""slurmlensd --doctor, on fake commands. tests/lab/test_doctor.py has Slurm's real errors."""
+"""slurmlensd --doctor, on fake commands. tests/lab/operations/test_doctor.py has Slurm's real errors."""
 
 import os
 import socket
@@ -7,9 +7,9 @@ import pytest
 
 from harness.certificates import Authority
 from harness.doctor import NOT_READY, Report
-from harness.fake_prometheus import FakePrometheus
 from harness.fake_slurm import FakeSlurm
 from harness.paths import FIXTURES
+from harness.servers.fake_prometheus import FakePrometheus
 
 
 @pytest.fixture

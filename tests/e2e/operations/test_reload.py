@@ -1,4 +1,4 @@
-"""SIGHUP. Certificates are in test_tls.py."""
+"""SIGHUP. Certificates are in serving/test_tls.py."""
 
 import time
 

@@ -12,7 +12,7 @@ import pytest
 from harness.callers import ORDINARY_UID, as_ordinary_user
 from harness.grpc_client import SERVICE, GrpcClient, api_errors, schema
 from harness.http_client import HttpClient
-from harness.proxy import PROXY_USER, sign_on_proxy, signed_in
+from harness.servers.proxy import PROXY_USER, sign_on_proxy, signed_in
 from harness.waiting import wait_until
 
 # `id` knows these users, and as the real one, takes a number for a uid.

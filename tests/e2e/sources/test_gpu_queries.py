@@ -8,8 +8,8 @@ import time
 import pytest
 
 from harness.api import warning_codes, warnings
-from harness.gpu_exporter import KINDS, MEMORY_MIB
-from harness.prometheus import Prometheus
+from harness.servers.gpu_exporter import KINDS, MEMORY_MIB
+from harness.servers.prometheus import Prometheus
 from harness.unused import unused_by_job, verdict, wait_indices, wait_verdict
 from harness.waiting import wait_until
 

@@ -13,8 +13,8 @@ from harness.api import warning_codes
 from harness.certificates import Authority
 from harness.cli import Cli
 from harness.daemon import run_to_exit
-from harness.fake_prometheus import FakePrometheus, answer, response
 from harness.paths import FIXTURES
+from harness.servers.fake_prometheus import FakePrometheus, answer, response
 from harness.tokens import TOKEN, write_secret
 from harness.unused import unused_by_job, wait_indices
 from harness.waiting import wait_until

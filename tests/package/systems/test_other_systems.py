@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from harness.package import CLUSTER, CONFIG, assert_serves, in_lab, run, sandbox
+from harness.packages.portable import ENVIRONMENT, unpack
+from harness.packages.sandbox import CLUSTER, CONFIG, assert_serves, in_lab, run, sandbox
 from harness.paths import ROOT
-from harness.portable import ENVIRONMENT, unpack
 from harness.waiting import wait_until
 
 RELEASED = "e605756"

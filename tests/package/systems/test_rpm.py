@@ -3,9 +3,9 @@
 import pwd
 import shutil
 
-from harness.package import CONFIG, assert_serves, run, sandbox
+from harness.packages.portable import dist
+from harness.packages.sandbox import CONFIG, assert_serves, run, sandbox
 from harness.paths import ROOT
-from harness.portable import dist
 
 RPM = "rpm", "--dbpath", "/var/lib/rpm-test"
 

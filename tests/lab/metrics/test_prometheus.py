@@ -1,7 +1,7 @@
 """A real Prometheus scrapes the daemon."""
 
 from harness.daemon import FREE_PORT
-from harness.prometheus import Prometheus
+from harness.servers.prometheus import Prometheus
 from harness.waiting import wait_until
 
 

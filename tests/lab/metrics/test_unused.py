@@ -4,9 +4,9 @@ import contextlib
 import re
 
 from harness.api import warning_codes
-from harness.gpu_exporter import KINDS, GpuExporter
 from harness.paths import ROOT
-from harness.prometheus import Prometheus
+from harness.servers.gpu_exporter import KINDS, GpuExporter
+from harness.servers.prometheus import Prometheus
 from harness.unused import unused_by_job, verdict, wait_verdict
 from harness.waiting import wait_until
 

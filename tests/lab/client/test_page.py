@@ -1,7 +1,7 @@
 """The page on the real cluster."""
 
 from harness.browser import Browser
-from harness.proxy import PROXY_USER, sign_on_proxy, signed_in
+from harness.servers.proxy import PROXY_USER, sign_on_proxy, signed_in
 from harness.waiting import wait_until
 
 

@@ -11,10 +11,10 @@ import time
 import pytest
 
 from harness.daemon import Daemon
-from harness.gpu_exporter import GpuExporter
 from harness.lab import DAEMON_USER, Lab
 from harness.paths import ROOT
-from harness.prometheus import Prometheus
+from harness.servers.gpu_exporter import GpuExporter
+from harness.servers.prometheus import Prometheus
 from harness.waiting import wait_until
 
 # The daemon and Prometheus each need the other's address. The lab has a network of its own.

@@ -1,0 +1,1 @@
+"""The deb, the rpm and the tarball."""

@@ -1,0 +1,1 @@
+"""Other servers that the daemon meets, real and made up."""
