@@ -9,6 +9,7 @@ if(NOT Protobuf_FOUND)
 endif()
 find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
@@ -28,12 +29,11 @@ else()
   find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
   add_library(httplib::httplib INTERFACE IMPORTED)
   target_include_directories(httplib::httplib INTERFACE ${HTTPLIB_INCLUDE_DIR})
+  target_compile_definitions(httplib::httplib INTERFACE CPPHTTPLIB_OPENSSL_SUPPORT)
 endif()
 
 # Its CMake target has had three names, and it is only headers.
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
-
-find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(asio INTERFACE)

@@ -25,8 +25,8 @@ file(GLOB sources CONFIGURE_DEPENDS daemon.cc */*.cc)
 add_library(slurmlens_daemon STATIC ${sources} ${embedded})
 target_include_directories(slurmlens_daemon PUBLIC .)
 target_link_libraries(slurmlens_daemon
-  PUBLIC slurmlens_api slurmlens_metrics slurmlens_wire
-  PRIVATE slurmlens_version asio httplib::httplib gRPC::grpc++ CLI11::CLI11 tomlplusplus::tomlplusplus ZLIB::ZLIB OpenSSL::SSL
+  PUBLIC slurmlens_api slurmlens_slurm slurmlens_metrics slurmlens_wire
+  PRIVATE slurmlens_version asio Boost::url gRPC::grpc++ CLI11::CLI11 tomlplusplus::tomlplusplus ZLIB::ZLIB OpenSSL::SSL
           gRPC::grpc++_reflection slurmlens_health_proto absl::synchronization OpenSSL::Crypto)
 target_compile_definitions(slurmlens_daemon PRIVATE ZLIB_CONST)
 

@@ -3,9 +3,9 @@
 #include <future>
 
 #include "base/version.h"
-#include "collect/process/installation.h"
-#include "system/log.h"
+#include "options/runner.h"
 #include "options/secrets.h"
+#include "system/log.h"
 
 namespace slurmlens {
 namespace {
@@ -40,7 +40,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
 
 Daemon::Daemon(const Options& options)
     : options_(options),
-      polls_(options.replay.empty() && !options.no_wait_polling),
+      polls_(!options.no_wait_polling),
       store_(clock_, Sources(), options.timing, options.counting),
       runner_(RunnerFor(options)),
       lookups_(
@@ -78,13 +78,12 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
   serve::Settings& serving = options->serving;
   serving.policy.daemon_uid = options_.serving.policy.daemon_uid;
   serving.job_metrics = options_.serving.job_metrics;
-  serving.policy.replay = options_.serving.policy.replay;
   if (!serving.tls || !options_.serving.tls) serving.tls = dispatcher_.settings()->tls;
   SetLogLevel(options->log_level);
   dispatcher_.Configure(serving);
   if (auto* processes = dynamic_cast<collect::ProcessRunner*>(runner_.get()))
     processes->Configure(options->commands);
-  polls_ = options_.replay.empty() && !options->no_wait_polling;
+  polls_ = !options->no_wait_polling;
   store_.Configure(options->timing, options->counting);
   collector_->RefreshAll();
   if (!CheckHasTokens(*options).ok())
@@ -130,7 +129,7 @@ absl::Status Daemon::Start() {
       } else {
         http_.Serve(
             std::move(listener), listeners,
-            addresses == &options_.http ? http::Scope::kEverything : http::Scope::kMetricsOnly);
+            addresses == &options_.http ? http::Routes::kEverything : http::Routes::kMetricsOnly);
       }
     }
   }
@@ -141,9 +140,8 @@ absl::Status Daemon::Start() {
   collector_.emplace(clock_, *runner_, store_);
   loop_.Start();
   for (const std::string& line : lines) LogInfo(line);
-  if (const auto sinfo = collect::FindProgram("sinfo", options_.commands.slurm_bin);
-      sinfo.ok() && options_.replay.empty())
-    LogInfo(fmt::format("slurmlensd {} runs {}", VersionWithCommit(), *sinfo));
+  if (const std::string runner = DescribeRunner(options_); !runner.empty())
+    LogInfo(fmt::format("slurmlensd {} {}", VersionWithCommit(), runner));
   return absl::OkStatus();
 }
 

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "base/mutex.h"
-#include "collect/refresh/collector.h"
 #include "collect/lookups/groups.h"
 #include "collect/lookups/job_lookups.h"
+#include "collect/refresh/collector.h"
 #include "grpc/endpoint.h"
 #include "http/server.h"
 #include "options/options.h"
@@ -43,7 +43,7 @@ class Daemon {
   Mutex wake_mutex_;
   bool stopping_ ABSL_GUARDED_BY(wake_mutex_) = false;
   const Clock clock_;
-  std::atomic<bool> polls_;  // A recording does not change.
+  std::atomic<bool> polls_;
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;
   net::Loop loop_;

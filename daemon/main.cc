@@ -6,12 +6,12 @@
 #include <csignal>
 
 #include "capture/capture.h"
-#include "system/exceptions.h"
 #include "daemon.h"
 #include "doctor/doctor.h"
 #include "exit_deadline.h"
 #include "options/command_line.h"
 #include "options/secrets.h"
+#include "system/exceptions.h"
 #include "systemd/notifier.h"
 
 namespace slurmlens {

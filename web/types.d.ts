@@ -53,12 +53,12 @@ type Column<T> = {
   order?: string;
 };
 type AskOptions<T> = {
-  // Another key makes it another question.
+  // Another key makes it another query.
   key?: string;
   // The one source whose runs can change the answer.
   source?: string;
   // Parameters that are worked out each time it is sent.
   more?: () => Query;
   // Whether it is not to be sent again.
-  isSettled?: (question: { reply?: T; error?: { status: number } }) => boolean;
+  isSettled?: (query: { reply?: T; error?: { status: number } }) => boolean;
 };

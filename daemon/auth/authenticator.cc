@@ -22,7 +22,7 @@ void Credentials::ReadAuthorization(std::string_view authorization) {
   if (EqualsIgnoringCase(scheme, "Bearer")) token = DigestOf(Trim(value));
 }
 
-absl::StatusOr<api::Caller> Authenticator::Identify(const Credentials& credentials) const {
+absl::StatusOr<Caller> Authenticator::Identify(const Credentials& credentials) const {
   bool has_token = false;
   if (credentials.token && checks_tokens) {
     for (const TokenDigest& token : tokens) {
@@ -39,7 +39,7 @@ absl::StatusOr<api::Caller> Authenticator::Identify(const Credentials& credentia
   if (credentials.remote && !admin && !allow_unauthenticated) {
     return absl::UnauthenticatedError("this address needs a bearer token or a client certificate");
   }
-  api::Caller caller{
+  Caller caller{
       .uid = uid, .admin = admin, .client = credentials.client, .may_send_token = checks_tokens};
   if (NamesUser(credentials)) {
     caller.forwarded_user = credentials.forwarded_user;

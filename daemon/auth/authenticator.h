@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "net/authority.h"
 
 namespace slurmlens::serve {
@@ -38,7 +38,7 @@ struct Credentials {
 // Decides who a caller is.
 struct Authenticator {
   // Fails with UNAUTHENTICATED for a wrong token, or a remote caller without credentials.
-  absl::StatusOr<api::Caller> Identify(const Credentials& credentials) const;
+  absl::StatusOr<Caller> Identify(const Credentials& credentials) const;
   bool IsAdmin(std::optional<uint32_t> uid) const;
   bool IsProxy(std::optional<uint32_t> uid) const { return uid && uid == trusted_proxy; }
   bool NamesUser(const Credentials& credentials) const {

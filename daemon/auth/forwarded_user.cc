@@ -3,24 +3,11 @@
 #include "base/utf8.h"
 
 namespace slurmlens::serve {
-namespace {
 
-// The users of a recording are not this machine's.
-std::optional<uint32_t> RecordedUidOf(const ServingState& state, std::string_view user) {
-  if (!state.settings->policy.replay || !state.data->queue) return std::nullopt;
-  const usage::JobGroup jobs = state.data->queue->by_user[user];
-  return jobs.empty() ? std::nullopt : (*jobs.begin())->uid.get();
-}
-
-}  // namespace
-
-Outcome<> LookUpForwardedUser(const ServingState& state, collect::GroupLookups& users,
+Outcome<> LookUpForwardedUser(const Authenticator& authenticator, collect::GroupLookups& users,
                               Credentials& credentials) {
-  if (!state.settings->authenticator.NamesUser(credentials) || credentials.forwarded_uid)
-    return absl::OkStatus();
+  if (!authenticator.NamesUser(credentials) || credentials.forwarded_uid) return absl::OkStatus();
   const std::string& user = credentials.forwarded_user;
-  credentials.forwarded_uid = RecordedUidOf(state, user);
-  if (credentials.forwarded_uid) return absl::OkStatus();
   const Outcome<uint32_t> uid = users.FindUid(user);
   if (absl::IsNotFound(uid.error()) || absl::IsInvalidArgument(uid.error())) {
     return absl::UnauthenticatedError(

@@ -10,9 +10,9 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "capture/pseudonyms.h"
 #include "capture/recorder.h"
 #include "slurm/rewrite/rewrite.h"
-#include "capture/pseudonyms.h"
 
 namespace slurmlens::capture {
 namespace {
@@ -55,9 +55,8 @@ Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) {
     absl::StatusOr<std::string> replaced =
         name == collect::kGpuUsageRecording
             ? std::move(text)
-            : slurm::RewriteRecording(name, text,
-                                      std::bind_front(&Pseudonyms::Replace, &pseudonyms),
-                                      queue, gpu_gres);
+            : slurm::RewriteRecording(
+                  name, text, std::bind_front(&Pseudonyms::Replace, &pseudonyms), queue, gpu_gres);
     if (replaced.ok()) {
       rewritten[name] = *std::move(replaced);
     } else {
@@ -69,8 +68,7 @@ Pseudonyms ReplaceNames(Recordings& recordings, const GpuGres& gpu_gres) {
 }
 
 // Sites often name a partition or a QOS after the group that owns it.
-std::set<std::string> KeptNamesOfPeople(const Snapshot& snapshot,
-                                        const Pseudonyms& pseudonyms) {
+std::set<std::string> KeptNamesOfPeople(const Snapshot& snapshot, const Pseudonyms& pseudonyms) {
   std::set<std::string> names;
   const auto check = [&](const std::string& name) {
     if (pseudonyms.QuotesName(name)) names.insert(name);

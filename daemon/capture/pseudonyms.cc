@@ -78,7 +78,8 @@ std::string Pseudonyms::Replace(TextKind kind, std::string_view text) const {
   std::string name = Numbered(kind, text).append(ReplicaSuffix(kind, text));
   if (kind == TextKind::kPath && text.starts_with('/')) return "/" + name;
   if (kind == TextKind::kNodeReason)
-    return std::string(Trim(fmt::format("{} {}", WordOfOutageClass(OutageClassOf(text)), name)));
+    return std::string(
+        Trim(fmt::format("{} {}", usage::WordOfOutageClass(usage::OutageClassOf(text)), name)));
   // Slurm compares some names exactly, so a difference in case stays one.
   if (IsName(kind) && text != ToLower(text)) return ToUpper(name);
   return name;

@@ -8,8 +8,9 @@
 #include "collect/lookups/identity_commands.h"
 #include "collect/lookups/lookup_commands.h"
 #include "collect/refresh/single_round.h"
-#include "slurm/rewrite/rewrite.h"
+#include "options/runner.h"
 #include "slurm/commands/sacct.h"
+#include "slurm/rewrite/rewrite.h"
 
 namespace slurmlens::capture {
 namespace {
@@ -33,8 +34,6 @@ class RecordingRunner final : public collect::CommandRunner {
     }
     return status;
   }
-
-  bool is_replay() const override { return runner_.is_replay(); }
 
   void MoveTo(Recordings& recordings) {
     const MutexLock lock(mutex_);

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "doctor/timed_runner.h"
 #include "options/options.h"
 
@@ -22,10 +22,10 @@ void CheckPrograms(const Options& options);
 std::vector<std::string> CheckSlurm(const Snapshot& snapshot, std::span<const CommandRun> runs);
 
 // These read what the sources gave, as an admin would see it.
-void CheckSources(const api::Context& context, std::span<const CommandRun> runs,
+void CheckSources(const Context& context, std::span<const CommandRun> runs,
                   std::span<const std::string> explained);
-void CheckRights(const api::Context& context, const usage::PrivacyPolicy& policy);
-void CheckGpus(const api::Context& context);
+void CheckRights(const Context& context, const usage::PrivacyPolicy& policy);
+void CheckGpus(const Context& context);
 
 // False if the daemon could not listen on one. Nothing is left behind.
 bool CheckAddresses(const Options& options);

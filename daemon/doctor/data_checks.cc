@@ -82,7 +82,7 @@ bool IsSlurmdbdKnown(const Snapshot& snapshot, const usage::PrivacyPolicy& polic
 
 }  // namespace
 
-void CheckSources(const api::Context& context, std::span<const CommandRun> runs,
+void CheckSources(const Context& context, std::span<const CommandRun> runs,
                   std::span<const std::string> explained) {
   for (const SourceHealth& source : context.snapshot().sources) {
     if (source.enabled) CheckSource(source, runs, explained);
@@ -97,7 +97,7 @@ void CheckSources(const api::Context& context, std::span<const CommandRun> runs,
   }
 }
 
-void CheckRights(const api::Context& context, const usage::PrivacyPolicy& policy) {
+void CheckRights(const Context& context, const usage::PrivacyPolicy& policy) {
   if (!context.snapshot().layout.config)
     return ReportUnknown("rights", "PrivateData could not be read");
   std::vector<std::string_view> in_force;
@@ -132,7 +132,7 @@ void CheckRights(const api::Context& context, const usage::PrivacyPolicy& policy
   }
 }
 
-void CheckGpus(const api::Context& context) {
+void CheckGpus(const Context& context) {
   const usage::Cluster* cluster = context.data->cluster.get();
   if (cluster == nullptr) return ReportUnknown("GPUs", "the nodes could not be read");
   const uint64_t gpus = cluster->total().gpus.total();

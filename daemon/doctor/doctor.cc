@@ -6,11 +6,11 @@
 #include "base/version.h"
 #include "collect/lookups/groups.h"
 #include "collect/lookups/job_lookups.h"
-#include "collect/process/replay_runner.h"
 #include "collect/refresh/single_round.h"
 #include "doctor/checks.h"
 #include "doctor/report.h"
 #include "exit_deadline.h"
+#include "options/runner.h"
 #include "options/secrets.h"
 
 namespace slurmlens::doctor {
@@ -34,34 +34,33 @@ std::vector<collect::Source> SourcesToTry(collect::SourceSettings settings) {
 absl::Status TrySources(const Options& options, Tick deadline) {
   const Clock clock;
   TimedRunner processes(options.commands, deadline);
-  collect::ReplayRunner recordings(options.replay);
-  collect::CommandRunner& runner =
-      options.replay.empty() ? static_cast<collect::CommandRunner&>(processes) : recordings;
+  const bool asks_slurm = options.replay.empty();
+  const auto usual = RunnerFor(options);
+  collect::CommandRunner& runner = asks_slurm ? processes : *usual;
   collect::SnapshotStore store(clock, SourcesToTry(options.sources), options.timing,
                                options.counting);
   RunEachSourceOnce(clock, runner, store);
 
-  api::RememberedOrders orders;
+  RememberedOrders orders;
   collect::RateLimitedLookups lookups(
       clock, runner, [] { return collect::LookupSettings(); }, [] {});
   collect::Groups groups(clock, runner, [] {});
-  api::CallState call_state;
-  api::CallInputs inputs;
+  CallState call_state;
+  CallInputs inputs;
   const auto data = store.Current();
-  const api::Context context{data,
-                             {.admin = true},
-                             VisibilityOf(data->snapshot, options.serving.policy, /*admin=*/true),
-                             api::Transport::kHttp,
-                             {orders, lookups, groups},
-                             call_state,
-                             inputs};
+  const Context context{data,
+                        {.admin = true},
+                        VisibilityOf(data->snapshot, options.serving.policy, /*admin=*/true),
+                        Transport::kHttp,
+                        {orders, lookups, groups},
+                        call_state,
+                        inputs};
   const std::vector<CommandRun> runs = processes.runs();
-  CheckSources(
-      context, runs,
-      options.replay.empty() ? CheckSlurm(data->snapshot, runs) : std::vector<std::string>());
+  CheckSources(context, runs,
+               asks_slurm ? CheckSlurm(data->snapshot, runs) : std::vector<std::string>());
   CheckRights(context, options.serving.policy);
   CheckGpus(context);
-  return api::Readiness(context);
+  return Readiness(context);
 }
 
 absl::StatusOr<Options> CheckConfiguration(const CommandLine& line) {

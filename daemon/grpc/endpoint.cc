@@ -14,12 +14,12 @@
 #include <grpcpp/server_posix.h>
 #include <grpcpp/version_info.h>
 
-#include "system/exceptions.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/open_calls.h"
 #include "grpc/peers.h"
 #include "grpc/tunnel.h"
 #include "quotas/connection_limiter.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::rpc {
 namespace {
@@ -80,8 +80,6 @@ class Service final : public grpc::Service {
                  grpc::ByteBuffer bytes) {
     // Lets a client tell the daemon's UNAVAILABLE from that of a connection.
     context.AddTrailingMetadata("slurmlens-version", SLURMLENS_VERSION);
-    // An older daemon would ignore these fields of a request, and answer as if they were not set.
-    context.AddTrailingMetadata("slurmlens-has-job-filters", "1");
     const std::shared_ptr<Reactor> reactor =
         Reactor::Make([this](const Reactor* done) { calls_.Remove(done); });
     serve::Credentials credentials = peers_.Find(context.peer());
@@ -101,7 +99,7 @@ class Service final : public grpc::Service {
         dispatcher_.Start({.method = &method,
                            .request = request,
                            .credentials = credentials,
-                           .transport = api::Transport::kGrpc,
+                           .transport = Transport::kGrpc,
                            .writer = reactor,
                            .call_state = {.deadline = DeadlineOf(context)}});
       });
@@ -182,7 +180,7 @@ Endpoint::Endpoint(net::Loop& loop, serve::Dispatcher& dispatcher)
     : state_(std::make_unique<State>(loop, dispatcher)) {
   SetReady(false);
   loop.Every(std::chrono::seconds(1), [this, &dispatcher] {
-    dispatcher.own_metrics().SetConnections(api::Transport::kGrpc, state_->peers.Sweep());
+    dispatcher.own_metrics().SetConnections(Transport::kGrpc, state_->peers.Sweep());
     state_->service.CancelStalled();
   });
 }
@@ -192,7 +190,7 @@ Endpoint::~Endpoint() { state_->server->Shutdown(std::chrono::system_clock::now(
 void Endpoint::Serve(std::unique_ptr<net::Listener> listener, size_t listeners) {
   State& state = *state_;
   state.limiters.emplace_back(
-      state.loop, state.dispatcher, std::move(listener), listeners, api::Transport::kGrpc,
+      state.loop, state.dispatcher, std::move(listener), listeners, Transport::kGrpc,
       /*is_api=*/true,
       serve::ConnectionLimiter::Hooks{
           [&state](serve::AcceptedConnection accepted) { state.Admit(std::move(accepted)); },

@@ -6,8 +6,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "base/mutex.h"
 #include "auth/authenticator.h"
+#include "base/mutex.h"
 
 namespace slurmlens::rpc {
 

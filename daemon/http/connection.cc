@@ -1,7 +1,7 @@
 #include "http/connection.h"
 
-#include "system/exceptions.h"
 #include "net/peer.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::http {
 namespace {

@@ -6,9 +6,9 @@
 #include <functional>
 #include <memory>
 
+#include "auth/authenticator.h"
 #include "http/response.h"
 #include "net/loop.h"
-#include "auth/authenticator.h"
 
 namespace slurmlens::http {
 

@@ -3,8 +3,8 @@
 #include <google/protobuf/message.h>
 
 #include "base/utf8.h"
-#include "http/response_writer.h"
 #include "http/assets.h"
+#include "http/response_writer.h"
 
 namespace slurmlens::http {
 namespace {
@@ -30,7 +30,7 @@ std::optional<wire::Parameters> Match(std::string_view route, const Request& req
 
 }  // namespace
 
-void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
+void Route(serve::Dispatcher& dispatcher, Routes routes, const Request& request,
            const serve::Credentials& caller, Responder responder) {
   if (request.path == "/metrics") {
     return dispatcher.Scrape(
@@ -40,7 +40,7 @@ void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
   if (request.path == "/healthz") return responder.Respond(HealthResponse(absl::OkStatus()));
   if (request.path == "/readyz")
     return responder.Respond(HealthResponse(dispatcher.Readiness(caller)));
-  if (scope == Scope::kMetricsOnly) {
+  if (routes == Routes::kMetricsOnly) {
     return responder.Respond(ErrorResponse(
         absl::NotFoundError("this address serves only /metrics, /healthz and /readyz")));
   }
@@ -53,7 +53,7 @@ void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
     if (const absl::Status read = wire::ReadParameters(*parameters, *message); !read.ok()) {
       return responder.Respond(ErrorResponse(read));
     }
-    return dispatcher.Start({&method, message, caller, api::Transport::kHttp,
+    return dispatcher.Start({&method, message, caller, Transport::kHttp,
                              std::make_shared<HttpResponseWriter>(std::move(responder), kJson),
                              request.accepts_gzip && !method.is_stream});
   }

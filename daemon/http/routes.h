@@ -5,7 +5,7 @@
 namespace slurmlens::http {
 
 // Sees to the response to a well-formed request. Never blocks.
-void Route(serve::Dispatcher& dispatcher, Scope scope, const Request& request,
+void Route(serve::Dispatcher& dispatcher, Routes routes, const Request& request,
            const serve::Credentials& caller, Responder responder);
 
 }  // namespace slurmlens::http

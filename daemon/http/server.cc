@@ -18,7 +18,7 @@ absl::Status CheckHostOrCredentials(const serve::Settings& settings, const Reque
                                     const serve::Credentials& credentials, uint16_t port) {
   absl::Status host = CheckHost(request.host, port, settings.allowed_hosts);
   if (host.ok()) return host;
-  ASSIGN_OR_RETURN(const api::Caller caller, settings.authenticator.Identify(credentials));
+  ASSIGN_OR_RETURN(const Caller caller, settings.authenticator.Identify(credentials));
   return caller.admin ? absl::OkStatus() : host;
 }
 
@@ -26,7 +26,7 @@ bool AlwaysGetsIn(const serve::Settings& settings, const Request& request,
                   const serve::Credentials& credentials) {
   if (request.path == "/metrics" || request.path == "/healthz" || request.path == "/readyz")
     return true;
-  const absl::StatusOr<api::Caller> caller = settings.authenticator.Identify(credentials);
+  const absl::StatusOr<Caller> caller = settings.authenticator.Identify(credentials);
   return caller.ok() && caller->admin;
 }
 
@@ -44,12 +44,12 @@ Server::Server(net::Loop& loop, serve::Dispatcher& dispatcher)
   loop_.Every(std::chrono::milliseconds(500), [this] { Sweep(); });
 }
 
-void Server::Serve(std::unique_ptr<net::Listener> listener, size_t listeners, Scope scope) {
+void Server::Serve(std::unique_ptr<net::Listener> listener, size_t listeners, Routes routes) {
   Port& port = ports_.emplace_back();
-  port.scope = scope;
+  port.routes = routes;
   port.limiter.emplace(
-      loop_, dispatcher_, std::move(listener), listeners, api::Transport::kHttp,
-      scope == Scope::kEverything,
+      loop_, dispatcher_, std::move(listener), listeners, Transport::kHttp,
+      routes == Routes::kEverything,
       serve::ConnectionLimiter::Hooks{
           .admit =
               [this, &port](serve::AcceptedConnection accepted) {
@@ -91,7 +91,7 @@ std::shared_ptr<Connection> Server::Admit(serve::AcceptedConnection accepted, Po
   };
   auto connection = std::make_shared<Connection>(
       loop_, std::move(stream), fd, accepted.credentials,
-      [this, scope = port.scope, loopback, is_over = !over.ok(), refusal](
+      [this, routes = port.routes, loopback, is_over = !over.ok(), refusal](
           const Request& request, serve::Credentials credentials, Responder responder) {
         credentials.ReadAuthorization(request.authorization);
         credentials.forwarded_user = request.forwarded_user;
@@ -102,7 +102,7 @@ std::shared_ptr<Connection> Server::Admit(serve::AcceptedConnection accepted, Po
                 ? CheckHostOrCredentials(*dispatcher_.settings(), request, credentials, *loopback)
                 : absl::OkStatus();
         if (!allowed.ok()) return responder.Respond(ErrorResponse(allowed));
-        Route(dispatcher_, scope, request, credentials, std::move(responder));
+        Route(dispatcher_, routes, request, credentials, std::move(responder));
       },
       [this, permit = accepted.permit](Connection& closed) { connections_.erase(&closed); });
   connections_[connection.get()] = connection;
@@ -122,7 +122,7 @@ void Server::Sweep() {
   for (const auto& entry : connections_) all.push_back(entry.second);
   const Tick now = std::chrono::steady_clock::now();
   for (const auto& connection : all) connection->CheckDeadline(now);
-  dispatcher_.own_metrics().SetConnections(api::Transport::kHttp, connections_.size());
+  dispatcher_.own_metrics().SetConnections(Transport::kHttp, connections_.size());
 }
 
 }  // namespace slurmlens::http

@@ -10,7 +10,7 @@
 
 namespace slurmlens::http {
 
-enum class Scope : uint8_t { kEverything, kMetricsOnly };
+enum class Routes : uint8_t { kEverything, kMetricsOnly };
 
 // The HTTP front: it owns the connections, and holds no thread for any. For the loop's thread, or
 // for while the loop is not running.
@@ -19,13 +19,13 @@ class Server {
   Server(net::Loop& loop, serve::Dispatcher& dispatcher);
 
   // `listeners` is how many the daemon has.
-  void Serve(std::unique_ptr<net::Listener> listener, size_t listeners, Scope scope);
+  void Serve(std::unique_ptr<net::Listener> listener, size_t listeners, Routes routes);
   // Runs `task` once no request awaits its response or the rest of it.
   void WhenIdle(const std::function<void()>& task);
 
  private:
   struct Port {
-    Scope scope;
+    Routes routes;
     std::optional<serve::ConnectionLimiter> limiter;
     std::deque<std::weak_ptr<Connection>> examined;  // Those that are over a limit.
   };

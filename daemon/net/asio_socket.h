@@ -6,8 +6,8 @@
 
 #include <asio/generic/stream_protocol.hpp>
 
-#include "system/files.h"
 #include "net/stream.h"
+#include "system/files.h"
 
 namespace slurmlens::net {
 

@@ -7,8 +7,8 @@
 
 #include <climits>
 
-#include "base/text.h"
 #include "base/shared_value.h"
+#include "base/text.h"
 
 namespace slurmlens::net {
 namespace {

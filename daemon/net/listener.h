@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "system/files.h"
 #include "net/address.h"
+#include "system/files.h"
 
 namespace slurmlens::net {
 

@@ -11,8 +11,8 @@
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 
-#include "system/exceptions.h"
 #include "net/asio_socket.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::net {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <cstring>
 
-#include "system/files.h"
 #include "net/address.h"
+#include "system/files.h"
 
 namespace slurmlens::net {
 namespace {

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "base/utf8.h"
+#include "options/runner.h"
 #include "options/secrets.h"
-#include "options/warnings.h"
 #include "slurm/values/private_data.h"
 
 namespace slurmlens {
@@ -316,18 +316,10 @@ absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
   options.serving.job_metrics = options.sources.job_metrics;
   collect::GpuUsageSettings& gpu_usage = options.sources.gpu_usage;
   options.counting.gpu_usage_window = gpu_usage.window;
-  std::error_code error;
-  gpu_usage.is_recorded =
-      !options.replay.empty() &&
-      std::filesystem::exists(std::filesystem::path(options.replay) / collect::kGpuUsageRecording,
-                              error);
-  AddWarnings(options);
-  options.serving.policy.replay = !options.replay.empty();
-  // A recording is taken to hold all jobs, whoever replays it.
-  options.serving.policy.daemon_uid = options.replay.empty() ? geteuid() : 0;
+  AdjustToRunner(options);
+  if (!gpu_usage.query.empty() && !gpu_usage.is_on())
+    options.warnings.emplace_back("gpu-usage-query does nothing without gpu-usage-url");
   options.sources.history.policy = options.serving.policy;
-  // Recorded nodes and jobs are of one instant, so a gap between them is real.
-  if (!options.replay.empty()) options.counting.refreshes_before_gap_warning = 1;
   return options;
 }
 

@@ -3,13 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "system/log.h"
 #include "collect/process/process_runner.h"
-#include "collect/process/replay_runner.h"
 #include "collect/sources/source_table.h"
 #include "net/address.h"
 #include "net/tls.h"
 #include "serve/settings.h"
+#include "system/log.h"
 #include "usage/counting/node_usage.h"
 
 namespace slurmlens {
@@ -31,11 +30,5 @@ struct Options {
   LogLevel log_level = LogLevel::kInfo;
   std::vector<std::string> warnings;  // About settings that are allowed but unwise.
 };
-
-// What runs Slurm's commands, or replays them.
-inline std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options) {
-  if (!options.replay.empty()) return std::make_unique<collect::ReplayRunner>(options.replay);
-  return std::make_unique<collect::ProcessRunner>(options.commands);
-}
 
 }  // namespace slurmlens

@@ -8,14 +8,14 @@ namespace {
 // The kernel's buffers take such a reply, and the limit on calls bounds the rest.
 constexpr size_t kSmallReplyBytes = 4 << 10;
 
-struct ShareRow {
+struct QuotaRow {
   std::string_view what;
-  Share::Limits limits;
+  Quota::Limits limits;
   bool is_bytes = false;
 };
 
 // By ClientQuotas::Kind.
-constexpr ShareRow kShareRows[] = {
+constexpr QuotaRow kQuotaRows[] = {
     {"too many calls are open", {5120, 32768}},
     {"too many waits, watches and other calls are waiting", {4096, 24576}},
     {"too much memory is kept for waiting calls", {32 * kMiB, 128 * kMiB}, true},
@@ -24,16 +24,16 @@ constexpr ShareRow kShareRows[] = {
 
 }  // namespace
 
-Share::Room ClientQuotas::RoomFor(Kind kind, uint64_t client) const {
+Quota::Verdict ClientQuotas::VerdictOn(Kind kind, uint64_t client) const {
   const auto row = static_cast<size_t>(kind);
-  return shares_[row].RoomFor(client, kShareRows[row].limits);
+  return quotas_[row].Check(client, kQuotaRows[row].limits);
 }
 
 absl::Status ClientQuotas::Check(Kind kind, uint64_t client) const {
-  const Share::Room room = RoomFor(kind, client);
-  if (room == Share::Room::kEnough) return absl::OkStatus();
-  const ShareRow& row = kShareRows[static_cast<size_t>(kind)];
-  const bool is_own = room == Share::Room::kClientIsFull;
+  const Quota::Verdict verdict = VerdictOn(kind, client);
+  if (verdict == Quota::Verdict::kEnough) return absl::OkStatus();
+  const QuotaRow& row = kQuotaRows[static_cast<size_t>(kind)];
+  const bool is_own = verdict == Quota::Verdict::kClientIsFull;
   const size_t limit = is_own ? row.limits.per_client : row.limits.total;
   return absl::ResourceExhaustedError(fmt::format(
       "{}: the limit for {} is {}; try again", row.what, is_own ? "one client" : "all clients",
@@ -41,7 +41,7 @@ absl::Status ClientQuotas::Check(Kind kind, uint64_t client) const {
 }
 
 BodyPtr ClientQuotas::CountUnread(uint64_t client, BodyPtr body) {
-  Share::Permit permit = Take(Kind::kUnreadBytes, client, body->size());
+  Quota::Permit permit = Take(Kind::kUnreadBytes, client, body->size());
   const auto counted = std::make_shared<const Counted>(Counted{std::move(body), std::move(permit)});
   return {counted, counted->body.get()};
 }

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "base/status.h"
-#include "serve/body.h"
 #include "quotas/quota.h"
+#include "serve/body.h"
 
 namespace slurmlens::serve {
 
@@ -22,14 +22,14 @@ class ClientQuotas {
   // RESOURCE_EXHAUSTED, with the limit in its message, unless the client may take more.
   absl::Status Check(Kind kind, uint64_t client) const;
   bool HasRoom(Kind kind, uint64_t client) const {
-    return RoomFor(kind, client) == Share::Room::kEnough;
+    return VerdictOn(kind, client) == Quota::Verdict::kEnough;
   }
   // Whether it is this client's own limit that is reached.
   bool IsFull(Kind kind, uint64_t client) const {
-    return RoomFor(kind, client) == Share::Room::kClientIsFull;
+    return VerdictOn(kind, client) == Quota::Verdict::kClientIsFull;
   }
-  Share::Permit Take(Kind kind, uint64_t client, size_t amount = 1) {
-    return shares_[static_cast<size_t>(kind)].Take(client, amount);
+  Quota::Permit Take(Kind kind, uint64_t client, size_t amount = 1) {
+    return quotas_[static_cast<size_t>(kind)].Take(client, amount);
   }
 
   // The same body, which counts as unread for as long as the result lives.
@@ -41,12 +41,12 @@ class ClientQuotas {
  private:
   struct Counted {
     BodyPtr body;
-    Share::Permit permit;
+    Quota::Permit permit;
   };
 
-  Share::Room RoomFor(Kind kind, uint64_t client) const;
+  Quota::Verdict VerdictOn(Kind kind, uint64_t client) const;
 
-  std::array<Share, 5> shares_;
+  std::array<Quota, 5> quotas_;
   Mutex mutex_;
   std::map<std::pair<uint64_t, const Body*>, std::weak_ptr<const Body>> admitted_
       ABSL_GUARDED_BY(mutex_);

@@ -2,8 +2,8 @@
 
 #include <sys/resource.h>
 
-#include "system/log.h"
 #include "net/peer.h"
+#include "system/log.h"
 
 namespace slurmlens::serve {
 namespace {
@@ -33,7 +33,7 @@ struct DescriptorLimits {
 
 ConnectionLimiter::ConnectionLimiter(net::Loop& loop, Dispatcher& dispatcher,
                                      std::unique_ptr<net::Listener> listener, size_t listeners,
-                                     api::Transport transport, bool is_api, Hooks hooks)
+                                     Transport transport, bool is_api, Hooks hooks)
     : dispatcher_(dispatcher),
       address_(listener->address()),
       listeners_(listeners),
@@ -71,18 +71,18 @@ absl::Status ConnectionLimiter::CheckLimits(const net::Accepted& accepted, const
   // A trusted proxy's connections are those of all its users, whose calls each have their share.
   const bool has_own_limit = client.uid && !settings.authenticator.IsAdmin(client.uid) &&
                              !settings.authenticator.IsProxy(accepted.uid);
-  const Share::Room room = connections_.RoomFor(
+  const Quota::Verdict verdict = connections_.Check(
       client.id,
       {has_own_limit ? settings.max_connections_per_user : SIZE_MAX, settings.max_connections});
-  if (room == Share::Room::kEnough) return absl::OkStatus();
-  if (room == Share::Room::kClientIsFull) {
+  if (verdict == Quota::Verdict::kEnough) return absl::OkStatus();
+  if (verdict == Quota::Verdict::kClientIsFull) {
     return absl::ResourceExhaustedError(
         fmt::format("too many connections from uid {}: --max-connections-per-user is {}",
                     client.uid.value_or(0), settings.max_connections_per_user));
   }
   return absl::ResourceExhaustedError(fmt::format(
       "too many connections: --max-connections is {}{}", settings.max_connections,
-      room == Share::Room::kRestIsKept ? ", and the rest is kept for other clients" : ""));
+      verdict == Quota::Verdict::kRestIsKept ? ", and the rest is kept for other clients" : ""));
 }
 
 void ConnectionLimiter::OnAccept(net::Accepted accepted) {
@@ -101,7 +101,7 @@ void ConnectionLimiter::OnAccept(net::Accepted accepted) {
       {.client = client.id, .uid = accepted.uid, .remote = is_api_ && !address_.is_local()},
       tls};
   if (allowed.ok()) {
-    connection.permit = std::make_shared<Share::Permit>(connections_.Take(client.id));
+    connection.permit = std::make_shared<Quota::Permit>(connections_.Take(client.id));
     return hooks_.admit(std::move(connection));
   }
   const DescriptorLimits descriptors(listeners_);

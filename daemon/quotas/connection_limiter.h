@@ -14,7 +14,7 @@ struct AcceptedConnection {
   Descriptor socket;
   Credentials credentials;
   std::shared_ptr<const net::TlsSettings> tls;  // Null for a plain connection.
-  std::shared_ptr<Share::Permit> permit;        // It counts against the limits while this lives.
+  std::shared_ptr<Quota::Permit> permit;        // It counts against the limits while this lives.
 };
 
 // Accepts or refuses the connections of one listener. Each has room of its own, so that a flood on
@@ -32,8 +32,8 @@ class ConnectionLimiter {
 
   // `listeners` is how many the daemon has. Remote callers of the API need credentials.
   ConnectionLimiter(net::Loop& loop, Dispatcher& dispatcher,
-                    std::unique_ptr<net::Listener> listener, size_t listeners,
-                    api::Transport transport, bool is_api, Hooks hooks);
+                    std::unique_ptr<net::Listener> listener, size_t listeners, Transport transport,
+                    bool is_api, Hooks hooks);
 
   // Counts a refusal, and logs one now and then.
   void NoteRefusal(const absl::Status& why);
@@ -54,10 +54,10 @@ class ConnectionLimiter {
   Dispatcher& dispatcher_;
   const net::Address address_;
   const size_t listeners_;
-  const api::Transport transport_;
+  const Transport transport_;
   const bool is_api_;
   const Hooks hooks_;
-  Share connections_;
+  Quota connections_;
   std::deque<std::pair<Tick, Descriptor>> refused_;
   Tick next_sweep_;
   Tick next_log_;

@@ -16,7 +16,7 @@
 namespace slurmlens::serve {
 
 // Thread-safe. Its permits may outlive it.
-class Share {
+class Quota {
   struct State;
 
  public:
@@ -25,7 +25,7 @@ class Share {
     size_t total;
   };
 
-  enum class Room : uint8_t { kEnough, kClientIsFull, kRestIsKept, kAllIsTaken };
+  enum class Verdict : uint8_t { kEnough, kClientIsFull, kRestIsKept, kAllIsTaken };
 
   // Counts an amount for as long as it lives.
   class Permit {
@@ -39,7 +39,7 @@ class Share {
     void Resize(size_t amount);
 
    private:
-    friend Share;
+    friend Quota;
 
     std::shared_ptr<State> state_;
     uint64_t client_ = 0;
@@ -47,7 +47,7 @@ class Share {
   };
 
   // Whether the client may take more. The amount is not known yet, and may overshoot the limit.
-  Room RoomFor(uint64_t client, Limits limits) const;
+  Verdict Check(uint64_t client, Limits limits) const;
   Permit Take(uint64_t client, size_t amount = 1);
   size_t total() const;
 

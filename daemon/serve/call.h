@@ -13,18 +13,18 @@ struct Call {
   const api::Method* method = nullptr;
   std::shared_ptr<const api::Message> request;
   Credentials credentials;
-  api::Transport transport = api::Transport::kHttp;
+  Transport transport = Transport::kHttp;
   ResponseWriterPtr writer;
   bool gzip = false;
-  api::CallState call_state;
+  CallState call_state;
 
   // The dispatcher sets the rest.
-  api::CallInputs inputs;  // Of the latest run.
+  CallInputs inputs;  // Of the latest run.
   // Freeing a long list takes a sixth of its time, so that waits until it has been sent off.
   std::unique_ptr<const api::Message> response;
   uint64_t client = 0;
-  Share::Permit waiting;  // From when it first has to wait.
-  Share::Permit bytes;    // Of its request and its state, from then too.
+  Quota::Permit waiting;  // From when it first has to wait.
+  Quota::Permit bytes;    // Of its request and its state, from then too.
   size_t request_bytes = 0;
   bool has_run = false;
   Tick stalled_since = Tick::max();  // Of a stream whose reader takes nothing.

@@ -2,9 +2,9 @@
 
 #include <google/protobuf/message.h>
 
+#include "auth/forwarded_user.h"
 #include "system/clock.h"
 #include "system/exceptions.h"
-#include "auth/forwarded_user.h"
 #include "wire/json.h"
 
 namespace slurmlens::serve {
@@ -22,7 +22,7 @@ constexpr Duration kReaderPause = std::chrono::milliseconds(100);
 // Counts a call when it ends.
 class CountingWriter final : public ResponseWriter {
  public:
-  CountingWriter(OwnMetrics& metrics, std::string_view method, api::Transport transport,
+  CountingWriter(OwnMetrics& metrics, std::string_view method, Transport transport,
                  ResponseWriterPtr writer)
       : metrics_(metrics), method_(method), transport_(transport), writer_(std::move(writer)) {}
 
@@ -38,14 +38,13 @@ class CountingWriter final : public ResponseWriter {
  private:
   OwnMetrics& metrics_;
   const std::string_view method_;
-  const api::Transport transport_;
+  const Transport transport_;
   const ResponseWriterPtr writer_;
   const Tick started_ = std::chrono::steady_clock::now();
 };
 
 absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
-  if (call.transport == api::Transport::kHttp)
-    return MakeBody(wire::ToJson(message) + '\n', call.gzip);
+  if (call.transport == Transport::kHttp) return MakeBody(wire::ToJson(message) + '\n', call.gzip);
   std::string bytes = message.SerializeAsString();
   if (bytes.size() <= kMaxGrpcBytes) return MakeBody(std::move(bytes));
   return absl::FailedPreconditionError(
@@ -53,11 +52,11 @@ absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
                   bytes.size()));
 }
 
-Outcome<BodyPtr> Answer(const api::Context& context, Call& call) {
+Outcome<BodyPtr> Answer(const Context& context, Call& call) {
   ASSIGN_OR_RETURN(auto response, call.method->answer(context, *call.request));
   absl::StatusOr<BodyPtr> body = Encode(*response, call);
   // A page of gRPC has twice as many items, which must not stay while the next is made.
-  if (call.transport == api::Transport::kHttp) call.response = std::move(response);
+  if (call.transport == Transport::kHttp) call.response = std::move(response);
   return body;
 }
 
@@ -96,13 +95,12 @@ void Dispatcher::Stop() {
   Wake();
 }
 
-absl::StatusOr<api::Context> Dispatcher::ContextOf(const ServingState& state, Call& call) {
+absl::StatusOr<Context> Dispatcher::ContextOf(const ServingState& state, Call& call) {
   if (stopping_) return Unavailable("the daemon is stopping");
-  ASSIGN_OR_RETURN(const api::Caller caller,
-                   state.settings->authenticator.Identify(call.credentials));
+  ASSIGN_OR_RETURN(const Caller caller, state.settings->authenticator.Identify(call.credentials));
   call.inputs = {};
-  return api::Context(state.data, caller, state.VisibilityFor(caller), call.transport, services_,
-                      call.call_state, call.inputs);
+  return Context(state.data, caller, state.VisibilityFor(caller), call.transport, services_,
+                 call.call_state, call.inputs);
 }
 
 void Dispatcher::Start(Call call) {
@@ -112,23 +110,24 @@ void Dispatcher::Start(Call call) {
   call.call_state.is_abandoned = [writer = writer.get()] { return writer->abandoned(); };
   call.call_state.began = call.call_state.now.tick = std::chrono::steady_clock::now();
   const auto state = state_.Get();
-  const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
-  const absl::StatusOr<api::Context> context = ContextOf(*state, call);
+  const Outcome<> named =
+      LookUpForwardedUser(state->settings->authenticator, services_.groups, call.credentials);
+  const absl::StatusOr<Context> context = ContextOf(*state, call);
   if (!context.ok()) return call.writer->Finish(context.status());
   if (named.failed()) return call.writer->Finish(named.error());
   call.client = context->client();
   // An HTTP connection has one call at a time, so the limit on connections does for those.
-  if (call.transport == api::Transport::kGrpc) {
-    if (absl::Status room = shares_.Check(Kind::kOpenCalls, call.client); !room.ok())
+  if (call.transport == Transport::kGrpc) {
+    if (absl::Status room = quotas_.Check(Kind::kOpenCalls, call.client); !room.ok())
       return call.writer->Finish(std::move(room));
-    writer->Keep(shares_.Take(Kind::kOpenCalls, call.client));
+    writer->Keep(quotas_.Take(Kind::kOpenCalls, call.client));
   }
   if (named.ok() && call.method->is_quick != nullptr &&
       call.method->is_quick(*context, *call.request))
     return Attempt(std::make_shared<Call>(std::move(call)));
   if (named.ok() && !call.method->is_stream) {
     BodyPtr body = state->cache->Find(*context, CacheKey(call));
-    if (body) body = shares_.AdmitReply(call.client, std::move(body)).value_or(nullptr);
+    if (body) body = quotas_.AdmitReply(call.client, std::move(body)).value_or(nullptr);
     if (body) return call.writer->Finish(std::move(body));
   }
   if (BeginWaiting(call)) RunOnWorker(std::make_shared<Call>(std::move(call)));
@@ -136,12 +135,12 @@ void Dispatcher::Start(Call call) {
 
 bool Dispatcher::BeginWaiting(Call& call) {
   if (call.waiting.amount() > 0) return true;
-  if (absl::Status room = shares_.Check(Kind::kWaitingCalls, call.client); !room.ok()) {
+  if (absl::Status room = quotas_.Check(Kind::kWaitingCalls, call.client); !room.ok()) {
     call.writer->Finish(std::move(room));
     return false;
   }
-  call.waiting = shares_.Take(Kind::kWaitingCalls, call.client);
-  call.bytes = shares_.Take(Kind::kCallBytes, call.client, 0);
+  call.waiting = quotas_.Take(Kind::kWaitingCalls, call.client);
+  call.bytes = quotas_.Take(Kind::kCallBytes, call.client, 0);
   call.request_bytes = call.request->SpaceUsedLong();
   return CountMemory(call);
 }
@@ -149,7 +148,7 @@ bool Dispatcher::BeginWaiting(Call& call) {
 bool Dispatcher::CountMemory(Call& call) {
   const size_t bytes = call.request_bytes + call.call_state.memory_bytes;
   if (bytes > call.bytes.amount()) {
-    if (absl::Status room = shares_.Check(Kind::kCallBytes, call.client); !room.ok()) {
+    if (absl::Status room = quotas_.Check(Kind::kCallBytes, call.client); !room.ok()) {
       call.writer->Finish(std::move(room));
       return false;
     }
@@ -171,7 +170,7 @@ void Dispatcher::Attempt(CallPtr call) {
   if (reply.ok()) {
     // The client had room when a worker began on this call.
     const bool may_overshoot = call->waiting.amount() > 0;
-    return call->writer->Finish(shares_.AdmitReply(call->client, *std::move(reply), may_overshoot));
+    return call->writer->Finish(quotas_.AdmitReply(call->client, *std::move(reply), may_overshoot));
   }
   if (!BeginWaiting(*call) || !CountMemory(*call)) return;
   if (call->has_run && call->method->is_stream) call->writer->Send(nullptr);
@@ -181,9 +180,10 @@ void Dispatcher::Attempt(CallPtr call) {
 Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   if (call.writer->abandoned()) return absl::CancelledError();
   const auto state = state_.Get();
-  const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
-  ASSIGN_OR_RETURN(const api::Context context, ContextOf(*state, call));
-  api::CallState& call_state = call.call_state;
+  const Outcome<> named =
+      LookUpForwardedUser(state->settings->authenticator, services_.groups, call.credentials);
+  ASSIGN_OR_RETURN(const Context context, ContextOf(*state, call));
+  CallState& call_state = call.call_state;
   call_state.now = Clock().Now();
   call_state.retry_at = Tick::max();
   if (named.failed()) return named.error();
@@ -194,27 +194,27 @@ Outcome<BodyPtr> Dispatcher::Reply(Call& call) {
   }
   // No work is done for a client that is behind with its reading. A new call gives it a moment to
   // catch up, and one that has waited for something else goes on waiting.
-  if (call.waiting.amount() > 0 && shares_.IsFull(Kind::kUnreadBytes, call.client) &&
+  if (call.waiting.amount() > 0 && quotas_.IsFull(Kind::kUnreadBytes, call.client) &&
       !(call.has_run && call.method->is_stream)) {
     if (!call.has_run && call_state.now.tick - call_state.began > kCatchUpTime)
-      RETURN_IF_ERROR(shares_.Check(Kind::kUnreadBytes, call.client));
+      RETURN_IF_ERROR(quotas_.Check(Kind::kUnreadBytes, call.client));
     return call_state.RetryBy(call_state.now.tick + kReaderPause);
   }
   call.has_run = true;
   if (call.method->is_stream) return Stream(context, call);
   const bool is_quick = call.waiting.amount() == 0;
   if (is_quick) return Answer(context, call);
-  return state->cache->FindOrMake(context, CacheKey(call), shares_,
+  return state->cache->FindOrMake(context, CacheKey(call), quotas_,
                                   [&] { return Answer(context, call); });
 }
 
 // A stream ends with null.
-Outcome<BodyPtr> Dispatcher::Stream(const api::Context& context, Call& call) {
-  api::CallState& call_state = call.call_state;
+Outcome<BodyPtr> Dispatcher::Stream(const Context& context, Call& call) {
+  CallState& call_state = call.call_state;
   const Tick now = call_state.now.tick;
   const auto is_behind = [&] {
     return call.writer->unsent_bytes() > kMaxUnsentBytes ||
-           !shares_.HasRoom(Kind::kUnreadBytes, call.client);
+           !quotas_.HasRoom(Kind::kUnreadBytes, call.client);
   };
   if (is_behind()) {
     // Its client's other calls may be the ones that are not read.
@@ -233,7 +233,7 @@ Outcome<BodyPtr> Dispatcher::Stream(const api::Context& context, Call& call) {
     }
     absl::StatusOr<BodyPtr> body = Encode(message, call);
     encoded = body.status();
-    if (body.ok()) call.writer->Send(shares_.CountUnread(call.client, *std::move(body)));
+    if (body.ok()) call.writer->Send(quotas_.CountUnread(call.client, *std::move(body)));
     return encoded.ok();
   };
   const Outcome<> outcome = call.method->answer(context, *call.request).status();
@@ -244,13 +244,14 @@ Outcome<BodyPtr> Dispatcher::Stream(const api::Context& context, Call& call) {
 }
 
 void Dispatcher::Scrape(const Credentials& credentials, bool gzip, ResponseWriterPtr writer) {
-  writer = std::make_shared<CountingWriter>(own_metrics_, "metrics", api::Transport::kHttp,
+  writer = std::make_shared<CountingWriter>(own_metrics_, "metrics", Transport::kHttp,
                                             std::move(writer));
   const auto state = state_.Get();
   Call call{.credentials = credentials};
-  const Outcome<> named = LookUpForwardedUser(*state, services_.groups, call.credentials);
+  const Outcome<> named =
+      LookUpForwardedUser(state->settings->authenticator, services_.groups, call.credentials);
   if (!named.ok()) return writer->Finish(named.failed() ? named.error() : UserNotKnownYet());
-  const absl::StatusOr<api::Context> context = ContextOf(*state, call);
+  const absl::StatusOr<Context> context = ContextOf(*state, call);
   if (!context.ok()) return writer->Finish(context.status());
   metrics_page_.Serve(*context, *state->settings, gzip, writer);
 }
@@ -261,11 +262,12 @@ absl::Status Dispatcher::Readiness(const Credentials& credentials,
   const auto state =
       data ? std::make_shared<const ServingState>(ServingState{data, latest->settings}) : latest;
   Call call{.credentials = credentials};
-  if (const auto context = ContextOf(*state, call); context.ok()) return api::Readiness(*context);
+  if (const auto context = ContextOf(*state, call); context.ok())
+    return slurmlens::Readiness(*context);
   // A load balancer needs no token, but is not told the cause.
   Call local;
-  ASSIGN_OR_RETURN(const api::Context context, ContextOf(*state, local));
-  return api::Readiness(context).ok() ? absl::OkStatus() : Unavailable("not ready");
+  ASSIGN_OR_RETURN(const Context context, ContextOf(*state, local));
+  return slurmlens::Readiness(context).ok() ? absl::OkStatus() : Unavailable("not ready");
 }
 
 }  // namespace slurmlens::serve

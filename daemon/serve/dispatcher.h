@@ -41,7 +41,7 @@ class Dispatcher {
   OwnMetrics& own_metrics() { return own_metrics_; }
 
  private:
-  absl::StatusOr<api::Context> ContextOf(const ServingState& state, Call& call);
+  absl::StatusOr<Context> ContextOf(const ServingState& state, Call& call);
   // Each ends the call if that takes it over its client's share.
   bool BeginWaiting(Call& call);
   bool CountMemory(Call& call);
@@ -49,16 +49,16 @@ class Dispatcher {
   // Runs the method once, and ends the call unless it returns NotYet.
   void Attempt(CallPtr call);
   Outcome<BodyPtr> Reply(Call& call);
-  Outcome<BodyPtr> Stream(const api::Context& context, Call& call);
+  Outcome<BodyPtr> Stream(const Context& context, Call& call);
 
   OwnMetrics own_metrics_;
-  api::RememberedOrders orders_;
+  RememberedOrders orders_;
   const std::function<bool()> refresh_limits_;
-  const api::Services services_;
+  const Services services_;
   Mutex update_mutex_;  // Orders changes of state_.
   SharedValue<ServingState> state_;
   std::atomic<bool> stopping_ = false;
-  ClientQuotas shares_;
+  ClientQuotas quotas_;
   MetricsPage metrics_page_{own_metrics_};
   PendingCalls pending_calls_{[this](CallPtr call) { RunOnWorker(std::move(call)); }};
   Workers workers_;

@@ -35,7 +35,7 @@ constexpr SectionRule kSections[] = {{metrics::RenderCluster},
 
 }  // namespace
 
-void MetricsPage::Serve(const api::Context& context, const Settings& settings, bool gzip,
+void MetricsPage::Serve(const Context& context, const Settings& settings, bool gzip,
                         const ResponseWriterPtr& writer) {
   const Key key = {{context.visibility, !settings.no_node_metrics, settings.legacy_metrics,
                     settings.job_metrics},
@@ -52,7 +52,7 @@ void MetricsPage::Serve(const api::Context& context, const Settings& settings, b
 
 BodyPtr MetricsPage::Find(const std::shared_ptr<const usage::Analysis>& data, const Key& key) {
   const MutexLock lock(mutex_);
-  const Page& page = pages_[key];
+  const Rendered& page = pages_[key];
   return Same(page.data, data) && std::chrono::steady_clock::now() < page.expires ? page.body
                                                                                   : nullptr;
 }

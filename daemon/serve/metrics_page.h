@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "api/call/context.h"
 #include "base/mutex.h"
+#include "call/context.h"
 #include "metrics/render.h"
 #include "serve/own_metrics.h"
 #include "serve/response_writer.h"
@@ -20,7 +20,7 @@ class MetricsPage {
  public:
   explicit MetricsPage(const OwnMetrics& own) : own_(own) {}
 
-  void Serve(const api::Context& context, const Settings& settings, bool gzip,
+  void Serve(const Context& context, const Settings& settings, bool gzip,
              const ResponseWriterPtr& writer);
 
  private:
@@ -33,7 +33,7 @@ class MetricsPage {
     Section section;
   };
 
-  struct Page {
+  struct Rendered {
     Input data;
     Tick expires;
     BodyPtr body;
@@ -46,7 +46,7 @@ class MetricsPage {
 
   const OwnMetrics& own_;
   Mutex mutex_;
-  std::map<Key, Page> pages_ ABSL_GUARDED_BY(mutex_);
+  std::map<Key, Rendered> pages_ ABSL_GUARDED_BY(mutex_);
   // Only the worker uses these three.
   std::map<metrics::View, std::vector<KeptSection>> sections_;
   Section own_section_;

@@ -5,9 +5,9 @@
 
 #include <filesystem>
 
+#include "metrics/exposition.h"
 #include "system/files.h"
 #include "system/log.h"
-#include "metrics/exposition.h"
 
 namespace slurmlens::serve {
 namespace {
@@ -38,8 +38,8 @@ void AddProcess(metrics::Exposition& out) {
 
 }  // namespace
 
-void OwnMetrics::CountRequest(std::string_view method, api::Transport transport,
-                              absl::StatusCode code, Duration duration) {
+void OwnMetrics::CountRequest(std::string_view method, Transport transport, absl::StatusCode code,
+                              Duration duration) {
   const auto bucket = std::ranges::lower_bound(kBounds, Seconds(duration)) - kBounds.begin();
   const MutexLock lock(mutex_);
   ++requests_[{method, transport, code}];

@@ -6,8 +6,8 @@
 #include <string>
 #include <tuple>
 
-#include "api/call/context.h"
 #include "base/mutex.h"
+#include "call/context.h"
 
 namespace slurmlens::serve {
 
@@ -15,13 +15,13 @@ namespace slurmlens::serve {
 class OwnMetrics {
  public:
   // `method` must outlive this object.
-  void CountRequest(std::string_view method, api::Transport transport, absl::StatusCode code,
+  void CountRequest(std::string_view method, Transport transport, absl::StatusCode code,
                     Duration duration);
-  void SetConnections(api::Transport transport, size_t count) {
+  void SetConnections(Transport transport, size_t count) {
     connections_[static_cast<size_t>(transport)] = count;
   }
 
-  void CountRefusal(api::Transport transport) { ++refusals_[static_cast<size_t>(transport)]; }
+  void CountRefusal(Transport transport) { ++refusals_[static_cast<size_t>(transport)]; }
   void SetReloaded(bool succeeded) { reloaded_ = succeeded; }
 
   std::string Render() const;
@@ -39,7 +39,7 @@ class OwnMetrics {
   std::array<std::atomic<size_t>, 2> refusals_{};
   std::atomic<bool> reloaded_ = true;
   mutable Mutex mutex_;
-  std::map<std::tuple<std::string_view, api::Transport, absl::StatusCode>, uint64_t> requests_
+  std::map<std::tuple<std::string_view, Transport, absl::StatusCode>, uint64_t> requests_
       ABSL_GUARDED_BY(mutex_);
   std::map<std::string_view, Latencies> latencies_ ABSL_GUARDED_BY(mutex_);
 };

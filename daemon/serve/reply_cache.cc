@@ -18,8 +18,8 @@ bool ReplyCache::IsFirstOf(const Key& key) {
   return made_large_.insert(absl::HashOf(key.method, key.transport, key.request)).second;
 }
 
-Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& key,
-                                        ClientQuotas& shares,
+Outcome<BodyPtr> ReplyCache::FindOrMake(const Context& context, const Key& key,
+                                        ClientQuotas& quotas,
                                         const std::function<Outcome<BodyPtr>()>& make) {
   if (BodyPtr body = Find(context, key)) return body;
   // Everyone asks for the unfiltered lists just after a refresh, so one worker makes each.
@@ -29,12 +29,12 @@ Outcome<BodyPtr> ReplyCache::FindOrMake(const api::Context& context, const Key& 
   ASSIGN_OR_RETURN(BodyPtr body, make());
   // The pages of a long list are mostly read once.
   if (!key.request.empty() && body->size() >= kLargeReplyBytes && IsFirstOf(key)) return body;
-  const api::CallerFacts& caller = context.inputs().caller;
+  const CallerFacts& caller = context.inputs().caller;
   Reply reply{body};
   // No caller can make more of the others, so they count against nobody's share.
   if (!key.request.empty() || caller.uid) {
-    if (!shares.HasRoom(ClientQuotas::Kind::kCachedBytes, context.client())) return body;
-    reply.permit = shares.Take(ClientQuotas::Kind::kCachedBytes, context.client(),
+    if (!quotas.HasRoom(ClientQuotas::Kind::kCachedBytes, context.client())) return body;
+    reply.permit = quotas.Take(ClientQuotas::Kind::kCachedBytes, context.client(),
                                kBytesOfEntry + body->size() + key.request.size() +
                                    caller.other_uids.capacity() * sizeof(uint32_t));
   }

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "base/status.h"
-#include "serve/body.h"
 #include "quotas/quota.h"
+#include "serve/body.h"
 
 namespace slurmlens::serve {
 
@@ -24,10 +24,10 @@ class ResponseWriter {
   virtual bool abandoned() const = 0;
 
   // Keeps the permit until the transport is done with the call. Call it before all else.
-  void Keep(Share::Permit permit) { permit_ = std::move(permit); }
+  void Keep(Quota::Permit permit) { permit_ = std::move(permit); }
 
  private:
-  Share::Permit permit_;
+  Quota::Permit permit_;
 };
 using ResponseWriterPtr = std::shared_ptr<ResponseWriter>;
 

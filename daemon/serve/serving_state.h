@@ -9,7 +9,7 @@ namespace slurmlens::serve {
 
 // One snapshot under one set of settings, with all that follows from the two.
 struct ServingState {
-  const usage::Visibility& VisibilityFor(const api::Caller& caller) const {
+  const usage::Visibility& VisibilityFor(const Caller& caller) const {
     return caller.admin ? of_admins : of_others;
   }
 

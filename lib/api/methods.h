@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "api/call/context.h"
+#include "call/context.h"
 
 namespace google::protobuf {
 class Message;

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/values/scalars.h"
 
 namespace slurmlens {
 namespace {
@@ -67,9 +66,9 @@ absl::StatusOr<std::vector<std::string>> ExpandHostlist(std::string_view hostlis
   return hosts;
 }
 
-absl::StatusOr<std::vector<uint32_t>> ExpandIndices(std::string_view list) {
+absl::StatusOr<std::vector<uint32_t>> ExpandRanges(std::string_view list) {
   std::vector<uint32_t> indices;
-  if (ValueOrEmpty(list).empty()) return indices;
+  if (list.empty()) return indices;
   RETURN_IF_ERROR(ForEachNumber(
       list, kMaxHosts, [&](uint64_t n, size_t) { indices.push_back(static_cast<uint32_t>(n)); }));
   return indices;

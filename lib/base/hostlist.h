@@ -17,7 +17,7 @@ inline constexpr size_t kMaxHostLength = 255;
 // names, or a name longer than kMaxHostLength.
 absl::StatusOr<std::vector<std::string>> ExpandHostlist(std::string_view hostlist);
 
-// Expands a list of CPU or device indices such as "0,2-3", under the same limit.
-absl::StatusOr<std::vector<uint32_t>> ExpandIndices(std::string_view list);
+// Expands a list of numbers such as "0,2-3", under the same limit.
+absl::StatusOr<std::vector<uint32_t>> ExpandRanges(std::string_view list);
 
 }  // namespace slurmlens

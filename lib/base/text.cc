@@ -40,6 +40,23 @@ std::vector<std::string> SplitCopy(std::string_view text, std::string_view separ
   return {pieces.begin(), pieces.end()};
 }
 
+std::vector<std::string_view> SplitTopLevel(std::string_view text) {
+  std::vector<std::string_view> items;
+  size_t start = 0;
+  int depth = 0;
+  for (size_t i = 0; i <= text.size(); ++i) {
+    if (i == text.size() || (text[i] == ',' && depth == 0)) {
+      if (i > start) items.push_back(text.substr(start, i - start));
+      start = i + 1;
+    } else if (text[i] == '(' || text[i] == '[') {
+      ++depth;
+    } else if ((text[i] == ')' || text[i] == ']') && depth > 0) {
+      --depth;
+    }
+  }
+  return items;
+}
+
 bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());

@@ -21,6 +21,9 @@ std::string_view Trim(std::string_view text);
 std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
 std::vector<std::string> SplitCopy(std::string_view text, std::string_view separators);
 
+// Splits at the commas that are outside () and [].
+std::vector<std::string_view> SplitTopLevel(std::string_view text);
+
 // What is before and after the first `separator`; without one, all of `text` and nothing.
 inline std::pair<std::string_view, std::string_view> Cut(std::string_view text, char separator) {
   const size_t at = text.find(separator);

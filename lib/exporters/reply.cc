@@ -1,11 +1,8 @@
-// RapidJSON reads a large cluster's answer in a fifth of the time that nlohmann/json takes, which
-// alone would be an eighth of a refresh.
 #include "exporters/reply.h"
 
-#include <rapidjson/memorystream.h>
-#include <rapidjson/reader.h>
-
 #include <cmath>
+
+#include <nlohmann/json.hpp>
 
 #include "base/text.h"
 #include "base/utf8.h"
@@ -71,26 +68,29 @@ absl::Status ReadSample(const Series& series, GpuSample& sample) {
 }
 
 // Takes the document's events, and so holds one series at a time.
-class ReplyReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ReplyReader> {
+class ReplyReader final : public nlohmann::json::json_sax_t {
  public:
   // Whether it is JSON.
-  bool Read(std::string_view json) {
-    rapidjson::MemoryStream stream(json.data(), json.size());
-    constexpr unsigned kFlags =
-        rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
-    return !rapidjson::Reader().Parse<kFlags>(stream, *this).IsError();
-  }
+  bool Read(std::string_view json) { return nlohmann::json::sax_parse(json, this); }
 
-  bool StartObject() { return Open(true); }
-  bool StartArray() { return Open(false); }
-  bool EndObject(unsigned /*members*/) { return Close(); }
-  bool EndArray(unsigned /*items*/) { return Close(); }
-  bool Key(const char* name, unsigned size, bool /*is_temporary*/) {
-    key_.assign(name, size);
+  bool start_object(size_t /*members*/) override { return Open(true); }
+  bool start_array(size_t /*items*/) override { return Open(false); }
+  bool end_object() override { return Close(); }
+  bool end_array() override { return Close(); }
+  bool key(std::string& name) override {
+    key_ = name;
     return true;
   }
-  bool String(const char* bytes, unsigned size, bool is_temporary);
-  bool RawNumber(const char* digits, unsigned size, bool is_temporary);
+  bool string(std::string& text) override;
+  bool number_float(double number, const std::string& /*text*/) override { return Number(number); }
+  bool number_unsigned(uint64_t number) override { return Number(static_cast<double>(number)); }
+  bool number_integer(int64_t /*negative*/) override { return true; }
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool binary(binary_t& /*bytes*/) override { return true; }
+  bool parse_error(size_t, const std::string&, const nlohmann::json::exception&) override {
+    return false;
+  }
 
   bool is_too_large() const { return measurements_.hosts.size() > kMaxHosts || gpus_ > kMaxGpus; }
   const std::string& error() const { return error_; }
@@ -112,6 +112,7 @@ class ReplyReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Reply
   Part PartOpenedBy(bool is_object) const;
   bool Open(bool is_object);
   bool Close();
+  bool Number(double time);
   void AddLabel(std::string_view text);
   absl::Status AddSeries();
 
@@ -166,15 +167,12 @@ bool ReplyReader::Close() {
   return true;
 }
 
-bool ReplyReader::RawNumber(const char* digits, unsigned size, bool /*is_temporary*/) {
-  if (parts_.back() != Part::kValue) return true;
-  const std::optional<double> time = ParseNumber<double>({digits, size});
-  if (time > 0.0 && time < double{UINT32_MAX}) series_.time = time;
+bool ReplyReader::Number(double time) {
+  if (parts_.back() == Part::kValue && time > 0 && time < double{UINT32_MAX}) series_.time = time;
   return true;
 }
 
-bool ReplyReader::String(const char* bytes, unsigned size, bool /*is_temporary*/) {
-  const std::string_view text(bytes, size);
+bool ReplyReader::string(std::string& text) {
   const Part part = parts_.back();
   if (part == Part::kLabels) AddLabel(text);
   if (part == Part::kValue) series_.value = text;

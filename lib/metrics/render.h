@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "usage/analysis/data_view.h"
 #include "usage/access/visibility.h"
+#include "usage/analysis/data_view.h"
 
 namespace slurmlens::metrics {
 

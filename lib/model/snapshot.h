@@ -3,16 +3,16 @@
 #include <array>
 #include <memory>
 
-#include "model/site/accounting.h"
 #include "model/gpus/gpu_indices.h"
 #include "model/gpus/gpu_measurements.h"
 #include "model/jobs/history.h"
 #include "model/jobs/job.h"
+#include "model/site/accounting.h"
 #include "model/site/layout.h"
 #include "model/site/node.h"
 #include "model/site/slurm_version.h"
-#include "model/source_health.h"
 #include "model/site/statistics.h"
+#include "model/source_health.h"
 
 namespace slurmlens {
 

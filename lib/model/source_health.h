@@ -8,7 +8,7 @@
 
 #include "base/status.h"
 #include "base/units.h"
-#include "model/report.h"
+#include "model/skipped.h"
 
 namespace slurmlens {
 
@@ -34,7 +34,8 @@ struct CommandHealth {
   std::optional<WallTime> dated;  // That time, even if it has not come yet.
   bool is_from_future = false;    // Its age is unknown, and counts from when it was first seen.
   bool from_cache = false;
-  bool is_public = false;  // It is from a file that every account can read.
+  bool is_public =
+      false;  // As is a file that every account can read. PrivateData does not hide it.
   Freshness freshness = Freshness::kNever;
   Skipped skipped;
 

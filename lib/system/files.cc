@@ -63,7 +63,8 @@ bool IsReadableByAll(const std::string& path) {
   return true;
 }
 
-absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink) {
+absl::Status StreamFile(const std::string& path,
+                        const std::function<void(std::string_view)>& sink) {
   ASSIGN_OR_RETURN(const Descriptor file, OpenFile(path));
   std::string buffer(64 << 10, '\0');
   while (const ssize_t size = read(file.get(), buffer.data(), buffer.size())) {

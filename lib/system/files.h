@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 
 #include "base/status.h"
-#include "collect/process/command.h"
 
 namespace slurmlens {
 
@@ -36,7 +36,7 @@ absl::StatusOr<Descriptor> OpenFile(const std::string& path);
 // Whether every account on this machine can read it, by its modes and POSIX ACLs and those of its
 // folders.
 bool IsReadableByAll(const std::string& path);
-absl::Status StreamFile(const std::string& path, const collect::OutputSink& sink);
+absl::Status StreamFile(const std::string& path, const std::function<void(std::string_view)>& sink);
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
 // False if a write fails, with the cause in errno.

@@ -24,12 +24,12 @@ class Client {
   }
 
   template <typename Reply, typename Request>
-  Outcome<Reply> Call(Outcome<Reply> (*method)(const api::Context&, const Request&),
+  Outcome<Reply> Call(Outcome<Reply> (*method)(const Context&, const Request&),
                       const Request& request) {
     Outcome<Reply> reply = method({data_,
                                    {.admin = true},
                                    visibility(),
-                                   api::Transport::kHttp,
+                                   Transport::kHttp,
                                    {orders_, lookups_, groups_},
                                    call_state_,
                                    inputs_},
@@ -47,12 +47,12 @@ class Client {
   }
 
   std::shared_ptr<const usage::Analysis> data_;
-  api::RememberedOrders orders_;
+  RememberedOrders orders_;
   test::FakeSlurm slurm_;
   test::FakeJobLookups lookups_{slurm_};
   test::FakeGroups groups_;
-  api::CallState call_state_;
-  api::CallInputs inputs_;
+  CallState call_state_;
+  CallInputs inputs_;
 };
 
 void CheckFit(Client& client, const v1::FindCapacityRequest& request) {

@@ -4,29 +4,29 @@
 #include <map>
 
 #include "api/paging/paging.h"
+#include "auth/authenticator.h"
+#include "base/hostlist.h"
 #include "base/utf8.h"
+#include "capture/pseudonyms.h"
 #include "checks.h"
 #include "collect/lookups/identity_commands.h"
 #include "exporters/reply.h"
 #include "fits.h"
-#include "options/config_file.h"
-#include "auth/authenticator.h"
-#include "slurm/values/gres.h"
-#include "base/hostlist.h"
 #include "model/jobs/job_id.h"
+#include "options/config_file.h"
 #include "slurm/commands/job_states.h"
-#include "slurm/json/jobs.h"
-#include "slurm/json/nodes.h"
 #include "slurm/commands/limit_columns.h"
 #include "slurm/commands/placements.h"
-#include "slurm/rewrite/rewrite.h"
 #include "slurm/commands/sacctmgr.h"
 #include "slurm/commands/scontrol.h"
 #include "slurm/commands/sinfo.h"
 #include "slurm/commands/squeue.h"
 #include "slurm/commands/statistics.h"
 #include "slurm/commands/steps.h"
-#include "capture/pseudonyms.h"
+#include "slurm/json/jobs.h"
+#include "slurm/json/nodes.h"
+#include "slurm/rewrite/rewrite.h"
+#include "slurm/values/gres.h"
 
 namespace slurmlens::fuzz {
 namespace {
@@ -73,8 +73,11 @@ void ParseWithGpus(Text text) {
 }
 
 void ReadAccounting(Text text) {
-  for (const bool is_recording : {false, true})
-    CheckIfRead(slurm::ParseSacct(text, {GpusAndDcus(), is_recording}));
+  CheckIfRead(slurm::ParseSacct(text, {GpusAndDcus()}));
+  std::string ended;
+  const auto keep = [&](std::string_view rows) { ended += rows; };
+  if (slurm::SelectEndedJobs(text, {0, UINT32_MAX}, keep).ok())
+    CheckIfRead(slurm::ParseSacct(ended));
 }
 
 // A node's Gres and GresUsed, on two lines.
@@ -100,14 +103,12 @@ void ReadTres(Text text) {
 }
 
 void ReadHostlist(Text text) {
-  if (const auto hosts = ExpandHostlist(text); hosts.ok())
-    Require(hosts->size() <= kMaxHosts);
-  CheckIfRead(ExpandIndices(text));
+  if (const auto hosts = ExpandHostlist(text); hosts.ok()) Require(hosts->size() <= kMaxHosts);
+  CheckIfRead(slurm::ExpandIndices(text));
 }
 
 void ReadIds(Text text) {
-  if (const auto id = ParseJobId(text); id.ok())
-    Require(ParseJobId(ToString(*id)).value() == *id);
+  if (const auto id = ParseJobId(text); id.ok()) Require(ParseJobId(ToString(*id)).value() == *id);
   CheckIfRead(ParseStepId(text));
   CheckIfRead(ParseTaskList(text));
   CheckIfRead(api::PageStart::Of('j', std::string(text), std::nullopt));

@@ -31,9 +31,9 @@ export function loading(began, what) {
 }
 
 /**
- * The view of a question's answer, or else that it is on its way, hidden or has failed.
+ * The view of a query's answer, or else that it is on its way, hidden or has failed.
  * @template T
- * @param {import("../state/queries.js").Question<T>} question
+ * @param {import("../state/queries.js").Query<T>} query
  * @param {string} subject A plural: "jobs".
  * @param {(reply: T) => Content} view
  */

@@ -25,7 +25,7 @@ export function addressOf(view, name = "", query = {}) {
   return `#/${view}${name && `/${encodeURIComponent(name).replace("%2B", "+")}`}${search && `?${search}`}`;
 }
 
-/** The present address with other values. Another question begins at its first pages. @param {Query} changes */
+/** The present address with other values. Another query begins at its first pages. @param {Query} changes */
 export function changed(changes) {
   const { view, name, query } = here();
   const isPage = (/** @type {string} */ key) => key.endsWith("page");

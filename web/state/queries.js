@@ -1,14 +1,14 @@
-// The questions that the present view has for the daemon, with their answers.
+// The queries that the present view has for the daemon, with their answers.
 //
 // A view is a function of the address. It calls `ask` each time it is drawn, and is drawn again when
-// an answer arrives. An answer belongs to its exact question, so a new question never shows an old
-// one. A question that a drawing no longer asks is cancelled.
+// an answer arrives. An answer belongs to its exact query, so a new query never shows an old
+// one. A query that a drawing no longer asks is cancelled.
 
 import { searchOf } from "./address.js";
 import { ApiError, get } from "./api.js";
 
 /** @template T */
-export class Question {
+export class Query {
   /** @type {T | undefined} */
   reply;
   /** @type {ApiError | undefined} */
@@ -48,9 +48,9 @@ export class Question {
   }
 }
 
-/** @type {Map<string, Question<any>>} */
-let questions = new Map();
-/** Those that the drawing under way has asked. @type {Map<string, Question<any>>} */
+/** @type {Map<string, Query<any>>} */
+let queries = new Map();
+/** Those that the drawing under way has asked. @type {Map<string, Query<any>>} */
 let asked = new Map();
 /** @type {Source[]} */
 let sources = [];
@@ -64,35 +64,35 @@ const versionFor = ({ source }) => JSON.stringify(sources
 /**
  * @template T
  * @param {string} route @param {Query} [parameters] @param {AskOptions<T>} [options]
- * @returns {Question<T>}
+ * @returns {Query<T>}
  */
 export function ask(route, parameters = {}, options = {}) {
   const key = `${route}?${searchOf(parameters)} ${options.key}`;
-  let question = asked.get(key) ?? questions.get(key);
-  if (!question) (question = new Question(route, parameters, options)).send();
-  asked.set(key, question);
-  return question;
+  let query = asked.get(key) ?? queries.get(key);
+  if (!query) (query = new Query(route, parameters, options)).send();
+  asked.set(key, query);
+  return query;
 }
 
-/** Runs a drawing, and cancels the questions that it did not ask. @param {() => void} draw */
+/** Runs a drawing, and cancels the queries that it did not ask. @param {() => void} draw */
 export function whileAsking(draw) {
   asked = new Map();
   draw();
-  for (const [key, question] of questions) if (!asked.has(key)) question.request?.abort();
-  questions = asked;
+  for (const [key, query] of queries) if (!asked.has(key)) query.request?.abort();
+  queries = asked;
 }
 
 /** Asks again what the daemon may now answer otherwise. @param {Source[]} latest */
 export function refresh(latest) {
   sources = latest;
-  for (const question of questions.values()) if (question.isDue()) question.send();
+  for (const query of queries.values()) if (query.isDue()) query.send();
 }
 
 /** Drops every answer, as when the caller has changed. */
 export const forgetAnswers = () => whileAsking(() => {});
 
 /** @returns {Reply[]} */
-export const replies = () => [...questions.values()].map(({ reply }) => reply).filter(Boolean);
+export const replies = () => [...queries.values()].map(({ reply }) => reply).filter(Boolean);
 
 /** @param {() => void} listener */
 export const whenAnswered = (listener) => (onAnswer = listener);

@@ -72,15 +72,15 @@ export function unused({ query: { user, account, partition } }) {
     return [title, h("section", none("This daemon does not measure what GPUs do. An admin can turn that on with gpu-usage-url."), { id: "unused" })];
   }
   const page = new Page(50);
-  /** @type {import("../state/queries.js").Question<UnusedReply>} */
-  const question = ask("unused", { user, account, partition, ...page.parameters });
+  /** @type {import("../state/queries.js").Query<UnusedReply>} */
+  const query = ask("unused", { user, account, partition, ...page.parameters });
   return [
     title,
     h("section", [
       filters("unused-form", "Unused GPUs", [field("User", "user"), field("Account", "account")]),
-      answer(question, "jobs", totals),
+      answer(query, "jobs", totals),
     ], { id: "unused" }),
-    question.reply && [byUser(question.reply), byJob(question.reply, page)],
+    query.reply && [byUser(query.reply), byJob(query.reply, page)],
     glossary("unused", "unmeasured"),
   ];
 }

@@ -41,7 +41,7 @@ export function jobs({ query }) {
   ];
 }
 
-/** "6h" or "2d" counts back from when the question is sent. @param {string} [since] */
+/** "6h" or "2d" counts back from when the query is sent. @param {string} [since] */
 function timeOf(since) {
   const [, amount, unit] = since?.match(/^(\d{1,4})([hd])$/) ?? [];
   return amount ? new Date(Date.now() - Number(amount) * (unit === "d" ? 24 : 1) * 3600_000).toISOString() : since;
@@ -54,7 +54,7 @@ export const coverage = ({ covered_since }) => covered_since && none(`Jobs that 
 export function finishedJobs({ query }) {
   const page = new Page(PAGE_SIZE);
   const { phase, state: slurmState, since, until } = query;
-  const question = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, ...page.parameters },
+  const query = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, ...page.parameters },
     { more: () => ({ since: timeOf(since) }) });
   return [
     viewTitle(query.partition ? `Finished jobs in ${query.partition}` : "Finished jobs"),
@@ -69,7 +69,7 @@ export function finishedJobs({ query }) {
         orderChoice("last ended first"),
       ]),
       wayToJob(query.q),
-      answer(question, "finished jobs", (reply) => [jobTable([id, name, user, partition, state, gpus, time, ended, nodes], reply, page), coverage(reply)]),
+      answer(query, "finished jobs", (reply) => [jobTable([id, name, user, partition, state, gpus, time, ended, nodes], reply, page), coverage(reply)]),
     ], { id: "history" }),
   ];
 }

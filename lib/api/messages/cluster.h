@@ -2,7 +2,7 @@
 
 // Nodes and partitions as messages.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "slurmlens/v1/cluster.pb.h"
 
 namespace slurmlens::api {

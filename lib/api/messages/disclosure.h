@@ -2,7 +2,7 @@
 
 // What a caller may be told of one user's limits, jobs and reservations.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "fit/state/context.h"
 
 namespace slurmlens::api {

@@ -130,11 +130,11 @@ void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
   }
 }
 
-void AddWarning(std::string_view code, std::string_view message, v1::Snapshot& out) {
+void AddWarning(WarningCode code, std::string_view message, v1::Snapshot& out) {
   const auto same = [&](const v1::Warning& other) { return other.message() == message; };
   if (std::ranges::any_of(out.warnings(), same)) return;
   v1::Warning& warning = *out.add_warnings();
-  warning.set_code(std::string(code));
+  warning.set_code(std::string(code.text));
   warning.set_message(std::string(message));
 }
 

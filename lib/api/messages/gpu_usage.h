@@ -2,7 +2,7 @@
 
 // GPUs' measured use, as messages and warnings.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {

@@ -1,13 +1,13 @@
 #include "api/messages/jobs.h"
 
+#include "api/http_status.h"
 #include "api/messages/freshness.h"
 #include "api/messages/gpu_usage.h"
-#include "api/http_status.h"
-#include "api/paging/paging.h"
 #include "api/messages/waiting_job.h"
+#include "api/paging/paging.h"
 #include "fit/state/policy.h"
-#include "usage/descriptions/job_end.h"
 #include "usage/counting/job_gpus.h"
+#include "usage/descriptions/job_end.h"
 #include "usage/descriptions/output_path.h"
 #include "usage/descriptions/roles.h"
 
@@ -162,7 +162,7 @@ void Fill(const absl::Status& error, v1::Error& out) {
   out.set_message(MessageOf(error));
 }
 
-void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out) {
+void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job& out) {
   const usage::Description& description = resolved.description;
   Fill(context, description.job, resolved.observed.wall, out);
   if (!description.is_array && out.has_gpus()) out.set_total_gpus(description.job.gpus);
@@ -178,7 +178,8 @@ void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out)
   }
 }
 
-void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out) {
+void Fill(const Context& context, const jobs::Resolved& resolved, v1::Snapshot& snapshot,
+          v1::Job& out) {
   const usage::Description& description = resolved.description;
   const WallTime observed = resolved.observed.wall;
   for (const Warning& warning : resolved.warnings)

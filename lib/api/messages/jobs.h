@@ -2,7 +2,7 @@
 
 // Jobs as messages.
 
-#include "api/resolve.h"
+#include "jobs/resolve.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {
@@ -11,10 +11,11 @@ namespace slurmlens::api {
 void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out);
 
 // The answer to an id, without members, roles and steps.
-void FillSummary(const Context& context, const Resolved& resolved, v1::Job& out);
+void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job& out);
 
 // The answer to an id, with its members, roles and steps. Its warnings go to `snapshot`.
-void Fill(const Context& context, const Resolved& resolved, v1::Snapshot& snapshot, v1::Job& out);
+void Fill(const Context& context, const jobs::Resolved& resolved, v1::Snapshot& snapshot,
+          v1::Job& out);
 
 void Fill(const absl::Status& error, v1::Error& out);
 

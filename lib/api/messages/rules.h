@@ -3,7 +3,7 @@
 // The age of the rules: the controller's settings, reservations, partitions and limits. Limits are
 // read again only while calls use them.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {

@@ -1,10 +1,10 @@
 #include "api/messages/waiting_job.h"
 
-#include "api/requests/access.h"
 #include "api/messages/disclosure.h"
 #include "api/messages/limit_blockers.h"
 #include "api/messages/sentences.h"
-#include "api/call/shared_results.h"
+#include "api/requests/access.h"
+#include "call/shared_results.h"
 #include "fit/search/advice.h"
 #include "usage/descriptions/explanation.h"
 

@@ -2,7 +2,7 @@
 
 // What is said of a pending job: its turn, what holds it back, and what would start it.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {

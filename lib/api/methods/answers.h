@@ -2,7 +2,7 @@
 
 // The methods. The schema documents them.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {

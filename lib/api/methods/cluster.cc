@@ -1,16 +1,17 @@
+#include "api/messages/cluster.h"
+
 #include <deque>
 
 #include <absl/container/flat_hash_set.h>
 
-#include "api/requests/access.h"
-#include "api/methods/answers.h"
-#include "api/messages/cluster.h"
 #include "api/messages/freshness.h"
-#include "api/requests/node_search.h"
+#include "api/methods/answers.h"
 #include "api/paging/paging.h"
+#include "api/requests/access.h"
+#include "api/requests/node_search.h"
+#include "base/hostlist.h"
 #include "base/shell.h"
 #include "base/utf8.h"
-#include "base/hostlist.h"
 #include "usage/counting/gpu_models.h"
 
 namespace slurmlens::api {

@@ -1,12 +1,12 @@
 #include <map>
 
-#include "api/methods/answers.h"
 #include "api/messages/freshness.h"
 #include "api/messages/jobs.h"
-#include "api/requests/job_requests.h"
-#include "api/paging/paging.h"
 #include "api/messages/rules.h"
 #include "api/messages/waiting_job.h"
+#include "api/methods/answers.h"
+#include "api/paging/paging.h"
+#include "api/requests/job_requests.h"
 #include "fit/search/advice.h"
 
 namespace slurmlens::api {
@@ -15,8 +15,8 @@ namespace {
 constexpr Duration kLookupTimeout = std::chrono::seconds(15);
 
 template <typename Request>
-absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& request) {
-  JobQuery query{.since = context.call_state().began};
+absl::StatusOr<jobs::JobQuery> JobQueryOf(const Context& context, const Request& request) {
+  jobs::JobQuery query{.since = context.call_state().began};
   if (request.has_max_age_seconds()) {
     ASSIGN_OR_RETURN(const Duration age, ReadSeconds("max_age_seconds", request.max_age_seconds()));
     query.not_before = context.call_state().began - age;
@@ -24,17 +24,17 @@ absl::StatusOr<JobQuery> JobQueryOf(const Context& context, const Request& reque
   return query;
 }
 
-Outcome<ResolvedPtr> ResolveInTime(const Context& context, std::string_view text,
-                                   const JobQuery& query, bool waits_for_room = false) {
+Outcome<jobs::ResolvedPtr> ResolveInTime(const Context& context, std::string_view text,
+                                         const jobs::JobQuery& query, bool waits_for_room = false) {
   ASSIGN_OR_RETURN(const JobId id, ReadJobId(text));
-  Outcome<ResolvedPtr> resolved = Resolve(context, id, query);
+  Outcome<jobs::ResolvedPtr> resolved = jobs::Resolve(context, id, query);
   CallState& call_state = context.call_state();
   const Tick deadline = std::min(call_state.deadline, call_state.began + kLookupTimeout);
   const bool has_time = call_state.now.tick < deadline;
   // The client's batches may have all of its lookups for the moment.
   const bool lacks_room = waits_for_room && absl::IsResourceExhausted(resolved.error());
   if (has_time && (resolved.pending() || lacks_room)) return call_state.RetryBy(deadline);
-  return resolved.pending() ? LookupTimedOut() : resolved;
+  return resolved.pending() ? jobs::LookupTimedOut() : resolved;
 }
 
 // Fills a batch's results, so that they stay within a gRPC client's 4 MiB.
@@ -42,7 +42,7 @@ class Batch {
  public:
   Batch(const Context& context, v1::Snapshot& snapshot) : context_(context), snapshot_(snapshot) {}
 
-  void Add(const Outcome<ResolvedPtr>& resolved, v1::JobResult& out) {
+  void Add(const Outcome<jobs::ResolvedPtr>& resolved, v1::JobResult& out) {
     if (!resolved.ok()) return api::Fill(resolved.error(), *out.mutable_error());
     if (!is_cut_) {
       api::Fill(context_, **resolved, snapshot_, *out.mutable_job());
@@ -69,7 +69,7 @@ class Batch {
   }
 
   // Without what grows with a job's size.
-  const v1::Job& Shortened(const ResolvedPtr& resolved) {
+  const v1::Job& Shortened(const jobs::ResolvedPtr& resolved) {
     const auto [known, is_new] = shortened_.try_emplace(resolved);
     v1::Job& job = known->second;
     if (is_new) {
@@ -84,17 +84,17 @@ class Batch {
   v1::Snapshot& snapshot_;
   size_t bytes_ = 0;
   bool is_cut_ = false;
-  std::map<ResolvedPtr, v1::Job> shortened_;
+  std::map<jobs::ResolvedPtr, v1::Job> shortened_;
 };
 
 }  // namespace
 
 Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
-  ASSIGN_OR_RETURN(JobQuery query, JobQueryOf(context, request));
+  ASSIGN_OR_RETURN(jobs::JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
-  ASSIGN_OR_RETURN(const ResolvedPtr found,
+  ASSIGN_OR_RETURN(const jobs::ResolvedPtr found,
                    ResolveInTime(context, request.id(), query, /*waits_for_room=*/true));
-  const Resolved& resolved = *found;
+  const jobs::Resolved& resolved = *found;
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   const auto waiting = std::ranges::find(resolved.records, Phase::kPending, &Job::phase);
@@ -122,10 +122,10 @@ Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
                                                const v1::BatchGetJobsRequest& request) {
   if (request.ids().empty()) return Invalid("ids is required");
   RETURN_IF_ERROR(CheckIdCount(request.ids_size()));
-  ASSIGN_OR_RETURN(const JobQuery query, JobQueryOf(context, request));
+  ASSIGN_OR_RETURN(const jobs::JobQuery query, JobQueryOf(context, request));
   RETURN_IF_ERROR(context.Jobs().status());
   // All ids are tried before any is waited for, so that one command can look them all up.
-  std::map<std::string_view, Outcome<ResolvedPtr>> answers;
+  std::map<std::string_view, Outcome<jobs::ResolvedPtr>> answers;
   bool pending = false;
   for (const std::string& id : request.ids()) {
     if (!answers.contains(id))

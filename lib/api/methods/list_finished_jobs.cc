@@ -1,7 +1,7 @@
-#include "api/methods/answers.h"
-#include "api/requests/filter_checks.h"
 #include "api/messages/freshness.h"
+#include "api/methods/answers.h"
 #include "api/paging/job_pages.h"
+#include "api/requests/filter_checks.h"
 
 namespace slurmlens::api {
 namespace {

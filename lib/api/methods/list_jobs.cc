@@ -1,12 +1,12 @@
 #include <map>
 
-#include "api/methods/answers.h"
-#include "api/requests/filter_checks.h"
 #include "api/messages/freshness.h"
+#include "api/methods/answers.h"
 #include "api/paging/job_pages.h"
-#include "api/job_results.h"
+#include "api/requests/filter_checks.h"
 #include "api/requests/job_selection.h"
-#include "api/call/shared_results.h"
+#include "call/shared_results.h"
+#include "jobs/lookup_requests.h"
 
 namespace slurmlens::api {
 namespace {
@@ -17,7 +17,7 @@ constexpr size_t kMaxListLookups = 100;
 constexpr size_t kMaxSelectionsKept = 8;
 
 // The records that lookups found, each with the result that holds it.
-using LookedUpJobs = std::map<const Job*, LookupResultPtr>;
+using LookedUpJobs = std::map<const Job*, jobs::LookupResultPtr>;
 
 // A job that was submitted after the snapshot must not pass for one that has left the queue. One
 // that the caller may not see is treated as one that is not there.
@@ -44,10 +44,11 @@ Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& 
       gone.push_back(std::to_string(number));
       continue;
     }
-    const Outcome<LookupResultPtr> result =
-        ++asked <= kMaxListLookups ? LookUp(context, {collect::LookupKey::Kind::kQueue, number},
-                                            call_state.began - kListLookupLifetime)
-                                   : LookupTimedOut();
+    const Outcome<jobs::LookupResultPtr> result =
+        ++asked <= kMaxListLookups
+            ? jobs::LookUp(context, {collect::LookupKey::Kind::kQueue, number},
+                           call_state.began - kListLookupLifetime)
+            : jobs::LookupTimedOut();
     pending |= result.pending();
     if (!result.ok() || !(*result)->status.ok()) {
       unknown.push_back(std::to_string(number));
@@ -60,7 +61,9 @@ Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& 
     } else if ((*result)->observed.tick >= call_state.began) {
       gone.push_back(std::to_string(number));
     } else {
-      pending |= AskFor(context, {collect::LookupKey::Kind::kQueue, number}).pending();
+      pending |=
+          jobs::AskFor(context, {{collect::LookupKey::Kind::kQueue, number}, call_state.began})
+              .pending();
       unknown.push_back(std::to_string(number));
     }
   }

@@ -2,13 +2,13 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "api/requests/access.h"
-#include "api/methods/answers.h"
 #include "api/messages/disclosure.h"
 #include "api/messages/freshness.h"
 #include "api/messages/limit_blockers.h"
-#include "api/paging/paging.h"
 #include "api/messages/rules.h"
+#include "api/methods/answers.h"
+#include "api/paging/paging.h"
+#include "api/requests/access.h"
 #include "base/utf8.h"
 #include "fit/rules/unchecked.h"
 

@@ -1,8 +1,8 @@
-#include "api/requests/access.h"
-#include "api/methods/answers.h"
 #include "api/messages/disclosure.h"
 #include "api/messages/freshness.h"
+#include "api/methods/answers.h"
 #include "api/paging/paging.h"
+#include "api/requests/access.h"
 
 namespace slurmlens::api {
 namespace {

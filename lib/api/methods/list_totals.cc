@@ -1,5 +1,5 @@
-#include "api/methods/answers.h"
 #include "api/messages/freshness.h"
+#include "api/methods/answers.h"
 #include "api/paging/paging.h"
 
 namespace slurmlens::api {

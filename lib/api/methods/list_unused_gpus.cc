@@ -1,10 +1,10 @@
 #include <map>
 
-#include "api/methods/answers.h"
-#include "api/requests/filter_checks.h"
 #include "api/messages/freshness.h"
 #include "api/messages/gpu_usage.h"
+#include "api/methods/answers.h"
 #include "api/paging/job_pages.h"
+#include "api/requests/filter_checks.h"
 
 namespace slurmlens::api {
 namespace {

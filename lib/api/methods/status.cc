@@ -1,6 +1,6 @@
-#include "api/methods/answers.h"
 #include "api/messages/freshness.h"
 #include "api/messages/gpu_usage.h"
+#include "api/methods/answers.h"
 
 namespace slurmlens::api {
 namespace {

@@ -1,12 +1,12 @@
 #include <absl/hash/hash.h>
 
-#include "api/methods/answers.h"
-#include "api/follow.h"
 #include "api/messages/freshness.h"
 #include "api/messages/jobs.h"
-#include "api/requests/job_requests.h"
 #include "api/messages/waiting_job.h"
+#include "api/methods/answers.h"
+#include "api/requests/job_requests.h"
 #include "base/utf8.h"
+#include "jobs/follower.h"
 #include "usage/descriptions/explanation.h"
 
 namespace slurmlens::api {
@@ -28,7 +28,7 @@ struct Goal {
                 began + (request.timeout_seconds() == 0 ? kDefaultTimeout : timeout)};
   }
 
-  bool IsReached(const Resolved& job) const {
+  bool IsReached(const jobs::Resolved& job) const {
     const Job& whole = job.description.job;
     if (!until_started) return IsFinal(whole.phase);
     return job.has_started && (!job.IsLost() || whole.cause == Cause::kTasksUnknown);
@@ -39,11 +39,11 @@ struct Goal {
 };
 
 struct WaitResult {
-  ResolvedPtr job;
+  jobs::ResolvedPtr job;
   bool reached;
 };
 
-absl::Status OutcomeUnknown(const Resolved& resolved) {
+absl::Status OutcomeUnknown(const jobs::Resolved& resolved) {
   const Job& job = resolved.description.job;
   return absl::FailedPreconditionError(fmt::format("the outcome of job {} cannot be known here. {}",
                                                    ToString(job.id), usage::Explain(job.cause)));
@@ -51,23 +51,23 @@ absl::Status OutcomeUnknown(const Resolved& resolved) {
 
 // A wait begins by asking Slurm, as the snapshot may be from before the job's end or its requeue.
 // A large array is asked about only to confirm what the snapshot or a poll has shown.
-Follower StartWait(const Context& context, const usage::Queue& queue, const JobId& id) {
-  Follower follower(id, {.since = context.call_state().began});
+jobs::Follower StartWait(const Context& context, const usage::Queue& queue, const JobId& id) {
+  jobs::Follower follower(id, {.since = context.call_state().began});
   if (queue.index.Find(id).size() <= collect::kRecordsPerCommand)
     follower.Require(context.call_state().began);
   return follower;
 }
 
 // While the wait goes on, `latest` is set to the job as it was just seen, if it was.
-Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follower& follower,
-                                 ResolvedPtr* latest = nullptr) {
+Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, jobs::Follower& follower,
+                                 jobs::ResolvedPtr* latest = nullptr) {
   CallState& call_state = context.call_state();
-  Outcome<ResolvedPtr> fresh = follower.Look(context);
+  Outcome<jobs::ResolvedPtr> fresh = follower.Look(context);
   if (fresh.ok() && goal.IsReached(**fresh) && (*fresh)->observed.tick < call_state.began) {
     follower.Require(call_state.began);
     fresh = follower.Look(context);
   }
-  if (Follower::IsFinalError(fresh)) return fresh.error();
+  if (jobs::Follower::IsFinalError(fresh)) return fresh.error();
   if (fresh.ok() && goal.IsReached(**fresh)) return WaitResult{*fresh, true};
   if (fresh.ok() && follower.is_lost()) return OutcomeUnknown(**fresh);
   if (call_state.now.tick < goal.deadline) {
@@ -77,8 +77,8 @@ Outcome<WaitResult> ContinueWait(const Context& context, const Goal& goal, Follo
       call_state.RetryBy(call_state.now.tick + std::chrono::seconds(1));
     return call_state.RetryBy(goal.deadline);
   }
-  if (!fresh.ok()) fresh = Resolve(context, follower.id(), {.since = call_state.began});
-  if (!fresh.ok()) return fresh.pending() ? LookupTimedOut() : fresh.error();
+  if (!fresh.ok()) fresh = jobs::Resolve(context, follower.id(), {.since = call_state.began});
+  if (!fresh.ok()) return fresh.pending() ? jobs::LookupTimedOut() : fresh.error();
   if ((*fresh)->IsLost()) return OutcomeUnknown(**fresh);
   return WaitResult{*fresh, false};
 }
@@ -91,7 +91,7 @@ void FillWait(const Context& context, const WaitResult& result, Response& out) {
 
 struct OpenWait {
   int position;  // In the request's ids.
-  absl::StatusOr<Follower> follower;
+  absl::StatusOr<jobs::Follower> follower;
   size_t signature = 0;  // Of the progress that was last sent.
 };
 
@@ -103,7 +103,7 @@ struct OpenWaits {
   bool is_behind = false;
 };
 
-void SendProgress(const Context& context, const std::string& id, const Resolved& job,
+void SendProgress(const Context& context, const std::string& id, const jobs::Resolved& job,
                   OpenWait& wait, OpenWaits& all) {
   const size_t signature =
       absl::HashOf(job.signature, job.blocked != nullptr ? job.blocked->reason.view() : "");
@@ -115,7 +115,7 @@ void SendProgress(const Context& context, const std::string& id, const Resolved&
   FillSummary(context, job, *response.mutable_job());
   if (job.blocked != nullptr) {
     v1::Job blocked;
-    Fill(context, *job.blocked, job.observed.wall, blocked);
+    api::Fill(context, *job.blocked, job.observed.wall, blocked);
     if (!blocked.has_blocker() && all.fits_left > 0 && job.blocked->reason != "JobArrayTaskLimit") {
       --all.fits_left;
       AdviseWaiting(context, *job.blocked, job.observed.tick, blocked);
@@ -130,7 +130,7 @@ void SendProgress(const Context& context, const std::string& id, const Resolved&
 bool SendIfOver(const Context& context, const Goal& goal, const v1::WaitJobsRequest& request,
                 OpenWait& wait, OpenWaits& all) {
   const std::string& id = request.ids(wait.position);
-  ResolvedPtr latest;
+  jobs::ResolvedPtr latest;
   const Outcome<WaitResult> result = wait.follower.ok()
                                          ? ContinueWait(context, goal, *wait.follower, &latest)
                                          : Outcome<WaitResult>(wait.follower.status());
@@ -154,7 +154,7 @@ Outcome<v1::WaitJobResponse> WaitJob(const Context& context, const v1::WaitJobRe
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   if (!memory.has_value()) memory = StartWait(context, *queue, id);
   ASSIGN_OR_RETURN(const WaitResult result,
-                   ContinueWait(context, goal, std::any_cast<Follower&>(memory)));
+                   ContinueWait(context, goal, std::any_cast<jobs::Follower&>(memory)));
   v1::WaitJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   FillWait(context, result, response);
@@ -171,10 +171,10 @@ Outcome<v1::WaitJobsResponse> WaitJobs(const Context& context, const v1::WaitJob
     auto& waits = call_state.memory.emplace<OpenWaits>().waits;
     for (int i = 0; i < request.ids_size(); ++i) {
       const absl::StatusOr<JobId> id = ReadJobId(request.ids(i));
-      waits.push_back(
-          {i, id.ok() ? absl::StatusOr<Follower>(StartWait(context, *queue, *id)) : id.status()});
+      waits.push_back({i, id.ok() ? absl::StatusOr<jobs::Follower>(StartWait(context, *queue, *id))
+                                  : id.status()});
     }
-    call_state.memory_bytes = waits.size() * (sizeof(OpenWait) + kBytesOfPolledJob);
+    call_state.memory_bytes = waits.size() * (sizeof(OpenWait) + jobs::kBytesOfPolledJob);
   }
   auto& all = std::any_cast<OpenWaits&>(call_state.memory);
   std::vector<OpenWait> open;

@@ -1,12 +1,12 @@
 #include <map>
 
-#include "api/methods/answers.h"
-#include "api/requests/filter_checks.h"
-#include "api/follow.h"
 #include "api/messages/freshness.h"
 #include "api/messages/jobs.h"
+#include "api/methods/answers.h"
+#include "api/requests/filter_checks.h"
 #include "api/requests/job_requests.h"
 #include "api/requests/job_selection.h"
+#include "jobs/follower.h"
 
 namespace slurmlens::api {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMaxPolledOfUser = 1000;
 
 struct Watched {
-  Follower follower;
+  jobs::Follower follower;
   size_t signature = 0;  // Of what the reader was last told.
   bool settled = false;  // It is final or unknown, so it is checked again only if queued.
   Tick observed;         // When that was true.
@@ -60,7 +60,7 @@ class Watch {
     }
     if (named_.empty()) FollowUser(context, queue);
     context.call_state().memory_bytes =
-        (named_.size() + followed_.size()) * (sizeof(Watched) + kBytesOfPolledJob) +
+        (named_.size() + followed_.size()) * (sizeof(Watched) + jobs::kBytesOfPolledJob) +
         listed_.capacity() * sizeof(Listed);
   }
 
@@ -117,8 +117,8 @@ class Watch {
       record.id = job->id;
       record.may_depart = !IsFinal(job->phase) && !IsRemainder(*job);
       if (record.may_depart && left < kMaxPolledOfUser) {
-        KeepPolled(context, *job, job->id, Summarize(queue, job->id, {job, 1}, collected),
-                   record.polled);
+        jobs::KeepPolled(context, *job, job->id,
+                         jobs::Summarize(queue, job->id, {job, 1}, collected), record.polled);
       } else {
         record.polled.reset();
       }
@@ -145,18 +145,18 @@ class Watch {
   }
 
   void SendIfChanged(const Context& context, const Job& job, Moment collected, Listed& record) {
-    Resolved resolved{.observed = collected};
+    jobs::Resolved resolved{.observed = collected};
     resolved.description.job = job;
-    resolved.signature = SignatureOf(resolved.description);
+    resolved.signature = jobs::SignatureOf(resolved.description);
     if (resolved.signature == record.signature || Send(context, job.id, &resolved, {}))
       record.signature = resolved.signature;
   }
 
   void Follow(const Context& context, Watched& watched) {
     if (behind_) return;
-    const Outcome<ResolvedPtr> outcome = watched.follower.Look(context);
-    if (!outcome.ok() && !Follower::IsFinalError(outcome)) return;
-    const Resolved* resolved = outcome.ok() ? outcome->get() : nullptr;
+    const Outcome<jobs::ResolvedPtr> outcome = watched.follower.Look(context);
+    if (!outcome.ok() && !jobs::Follower::IsFinalError(outcome)) return;
+    const jobs::Resolved* resolved = outcome.ok() ? outcome->get() : nullptr;
     if (resolved != nullptr && !users_.Matches(resolved->description.job)) {
       watched.settled = true;
       return;
@@ -173,7 +173,7 @@ class Watch {
   }
 
   // Of a job, or else of an error.
-  bool Send(const Context& context, const JobId& id, const Resolved* resolved,
+  bool Send(const Context& context, const JobId& id, const jobs::Resolved* resolved,
             const absl::Status& error) {
     v1::WatchJobsResponse response;
     DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());

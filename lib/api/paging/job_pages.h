@@ -4,9 +4,9 @@
 #include <tuple>
 #include <vector>
 
-#include "api/call/context.h"
 #include "api/paging/job_order.h"
 #include "api/paging/paging.h"
+#include "call/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {

@@ -12,7 +12,7 @@
 #include <absl/hash/hash.h>
 #include <google/protobuf/message.h>
 
-#include "api/call/context.h"
+#include "call/context.h"
 
 namespace slurmlens::api {
 

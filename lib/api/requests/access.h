@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 #include "usage/access/access.h"
 

@@ -1,7 +1,7 @@
 #include "api/requests/filter_checks.h"
 
-#include "api/requests/access.h"
 #include "api/messages/freshness.h"
+#include "api/requests/access.h"
 #include "base/utf8.h"
 
 namespace slurmlens::api {

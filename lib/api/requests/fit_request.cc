@@ -2,9 +2,9 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "base/hostlist.h"
 #include "base/utf8.h"
 #include "fit/words/flags.h"
-#include "base/hostlist.h"
 
 namespace slurmlens::api {
 namespace {

@@ -2,7 +2,7 @@
 
 // FindCapacity's request, as a message and as the fit takes it.
 
-#include "api/call/context.h"
+#include "call/context.h"
 #include "fit/state/context.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 

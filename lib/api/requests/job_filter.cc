@@ -3,9 +3,9 @@
 #include <absl/strings/ascii.h>
 
 #include "api/requests/search_words.h"
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "base/hostlist.h"
 #include "model/jobs/job_id.h"
 
 namespace slurmlens::api {

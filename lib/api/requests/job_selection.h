@@ -1,7 +1,7 @@
 #pragma once
 
-#include "api/call/context.h"
 #include "api/requests/job_filter.h"
+#include "call/context.h"
 
 namespace slurmlens::api {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include <absl/base/config.h>
+
 #include "base/mutex.h"
 
 namespace slurmlens {
@@ -10,6 +12,14 @@ namespace {
 
 // Most tables hold one job that was looked up, so blocks start small.
 constexpr size_t kFirstBlockBytes = 1024;
+
+// With its number given out again, a handle that outlives its table would read another table's
+// block, and ASan would see nothing wrong.
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+constexpr bool kPrefersNewNumbers = true;
+#else
+constexpr bool kPrefersNewNumbers = false;
+#endif
 
 // Hands out the numbers of blocks, from 1. Thread-safe.
 class BlockNumbers {
@@ -21,7 +31,7 @@ class BlockNumbers {
 
   uint32_t Take(size_t limit) {
     const MutexLock lock(mutex_);
-    if (free_.empty()) {
+    if (free_.empty() || (kPrefersNewNumbers && next_ < limit)) {
       if (next_ == limit) throw std::bad_alloc();
       // Return runs in destructors, so it must not allocate.
       if (free_.capacity() < next_) free_.reserve(size_t{2} * next_);

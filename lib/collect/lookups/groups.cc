@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "system/exceptions.h"
 #include "collect/lookups/identity_commands.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::collect {
 namespace {

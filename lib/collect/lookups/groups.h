@@ -8,9 +8,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/mutex.h"
-#include "system/clock.h"
-#include "collect/process/command.h"
 #include "collect/lookups/lookups.h"
+#include "collect/process/command.h"
+#include "system/clock.h"
 
 namespace slurmlens::collect {
 

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "collect/process/process_runner.h"
 #include "slurm/commands/errors.h"
 
 namespace slurmlens::collect {
@@ -17,19 +16,14 @@ absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std:
       {"id", {flag, "--", user}, "groups.txt"},
       [&](std::string_view text) { output += Truncate(text, kMaxIdBytes - output.size()); });
   const std::string error = MessageOf(status);
-  const absl::Status unknown = absl::NotFoundError("unknown user " + Quoted(user));
-  if (slurm::Mentions(error, "no such user")) return unknown;
+  if (slurm::Mentions(error, "no such user"))
+    return absl::NotFoundError("unknown user " + Quoted(user));
   // For a group without a name `id` may print all the numbers, and then fail.
   if (!status.ok() && !slurm::Mentions(error, "cannot find name for group")) {
     return absl::UnavailableError(status.message());
   }
   if (!output.ends_with('\n')) return Unavailable("the output of id is empty or cut off");
-  // No name has a colon, so this is a recording, with a line "user: groups" for each.
-  if (output.find(':') == output.npos) return SplitCopy(output, " \n");
-  for (const std::string_view line : Split(output, "\r\n")) {
-    if (Cut(line, ':').first == user) return SplitCopy(Cut(line, ':').second, " ");
-  }
-  return unknown;
+  return SplitCopy(output, " \n");
 }
 
 }  // namespace
@@ -47,11 +41,6 @@ absl::StatusOr<std::vector<std::string>> AskNameOfUid(CommandRunner& runner,
 
 absl::StatusOr<std::vector<std::string>> AskUidOfName(CommandRunner& runner,
                                                       const std::string& user) {
-  // A recording has no uids, and the caller is of this machine.
-  if (runner.is_replay()) {
-    ProcessRunner system({});
-    return AskUidOfName(system, user);
-  }
   // Where no user has a name of digits, `id` takes it for a uid.
   if (std::ranges::all_of(user, IsDigit)) {
     ASSIGN_OR_RETURN(const std::vector<std::string> name, AskId(runner, "-un", user));

@@ -38,8 +38,11 @@ RateLimitedLookups::~RateLimitedLookups() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key, LookupSize size) {
+absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key, LookupSize size,
+                                     Tick since) {
   const MutexLock lock(mutex_);
+  if (const auto result = cache_.Find(key); result && result->observed.tick >= since)
+    return absl::OkStatus();
   const size_t lane = key.kind == LookupKey::Kind::kAccounting ? 1 : 0;
   Lane& small = lanes_[lane];
   Lane& large = lanes_[lane + kSmallLanes];

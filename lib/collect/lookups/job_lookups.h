@@ -28,7 +28,7 @@ class RateLimitedLookups final : public JobLookups {
   std::shared_ptr<const LookupResult> Find(const LookupKey& key) override {
     return cache_.Find(key);
   }
-  absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size) override;
+  absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size, Tick since) override;
   std::shared_ptr<PolledJob> Poll(const JobId& id) override { return poller_.Poll(id); }
 
   // For a command that nobody waits for. Never blocks.

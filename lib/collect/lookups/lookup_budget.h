@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/mutex.h"
-#include "system/clock.h"
 #include "collect/lookups/rate_limit.h"
+#include "system/clock.h"
 
 namespace slurmlens::collect {
 

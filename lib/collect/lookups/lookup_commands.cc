@@ -1,14 +1,14 @@
 #include "collect/lookups/lookup_commands.h"
 
 #include "base/text.h"
-#include "system/exceptions.h"
-#include "slurm/commands/errors.h"
 #include "model/jobs/job_id.h"
+#include "slurm/commands/errors.h"
 #include "slurm/commands/job_states.h"
 #include "slurm/commands/placements.h"
 #include "slurm/commands/sacct.h"
 #include "slurm/commands/squeue.h"
 #include "slurm/commands/steps.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -34,7 +34,7 @@ absl::Status AskAccounting(CommandRunner& runner, const LookupSettings& settings
   command.arguments.push_back("--jobs=" + ids);
   absl::StatusOr<slurm::AccountedJobs> accounted =
       runner.Read(command, [&](std::string_view output) {
-        return slurm::ParseSacct(output, {settings.gpu_gres, runner.is_replay(), settings.release});
+        return slurm::ParseSacct(output, {settings.gpu_gres, settings.release});
       });
   if (slurm::MeansNoAccounting(MessageOf(accounted.status())))
     return absl::NotFoundError("there is no accounting");

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "collect/process/command.h"
 #include "collect/lookups/lookups.h"
+#include "collect/process/command.h"
 
 namespace slurmlens::collect {
 

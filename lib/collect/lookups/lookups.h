@@ -55,9 +55,10 @@ class JobLookups {
 
   // The latest result, however old, or null.
   virtual std::shared_ptr<const LookupResult> Find(const LookupKey& key) = 0;
-  // Requests a new lookup. The request expires unless it is repeated every second or so. Fails
-  // with RESOURCE_EXHAUSTED if this client has too many open.
-  virtual absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size) = 0;
+  // Requests a new lookup, unless one that began at `since` or later has ended since Find was
+  // called. The request expires unless it is repeated every second or so. Fails with
+  // RESOURCE_EXHAUSTED if this client has too many open.
+  virtual absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size, Tick since) = 0;
   // The job is polled for as long as anyone keeps the result.
   virtual std::shared_ptr<PolledJob> Poll(const JobId& id) = 0;
 };

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "base/status.h"
+#include "base/time_ranges.h"
 #include "base/units.h"
 #include "model/gpus/gpu_gres.h"
+#include "model/jobs/job.h"
 
 namespace slurmlens::collect {
 
@@ -19,6 +21,7 @@ struct Command {
   std::vector<std::string> environment;  // "NAME=value", on top of the clean environment.
   bool site_format = false;      // Leave out the variables that change how Slurm prints values.
   int other_good_exit_code = 0;  // One that means no failure, besides 0.
+  std::optional<TimeRange> ended_in;  // Its arguments select the jobs that ended then.
 };
 
 using OutputSink = std::function<void(std::string_view)>;
@@ -39,8 +42,11 @@ class CommandRunner {
     return stopped_ ? absl::CancelledError("the daemon is stopping") : absl::OkStatus();
   }
 
-  // If so, NOT_FOUND is a missing recording, which says nothing of the cluster.
-  virtual bool is_replay() const { return false; }
+  // The time on the cluster, for a queue that was read at `now` by this machine's clock.
+  virtual UnixTime TimeOf(const JobTable& /*queue*/, UnixTime now) const { return now; }
+
+  // Whether no setting of the cluster can make the command's output private.
+  virtual bool IsPublic(const Command& /*command*/) const { return false; }
 
   // What to call the command's output in an error.
   virtual std::string NameOutput(const Command& command) const { return command.program; }
@@ -76,6 +82,8 @@ class CommandRunner {
 
 // Lists the queue for a slurm::SqueueReader. `release` is as in slurm::SqueueFormat.
 Command SqueueCommand(int release);
+
+inline Command SdiagCommand() { return {"sdiag", {}, "sdiag.txt"}; }
 
 // A field separator that nobody can have known before now.
 std::string FreshSeparator();

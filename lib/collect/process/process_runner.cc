@@ -12,8 +12,8 @@
 #include "base/utf8.h"
 #include "collect/process/child.h"
 #include "collect/process/installation.h"
-#include "system/log.h"
 #include "slurm/commands/errors.h"
+#include "system/log.h"
 
 namespace slurmlens::collect {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "base/shared_value.h"
 #include "base/units.h"
 #include "collect/process/command.h"
-#include "base/shared_value.h"
 
 namespace slurmlens::collect {
 

@@ -1,29 +1,27 @@
 #pragma once
 
 #include <string>
-#include <utility>
 
 #include "collect/process/command.h"
-#include "system/files.h"
 
 namespace slurmlens::collect {
 
-// Answers each command with its recording in a folder, read anew each time.
+// Stands in for a cluster: it answers each command from its recording in a folder, which it reads
+// anew each time. A command without a recording is one that is not installed.
 class ReplayRunner : public CommandRunner {
  public:
   explicit ReplayRunner(std::string folder) : folder_(std::move(folder)) {}
 
-  absl::Status Run(const Command& command, const OutputSink& sink) override {
-    return StreamFile(NameOutput(command), sink);
-  }
-
-  bool is_replay() const override { return true; }
-
+  absl::Status Run(const Command& command, const OutputSink& sink) override;
+  UnixTime TimeOf(const JobTable& queue, UnixTime now) const override;
+  bool IsPublic(const Command& command) const override;
   std::string NameOutput(const Command& command) const override {
     return folder_ + "/" + command.recording;
   }
 
  private:
+  absl::Status RunId(const Command& command, const OutputSink& sink);
+
   const std::string folder_;
 };
 

@@ -2,22 +2,16 @@
 
 #include "base/token_file.h"
 #include "base/utf8.h"
-#include "system/files.h"
 #include "collect/prometheus/http_post.h"
 #include "exporters/reply.h"
+#include "system/files.h"
 
 namespace slurmlens::collect {
 namespace {
 
 constexpr std::string_view kQueryPath = "/api/v1/query";
 
-// As in a Host header.
-std::string AuthorityOf(const PrometheusUrl& url) {
-  const std::string host = Contains(url.host, ':') ? "[" + url.host + "]" : url.host;
-  return url.port == (url.tls ? 443 : 80) ? host : fmt::format("{}:{}", host, url.port);
-}
-
-std::string NameOf(const PrometheusUrl& url) { return "Prometheus at " + AuthorityOf(url); }
+std::string NameOf(const PrometheusUrl& url) { return "Prometheus at " + url.Authority(); }
 
 absl::Status CheckStatus(const PrometheusUrl& url, int status, std::string_view body) {
   if (status == 200) return absl::OkStatus();
@@ -28,24 +22,6 @@ absl::Status CheckStatus(const PrometheusUrl& url, int status, std::string_view 
     return Unavailable("{}; check the scheme and the path of --gpu-usage-url", said);
   // Its words may quote any label.
   return absl::DataLossError(fmt::format("{}: {}", said, exporters::ErrorIn(body)));
-}
-
-absl::StatusOr<HttpReply> Post(const PrometheusSettings& settings, const HttpPost& post,
-                               const std::function<absl::Status()>& check_not_stopped) try {
-  const Tick deadline = std::chrono::steady_clock::now() + settings.timeout;
-  TcpConnection connection([&] {
-    if (std::chrono::steady_clock::now() < deadline) return check_not_stopped();
-    return absl::DeadlineExceededError(fmt::format(
-        "it timed out after {:g} s; see --gpu-usage-timeout", Seconds(settings.timeout)));
-  });
-  RETURN_IF_ERROR(connection.Connect(settings.url.host, settings.url.port));
-  if (settings.url.tls) RETURN_IF_ERROR(connection.StartTls(settings.url.host, settings.ca_file));
-  absl::StatusOr<HttpReply> reply = Send(post, connection);
-  if (!absl::IsResourceExhausted(reply.status())) return reply;
-  return absl::ResourceExhaustedError(fmt::format("it sent more than {}; see --gpu-usage-max-size",
-                                                  FormatBytes(settings.max_bytes)));
-} catch (const std::system_error& error) {  // Asio's way to say that descriptors ran out.
-  return absl::UnavailableError(error.what());
 }
 
 absl::StatusOr<std::string> ReadToken(const std::string& path) {
@@ -97,6 +73,11 @@ absl::StatusOr<PrometheusUrl> PrometheusUrl::Parse(std::string_view text) {
   return url;
 }
 
+std::string PrometheusUrl::Authority() const {
+  const std::string name = Contains(host, ':') ? "[" + host + "]" : host;
+  return port == (tls ? 443 : 80) ? name : fmt::format("{}:{}", name, port);
+}
+
 absl::StatusOr<std::string> ReadAuthorization(const PrometheusSettings& settings) {
   if (!settings.token_file.empty()) {
     const absl::StatusOr<std::string> token = ReadToken(settings.token_file);
@@ -115,12 +96,10 @@ absl::StatusOr<std::string> AskPrometheus(const PrometheusSettings& settings,
   const PrometheusUrl& url = settings.url;
   // With the timeout, Prometheus too gives up on an answer that nobody waits for.
   HttpPost post{
-      .host = AuthorityOf(url),
       .path = url.path + std::string(kQueryPath),
-      .form = {{"query", query}, {"timeout", fmt::format("{:.3f}", Seconds(settings.timeout))}},
-      .max_body_bytes = settings.max_bytes};
+      .form = {{"query", query}, {"timeout", fmt::format("{:.3f}", Seconds(settings.timeout))}}};
   ASSIGN_OR_RETURN(post.authorization, ReadAuthorization(settings));
-  absl::StatusOr<HttpReply> reply = Post(settings, post, check_not_stopped);
+  absl::StatusOr<HttpReply> reply = Send(settings, post, check_not_stopped);
   RETURN_IF_ERROR(Annotate("cannot ask " + NameOf(url), reply.status()));
   RETURN_IF_ERROR(CheckStatus(url, reply->status, reply->body));
   return std::move(reply->body);

@@ -13,6 +13,7 @@ struct PrometheusUrl {
   static absl::StatusOr<PrometheusUrl> Parse(std::string_view text);
 
   bool operator==(const PrometheusUrl&) const = default;
+  std::string Authority() const;  // As in a Host header.
 
   bool tls = false;
   std::string host;

@@ -1,18 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
-#include "collect/prometheus/tcp_connection.h"
+#include "base/status.h"
+#include "collect/prometheus/client.h"
 
 namespace slurmlens::collect {
 
 struct HttpPost {
-  std::string host;  // For the Host header, with its port.
   std::string path;
   std::string authorization;  // The header's value, or empty.
   std::multimap<std::string, std::string> form;
-  uint64_t max_body_bytes = 0;  // Of the reply.
 };
 
 struct HttpReply {
@@ -20,9 +20,10 @@ struct HttpReply {
   std::string body;  // As text.
 };
 
-// Sends the request and reads its reply. Follows no redirect. Fails with RESOURCE_EXHAUSTED for a
-// body that is too long, with UNAVAILABLE for what is not HTTP, and with the connection's errors.
-absl::StatusOr<HttpReply> Send(const HttpPost& post, TcpConnection& connection);
+// Sends the request to the settings' host, and reads its reply within their time and size. Follows
+// no redirect. `check_not_stopped` is called often, and its error ends the request.
+absl::StatusOr<HttpReply> Send(const PrometheusSettings& settings, const HttpPost& post,
+                               const std::function<absl::Status()>& check_not_stopped);
 
 // The value of an Authorization header.
 std::string BasicAuthorization(const std::string& user, const std::string& password);

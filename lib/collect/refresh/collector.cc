@@ -131,7 +131,7 @@ void Collector::RunOnce(const Source& source, RunKind kind) {
   });
   if (status.ok()) return;
   record([&] {
-    return Run{kind, started, {source.commands.size(), Reading{.status = status}}};
+    return Run{runner_, kind, started, {source.commands.size(), Reading{.status = status}}};
   }).IgnoreError();
 }
 

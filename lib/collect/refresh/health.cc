@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "system/log.h"
 #include "slurm/commands/errors.h"
+#include "system/log.h"
 
 namespace slurmlens::collect {
 namespace {

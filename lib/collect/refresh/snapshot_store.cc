@@ -26,7 +26,7 @@ void SnapshotStore::Record(const Source& source, const Run& run) {
     if (reading && reading->apply) reading->apply(snapshot);
   }
   RecordRun(source, run, duration, timing(), snapshot.health(source.id));
-  if (source.after_run) source.after_run(snapshot);
+  if (source.after_run) source.after_run(run.runner, snapshot);
   Publish(std::move(snapshot), *previous);
 }
 

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "base/mutex.h"
-#include "system/clock.h"
-#include "collect/refresh/schedule.h"
 #include "base/shared_value.h"
+#include "collect/refresh/schedule.h"
 #include "collect/sources/source.h"
+#include "system/clock.h"
 #include "usage/analysis/analysis.h"
 
 namespace slurmlens::collect {

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/utf8.h"
-#include "system/files.h"
 #include "collect/sources/source_commands.h"
 #include "slurm/json/jobs.h"
 #include "slurm/json/nodes.h"
+#include "system/files.h"
 
 namespace slurmlens::collect {
 namespace {

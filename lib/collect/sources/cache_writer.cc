@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "base/utf8.h"
-#include "system/exceptions.h"
 #include "slurm/json/nodes.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::collect {
 namespace {

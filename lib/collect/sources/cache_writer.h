@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/mutex.h"
-#include "system/files.h"
 #include "collect/sources/source.h"
+#include "system/files.h"
 
 namespace slurmlens::collect {
 

@@ -20,9 +20,9 @@ UnixTime LastEndIn(const JobTable& table, TimeRange range) {
 
 }  // namespace
 
-absl::StatusOr<JobTable> EndedJobs::In(TimeRange range) const {
+absl::StatusOr<EndedJobs::Answer> EndedJobs::In(TimeRange range) const {
   // Steps are left out: one job can have a hundred thousand.
-  const Command command{
+  Command command{
       "sacct",
       {"--local", "--allusers", "--allocations", "--duplicates", "--parsable2",
        "--delimiter=" + FreshSeparator(), "--format=" + slurm::SacctFormat(release_),
@@ -30,30 +30,29 @@ absl::StatusOr<JobTable> EndedJobs::In(TimeRange range) const {
        "--starttime=" + slurm::SacctTime(range.from), "--endtime=" + slurm::SacctTime(range.to)},
       "sacct.txt",
       {"TZ=UTC"}};
-  const bool is_replay = runner_.is_replay();
-  const bool can_shorten = range.to - range.from > 1 && !is_replay;
+  command.ended_in = range;
+  const bool can_shorten = range.to - range.from > 1;
   const absl::StatusOr<std::string> output =
       can_shorten ? runner_.Capture(command, kMaxPieceBytes) : runner_.Capture(command);
-  if (can_shorten && absl::IsResourceExhausted(output.status())) return absl::OutOfRangeError("");
+  if (can_shorten && absl::IsResourceExhausted(output.status())) return Answer{.is_too_long = true};
   RETURN_IF_ERROR(output.status());
-  auto accounted =
-      slurm::ParseSacct(*output, {gpu_gres_, is_replay, release_, /*has_steps=*/is_replay});
+  auto accounted = slurm::ParseSacct(*output, {gpu_gres_, release_, /*asked_for_steps=*/false});
   if (!accounted.ok()) return Annotate(runner_.NameOutput(command), accounted.status());
-  return std::move(accounted->jobs);
+  return Answer{std::move(accounted->jobs)};
 }
 
 // The controller queues what it has to tell slurmdbd, and sends it in order. So all has arrived if
 // that queue is empty. On a busy cluster it seldom is, and the last end that has arrived tells.
 UnixTime EndedJobs::ReachedTime(const JobTable& queue, UnixTime now) const {
-  const auto statistics = runner_.Read({"sdiag", {}, "sdiag.txt"}, slurm::ParseSdiag);
+  const auto statistics = runner_.Read(SdiagCommand(), slurm::ParseSdiag);
   if (statistics.ok() && statistics->dbd_queue == 0U) return now;
   const bool has_sdiag = !absl::IsNotFound(statistics.status());
   const UnixTime last_end = LastEndIn(queue, {1, now + 1});
   if (!has_sdiag && last_end == 0) return now;  // Nothing could show that it is behind.
   const UnixTime to = (last_end > 0 ? last_end : now) + 1;
   const TimeRange compared{to - std::min(to, kSecondsCompared), to};
-  const absl::StatusOr<JobTable> accounted = In(compared);
-  const UnixTime reached = accounted.ok() ? LastEndIn(*accounted, compared) : 0;
+  const absl::StatusOr<Answer> accounted = In(compared);
+  const UnixTime reached = accounted.ok() ? LastEndIn(accounted->jobs, compared) : 0;
   return !has_sdiag && reached == last_end ? now : reached;
 }
 

@@ -13,8 +13,12 @@ class EndedJobs {
   EndedJobs(CommandRunner& runner, const GpuGres& gpu_gres, int release)
       : runner_(runner), gpu_gres_(gpu_gres), release_(release) {}
 
-  // Fails with OUT_OF_RANGE if the output is too long, and a shorter range is needed.
-  absl::StatusOr<JobTable> In(TimeRange range) const;
+  struct Answer {
+    JobTable jobs;
+    bool is_too_long = false;  // Then it has no jobs, and a shorter range is needed.
+  };
+
+  absl::StatusOr<Answer> In(TimeRange range) const;
 
   // A time before which every end has reached accounting, or 0. `queue` was read at `now`.
   UnixTime ReachedTime(const JobTable& queue, UnixTime now) const;

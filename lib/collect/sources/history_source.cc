@@ -30,12 +30,14 @@ class HistoryFiller {
     if (config != nullptr && !config->accounts_for_jobs)
       return {.status = absl::NotFoundError("accounting keeps no jobs here (nojobs)"),
               .absent = true};
-    if (!current.history || (config == nullptr && !runner.is_replay())) return {};
-    if (!runner.is_replay() && !SeesAllAccounting(current)) return {};
+    const bool awaits_config =
+        config == nullptr &&
+        !absl::IsNotFound(current.health(SourceId::kLayout).commands[0].status);
+    if (!current.history || awaits_config || !SeesAllAccounting(current)) return {};
     const EndedJobs accounting(runner, gpu_gres_,
                                current.commands_version ? current.commands_version->release : 0);
     const auto pieces = std::make_shared<std::vector<usage::AccountedPiece>>();
-    Reading reading = Fill(runner, accounting, *current.history, *pieces);
+    Reading reading = Fill(accounting, *current.history, *pieces);
     reading.absent = absl::IsNotFound(reading.status);
     reading.apply = [pieces, limits = settings_.limits, reached = reached_,
                      is_behind = !asked_early_.empty()](Snapshot& snapshot) {
@@ -69,10 +71,10 @@ class HistoryFiller {
     asked_early_.Remove({history.now, UINT32_MAX});
   }
 
-  Reading Fill(const CommandRunner& runner, const EndedJobs& accounting, const History& history,
+  Reading Fill(const EndedJobs& accounting, const History& history,
                std::vector<usage::AccountedPiece>& pieces) {
     TimeRanges unsettled = history.GapsIn(history.settled);
-    if (!runner.is_replay()) CheckProgress(accounting, history, unsettled);
+    CheckProgress(accounting, history, unsettled);
     unsettled.Remove(asked_early_);
     TimeRanges unasked = unsettled;
     unasked.Remove(history.accounted);
@@ -88,29 +90,27 @@ class HistoryFiller {
     Reading reading;
     for (size_t jobs = 0; !unsettled.empty() && jobs < kMaxJobsPerRun &&
                           Clock().Now().tick < started.tick + kMaxRunTime;) {
-      // A recording has one output, whatever is asked.
-      const TimeRange range = runner.is_replay()
-                                  ? TimeRange{0, UINT32_MAX}
-                                  : lengths_.Next(unasked.empty() ? unsettled : unasked);
+      const TimeRange range = lengths_.Next(unasked.empty() ? unsettled : unasked);
       const Tick asked = Clock().Now().tick;
-      absl::StatusOr<JobTable> table = accounting.In(range);
-      lengths_.Adapt(range, table, Clock().Now().tick - asked);
-      if (absl::IsOutOfRange(table.status())) continue;
-      if (!table.ok()) {
-        reading.status = table.status();
+      absl::StatusOr<EndedJobs::Answer> answer = accounting.In(range);
+      if (!answer.ok()) {
+        lengths_.AfterFailure(range, answer.status());
+        reading.status = answer.status();
         has_failed_ = true;
         break;
       }
-      jobs += table->jobs.size();
-      if (table->skipped.count > 0) reading.skipped = table->skipped;
+      if (answer->is_too_long) {
+        lengths_.AfterTooLong(range);
+        continue;
+      }
+      JobTable& table = answer->jobs;
+      lengths_.AfterSuccess(range, table.jobs.size(), Clock().Now().tick - asked);
+      jobs += table.jobs.size();
+      if (table.skipped.count > 0) reading.skipped = table.skipped;
       unasked.Remove(range);
       unsettled.Remove(range);
-      if (runner.is_replay()) {
-        pieces.push_back({range, range.to, now, *std::move(table)});
-      } else {
-        pieces.push_back({range, settled_until, now, *std::move(table), reached_});
-        asked_early_.Add({std::max(range.from, reached_), range.to});
-      }
+      pieces.push_back({range, settled_until, now, std::move(table), reached_});
+      asked_early_.Add({std::max(range.from, reached_), range.to});
     }
     return reading;
   }
@@ -128,27 +128,27 @@ class HistoryFiller {
 
 }  // namespace
 
-void FollowQueue(const HistorySettings& settings, Snapshot& snapshot) {
+void FollowQueue(const HistorySettings& settings, const CommandRunner& runner, Snapshot& snapshot) {
   const SourceHealth& health = snapshot.health(SourceId::kJobs);
   const CommandHealth& squeue = health.commands[0];
   if (!snapshot.jobs || !squeue.collected) return;
   const ControllerConfig* config = snapshot.layout.config.get();
   const History* last = snapshot.history.get();
+  const UnixTime began = ToUnixTime(squeue.collected->wall);
   History history =
       last != nullptr && last->queue == snapshot.jobs
           ? *last
           : usage::AddQueue(last,
-                            {snapshot.jobs, ToUnixTime(squeue.collected->wall), squeue.is_public,
-                             settings.policy.replay, config == nullptr || config->accounts_for_jobs,
-                             squeue.collected->tick},
+                            {snapshot.jobs, began, squeue.is_public,
+                             config == nullptr || config->accounts_for_jobs, squeue.collected->tick,
+                             runner.TimeOf(*snapshot.jobs, began)},
                             settings.limits);
   // From 24.05 a cache file has no finished jobs.
   if (config != nullptr &&
       usage::VisibilityOf(snapshot, settings.policy, /*admin=*/true).has_all_jobs &&
       squeue.status.ok() && !squeue.from_cache && squeue.skipped.count == 0) {
     // The controller may have answered only as the command ended.
-    const uint32_t late = ToUnixTime(squeue.collected->wall + health.duration) -
-                          ToUnixTime(squeue.collected->wall) + 1;
+    const uint32_t late = ToUnixTime(squeue.collected->wall + health.duration) - began + 1;
     usage::NoteSeen(config->min_job_age - std::min(late, config->min_job_age), history);
   }
   snapshot.history = std::make_shared<History>(std::move(history));

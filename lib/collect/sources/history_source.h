@@ -11,7 +11,7 @@ struct HistorySettings {
 };
 
 // Brings the history up to the snapshot's queue and configuration.
-void FollowQueue(const HistorySettings& settings, Snapshot& snapshot);
+void FollowQueue(const HistorySettings& settings, const CommandRunner& runner, Snapshot& snapshot);
 
 // Asks `sacct` for the jobs that ended in the history's gaps, the latest first and a bounded piece
 // at a time. It runs no command while there is no gap.

@@ -20,18 +20,18 @@ TimeRange PieceLengths::Next(const TimeRanges& gaps) const {
   return {std::max(first->from, reach), to};
 }
 
-void PieceLengths::Adapt(TimeRange range, const absl::StatusOr<JobTable>& table, Duration took) {
+void PieceLengths::AfterSuccess(TimeRange range, size_t jobs, Duration took) {
   const uint64_t seconds = range.to - range.from;
-  uint64_t next = seconds / 4;
-  if (table.ok()) {
-    const uint64_t most = std::max<uint64_t>(took < kSlowPiece ? 4 * seconds : 0, seconds_);
-    next = std::min(seconds * kJobsPerPiece / std::max<size_t>(table->jobs.size(), 1), most);
-  } else if (!absl::IsOutOfRange(table.status())) {
-    next = std::max<uint64_t>(next, std::min(seconds_, kLeastSecondsAfterFailure));
-    // Only this failure is sure to come again.
-    if (slurm::MeansRangeTooLong(MessageOf(table.status()))) max_seconds_ = next;
-  }
-  seconds_ = std::clamp<uint64_t>(next, 1, max_seconds_);
+  const uint64_t most = std::max<uint64_t>(took < kSlowPiece ? 4 * seconds : 0, seconds_);
+  Set(std::min(seconds * kJobsPerPiece / std::max<size_t>(jobs, 1), most));
+}
+
+void PieceLengths::AfterFailure(TimeRange range, const absl::Status& error) {
+  const uint32_t next =
+      std::max((range.to - range.from) / 4, std::min(seconds_, kLeastSecondsAfterFailure));
+  // Only this failure is sure to come again.
+  if (slurm::MeansRangeTooLong(MessageOf(error))) max_seconds_ = next;
+  Set(next);
 }
 
 }  // namespace slurmlens::collect

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/status.h"
 #include "base/time_ranges.h"
-#include "model/jobs/job.h"
+#include "base/units.h"
 
 namespace slurmlens::collect {
 
@@ -11,9 +13,13 @@ class PieceLengths {
  public:
   // From the end of the last gap back, over as many gaps as its length reaches.
   TimeRange Next(const TimeRanges& gaps) const;
-  void Adapt(TimeRange range, const absl::StatusOr<JobTable>& table, Duration took);
+  void AfterSuccess(TimeRange range, size_t jobs, Duration took);
+  void AfterTooLong(TimeRange range) { Set((range.to - range.from) / 4); }
+  void AfterFailure(TimeRange range, const absl::Status& error);
 
  private:
+  void Set(uint64_t seconds) { seconds_ = std::clamp<uint64_t>(seconds, 1, max_seconds_); }
+
   static constexpr uint32_t kFirstSeconds = 15 * 60;
 
   uint32_t seconds_ = kFirstSeconds;

@@ -2,15 +2,14 @@
 
 #include <numeric>
 
-#include "system/exceptions.h"
 #include "slurm/commands/errors.h"
+#include "system/exceptions.h"
 
 namespace slurmlens::collect {
 namespace {
 
-bool IsAbsent(const Source& source, const SourceCommand& command, const CommandRunner& runner,
-              const absl::Status& status) {
-  if (absl::IsNotFound(status) && runner.is_replay()) return command.optional;
+bool IsAbsent(const Source& source, const SourceCommand& command, const absl::Status& status) {
+  if (absl::IsNotFound(status) && command.optional) return true;
   // A source that an admin asked for is down where it cannot work.
   return source.needs_accounting && !source.on_request &&
          (absl::IsNotFound(status) || slurm::MeansNoAccounting(MessageOf(status)));
@@ -27,7 +26,7 @@ bool Runs(RunKind kind, const CommandHealth& command) {
 
 Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRunner& runner,
               const Snapshot& current) {
-  Run run{kind, clock.Now(), std::vector<std::optional<Reading>>(source.commands.size())};
+  Run run{runner, kind, clock.Now(), std::vector<std::optional<Reading>>(source.commands.size())};
   if (source.needs_accounting && current.layout.config && !current.layout.config->has_accounting) {
     std::ranges::fill(
         run.readings,
@@ -48,7 +47,7 @@ Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRun
     if (!not_run.ok()) continue;
     reading = CatchExceptions(command.name, [&] { return command.read(runner, known); });
     if (reading.apply && i != order.back()) reading.apply(known);
-    reading.absent = reading.absent || IsAbsent(source, command, runner, reading.status);
+    reading.absent = reading.absent || IsAbsent(source, command, reading.status);
     if (absl::IsDeadlineExceeded(reading.status)) {
       not_run = absl::AbortedError(fmt::format("not run, because {} timed out", command.name));
     }

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/status.h"
-#include "system/clock.h"
 #include "collect/process/command.h"
 #include "collect/refresh/schedule.h"
 #include "model/snapshot.h"
+#include "system/clock.h"
 
 namespace slurmlens::collect {
 
@@ -32,7 +32,7 @@ struct SourceCommand {
   std::function<Reading(CommandRunner&, const Snapshot& current)> read;
   // Takes its data out of a snapshot at --max-age. Null for data that is kept whatever its age.
   std::function<void(Snapshot&)> withdraw;
-  // Its source is up without it, and a replay folder may lack its recording.
+  // Its source is up without it, and it need not be installed.
   bool optional = false;
   Pace pace = Pace::kOfSource;
 };
@@ -48,7 +48,7 @@ struct Source {
   bool follows_queue = false;
   std::vector<SourceCommand> commands;
   // Derives data from a run that has just been recorded in the snapshot. Must not block.
-  std::function<void(Snapshot&)> after_run;
+  std::function<void(const CommandRunner&, Snapshot&)> after_run;
   std::function<void()> stop;  // Called when the daemon stops, even if a command is stuck.
 };
 
@@ -58,6 +58,7 @@ enum class RunKind : uint8_t { kWhole, kRetry, kRules, kLimits };
 inline bool IsForOnePace(RunKind kind) { return kind >= RunKind::kRules; }
 
 struct Run {
+  const CommandRunner& runner;
   RunKind kind = RunKind::kWhole;
   Moment started;
   std::vector<std::optional<Reading>> readings;  // By command. Nothing for one that was left out.

@@ -36,7 +36,10 @@ SourceCommand Streamed(std::string_view name, SourceId source, Command (*make)(i
   using Slot = SnapshotSlot<kPath...>;
   const auto read = [source, make, gpu_gres](CommandRunner& runner, const Snapshot& current) {
     return WithRelease(source, runner, current, [&](int release) {
-      return Slot::ReadingOf(runner.Read<Reader>(make(release), gpu_gres));
+      const Command command = make(release);
+      Reading reading = Slot::ReadingOf(runner.Read<Reader>(command, gpu_gres));
+      reading.is_public = runner.IsPublic(command);
+      return reading;
     });
   };
   return {name, read, Slot::Clear};

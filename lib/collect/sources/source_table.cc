@@ -137,8 +137,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .name = "scheduler",
        .period = &Timing::interval,
        .on_request = true,
-       .commands = {Parsed<&Snapshot::scheduler>("sdiag", {"sdiag", {}, "sdiag.txt"},
-                                                 slurm::ParseSdiag)}},
+       .commands = {Parsed<&Snapshot::scheduler>("sdiag", SdiagCommand(), slurm::ParseSdiag)}},
 
       {.id = SourceId::kFairShare,
        .name = "fairshare",

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "fit/placement/constraint.h"
-#include "fit/rules/limit_rules.h"
 #include "fit/placement/shape.h"
+#include "fit/rules/limit_rules.h"
 
 namespace slurmlens::fit {
 

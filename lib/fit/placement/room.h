@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "fit/rules/preemptor.h"
 #include "fit/placement/shape.h"
+#include "fit/rules/preemptor.h"
 
 namespace slurmlens::fit {
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "fit/state/limit_use.h"
 #include "fit/rules/rejection.h"
+#include "fit/state/limit_use.h"
 
 namespace slurmlens::fit {
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "fit/rules/unchecked.h"
 #include "fit/search/answer.h"
-#include "fit/words/job_update.h"
 #include "fit/search/nearest.h"
 #include "fit/search/submissions.h"
-#include "fit/rules/unchecked.h"
+#include "fit/words/job_update.h"
 
 namespace slurmlens::fit {
 namespace {

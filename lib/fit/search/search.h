@@ -8,8 +8,8 @@
 #include <absl/container/node_hash_map.h>
 
 #include "fit/placement/choices.h"
-#include "fit/state/context.h"
 #include "fit/placement/node_search.h"
+#include "fit/state/context.h"
 
 namespace slurmlens::fit {
 

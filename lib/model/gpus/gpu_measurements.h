@@ -7,7 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/units.h"
-#include "model/report.h"
+#include "model/skipped.h"
 
 namespace slurmlens {
 

@@ -33,7 +33,7 @@ struct History {
   std::shared_ptr<const HistoryTable> table = std::make_shared<HistoryTable>();
   std::shared_ptr<const FinishedCounts> counts = std::make_shared<FinishedCounts>();
   std::shared_ptr<const JobTable> queue;
-  UnixTime now = 0;  // When that was read. For a recording, when it was made.
+  UnixTime now = 0;  // When that was read, by the cluster's clock.
   Tick read_at;      // The same on the monotonic clock.
   // Records age by this. It follows a jump of the clock only slowly, as that may be undone.
   UnixTime steady_now = 0;

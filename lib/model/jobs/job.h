@@ -13,7 +13,8 @@
 #include "base/units.h"
 #include "model/jobs/job_id.h"
 #include "model/jobs/phase.h"
-#include "model/report.h"
+#include "model/skipped.h"
+#include "model/warnings.h"
 
 namespace slurmlens {
 

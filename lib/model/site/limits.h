@@ -12,7 +12,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "model/site/partition.h"
-#include "model/report.h"
+#include "model/skipped.h"
 
 namespace slurmlens {
 

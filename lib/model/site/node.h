@@ -9,8 +9,9 @@
 #include "model/gpus/gpu_gres.h"
 #include "model/gpus/gpu_set.h"
 #include "model/site/partition.h"
-#include "model/report.h"
 #include "model/site/slurm_version.h"
+#include "model/skipped.h"
+#include "model/warnings.h"
 
 namespace slurmlens {
 

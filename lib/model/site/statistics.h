@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/report.h"
+#include "model/skipped.h"
 
 namespace slurmlens {
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/text/key_values.h"
 #include "slurm/commands/statistics.h"
+#include "slurm/text/key_values.h"
 
 namespace slurmlens::slurm {
 

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "slurm/commands/scheduling.h"
 #include "slurm/text/bar_table.h"
 #include "slurm/text/key_values.h"
-#include "slurm/commands/scheduling.h"
 #include "slurm/text/wrappers.h"
 
 namespace slurmlens::slurm {

@@ -9,10 +9,11 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/records/job_columns.h"
 #include "model/jobs/job_id.h"
-#include "slurm/text/sacct_rows.h"
 #include "slurm/commands/steps.h"
+#include "slurm/records/job_columns.h"
+#include "slurm/text/sacct_rows.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -134,14 +135,14 @@ absl::Status AddStep(const SacctRows& rows, size_t row, AccountedRow* of_job) {
   return absl::OkStatus();
 }
 
-void MarkWhatIsUnknown(const SacctOptions& options, Job& job) {
+void MarkWhatIsUnknown(int release, bool has_steps, Job& job) {
   job.from_accounting = true;
   if (!job.exit_code || job.phase == Phase::kSucceeded || job.nodes.empty()) return;
   const bool reads_zero = job.exit_code == 0 && job.signal == 0;
   // Up to 25.05, `sacct` takes 128 off an exit code of 128 or more.
   job.exit_code_uncertain =
-      options.release < 2511 && (job.exit_code > 0 || (reads_zero && job.state == "FAILED"));
-  if (reads_zero && !options.has_steps) job.signal.reset();
+      release < 2511 && (job.exit_code > 0 || (reads_zero && job.state == "FAILED"));
+  if (reads_zero && !has_steps) job.signal.reset();
 }
 
 }  // namespace
@@ -165,7 +166,7 @@ std::string SacctTime(UnixTime time) {
 }
 
 absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOptions& options) {
-  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output, options.is_recording));
+  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output));
   std::vector<std::pair<const JobColumn*, size_t>> columns;
   for (const JobColumn& column : JobColumns()) {
     const size_t index = rows.IndexOf(column.sacct);
@@ -201,8 +202,30 @@ absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOpt
     count.Add(AddLatestJob(same, submissions, accounted.steps));
   ASSIGN_OR_RETURN(Skipped skipped, count.Finish());
   accounted.jobs = std::move(builder).Build(std::move(skipped));
-  for (Job& job : accounted.jobs.jobs) MarkWhatIsUnknown(options, job);
+  const bool has_steps = options.asked_for_steps || !accounted.steps.empty();
+  for (Job& job : accounted.jobs.jobs) MarkWhatIsUnknown(options.release, has_steps, job);
   return accounted;
+}
+
+absl::Status SelectEndedJobs(std::string_view output, TimeRange range,
+                             const std::function<void(std::string_view)>& sink) {
+  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output));
+  const size_t end_column = rows.IndexOf("End");
+  const auto raw_id = [&](size_t row) { return Cut(rows[row][1], '.').first; };
+  absl::flat_hash_set<std::string_view> ended;
+  for (size_t i = 0; i < rows.size() && end_column < rows.titles.size(); ++i) {
+    const std::optional<UnixTime> end = ParseTime(rows[i][end_column]);
+    if (end >= range.from && end <= range.to) ended.insert(raw_id(i));
+  }
+  const auto send = [&](Fields row) {
+    sink({row.front().data(), row.back().data() + row.back().size()});
+    sink("\n");
+  };
+  send(rows.titles);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (ended.contains(raw_id(i))) send(rows[i]);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace slurmlens::slurm

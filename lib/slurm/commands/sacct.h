@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/status.h"
+#include "base/time_ranges.h"
 #include "model/gpus/gpu_gres.h"
 #include "model/jobs/job_detail.h"
 
@@ -21,9 +23,8 @@ std::string SacctTime(UnixTime time);
 
 struct SacctOptions {
   GpuGres gpu_gres;
-  bool is_recording = false;
-  int release = 0;        // Of `sacct`, or 0 if that is not known.
-  bool has_steps = true;  // Not so with --allocations.
+  int release = 0;              // Of `sacct`, or 0 if that is not known.
+  bool asked_for_steps = true;  // Not so with --allocations.
 };
 
 struct AccountedJobs {
@@ -34,5 +35,10 @@ struct AccountedJobs {
 // Reads that command's output, with or without --duplicates. The rows that requeues and resizes
 // leave become one job. Of jobs that had the same id and raw id, only the latest is kept.
 absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOptions& options = {});
+
+// Passes on the header of such an output, and all rows of the jobs that have a row ending in
+// `range`.
+absl::Status SelectEndedJobs(std::string_view output, TimeRange range,
+                             const std::function<void(std::string_view)>& sink);
 
 }  // namespace slurmlens::slurm

@@ -1,9 +1,9 @@
 #include "slurm/commands/sacctmgr.h"
 
 #include "base/text.h"
+#include "slurm/commands/limit_columns.h"
 #include "slurm/text/bar_table.h"
 #include "slurm/text/config_lines.h"
-#include "slurm/commands/limit_columns.h"
 #include "slurm/values/private_data.h"
 #include "slurm/values/scalars.h"
 

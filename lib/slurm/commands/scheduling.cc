@@ -1,8 +1,8 @@
 #include "slurm/commands/scheduling.h"
 
 #include "base/text.h"
-#include "slurm/text/config_lines.h"
 #include "slurm/commands/limit_columns.h"
+#include "slurm/text/config_lines.h"
 #include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {

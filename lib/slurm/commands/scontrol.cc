@@ -1,14 +1,14 @@
 #include "slurm/commands/scontrol.h"
 
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/text/config_lines.h"
-#include "base/hostlist.h"
-#include "slurm/text/key_values.h"
-#include "slurm/values/private_data.h"
 #include "slurm/commands/scheduling.h"
-#include "slurm/values/scalars.h"
+#include "slurm/text/config_lines.h"
+#include "slurm/text/key_values.h"
 #include "slurm/text/wrappers.h"
+#include "slurm/values/private_data.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -91,7 +91,7 @@ absl::Status ReadReservedParts(const KeyValues& record, Reservation& reservation
   const std::vector<std::string_view> nodes = record.All("NodeName");
   const std::vector<std::string_view> cores = record.All("CoreIDs");
   for (size_t i = 0; i < std::min(nodes.size(), cores.size()); ++i) {
-    ASSIGN_OR_RETURN(const std::vector<uint32_t> indices, ExpandIndices(ValueOrEmpty(cores[i])));
+    ASSIGN_OR_RETURN(const std::vector<uint32_t> indices, ExpandIndices(cores[i]));
     reservation.cores_by_node.emplace_back(nodes[i], indices.size());
   }
   for (const std::string_view item : Split(record["TRES"], ",")) {

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "base/utf8.h"
-#include "slurm/text/key_values.h"
-#include "slurm/records/node_table.h"
 #include "slurm/commands/scontrol.h"
+#include "slurm/records/node_table.h"
+#include "slurm/text/key_values.h"
 #include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {

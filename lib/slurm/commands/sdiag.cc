@@ -4,8 +4,8 @@
 #include "base/utf8.h"
 #include "slurm/commands/statistics.h"
 #include "slurm/text/table.h"
-#include "slurm/values/scalars.h"
 #include "slurm/text/wrappers.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 namespace {

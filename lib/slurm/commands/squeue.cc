@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/records/job_columns.h"
-#include "slurm/values/scalars.h"
 #include "slurm/text/wrappers.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 namespace {

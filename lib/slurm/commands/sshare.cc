@@ -2,8 +2,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "slurm/text/bar_table.h"
 #include "slurm/commands/statistics.h"
+#include "slurm/text/bar_table.h"
 
 namespace slurmlens::slurm {
 

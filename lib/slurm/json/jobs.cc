@@ -1,7 +1,7 @@
 #include "slurm/json/jobs.h"
 
-#include "slurm/records/job_columns.h"
 #include "slurm/json/placements.h"
+#include "slurm/records/job_columns.h"
 
 namespace slurmlens::slurm {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "slurm/records/job_table.h"
 #include "slurm/json/stream.h"
+#include "slurm/records/job_table.h"
 
 namespace slurmlens::slurm {
 

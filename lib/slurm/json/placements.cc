@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "slurm/values/gres.h"
-#include "base/hostlist.h"
 
 namespace slurmlens::slurm {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "slurm/records/job_table.h"
 #include "slurm/json/value.h"
+#include "slurm/records/job_table.h"
 
 namespace slurmlens::slurm {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/status.h"
-#include "model/report.h"
 #include "model/site/slurm_version.h"
+#include "model/skipped.h"
 #include "slurm/json/value.h"
 #include "slurm/text/table.h"
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "slurm/records/job_table.h"
 #include "slurm/json/value.h"
+#include "slurm/records/job_table.h"
 
 namespace slurmlens::slurm {
 

@@ -1,7 +1,7 @@
 #include "slurm/records/job_table.h"
 
-#include "base/text.h"
 #include "base/hostlist.h"
+#include "base/text.h"
 #include "model/jobs/job_id.h"
 #include "slurm/records/job_state.h"
 #include "slurm/values/log_paths.h"

@@ -8,12 +8,12 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "base/storage/interner.h"
 #include "base/status.h"
+#include "base/storage/interner.h"
 #include "model/jobs/job.h"
 #include "slurm/records/resource_cache.h"
-#include "slurm/values/tres.h"
 #include "slurm/values/scalars.h"
+#include "slurm/values/tres.h"
 
 namespace slurmlens::slurm {
 

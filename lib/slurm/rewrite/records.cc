@@ -1,11 +1,11 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
-#include "slurm/text/config_lines.h"
-#include "slurm/text/key_values.h"
 #include "slurm/commands/limit_columns.h"
 #include "slurm/commands/placements.h"
 #include "slurm/rewrite/formats.h"
+#include "slurm/text/config_lines.h"
+#include "slurm/text/key_values.h"
 
 namespace slurmlens::slurm {
 namespace {

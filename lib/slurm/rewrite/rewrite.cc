@@ -1,8 +1,8 @@
 #include "slurm/rewrite/rewrite.h"
 
 #include "base/text.h"
-#include "slurm/rewrite/formats.h"
 #include "slurm/commands/statistics.h"
+#include "slurm/rewrite/formats.h"
 #include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {

@@ -1,11 +1,11 @@
 #include "base/text.h"
 #include "model/jobs/phase.h"
-#include "slurm/text/bar_table.h"
-#include "slurm/records/job_columns.h"
-#include "slurm/rewrite/formats.h"
-#include "slurm/text/sacct_rows.h"
 #include "slurm/commands/sinfo.h"
 #include "slurm/commands/steps.h"
+#include "slurm/records/job_columns.h"
+#include "slurm/rewrite/formats.h"
+#include "slurm/text/bar_table.h"
+#include "slurm/text/sacct_rows.h"
 #include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
@@ -160,7 +160,7 @@ Rewritten RewriteSqueue(std::string_view output, const ReplaceText& replace) {
 }
 
 Rewritten RewriteSacct(std::string_view output, const ReplaceText& replace) {
-  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output, /*is_recording=*/true));
+  ASSIGN_OR_RETURN(const SacctRows rows, SplitSacct(output));
   const TableRewriter rewriter(rows.titles, replace);
   std::string text = Join(rows.titles, "\x1f") + "\n";
   for (size_t i = 0; i < rows.size(); ++i) text += rewriter.Rewrite(rows[i]) + "\n";

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/status.h"
-#include "model/report.h"
+#include "model/skipped.h"
 
 namespace slurmlens::slurm {
 

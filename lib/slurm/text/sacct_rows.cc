@@ -15,7 +15,7 @@ constexpr std::string_view kRequiredSacctColumns[] = {"JobName", "State", "NodeL
 
 // Users' fields can hold newlines, so a record is a count of delimiters. Its last field runs on
 // into the next record's id, which holds none.
-absl::StatusOr<SacctRows> SplitSacct(std::string_view output, bool is_recording) {
+absl::StatusOr<SacctRows> SplitSacct(std::string_view output) {
   const size_t second = output.find("JobIDRaw");
   const size_t first = output.substr(0, second).rfind("JobID");
   const size_t header_end = output.find('\n', second);
@@ -33,7 +33,7 @@ absl::StatusOr<SacctRows> SplitSacct(std::string_view output, bool is_recording)
     if (!Contains(rows.titles, title))
       return absl::DataLossError(fmt::format("the output has no column {}", title));
   }
-  const bool may_end_in_text = is_recording && rows.titles.back() != "UID";
+  const bool may_end_in_text = rows.titles.back() != "UID";
   std::string_view rest = output.substr(header_end + 1);
   while (rest.find(delimiter) != rest.npos) {
     for (size_t column = 1; column < rows.titles.size(); ++column) {

@@ -23,7 +23,7 @@ struct SacctRows {
 };
 
 // Takes the delimiter and the columns from the header. What follows the last row's line is a
-// wrapper's. Only a recording may have users' text last, and then that runs to the end.
-absl::StatusOr<SacctRows> SplitSacct(std::string_view output, bool is_recording);
+// wrapper's. Stored recordings may have users' text last in place of UID, and that runs to the end.
+absl::StatusOr<SacctRows> SplitSacct(std::string_view output);
 
 }  // namespace slurmlens::slurm

@@ -1,8 +1,8 @@
 #include "slurm/values/gres.h"
 
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "base/hostlist.h"
 #include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {

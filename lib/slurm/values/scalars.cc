@@ -54,23 +54,6 @@ std::string NameOrUid(std::string_view name, std::optional<uint32_t> uid) {
   return unnamed && uid ? std::to_string(*uid) : std::string(name);
 }
 
-std::vector<std::string_view> SplitTopLevel(std::string_view text) {
-  std::vector<std::string_view> items;
-  size_t start = 0;
-  int depth = 0;
-  for (size_t i = 0; i <= text.size(); ++i) {
-    if (i == text.size() || (text[i] == ',' && depth == 0)) {
-      if (i > start) items.push_back(text.substr(start, i - start));
-      start = i + 1;
-    } else if (text[i] == '(' || text[i] == '[') {
-      ++depth;
-    } else if ((text[i] == ')' || text[i] == ']') && depth > 0) {
-      --depth;
-    }
-  }
-  return items;
-}
-
 std::optional<SlurmVersion> ParseVersion(std::string_view text) {
   for (const std::string_view word : Split(text, " \r\n")) {
     const auto [year_text, rest] = Cut(word, '.');

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/hostlist.h"
 #include "base/status.h"
 #include "base/units.h"
 #include "model/site/slurm_version.h"
@@ -39,9 +40,6 @@ std::optional<ExitStatus> ParseExitStatus(std::string_view text);
 // "nobody".
 std::string NameOrUid(std::string_view name, std::optional<uint32_t> uid);
 
-// Splits at the commas that are outside () and [].
-std::vector<std::string_view> SplitTopLevel(std::string_view text);
-
 // Finds the version in "slurm-wlm 22.05.8" or "21.08.8-2".
 std::optional<SlurmVersion> ParseVersion(std::string_view text);
 
@@ -50,5 +48,10 @@ absl::StatusOr<SlurmVersion> ParseVersionOutput(std::string_view output);
 
 // Fails for a release before 21.08, whose `sinfo` cannot print a node's whole state.
 absl::Status CheckSupported(const SlurmVersion& version);
+
+// CPU or device indices, such as "0,2-3" or "N/A".
+inline absl::StatusOr<std::vector<uint32_t>> ExpandIndices(std::string_view list) {
+  return ExpandRanges(ValueOrEmpty(list));
+}
 
 }  // namespace slurmlens::slurm

@@ -29,9 +29,10 @@ SlurmdbdRules SlurmdbdRulesOf(const Snapshot& snapshot, const PrivacyPolicy& pol
   SlurmdbdRules rules{stated.value_or(PrivateData())};
   if (snapshot.layout.config && !snapshot.layout.config->has_accounting) return rules;
   const Accounting& accounting = snapshot.accounting;
-  // Where `sacctmgr` is not installed or not recorded, there is nothing to wait for.
+  // Where `sacctmgr` is not installed, there is nothing to wait for.
+  const auto is_absent = [](const CommandHealth& one) { return one.absent && !one.optional; };
   const bool can_do_without =
-      stated || policy.replay || snapshot.health(SourceId::kAssociations).absent;
+      stated || std::ranges::any_of(snapshot.health(SourceId::kAssociations).commands, is_absent);
   if (!accounting.config) {
     rules.queue = rules.about_users = OpenIf(can_do_without, Access::kAwaitsSlurmdbd);
     rules.own_data = Access::kAwaitsSlurmdbd;
@@ -81,7 +82,7 @@ Visibility VisibilityOf(const Snapshot& snapshot, const PrivacyPolicy& policy, b
 
   if (policy.open || admin) slurmdbd = {};
   const Access read = OpenIf(policy.open || config != nullptr, Access::kAwaitsController);
-  const Access nodes_read = OpenIf(public_nodes || policy.replay, read);
+  const Access nodes_read = OpenIf(public_nodes, read);
   const auto unless = [admin](bool hidden) { return OpenIf(admin || !hidden, Access::kPrivate); };
 
   visibility.nodes = std::min(nodes_read, unless(in_force.nodes));

@@ -14,7 +14,6 @@ namespace slurmlens::usage {
 
 struct PrivacyPolicy {
   bool open = false;                                 // --privacy open
-  bool replay = false;                               // The data is a recording.
   uint32_t daemon_uid = 0;                           // Whom Slurm takes the daemon for.
   std::optional<PrivateData> slurmdbd_private_data;  // As the admin states it.
 };

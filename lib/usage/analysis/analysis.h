@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "model/snapshot.h"
-#include "usage/counting/cluster.h"
-#include "usage/gpu_use/gpu_use.h"
 #include "usage/analysis/on_demand.h"
+#include "usage/counting/cluster.h"
 #include "usage/counting/queue.h"
+#include "usage/gpu_use/gpu_use.h"
 
 namespace slurmlens::usage {
 

@@ -21,19 +21,8 @@ bool ReusesId(const HistoryRecord& older, const Job& job) {
          (job.restart_count == 0U && job.submit_time > older.time());
 }
 
-// A recording was made soon after the last thing that it shows.
-UnixTime TimeOf(const QueueReading& reading) {
-  if (!reading.is_recording) return reading.began;
-  UnixTime last = 0;
-  for (const Job& job : reading.jobs->jobs) {
-    const UnixTime started = job.phase == Phase::kPending ? 0 : job.start_time.value_or(0);
-    last = std::max({last, job.submit_time.value_or(0), started, job.end_time.value_or(0)});
-  }
-  return last == 0 || last >= reading.began ? reading.began : last + 1;
-}
-
 UnixTime SteadyNow(const History* last, const QueueReading& reading, UnixTime now) {
-  if (last == nullptr || !reading.tick || reading.is_recording) return now;
+  if (last == nullptr || !reading.tick) return now;
   const int64_t passed =
       std::chrono::ceil<std::chrono::seconds>(*reading.tick - last->read_at).count();
   return std::clamp<int64_t>(now, last->steady_now,
@@ -163,7 +152,7 @@ void AddEarlierPart(const Job& part, HistoryEdit& edit) {
 History AddQueue(const History* history, const QueueReading& reading, const HistoryLimits& limits) {
   History next = history != nullptr ? *history : History();
   next.queue = reading.jobs;
-  next.now = TimeOf(reading);
+  next.now = reading.cluster_time.value_or(reading.began);
   next.read_at = reading.tick.value_or(Tick());
   next.steady_now = SteadyNow(history, reading, next.now);
   if (history == nullptr || next.counted_since > reading.began) next.counted_since = reading.began;

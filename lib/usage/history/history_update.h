@@ -10,9 +10,9 @@ struct QueueReading {
   std::shared_ptr<const JobTable> jobs;
   UnixTime began = 0;
   bool is_public = false;
-  bool is_recording = false;
   bool has_accounting = false;
   std::optional<Tick> tick;  // `began` on the monotonic clock, where the wall clock may jump.
+  std::optional<UnixTime> cluster_time;  // `began` on the clock that dates the jobs.
 };
 
 // `history` is null before the first reading.

@@ -69,7 +69,7 @@ def test_without_a_users_name_the_proxy_sees_no_job(start, user):
 def test_two_headers_name_nobody(start):
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(start().socket)
-        connection.sendall(b"GET /v1/jobs HTTP/1.1\r\nX-Forwarded-User: ana\r\nX-Forwarded-User: root\r\n\r\n")
+        connection.sendall(b"GET /v1/jobs HTTP/1.1\r\nHost: localhost\r\nX-Forwarded-User: ana\r\nX-Forwarded-User: root\r\n\r\n")
         assert connection.recv(12) == b"HTTP/1.1 401"
 
 

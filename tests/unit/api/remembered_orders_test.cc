@@ -1,4 +1,4 @@
-#include "api/paging/remembered_orders.h"
+#include "call/remembered_orders.h"
 
 #include <gmock/gmock.h>
 

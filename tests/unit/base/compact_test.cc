@@ -1,5 +1,6 @@
 #include <string>
 
+#include <absl/base/config.h>
 #include <gmock/gmock.h>
 
 #include "base/storage/compact_arena.h"
@@ -19,6 +20,15 @@ struct SharedPart {
   CompactText name;
   uint32_t count = 7;
 };
+
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+TEST(CompactArenaDeathTest, AsanSeesAHandleThatOutlivesItsArena) {
+  const CompactText dangling = CompactArena().Copy("old");
+  CompactArena later;
+  later.Copy("new");
+  EXPECT_DEATH(std::ignore = dangling.size(), "heap-use-after-free");
+}
+#endif
 
 TEST(CompactOptional, HoldsTheSmallestAndLargestValues) {
   for (const uint64_t value : {uint64_t{0}, uint64_t{1}, UINT64_MAX}) {

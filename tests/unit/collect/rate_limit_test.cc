@@ -71,11 +71,29 @@ TEST(RateLimitedLookups, TheOldestResultsAreEvicted) {
       clock, runner, [] { return LookupSettings(); }, [&] { found.at(count++).set_value(); },
       /*cache_bytes=*/1);
   for (uint32_t id = 1; id <= found.size(); ++id) {
-    ASSERT_TRUE(lookups.Ask(1, {.number = id}, {}).ok());
+    ASSERT_TRUE(lookups.Ask(1, {.number = id}, {}, Tick::max()).ok());
     found[id - 1].get_future().wait();
   }
   EXPECT_EQ(lookups.Find({.number = 1}), nullptr);
   EXPECT_EQ(lookups.Find({.number = 2})->jobs->Find({2})[0].exit_code, 3);
+}
+
+// A call finds no result, the lookup ends, and only then does the call ask for it.
+TEST(RateLimitedLookups, ALookupThatHasJustEndedIsNotRepeated) {
+  const Clock clock;
+  const Tick began = clock.Now().tick;
+  ReplayRunner runner(FIXTURES_DIR "/25.11");
+  std::array<std::promise<void>, 2> found;
+  size_t count = 0;
+  RateLimitedLookups lookups(
+      clock, runner, [] { return LookupSettings(); }, [&] { found.at(count++).set_value(); });
+  ASSERT_TRUE(lookups.Ask(1, {.number = 1}, {}, began).ok());
+  found[0].get_future().wait();
+  const auto first = lookups.Find({.number = 1});
+  ASSERT_TRUE(lookups.Ask(1, {.number = 1}, {}, began).ok());
+  ASSERT_TRUE(lookups.Ask(1, {.number = 2}, {}, began).ok());
+  found[1].get_future().wait();
+  EXPECT_EQ(lookups.Find({.number = 1}), first);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ class Store : public testing::Test {
     const Moment started = clock_.now;
     Pass(takes);
     store_.Record(store_.sources()[static_cast<size_t>(id)],
-                  {.started = started, .readings = {reading}});
+                  {.runner = test::FakeSlurm(), .started = started, .readings = {reading}});
   }
 
   void Pass(Duration time) {

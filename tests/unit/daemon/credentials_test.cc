@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "http/host_check.h"
 #include "auth/authenticator.h"
+#include "http/host_check.h"
 #include "support/status.h"
 
 namespace slurmlens::serve {

@@ -40,11 +40,11 @@ TEST(Pseudonyms, ASentenceLosesWholeNamesTheLongestFirst) {
 }
 
 TEST(Pseudonyms, ANodesReasonKeepsItsClass) {
-  for (const std::string_view outage_class : kOutageClasses) {
-    const std::string reason = std::string(WordOfOutageClass(outage_class)) + ", ask Ana";
+  for (const std::string_view outage_class : usage::kOutageClasses) {
+    const std::string reason = std::string(usage::WordOfOutageClass(outage_class)) + ", ask Ana";
     const std::string replaced =
         PseudonymsOf({{TextKind::kNodeReason, reason}}).Replace(TextKind::kNodeReason, reason);
-    EXPECT_EQ(OutageClassOf(replaced), outage_class);
+    EXPECT_EQ(usage::OutageClassOf(replaced), outage_class);
     EXPECT_EQ(replaced.find("Ana"), replaced.npos);
   }
 }

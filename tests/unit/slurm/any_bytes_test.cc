@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "base/utf8.h"
-#include "slurm/values/gres.h"
 #include "base/hostlist.h"
+#include "base/utf8.h"
 #include "model/jobs/job_id.h"
+#include "slurm/values/gres.h"
 #include "support/builders.h"
 
 namespace slurmlens::test {
@@ -114,9 +114,9 @@ RC_GTEST_PROP(AnyBytes, ValueParsersGiveValidErrors, ()) {
   for (int i = 0; i < 20; ++i) {
     const std::string text = ToText(Noise());
     RC_ASSERT(IsValidUtf8(
-        Line({ErrorOf(ExpandHostlist(text)), ErrorOf(ExpandIndices(text)),
-              ErrorOf(ParseJobId(text)), ErrorOf(ParseStepId(text)),
-              ErrorOf(ParseTaskList(text)), ErrorOf(slurm::ParseResources({.tres = text}, {})),
+        Line({ErrorOf(ExpandHostlist(text)), ErrorOf(slurm::ExpandIndices(text)),
+              ErrorOf(ParseJobId(text)), ErrorOf(ParseStepId(text)), ErrorOf(ParseTaskList(text)),
+              ErrorOf(slurm::ParseResources({.tres = text}, {})),
               ErrorOf(slurm::ParseResources({.per_node = text, .nodes = UINT32_MAX}, {}))})));
   }
 }

@@ -1,7 +1,6 @@
-#include "slurm/commands/limit_columns.h"
-
 #include <gmock/gmock.h>
 
+#include "slurm/commands/limit_columns.h"
 #include "slurm/commands/sacctmgr.h"
 #include "support/accounting_output.h"
 #include "support/builders.h"

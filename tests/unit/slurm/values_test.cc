@@ -1,10 +1,9 @@
-#include "slurm/values/scalars.h"
-
 #include <gtest/gtest.h>
 
-#include "base/text.h"
 #include "base/hostlist.h"
+#include "base/text.h"
 #include "model/jobs/job_id.h"
+#include "slurm/values/scalars.h"
 #include "support/status.h"
 
 namespace slurmlens::slurm {

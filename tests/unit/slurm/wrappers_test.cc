@@ -165,10 +165,14 @@ TEST(Wrappers, ABannerIsNoPartOfTheConfiguration) {
 }
 
 TEST(Wrappers, ALastLineIsNoPartOfAJobsName) {
-  const std::string output =
-      "JobID|JobIDRaw|State|NodeList|Start|ExitCode|JobName\n7|7|FAILED|n1|1|1:0|two\nlines\n";
-  EXPECT_EQ(test::Must(ParseSacct(output)).jobs.jobs[0].name, "two");
-  EXPECT_EQ(test::Must(ParseSacct(output, {.is_recording = true})).jobs.jobs[0].name, "two\nlines");
+  const auto name_in = [](std::string_view last_title, std::string_view rest) {
+    const std::string output = fmt::format(
+        "JobID|JobIDRaw|State|NodeList|Start|ExitCode|JobName{}\n7|7|FAILED|n1|1|1:0|{}",
+        last_title, rest);
+    return std::string(test::Must(ParseSacct(output)).jobs.jobs[0].name);
+  };
+  EXPECT_EQ(name_in("|UID", "two|6001\nlines\n"), "two");
+  EXPECT_EQ(name_in("", "two\nlines\n"), "two\nlines");  // As in stored recordings.
   EXPECT_TRUE(SacctFormat(2605).ends_with(",UID"));
 }
 

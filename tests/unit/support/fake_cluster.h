@@ -83,7 +83,7 @@ class FakeJobLookups : public collect::JobLookups {
     result->observed = Clock().Now();
     return result;
   }
-  absl::Status Ask(uint64_t, const collect::LookupKey&, collect::LookupSize) override {
+  absl::Status Ask(uint64_t, const collect::LookupKey&, collect::LookupSize, Tick) override {
     return absl::OkStatus();
   }
   std::shared_ptr<collect::PolledJob> Poll(const JobId& id) override {

@@ -44,7 +44,7 @@ class HistoryTest : public testing::Test {
     std::vector<AccountedPiece> pieces;
     pieces.push_back(
         {range, range.to, history.now,
-         test::Must(slurm::ParseSacct(output, {.release = 2205, .has_steps = false})).jobs});
+         test::Must(slurm::ParseSacct(output, {.release = 2205, .asked_for_steps = false})).jobs});
     history = AddAccounted(history, pieces, limits);
   }
 

@@ -91,9 +91,7 @@ TEST(Visibility, On2605AccountingIsOpenOnlyToADaemonKnownToBeOrdinary) {
   EXPECT_EQ(VisibilityOf(snapshot, kOrdinaryAccount, false).jobs, Access::kOpen);
 }
 
-TEST(Visibility, CacheFilesAndReplayedNodesNeedNoConfiguration) {
-  EXPECT_EQ(VisibilityOf({}, {.replay = true}, false).nodes, Access::kOpen);
-  EXPECT_EQ(VisibilityOf({}, {.replay = true}, false).jobs, Access::kAwaitsController);
+TEST(Visibility, PublicFilesNeedNoConfiguration) {
   Snapshot cached;
   cached.health(SourceId::kNodes).from_cache = cached.health(SourceId::kJobs).from_cache = true;
   cached.health(SourceId::kNodes).is_public = cached.health(SourceId::kJobs).is_public = true;

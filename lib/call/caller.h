@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace slurmlens::api {
+namespace slurmlens {
 
 struct Caller {
   std::optional<uint32_t> uid;  // Known on a unix socket.
@@ -14,4 +14,4 @@ struct Caller {
   bool may_send_token = false;
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

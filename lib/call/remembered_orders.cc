@@ -1,4 +1,4 @@
-#include "api/paging/remembered_orders.h"
+#include "call/remembered_orders.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
 
-namespace slurmlens::api {
+namespace slurmlens {
 namespace {
 
 constexpr size_t kBytesOfHold = 32 << 10;  // Far more than it takes, so that there are never many.
@@ -60,4 +60,4 @@ bool RememberedOrders::DropOne() {
   return true;
 }
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

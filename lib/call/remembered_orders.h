@@ -7,7 +7,7 @@
 #include "base/mutex.h"
 #include "base/units.h"
 
-namespace slurmlens::api {
+namespace slurmlens {
 
 // The orders in which first pages found their items, for lists that are ranked by figures which
 // change. When they take too much room, the client that holds the most loses the one that it used
@@ -40,4 +40,4 @@ class RememberedOrders {
   std::list<Hold> holds_ ABSL_GUARDED_BY(mutex_);  // The one used longest ago comes first.
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

@@ -8,10 +8,10 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "api/call/caller.h"
 #include "base/units.h"
+#include "call/caller.h"
 
-namespace slurmlens::api {
+namespace slurmlens {
 
 class Context;
 
@@ -49,4 +49,4 @@ struct CallInputs {
   std::vector<std::function<bool(const Context&)>> checks;
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

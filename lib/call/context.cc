@@ -1,8 +1,8 @@
-#include "api/call/context.h"
+#include "call/context.h"
 
 #include "base/utf8.h"
 
-namespace slurmlens::api {
+namespace slurmlens {
 namespace {
 
 absl::Status UnknownPartition(const usage::Cluster& cluster, std::string_view name) {
@@ -69,13 +69,13 @@ bool Context::RefreshLimits() const {
   return services_.refresh_limits != nullptr && (*services_.refresh_limits)();
 }
 
-// A list calls it for each of its jobs.
 bool Context::IsAbandoned() const {
   if (!call_state_.is_abandoned()) return false;
   inputs_->is_repeatable = false;
   return true;
 }
 
+// A list calls it for each of its jobs.
 bool Context::UseLimits() const {
   return !std::exchange(inputs_->uses_limits, true) && RefreshLimits();
 }
@@ -240,4 +240,4 @@ absl::Status Readiness(const Context& context) {
   return absl::OkStatus();
 }
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

@@ -1,6 +1,9 @@
-#include "options/warnings.h"
+#include "options/runner.h"
+
+#include <unistd.h>
 
 #include "collect/process/installation.h"
+#include "collect/process/replay_runner.h"
 
 namespace slurmlens {
 namespace {
@@ -34,13 +37,30 @@ void WarnOfInstallation(Options& options) {
 
 }  // namespace
 
-void AddWarnings(Options& options) {
-  const collect::GpuUsageSettings& gpu_usage = options.sources.gpu_usage;
-  if (!gpu_usage.query.empty() && !gpu_usage.is_on())
-    options.warnings.emplace_back("gpu-usage-query does nothing without gpu-usage-url");
-  if (!options.replay.empty()) return;
-  WarnOfTimes(options);
-  WarnOfInstallation(options);
+std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options) {
+  if (!options.replay.empty()) return std::make_unique<collect::ReplayRunner>(options.replay);
+  return std::make_unique<collect::ProcessRunner>(options.commands);
+}
+
+void AdjustToRunner(Options& options) {
+  if (options.replay.empty()) {
+    options.serving.policy.daemon_uid = geteuid();
+    WarnOfTimes(options);
+    WarnOfInstallation(options);
+    return;
+  }
+  options.serving.policy.daemon_uid = 0;  // A recording is taken to hold all jobs.
+  options.no_wait_polling = true;         // It does not change.
+  // Its nodes and jobs are of one instant, so a gap between them is real.
+  options.counting.refreshes_before_gap_warning = 1;
+  const std::string gpu_usage = fmt::format("{}/{}", options.replay, collect::kGpuUsageRecording);
+  options.sources.gpu_usage.is_recorded = access(gpu_usage.c_str(), F_OK) == 0;
+}
+
+std::string DescribeRunner(const Options& options) {
+  if (!options.replay.empty()) return "replays " + options.replay;
+  const auto sinfo = collect::FindProgram("sinfo", options.commands.slurm_bin);
+  return sinfo.ok() ? "runs " + *sinfo : "";
 }
 
 }  // namespace slurmlens

@@ -3,10 +3,10 @@
 #include <map>
 #include <memory>
 
-#include "api/call/context.h"
 #include "base/mutex.h"
+#include "call/context.h"
 
-namespace slurmlens::api {
+namespace slurmlens {
 
 // Results that were made from one snapshot. A call gets one only if it has the same visibility, and
 // would have read the same inputs. Thread-safe.
@@ -70,4 +70,4 @@ class SharedResults {
       entries_ ABSL_GUARDED_BY(mutex_);
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

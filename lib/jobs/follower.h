@@ -1,8 +1,8 @@
 #pragma once
 
-#include "api/resolve.h"
+#include "jobs/resolve.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 
 // About what the poller keeps for each job.
 inline constexpr size_t kBytesOfPolledJob = 256;
@@ -69,4 +69,4 @@ class Follower {
   bool is_lost_ = false;
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

@@ -1,10 +1,10 @@
-#include "api/messages/job_detail.h"
+#include "jobs/detail.h"
 
 #include <absl/container/flat_hash_set.h>
 
 #include "usage/descriptions/latest_job.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 namespace {
 
 using Kind = collect::LookupKey::Kind;
@@ -107,7 +107,7 @@ Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& que
         {"detail_unknown", "the cache file has no steps, and Slurm's own may be private"});
     return absl::OkStatus();
   }
-  const Tick since = std::max(query.not_before, query.since - std::chrono::seconds(2));
+  const Tick since = std::max(query.not_before, query.since - kResultLifetime);
   if (std::ranges::none_of(resolved.records, HoldsResources)) {
     const bool ran =
         std::ranges::any_of(resolved.records, [](const Job& job) { return !job.nodes.empty(); });
@@ -137,4 +137,4 @@ Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& que
   return absl::OkStatus();
 }
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

@@ -5,14 +5,14 @@
 #include <optional>
 #include <string_view>
 
-#include "api/call/call_inputs.h"
-#include "api/call/call_state.h"
-#include "api/paging/remembered_orders.h"
+#include "call/call_inputs.h"
+#include "call/call_state.h"
+#include "call/remembered_orders.h"
 #include "collect/lookups/lookups.h"
-#include "usage/analysis/analysis.h"
 #include "usage/access/visibility.h"
+#include "usage/analysis/analysis.h"
 
-namespace slurmlens::api {
+namespace slurmlens {
 
 using usage::Access;
 using usage::Visibility;
@@ -152,4 +152,4 @@ absl::Status NotServed(const Context& context, SourceId id);
 // OK when nodes and jobs are being served and every source has been tried once.
 absl::Status Readiness(const Context& context);
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

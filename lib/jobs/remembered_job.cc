@@ -1,6 +1,6 @@
-#include "api/remembered_job.h"
+#include "jobs/remembered_job.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 namespace {
 
 std::vector<const HistoryRecord*> RecordsNamed(const HistoryTable& table, const JobId& id) {
@@ -82,4 +82,4 @@ void ImproveFromHistory(const Context& context, Job& accounted, CompactArena& ar
   }
 }
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

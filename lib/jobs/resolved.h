@@ -1,19 +1,18 @@
 #pragma once
 
-// From a job's id to what is known of it: the snapshot and its history first, then the controller,
-// then accounting.
-
 #include <memory>
 #include <vector>
 
-#include "api/job_results.h"
 #include "collect/lookups/polled_job.h"
 #include "usage/descriptions/description.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 
 // How long a job's end may take to reach accounting while all is well.
 inline constexpr Duration kAccountingLag = std::chrono::seconds(5);
+
+// Callers who poll a job that the snapshot lacks share a lookup's result for this long.
+inline constexpr Duration kResultLifetime = std::chrono::seconds(2);
 
 struct JobQuery {
   // A miss or a failure counts only if it was observed from then on.
@@ -40,6 +39,7 @@ struct Resolved {
   std::vector<Warning> warnings;
 
   std::span<const Job> records;
+  bool has_left_queue = false;   // The controller has none of those.
   std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
   CompactArena own_extras;       // Storage for what was added to those.
   std::shared_ptr<const HistoryTable> history;  // Storage for the records that came from it.
@@ -48,15 +48,4 @@ struct Resolved {
 
 using ResolvedPtr = std::shared_ptr<const Resolved>;
 
-// Returns NotYet after asking for a lookup. NOT_FOUND means that Slurm said so, or that the job is
-// not the caller's to see. A large job is worked out once for all who ask about the same records.
-Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQuery& query);
-
-// Of what counts as a change. Priorities and estimates move all the time, and do not.
-size_t SignatureOf(const usage::Description& description);
-
-// What the poller needs to know of a job that has these records.
-collect::JobSummary Summarize(const usage::Queue& queue, const JobId& id,
-                              std::span<const Job> records, Moment observed);
-
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

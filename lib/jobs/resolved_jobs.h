@@ -3,10 +3,10 @@
 #include <map>
 #include <optional>
 
-#include "api/resolve.h"
 #include "base/mutex.h"
+#include "jobs/job_sources.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 
 // The answers about large jobs that one snapshot has given, so that a thousand waits for an array
 // cost what one does. Thread-safe.
@@ -19,7 +19,7 @@ class ResolvedJobs {
 
   struct Answer {
     Outcome<ResolvedPtr> outcome;
-    collect::LookupKey awaited;  // If it is not there yet.
+    LookupRequest awaited;  // If it is not there yet.
     CallerFacts caller;
   };
 
@@ -65,4 +65,4 @@ class ResolvedJobs {
   mutable size_t records_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

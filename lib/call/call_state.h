@@ -11,7 +11,7 @@ namespace google::protobuf {
 class Message;
 }
 
-namespace slurmlens::api {
+namespace slurmlens {
 
 // The life of one call. A method that cannot answer yet returns NotYet, and is run again from its
 // start after each new snapshot or lookup. So a waiting call holds no thread.
@@ -34,4 +34,4 @@ struct CallState {
   std::function<bool(const google::protobuf::Message&)> send;
 };
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "api/call/context.h"
+#include "call/context.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 
 // What the history has of one id, as far as the caller may see it. The records are valid while the
 // history's table is.
@@ -22,4 +22,4 @@ struct RememberedJob {
 // log files.
 void ImproveFromHistory(const Context& context, Job& accounted, CompactArena& arena);
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

@@ -1,8 +1,8 @@
-#include "api/job_results.h"
+#include "jobs/lookup_requests.h"
 
 #include "base/utf8.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 
 using collect::LookupKey;
 using collect::LookupResult;
@@ -23,16 +23,17 @@ collect::LookupSize SizeOf(const usage::Queue& queue, const LookupKey& key) {
           queue.index.table().jobs.size()};
 }
 
-Outcome<> AskFor(const Context& context, const LookupKey& key) {
+Outcome<> AskFor(const Context& context, const LookupRequest& request) {
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
-  RETURN_IF_ERROR(context.services().jobs.Ask(context.client(), key, SizeOf(*queue, key)));
+  RETURN_IF_ERROR(context.services().jobs.Ask(context.client(), request.key,
+                                              SizeOf(*queue, request.key), request.since));
   return context.call_state().RetryBy(context.call_state().now.tick + std::chrono::seconds(1));
 }
 
 Outcome<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Tick since) {
   LookupResultPtr result = context.services().jobs.Find(key);
   if (result && result->observed.tick >= since) return result;
-  return AskFor(context, key);
+  return AskFor(context, {key, since});
 }
 
 absl::Status LookupFailure(const LookupResult& result) {
@@ -47,4 +48,4 @@ absl::Status LookupTimedOut() {
       "command a second; try again");
 }
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs

@@ -1,10 +1,10 @@
 #pragma once
 
-// The lookups that have ended for one job, and how to ask for more.
+// How a call asks for lookups, and what it says when they fail.
 
-#include "api/call/context.h"
+#include "call/context.h"
 
-namespace slurmlens::api {
+namespace slurmlens::jobs {
 
 using LookupResultPtr = std::shared_ptr<const collect::LookupResult>;
 
@@ -14,8 +14,13 @@ collect::LookupKey QueueKeyOf(const usage::Queue& queue, const JobId& id);
 // How many records Slurm would send for it.
 collect::LookupSize SizeOf(const usage::Queue& queue, const collect::LookupKey& key);
 
+struct LookupRequest {
+  collect::LookupKey key;
+  Tick since;  // An earlier result will not do.
+};
+
 // Asks for a lookup. Returns NotYet, or why the caller may not.
-Outcome<> AskFor(const Context& context, const collect::LookupKey& key);
+Outcome<> AskFor(const Context& context, const LookupRequest& request);
 
 // A result from `since` or later, which may be a failure, or NotYet.
 Outcome<LookupResultPtr> LookUp(const Context& context, const collect::LookupKey& key, Tick since);
@@ -26,4 +31,4 @@ absl::Status LookupFailure(const collect::LookupResult& result);
 // For a caller who has waited for lookups as long as is reasonable.
 absl::Status LookupTimedOut();
 
-}  // namespace slurmlens::api
+}  // namespace slurmlens::jobs
