@@ -1,5 +1,8 @@
 #pragma once
 
+// gRPC allocates about 20 kB for each call before the daemon can refuse it, so a flood of calls
+// raises memory and the latency of others.
+
 #include <absl/container/flat_hash_map.h>
 #include <grpc/grpc.h>
 

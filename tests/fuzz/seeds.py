@@ -68,7 +68,7 @@ ROUTES = """/ /metrics /readyz /openapi.json /v1/nodes?user=ana&available=true&p
     /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana
     /v1/fit?total_gpus=6&tasks=3&constraint=%5Bib%7Cnvlink%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
     /v1/limits?user=ana&account=vision /v1/reservations?user=ana /v1/unused?user=ana&partition=research"""
-HEADERS = 'Accept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
+HEADERS = 'Host: localhost\r\nAccept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
 
 SEEDS = {
     "sinfo": table("sinfo.txt", "\x1e\n", 2),
@@ -110,7 +110,7 @@ SEEDS = {
     "config_file": ['interval = "30s"\nhttp = ["unix:a", "[::1]:1"]\nlegacy_metrics = true\nmax-connections = 9\n'],
     "http_front": [
         *(f"GET {route} HTTP/1.1\r\n{HEADERS}" for route in ROUTES.split()),
-        "HEAD /healthz HTTP/1.1\r\nRange: bytes=0-1\r\n\r\nPOST / HTTP/1.0\r\nContent-Length: 1\r\n\r\nx",
+        "HEAD /healthz HTTP/1.1\r\nHost: a\r\nRange: bytes=0-1\r\n\r\nPOST / HTTP/1.0\r\nContent-Length: 1\r\n\r\nx",
     ],
 }
 
