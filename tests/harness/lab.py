@@ -112,7 +112,9 @@ class Lab:
     def start(self, service):
         """Starts slurmctld or slurmdbd, and waits until it serves."""
         subprocess.run([service], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-        probe = {"slurmctld": ["sinfo"], "slurmdbd": ["sacctmgr", "show", "qos"]}[service]
+        port, probe = {"slurmctld": (6817, ["sinfo"]), "slurmdbd": (6819, ["sacctmgr", "show", "qos"])}[service]
+        # A command that finds the port closed sleeps for a second.
+        wait_until(lambda: self.run("ss", "--no-header", "--listening", "--tcp", f"sport = {port}"), f"{service} to listen")
         wait_until(lambda: subprocess.run(probe, capture_output=True).returncode == 0, service)
         if service == "slurmctld":
             self._register_nodes()

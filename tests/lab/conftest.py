@@ -7,6 +7,11 @@ import pytest
 from harness.lab import DAEMON_USER, Lab
 
 
+def pytest_collection_modifyitems(items):
+    """A group is the longest piece of work for one cluster, so it starts first."""
+    items.sort(key=lambda item: item.get_closest_marker("xdist_group") is None)
+
+
 @pytest.fixture
 def lab():
     if "LAB_DIR" not in os.environ:

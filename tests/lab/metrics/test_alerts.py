@@ -17,6 +17,8 @@ from harness.servers.gpu_exporter import GpuExporter
 from harness.servers.prometheus import Prometheus
 from harness.waiting import wait_until
 
+pytestmark = pytest.mark.xdist_group("alerts")
+
 # The daemon and Prometheus each need the other's address. The lab has a network of its own.
 TARGET = "127.0.0.1:16840"
 # Long enough for SlurmControllerDown to fire first, as in the shipped rules.

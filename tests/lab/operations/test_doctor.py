@@ -17,12 +17,13 @@ def doctor(lab):
     return lambda user=DAEMON_USER, *flags, **options: Report(*flags, program=program, **lab.account(user), **options)
 
 
-def test_a_healthy_cluster_beside_another_accounts_daemon(lab, doctor, monitor):
-    daemon = monitor()
+def test_a_healthy_cluster_beside_another_accounts_daemon(lab, doctor, start_daemon):
+    # The doctor can only guess among an account's daemons, and those of the other clusters are DAEMON_USER's.
+    daemon = start_daemon(user="cai").wait_ready()
     report = doctor("ana", "--slurmdbd-private-data", "none", http=daemon.http.address)
     assert (report.code, report.subjects("FAILED"), report.subjects("unknown")) == (0, [], ["http"])
     assert lab.release() in report.says("ok", "version")
-    assert f"perhaps by the running slurmlensd, process {daemon.process.pid} of {DAEMON_USER}" in report.says("unknown", "http")
+    assert f"perhaps by the running slurmlensd, process {daemon.process.pid} of cai" in report.says("unknown", "http")
     assert f"is served by the running slurmlensd, process {daemon.process.pid} " in doctor("root", http=daemon.http.address).says("warning", "http")
 
 

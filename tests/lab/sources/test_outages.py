@@ -6,11 +6,11 @@ import signal
 
 import pytest
 
-from harness.api import ApiError, column, warning_codes
+from harness.api import ApiError, column, pick, warning_codes
 from harness.lab import DAEMON_USER, Lab
 from harness.waiting import is_running, wait_until
 
-IMPATIENT = ("--command-timeout", "2s", "--max-age", "7s")
+IMPATIENT = ("--command-timeout", "2s")
 NO_SUCH_JOB = "9999999"
 
 
@@ -61,15 +61,30 @@ def job(lab):
     return lab.start_job("ana", "--gres=gpu:2")
 
 
+@pytest.fixture
+def config(lab):
+    """A slow command stretches its period, and a short max-age then skips the stale stage. So it begins long."""
+    file = lab.folder / "slurmlensd.toml"
+    file.write_text('max-age = "1h"')
+    file.chmod(0o644)
+    return file
+
+
+def shorten_max_age(daemon, config):
+    config.write_text('max-age = "3s"')
+    assert daemon.reload()
+
+
 @pytest.mark.parametrize("outage", [Lab.hung_controller, killed_controller, stopped_munged])
-def test_stale_then_unavailable_then_fresh(lab, job, monitor, outage):
+def test_stale_then_unavailable_then_fresh(lab, job, monitor, config, outage):
     if outage is killed_controller:
         lab.configure()  # A clean stop saves the job, which SIGKILL could otherwise lose.
-    daemon = monitor(*IMPATIENT)
+    daemon = monitor("--config", config, *IMPATIENT)
     expect("fresh", daemon, job)
 
     with outage(lab):
         expect("stale", daemon, job)
+        shorten_max_age(daemon, config)
         wait_until(lambda: daemon.source("jobs")["withdrawn"], "the withdrawal of jobs")
         wait_until(lambda: daemon.source("nodes")["withdrawn"], "the withdrawal of nodes")
         assert states(daemon, job) == {"UNAVAILABLE"}
@@ -82,12 +97,8 @@ def test_stale_then_unavailable_then_fresh(lab, job, monitor, outage):
     assert daemon.metrics().sum("slurmlens_gpus", state="allocated") == 2
 
 
-def test_without_slurmdbd_only_what_it_serves_is_lost(lab, job, monitor):
-    # sacctmgr is slow, which stretches its period: a short --max-age would skip the stale stage.
-    config = lab.folder / "slurmlensd.toml"
-    config.write_text('max-age = "1h"')
-    config.chmod(0o644)
-    daemon = monitor("--config", config, "--command-timeout", "2s", "--layout-interval", "200ms")
+def test_without_slurmdbd_only_what_it_serves_is_lost(lab, job, monitor, config):
+    daemon = monitor("--config", config, *IMPATIENT, "--layout-interval", "200ms")
 
     def partitions():
         reply = daemon.http.call("ListPartitions", user="dev")
@@ -97,10 +108,9 @@ def test_without_slurmdbd_only_what_it_serves_is_lost(lab, job, monitor):
     assert "research" in allowed and "misc" not in allowed
 
     lab.stop("slurmdbd")
-    wait_until(lambda: daemon.source("associations")["stale"], "stale associations", 90)
+    wait_until(lambda: pick(daemon.source("associations"), "up", "stale") == (False, True), "stale associations", 90)
     assert partitions()[0] == allowed
-    config.write_text('max-age = "1s"')
-    daemon.process.send_signal(signal.SIGHUP)
+    shorten_max_age(daemon, config)
     wait_until(lambda: daemon.source("associations")["withdrawn"], "their withdrawal")
     names, warnings = partitions()
     assert set(allowed) <= set(names) and warnings != []
@@ -109,7 +119,8 @@ def test_without_slurmdbd_only_what_it_serves_is_lost(lab, job, monitor):
 
     lab.start("slurmdbd")
     wait_until(lambda: not daemon.source("associations")["stale"], "fresh associations")
-    assert partitions() == (allowed, [])
+    # The source's commands come back one by one.
+    wait_until(lambda: partitions() == (allowed, []), "what dev may use")
     wait_until(lambda: daemon.http.error("GetJob", id=NO_SUCH_JOB).status == "NOT_FOUND", "sacct")
 
 
