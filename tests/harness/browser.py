@@ -13,14 +13,27 @@ from selenium.webdriver.support.select import Select
 from harness.paths import ROOT
 from harness.waiting import wait_until
 
+FLAGS = [
+    "--headless=new",
+    "--window-size=1400,1000",
+    "--no-sandbox",  # It does not start as root, or in most containers.
+    "--disable-dev-shm-usage",
+    # The rest halve the CPU of a page load, most of which goes to an emulated GPU and to new processes.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-site-isolation-trials",
+    "--process-per-site",
+    "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance,"
+    "PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+]
+
 
 class Browser:
     """For a `with` block. Elements are named by CSS selectors."""
 
     def __init__(self):
         options = webdriver.ChromeOptions()
-        # Chromium's sandbox does not start as root, or in most containers.
-        for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,1000"):
+        for flag in FLAGS:
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         program = shutil.which("chromedriver")
@@ -39,7 +52,8 @@ class Browser:
 
     def view(self, daemon, address=""):
         """Loads the page anew at an address such as "jobs?q=x", and waits for its answers."""
-        self.driver.get("about:blank")
+        if self.driver.current_url != "about:blank":
+            self.driver.get("about:blank")
         return self.open(daemon.http.address, f"/#/{address}").settle()
 
     def settle(self):

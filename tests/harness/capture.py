@@ -30,9 +30,9 @@ def words_in(folder):
 
 
 class Comparison:
-    def __init__(self, original, replayed):
+    def __init__(self, original, replayed, pseudonyms=None):
         self._daemons = original, replayed
-        self.pseudonyms = defaultdict(dict)
+        self.pseudonyms = pseudonyms or defaultdict(dict)
 
     def same(self, ours, theirs, key, where):
         if isinstance(ours, dict):

@@ -10,6 +10,8 @@ from harness.daemon import environment
 from harness.paths import ROOT
 from harness.waiting import PATIENCE_SECONDS
 
+pytestmark = pytest.mark.native
+
 EXAMPLE = ROOT / "docs/examples/follow_job.py"
 
 

@@ -1,5 +1,6 @@
 """What each release printed for tests/lab/unusual-workload gives the right answers."""
 
+import contextlib
 import shutil
 
 import pytest
@@ -14,24 +15,33 @@ RELEASES = sorted(path.name for path in (FIXTURES / "unusual").iterdir())
 
 
 def serve(release, folder, forgot):
+    """Yields a Site for each test. A daemon serves four: after its burst of lookups, each would wait a second."""
     slurm = FakeSlurm(folder / "slurm", f"unusual/{release}")
     if forgot:
         with slurm.records("squeue.txt") as records:
             records[:] = [record for record in records if record["JOBID'"] not in FINISHED]
-    with Daemon("--replay", slurm.folder, "--interval", "1h", *FLAGS) as daemon:
-        yield Site(daemon.wait_ready(), release, set(slurm.read("logs.txt").splitlines()), forgot)
+    while True:
+        with Daemon("--replay", slurm.folder, "--interval", "1h", *FLAGS) as daemon:
+            yield from [Site(daemon.wait_ready(), release, set(slurm.read("logs.txt").splitlines()), forgot)] * 4
+
+
+@pytest.fixture(scope="class", params=RELEASES)
+def sites(request, tmp_path_factory):
+    with contextlib.closing(serve(request.param, tmp_path_factory.mktemp("site"), request.cls.forgot)) as sites:
+        yield sites
+
+
+@pytest.fixture
+def site(sites):
+    return next(sites)
 
 
 class TestInTheQueue(OutcomeChecks, QueueChecks):
-    @pytest.fixture(scope="class", params=RELEASES)
-    def site(self, request, tmp_path_factory):
-        yield from serve(request.param, tmp_path_factory.mktemp("site"), forgot=False)
+    forgot = False
 
 
 class TestInAccounting(OutcomeChecks):
-    @pytest.fixture(scope="class", params=RELEASES)
-    def site(self, request, tmp_path_factory):
-        yield from serve(request.param, tmp_path_factory.mktemp("site"), forgot=True)
+    forgot = True
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -21,6 +21,8 @@ from harness.paths import FIXTURES, ROOT
 from harness.servers.prometheus import Prometheus
 from harness.waiting import wait_until
 
+pytestmark = pytest.mark.native
+
 CONFIG = ROOT / "deploy/prometheus"
 RULE_TESTS = sorted((ROOT / "tests/rules").glob("*.yml"))
 DASHBOARDS = sorted(file.stem for file in (ROOT / "deploy/grafana/dashboards").glob("*.json"))

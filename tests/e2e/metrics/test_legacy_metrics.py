@@ -68,6 +68,7 @@ def test_all_62_names_are_gauges_with_their_labels(scrape):
         assert re.fullmatch(r'slurm_\w+_total non-counter .* "_total" suffix', complaint)
 
 
+@pytest.mark.native
 def test_the_migration_page_maps_each_name_to_metrics_that_exist(scrape):
     page = (ROOT / "docs/migration.md").read_text()
     rows = re.findall(r"^\| (`slurm_.*?) \|", page.partition("## The names")[2], re.MULTILINE)

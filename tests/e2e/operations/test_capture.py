@@ -19,11 +19,13 @@ EVERYTHING = "--interval", "1h", "--gpu-gres", "gpu,dcu", "--sources", "schedule
 
 @pytest.fixture
 def compare(start_daemon, tmp_path):
-    """Captures a replay folder into tmp_path/capture, and serves both."""
+    """Captures a replay folder into tmp_path/capture, once, and serves both."""
 
-    def start(folder, *flags):
-        capture(tmp_path / "capture", "--replay", folder, *flags)
-        return Comparison(*(start_daemon("--replay", one, *EVERYTHING).wait_tried() for one in (folder, tmp_path / "capture")))
+    def start(folder, pseudonyms=None):
+        if not (tmp_path / "capture").exists():
+            capture(tmp_path / "capture", "--replay", folder)
+        daemons = (start_daemon("--replay", one, *EVERYTHING).wait_tried() for one in (folder, tmp_path / "capture"))
+        return Comparison(*daemons, pseudonyms)
 
     return start
 
@@ -33,8 +35,10 @@ def test_each_release_replays_with_the_same_figures_and_no_names(compare, tmp_pa
     both = compare(FIXTURES / fixture)
     both.lists()
     both.metrics()
-    for job in both.call("ListJobs")["jobs"][:12]:
+    for number, job in enumerate(both.call("ListJobs")["jobs"][:12], 1):
         both.call("GetJob", id=job["id"], detail=True)
+        if number in (4, 8):  # Further lookups would each wait a second for their turn.
+            both = compare(FIXTURES / fixture, both.pseudonyms)
     assert not NAMES & words_in(tmp_path / "capture")
 
 

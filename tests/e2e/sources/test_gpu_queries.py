@@ -13,6 +13,8 @@ from harness.servers.prometheus import Prometheus
 from harness.unused import unused_by_job, verdict, wait_indices, wait_verdict
 from harness.waiting import wait_until
 
+pytestmark = pytest.mark.native
+
 MINUTE = 60
 
 
