@@ -12,6 +12,12 @@ from harness.sockets import Sockets
 from harness.unused import wait_indices
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("native")
+
+
 @pytest.fixture(scope="module")
 def replay():
     """A daemon that keeps one snapshot of fixtures/25.11, shared by the tests of a file."""
@@ -38,14 +44,14 @@ def limits_daemon(limits_site):
         yield daemon.wait_tried()
 
 
-@pytest.fixture(params=["http", "grpc"])
-def api(request, replay):
-    """A client of `replay`, for each transport in turn."""
-    return getattr(replay, request.param)
+@pytest.fixture
+def api(replay):
+    return replay.http
 
 
 @pytest.fixture(params=["http", "grpc"])
 def transport(request):
+    """For tests whose subject is the transport. serving/test_transports_agree.py stands for the others."""
     return request.param
 
 
@@ -72,8 +78,8 @@ def daemon(monitor):
 
 
 @pytest.fixture
-def client(daemon, transport):
-    return getattr(daemon, transport)
+def client(daemon):
+    return daemon.http
 
 
 @pytest.fixture

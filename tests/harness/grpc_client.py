@@ -39,6 +39,15 @@ def schema():
     return message_factory.MessageFactory(pool)
 
 
+def from_plain(descriptor, fields):
+    """A request from the fields that the HTTP client takes, in which a time is text."""
+    times = {name: value for name, value in fields.items() if descriptor.fields_by_name[name].message_type}
+    request = schema().GetPrototype(descriptor)(**{name: fields[name] for name in fields.keys() - times.keys()})
+    for name, text in times.items():
+        getattr(request, name).FromJsonString(text)
+    return request
+
+
 def to_plain(value):
     """A message as the HTTP API writes it: zeros present, unknowns absent, integers as numbers."""
     if not hasattr(value, "DESCRIPTOR"):
@@ -112,7 +121,7 @@ class GrpcClient(Api):
     @staticmethod
     def _prepare(kind, service, method, fields):
         descriptor = schema().pool.FindServiceByName(service).methods_by_name[method]
-        request = schema().GetPrototype(descriptor.input_type)(**fields)
+        request = from_plain(descriptor.input_type, fields)
         reply_type = schema().GetPrototype(descriptor.output_type)
         rpc = kind(f"/{service}/{method}", response_deserializer=reply_type.FromString)
         return rpc, request.SerializeToString()

@@ -32,9 +32,9 @@ class Site:
 
 
 class OutcomeChecks:
-    @pytest.fixture(params=["http", "grpc"])
-    def client(self, request, site):
-        return getattr(site.daemon, request.param)
+    @pytest.fixture
+    def client(self, site):
+        return site.daemon.http
 
     def test_an_older_array_of_another_user_is_left_out(self, client):
         job = client.job(REUSED, detail=True)

@@ -188,7 +188,8 @@ def test_a_plus_in_a_url_may_be_left_unescaped(replay):
     assert [result["job"]["id"] for result in results] == ["17+1", "2"]
 
 
-def test_a_batch_takes_a_thousand_ids(api):
+def test_a_batch_takes_a_thousand_ids(replay, transport):
+    api = getattr(replay, transport)
     ids = [f"12345678_{task}" for task in range(1000)]
     assert column(api.call("BatchGetJobs", ids=ids)["results"], "id") == ids
     error = api.error("BatchGetJobs", ids=[*ids, "7"])

@@ -39,8 +39,8 @@ def test_search_takes_words_in_any_case(slurm, monitor, q, found):
     assert column(monitor().wait_ready().http.call("ListJobs", q=q)["jobs"], "id") == found
 
 
-def test_a_user_s_name_in_another_case_is_nobody(limits_daemon, transport):
-    api = getattr(limits_daemon, transport)
+def test_a_user_s_name_in_another_case_is_nobody(limits_daemon):
+    api = limits_daemon.http
     assert any(limit.get("used") for limit in api.call("ListLimits", user="ben")["limits"])
     for method in ("ListLimits", "FindCapacity", "ListNodes"):
         assert api.error(method, user="Ben").status == "NOT_FOUND"

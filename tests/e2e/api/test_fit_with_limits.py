@@ -9,8 +9,8 @@ from harness.limits_site import DAY, HOUR
 
 
 @pytest.fixture
-def api(limits_daemon, transport):
-    return getattr(limits_daemon, transport)
+def api(limits_daemon):
+    return limits_daemon.http
 
 
 def a100s(user, gpus, **fields):

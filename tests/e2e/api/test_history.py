@@ -33,8 +33,8 @@ def ids(api, **fields):
     return column(api.call("ListFinishedJobs", **fields)["jobs"], "id")
 
 
-def timestamp(transport, seconds):
-    return {"seconds": int(seconds)} if transport == "grpc" else datetime.fromtimestamp(int(seconds), timezone.utc).isoformat()
+def timestamp(seconds):
+    return datetime.fromtimestamp(int(seconds), timezone.utc).isoformat()
 
 
 def seconds_of(text):
@@ -56,19 +56,19 @@ def test_a_recording_has_the_history_of_its_time(start_daemon, release):
     assert order == sorted(order, reverse=True)
 
 
-def test_filters_times_and_pages(daemon, client, transport):
+def test_filters_times_and_pages(daemon, client):
     everything = daemon.wait_history().http.call("ListFinishedJobs")["jobs"]
     assert column(everything, "id") == ["4", "3", "2", "1"]
     end = seconds_of(everything[0]["end_time"])
-    assert ids(client, since=timestamp(transport, end)) == ["4"]
-    assert ids(client, until=timestamp(transport, end)) == ["3", "2", "1"]
+    assert ids(client, since=timestamp(end)) == ["4"]
+    assert ids(client, until=timestamp(end)) == ["3", "2", "1"]
     assert ids(client, users=["ana", "ben"]) == ["2", "1"]
     assert ids(client, user="ben") == ids(client, phase=["failed"], q="FAIL") == ["2"]
     assert ids(client, min_gpus=1) == ids(client, node="a100-01") == ["1"]
     for order, expected in (("", ["4", "3", "2", "1"]), ("state", ["3", "1", "2", "4"])):
         pages = client.pages("ListFinishedJobs", page_size=1, order=order)
         assert [job["id"] for page in pages for job in page["jobs"]] == expected
-    error = client.error("ListFinishedJobs", since=timestamp(transport, end), until=timestamp(transport, end - 1))
+    error = client.error("ListFinishedJobs", since=timestamp(end), until=timestamp(end - 1))
     assert error.status == "INVALID_ARGUMENT" and "until" in error.message
 
 
@@ -150,11 +150,11 @@ def test_an_array_from_before_the_start_is_not_judged_by_its_ended_tasks_alone(s
     assert monitor().wait_ready().wait_history().http.job("14")["phase"] == "UNKNOWN"
 
 
-def test_a_failing_sacct_leaves_a_gap_that_is_said_and_then_filled(slurm, monitor, transport):
+def test_a_failing_sacct_leaves_a_gap_that_is_said_and_then_filled(slurm, monitor):
     slurm.fail("sacct")
     daemon = monitor().wait_ready()
     wait_until(lambda: daemon.source("history")["failures"], "a failure")
-    reply = daemon.client(transport).call("ListFinishedJobs")
+    reply = daemon.http.call("ListFinishedJobs")
     assert warning_codes(reply) == ["source_down"] and reply["total_size"] == 4
     assert seconds_of(reply["covered_since"]) > time.time() - 3700
     assert "the history is whole only from" in Cli(daemon).run("history", "--since", "2h").stderr

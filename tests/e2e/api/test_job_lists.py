@@ -55,8 +55,8 @@ def test_a_name_that_nothing_has_is_a_warning(api):
     assert column(reply["jobs"], "id") == ["1", "5", "6"]
 
 
-def test_a_job_that_is_newer_than_the_snapshot_is_looked_up(slurm, monitor, transport):
-    api = monitor("--interval", "1h").wait_ready().client(transport)
+def test_a_job_that_is_newer_than_the_snapshot_is_looked_up(slurm, monitor):
+    api = monitor("--interval", "1h").wait_ready().http
     slurm.add_jobs("100", like="26")
     reply = api.call("ListJobs", ids=["5", "100", "101"])
     assert (column(reply["jobs"], "id"), warning_codes(reply)) == (["5", "100"], ["not_in_queue"])

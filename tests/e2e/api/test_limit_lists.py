@@ -12,8 +12,8 @@ UNREAD_LIMITS = "the limits of QOS and associations, which could not all be read
 
 
 @pytest.fixture
-def api(limits_daemon, transport):
-    return getattr(limits_daemon, transport)
+def api(limits_daemon):
+    return limits_daemon.http
 
 
 @pytest.fixture(scope="module")
@@ -153,8 +153,8 @@ def test_limits_and_their_use_follow_slurm(tmp_path, start_daemon):
     assert set(rows(daemon.http, "scope")) == {("partition",)}
 
 
-def test_a_released_replay_folder_serves_and_names_its_gaps(released_replay, transport):
-    api = getattr(released_replay, transport)
+def test_a_released_replay_folder_serves_and_names_its_gaps(released_replay):
+    api = released_replay.http
     fit = api.call("FindCapacity", user="ana", partition="burst")
     assert pick(fit, "fits", "unchecked") == (True, [UNREAD_LIMITS])
     assert warning_codes(api.call("ListLimits", user="ana")) == ["limits_unknown"]

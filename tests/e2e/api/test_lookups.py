@@ -42,8 +42,8 @@ def test_jobs_in_the_snapshot_cost_nothing(slurm, once):
     assert slurm.lookups() == []
 
 
-def test_a_new_job_is_found_in_the_controller_and_remembered(slurm, once, transport):
-    api = getattr(once(), transport)
+def test_a_new_job_is_found_in_the_controller_and_remembered(slurm, once):
+    api = once().http
     slurm.add_jobs("40", like="26", NAME="new")
     job = api.job("40")
     assert pick(job, "name", "phase") == ("new", "PENDING")
@@ -52,9 +52,9 @@ def test_a_new_job_is_found_in_the_controller_and_remembered(slurm, once, transp
     assert slurm.lookups() == [("squeue", ["40"])]
 
 
-def test_a_forgotten_job_is_found_in_accounting_and_remembered(slurm, once, transport):
+def test_a_forgotten_job_is_found_in_accounting_and_remembered(slurm, once):
     slurm.forget("2")
-    api = getattr(once(), transport)
+    api = once().http
     for _ in range(3):
         assert pick(api.job("2"), "name", "state", "exit_code") == ("done-failed", "FAILED", 3)
     assert slurm.lookups() == [("squeue", ["2"]), ("sacct", ["2"])]
@@ -67,8 +67,8 @@ def test_a_miss_is_not_remembered(slurm, once):
     assert api.job("40")["phase"] == "RUNNING"
 
 
-def test_max_age_asks_again(slurm, once, transport):
-    api = getattr(once(), transport)
+def test_max_age_asks_again(slurm, once):
+    api = once().http
     slurm.set_job("5", STATE="FAILED", EXIT_CODE="9:0")
     assert api.job("5")["phase"] == "RUNNING"
     assert pick(api.job("5", max_age_seconds=0), "phase", "exit_code") == ("FAILED", 9)
@@ -152,8 +152,8 @@ def test_without_accounting_the_error_says_that_slurm_has_forgotten(slurm, once)
     assert error.status == "NOT_FOUND" and "no longer remembers" in error.message
 
 
-def test_a_bad_id_reaches_no_command(slurm, once, transport):
-    api = getattr(once(), transport)
+def test_a_bad_id_reaches_no_command(slurm, once):
+    api = once().http
     ids = ["-1", "--me", "7;true", "$(true)", "7\n8", "7_", "7_[1-2]", "7.0", "0x7", "９", "9" * 30]
     for job_id in [*ids, "7,8"]:
         for method in ("GetJob", "WaitJob"):

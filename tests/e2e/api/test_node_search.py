@@ -47,8 +47,8 @@ def test_later_pages_keep_the_first_pages_order(slurm, daemon, client):
     [("ListNodes", "nodes", {}), ("ListNodes", "nodes", {"order": "-gpus"}), ("ListJobs", "jobs", {}), ("ListJobs", "jobs", {"order": "name"}),
      ("ListFinishedJobs", "jobs", {}), ("ListUnusedGpus", "jobs", {})],
 )  # fmt: skip
-def test_skip_gives_a_part_of_the_same_list(made_up, transport, method, items, fields):
-    api = getattr(made_up, transport)
+def test_skip_gives_a_part_of_the_same_list(made_up, method, items, fields):
+    api = made_up.http
     whole, part = api.call(method, **fields), api.call(method, skip=1, page_size=2, **fields)
     assert (part[items], part["total_size"], part["next_page_token"]) == (whole[items][1:3], whole["total_size"], "")
     assert api.call(method, skip=4_000_000_000, **fields)[items] == []

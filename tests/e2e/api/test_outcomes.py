@@ -27,9 +27,9 @@ def test_a_wait_on_a_runaway_job_ends_without_a_new_snapshot(slurm, monitor):
     assert slurm.lookups().count(("sacct", ["5"])) == 2
 
 
-def test_at_its_timeout_a_wait_on_a_runaway_job_is_an_error(slurm, monitor, transport):
+def test_at_its_timeout_a_wait_on_a_runaway_job_is_an_error(slurm, monitor):
     slurm.forget("5")
-    client = getattr(monitor("--interval", "1h").wait_ready(), transport)
+    client = monitor("--interval", "1h").wait_ready().http
     error = client.error("WaitJob", id="5", timeout_seconds=4)
     assert (error.status, "runaway" in error.message) == ("FAILED_PRECONDITION", True)
 

@@ -1,4 +1,4 @@
-"""Every release gives the figures of fixtures/expected.json, over HTTP, gRPC and /metrics."""
+"""Every release gives the figures of fixtures/expected.json, in the API and in /metrics."""
 
 import json
 
@@ -7,8 +7,6 @@ import pytest
 from harness.api import warning_codes
 from harness.daemon import Daemon
 from harness.paths import FIXTURES, RELEASES
-
-each_transport = pytest.mark.parametrize("transport", ["http", "grpc"])
 
 
 @pytest.fixture(scope="module", params=RELEASES)
@@ -47,22 +45,19 @@ def gpu_counts(metrics, name, **labels):
     return {"total": sum(states.values()), **states}
 
 
-@each_transport
-def test_cluster_and_models(daemon, transport, expected):
-    reply = getattr(daemon, transport).call("ListGpuModels")
+def test_cluster_and_models(daemon, expected):
+    reply = daemon.http.call("ListGpuModels")
     assert reply["gpus"] == expected["cluster"]
     assert gpus_by("model", reply["models"]) == expected["models"]
 
 
-@each_transport
-def test_partitions(daemon, transport, expected):
-    partitions = getattr(daemon, transport).call("ListPartitions")["partitions"]
+def test_partitions(daemon, expected):
+    partitions = daemon.http.call("ListPartitions")["partitions"]
     assert gpus_by("name", partitions) == expected["partitions"]
 
 
-@each_transport
-def test_users(daemon, transport, expected):
-    api = getattr(daemon, transport)
+def test_users(daemon, expected):
+    api = daemon.http
     users = api.call("ListUsers")["users"]
     assert gpus_by("name", users) == expected["users"]
     assert {user["name"]: user["shards"] for user in users if user["shards"]} == expected["shards"]

@@ -53,8 +53,8 @@ def test_only_a_job_that_ran_to_its_time_limit_has_that_cause(slurm, monitor):
     assert Cli(daemon).output("history").count("time limit of 1d") == 1
 
 
-def test_sentences_say_what_they_name(limits_daemon, transport):
-    api = getattr(limits_daemon, transport)
+def test_sentences_say_what_they_name(limits_daemon):
+    api = limits_daemon.http
     reply = api.call("FindCapacity", gpus=1)
     offer = reply["partitions"][0]
     assert set(mentioned(reply["explanation"], reply["mentions"])) >= {("partition", offer["name"]), ("node", offer["nodes"][0])}

@@ -37,8 +37,8 @@ def placement_lookups(slurm):
     return sorted(ids[0] for command, ids in slurm.lookups() if command == "scontrol-jobs")
 
 
-def test_jobs_and_users_come_with_the_most_unused_first(made_up, transport):
-    reply = getattr(made_up, transport).call("ListUnusedGpus")
+def test_jobs_and_users_come_with_the_most_unused_first(made_up):
+    reply = made_up.http.call("ListUnusedGpus")
     assert [(job["id"], job["gpu_usage"]["unused_gpus"]) for job in reply["jobs"]] == list(UNUSED.items())
     assert [pick(user, "name", "unused_gpus", "measured_gpus", "jobs") for user in reply["users"]] == [("ana", 6, 9, 3), ("ben", 5, 16, 3)]
     assert pick(reply, "unused_gpus", "measured_gpus", "unmeasured_gpus", "window_seconds", "unused_below") == (11, 26, 9, 1800, 0.05)
@@ -46,8 +46,8 @@ def test_jobs_and_users_come_with_the_most_unused_first(made_up, transport):
     assert "made up" in warning["message"]
 
 
-def test_filters_and_pages(made_up, transport):
-    api = getattr(made_up, transport)
+def test_filters_and_pages(made_up):
+    api = made_up.http
     assert unused_by_job(api, user="ben") == unused_by_job(api, account="NLP") == {"7": 3, "10": 1, "14_1": 1}
     assert unused_by_job(api, user="ana", partition="debug") == {"6": 1}
     assert pick(api.call("ListUnusedGpus", user="cai"), "jobs", "measured_gpus", "unmeasured_gpus") == ([], 1, 6)
@@ -58,8 +58,8 @@ def test_filters_and_pages(made_up, transport):
     assert api.error("ListUnusedGpus", page_token=api.call("ListJobs", page_size=1)["next_page_token"]).status == "INVALID_ARGUMENT"
 
 
-def test_a_job_has_its_figures_in_lists_and_an_array_their_sum(made_up, transport):
-    api = getattr(made_up, transport)
+def test_a_job_has_its_figures_in_lists_and_an_array_their_sum(made_up):
+    api = made_up.http
     listed = {job["id"]: job.get("gpu_usage") for job in api.call("ListJobs")["jobs"]}
     assert listed["7"] == api.job("7")["gpu_usage"] == api.job("7", detail=True)["gpu_usage"]
     assert [listed[job] for job in ("1", "20", "21")] == [None] * 3  # Finished, without GPUs, waiting.

@@ -1,4 +1,4 @@
-"""WaitJob and WatchJobs, over both transports."""
+"""WaitJob, WaitJobs and WatchJobs."""
 
 import contextlib
 import os
@@ -134,7 +134,8 @@ def test_waits_and_watches_fail_once_jobs_are_withdrawn(slurm, monitor, transpor
         outcome()
 
 
-def test_waiters_hold_no_thread_and_do_not_poll(slurm, daemon, client):
+def test_waiters_hold_no_thread_and_do_not_poll(slurm, daemon, transport):
+    client = getattr(daemon, transport)
     outcomes = [client.begin("WaitJob", id="5") for _ in range(300)]
     client.call("WaitJob", id="2")
     daemon.wait_refreshed()

@@ -40,6 +40,7 @@ def gpu_counts(api):
     return {state: gpus[state] for state in GPUS}
 
 
+@pytest.mark.native
 @pytest.mark.parametrize("kind", lists.BUILT)
 def test_no_released_name_is_gone(kind):
     released = lists.released(kind)
@@ -111,8 +112,8 @@ def test_every_source_reads_the_replay_without_a_loss(daemon):
         assert health[name] == (True, 0), name
 
 
-def test_the_replay_gives_its_nodes_and_partitions(daemon, transport):
-    api = getattr(daemon, transport)
+def test_the_replay_gives_its_nodes_and_partitions(daemon):
+    api = daemon.http
     assert gpu_counts(api) == GPUS
     partitions = api.call("ListPartitions")["partitions"]
     assert {partition["name"]: partition["gpus"]["total"] for partition in partitions} == {
@@ -136,8 +137,8 @@ def test_the_replay_gives_its_accounts_and_groups(daemon):
     assert usable("ana") - usable("ben") == {"debug", "vision"}
 
 
-def test_the_replay_gives_its_jobs(daemon, transport):
-    api = getattr(daemon, transport)
+def test_the_replay_gives_its_jobs(daemon):
+    api = daemon.http
     users = api.call("ListUsers")["users"]
     gpus = {user["name"]: pick(user["gpus"], "running", "pending") for user in users}
     assert gpus == {"ana": (9, 24), "ben": (16, 18), "cai": (7, 114), "dev": (0, 0)}

@@ -1,6 +1,6 @@
 """Fits, limits, reservations and advice reveal nothing that PrivateData hides.
 
-The site is the one with limits. The caller on its unix sockets is ben, of the account nlp.
+The site is the one with limits. The caller on its unix socket is ben, of the account nlp.
 """
 
 import contextlib
@@ -15,8 +15,8 @@ import pytest
 
 from harness.api import ApiError, column, pick, warning_codes
 from harness.callers import ORDINARY_UID, OrdinaryUser
+from harness.careless import daemon_on_both
 from harness.daemon import Daemon
-from harness.grpc_client import GrpcClient
 from harness.http_client import HttpClient
 from harness.limits_site import DAY, HOUR, LimitsSite
 
@@ -54,7 +54,7 @@ SECRETS = [
 
 
 class PrivateSite:
-    """A daemon under one PrivateData, with clients that are anonymous, and `known` as `user`."""
+    """A daemon under one PrivateData, with a client that is `anonymous`, and one that is `known` as `user`."""
 
     def __init__(self, stack, word, *flags, file="scontrol-config.txt", user="ben"):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -64,15 +64,9 @@ class PrivateSite:
         slurm.make_private(word, file)
         slurm.replace("scontrol-assoc-mgr.txt", "gres/gpu=600000(0)", f"gres/gpu=600000({SPENT})")
         slurm.give_uid(user, ORDINARY_UID)
-        http, grpc = f"unix:{folder}/http", f"unix:{folder}/grpc"
-        flags = ("--replay", slurm.folder, "--interval", "1h", "--http", http, "--grpc", grpc, *flags)
-        daemon = stack.enter_context(Daemon(*flags))
-        tcp = {kind: daemon.addresses(kind, count=2)[1] for kind in ("http", "grpc")}
-        daemon.http, daemon.grpc = HttpClient(tcp["http"]), GrpcClient(tcp["grpc"])
-        self.daemon = daemon.wait_tried()
-        own_grpc = stack.enter_context(contextlib.closing(GrpcClient(grpc)))
-        self.anonymous = {"http": daemon.http, "grpc": daemon.grpc}
-        self.known = {"http": OrdinaryUser(HttpClient(http)), "grpc": OrdinaryUser(own_grpc)}
+        self.daemon = stack.enter_context(daemon_on_both("--replay", slurm.folder, "--interval", "1h", *flags)).wait_tried()
+        self.anonymous = self.daemon.http
+        self.known = OrdinaryUser(HttpClient(self.daemon.unix["http"]))
 
 
 @pytest.fixture(scope="module")
@@ -102,29 +96,29 @@ def uses(api, **fields):
     return {limit["name"]: limit["used"] for limit in limits if "used" in limit and limit["resource"] == "gres/gpu"}
 
 
-def refusals(site, transport, method, **fields):
-    return [clients[transport].error(method, **fields).status for clients in (site.anonymous, site.known)]
+def refusals(site, method, **fields):
+    return [api.error(method, **fields).status for api in (site.anonymous, site.known)]
 
 
 REFUSED = ["UNAUTHENTICATED", "PERMISSION_DENIED"]
 
 
 @pytest.mark.parametrize("word, caller, secrets", SECRETS, ids=[f"{row[0]}-{row[1]}" for row in SECRETS])
-def test_no_reply_has_what_the_word_hides(site, transport, word, caller, secrets):
-    assert found(secrets, everything_told(getattr(site("none"), caller)[transport])) == secrets
-    assert found(secrets, everything_told(getattr(site(word), caller)[transport])) == []
+def test_no_reply_has_what_the_word_hides(site, word, caller, secrets):
+    assert found(secrets, everything_told(getattr(site("none"), caller))) == secrets
+    assert found(secrets, everything_told(getattr(site(word), caller))) == []
 
 
 @pytest.mark.parametrize("word, caller, secrets", [row for row in SECRETS if row[1] == "known"])
 def test_slurmdbds_words_hide_the_same(site, word, caller, secrets):
-    assert found(secrets, everything_told(site(word, file="sacctmgr-config.txt").known["http"])) == []
+    assert found(secrets, everything_told(site(word, file="sacctmgr-config.txt").known)) == []
 
 
-def test_an_admin_is_told_everything_and_the_next_caller_nothing(site, transport):
+def test_an_admin_is_told_everything_and_the_next_caller_nothing(site):
     private = site("jobs,reservations,usage,users,accounts", "--admins", str(ORDINARY_UID))
     secrets = [secret for row in SECRETS for secret in row[2]]
-    assert found(secrets, everything_told(private.known[transport])) == secrets
-    assert found(secrets, everything_told(private.anonymous[transport])) == []
+    assert found(secrets, everything_told(private.known)) == secrets
+    assert found(secrets, everything_told(private.anonymous)) == []
 
 
 @pytest.mark.parametrize(
@@ -143,8 +137,8 @@ def test_metrics_lose_what_the_word_hides(site, word, hidden):
     assert [name for name in ("paper", "account_gpu_limit", "user_gpu_limit") if name not in text] == hidden
 
 
-def test_under_private_jobs_users_keep_their_own_use_and_estimates(site, transport):
-    ben = site("jobs").known[transport]
+def test_under_private_jobs_users_keep_their_own_use_and_estimates(site):
+    ben = site("jobs").known
     assert uses(ben, user="ben") == {"long": 0, "normal": 12}
     assert uses(ben, user="cai") == uses(ben) == {}
     fit = ben.call("FindCapacity", user="ben", gpu_model="a100", qos="normal")
@@ -154,58 +148,58 @@ def test_under_private_jobs_users_keep_their_own_use_and_estimates(site, transpo
     assert pick(ben.job("17"), "jobs_ahead", "gpus_ahead") == (49, None)
 
 
-def test_under_private_jobs_an_accounts_limit_blocks_without_its_use(site, transport):
-    fit = site("jobs").known[transport].call("FindCapacity", user="ben", gpus=8, qos="scavenger")
+def test_under_private_jobs_an_accounts_limit_blocks_without_its_use(site):
+    fit = site("jobs").known.call("FindCapacity", user="ben", gpus=8, qos="scavenger")
     assert (fit["fits"], fit["blockers"][0]["rule"]) == (False, "GrpTRES")
     assert pick(fit["blockers"][0]["limit"], "limit", "used") == (40, None)
 
 
-def test_under_private_jobs_a_fit_for_another_user_ignores_their_use_and_says_so(site, transport):
+def test_under_private_jobs_a_fit_for_another_user_ignores_their_use_and_says_so(site):
     fields = {"user": "cai", "gpu_model": "a100", "qos": "normal"}
-    assert not site("none").known[transport].call("FindCapacity", **fields)["fits"]
-    for clients in (site("jobs").known, site("jobs").anonymous):
-        fit = clients[transport].call("FindCapacity", **fields)
+    assert not site("none").known.call("FindCapacity", **fields)["fits"]
+    for api in (site("jobs").known, site("jobs").anonymous):
+        fit = api.call("FindCapacity", **fields)
         assert pick(fit, "fits", "unchecked") == (True, ["what this user's jobs use of their limits, which is private"])
 
 
-def test_under_private_usage_only_what_is_spent_is_hidden(site, transport):
-    assert uses(site("none").known[transport]) == {"nlp": 36, "vision": SPENT}
-    assert uses(site("usage").known[transport]) == {"nlp": 36}
+def test_under_private_usage_only_what_is_spent_is_hidden(site):
+    assert uses(site("none").known) == {"nlp": 36, "vision": SPENT}
+    assert uses(site("usage").known) == {"nlp": 36}
 
 
-def test_under_private_reservations_users_see_those_that_they_may_use(site, transport):
+def test_under_private_reservations_users_see_those_that_they_may_use(site):
     private = site("reservations")
     for fields in ({}, {"user": "ben"}):
-        reply = private.known[transport].call("ListReservations", **fields)
+        reply = private.known.call("ListReservations", **fields)
         assert [pick(one, "name", "usable") for one in reply["reservations"]] == [("course", True)]
         assert reply["total_size"] == 1
-    assert refusals(private, transport, "ListReservations", user="ana") == REFUSED
-    fit = private.known[transport].call("FindCapacity", user="ben", reservation="course")
+    assert refusals(private, "ListReservations", user="ana") == REFUSED
+    fit = private.known.call("FindCapacity", user="ben", reservation="course")
     assert fit["blockers"][0]["rule"] == "ReservationNotBegun"
 
 
-def test_a_private_reservation_is_as_unknown_as_one_that_does_not_exist(site, transport):
-    ben = site("reservations").known[transport]
+def test_a_private_reservation_is_as_unknown_as_one_that_does_not_exist(site):
+    ben = site("reservations").known
     for user in ("", "ana", "ben"):
         private, absent = (ben.error("FindCapacity", user=user, reservation=name) for name in ("paper", "nope"))
         assert (private.status, private.message.replace("paper", "nope")) == ("NOT_FOUND", absent.message)
 
 
-def test_a_private_reservation_still_keeps_a_job_from_fitting(site, transport):
+def test_a_private_reservation_still_keeps_a_job_from_fitting(site):
     fields = {"user": "ben", "gpu_model": "l40s", "qos": "long", "partition": "misc", "time_limit_seconds": DAY}
-    fit = site("reservations").known[transport].call("FindCapacity", **fields)
+    fit = site("reservations").known.call("FindCapacity", **fields)
     assert pick(fit, "fits", "never", "later") == (False, False, [])
     assert column(fit["blockers"], "rule") == ["Resources"]
 
 
 @pytest.mark.parametrize("word", ["users", "accounts"])
-def test_under_private_associations_users_may_name_only_themselves(site, transport, word):
+def test_under_private_associations_users_may_name_only_themselves(site, word):
     for method in ("FindCapacity", "ListLimits", "ListReservations"):
         for user in ("dev", "nope"):
-            assert refusals(site(word), transport, method, user=user) == REFUSED
+            assert refusals(site(word), method, user=user) == REFUSED
     for account in ("nlp", "nope"):
-        assert refusals(site(word), transport, "ListLimits", account=account) == REFUSED
-    ben = site(word).known[transport]
+        assert refusals(site(word), "ListLimits", account=account) == REFUSED
+    ben = site(word).known
     assert f"PrivateData={word}" in ben.error("ListLimits", account="nlp").message
     assert warning_codes(ben.call("ListLimits", user="ben")) == ["limits_unknown"]
     assert uses(ben, user="ben") == {"long": 0, "normal": 12}
@@ -213,29 +207,29 @@ def test_under_private_associations_users_may_name_only_themselves(site, transpo
         assert ben.call("ListLimits", user="ben", account=account)["limits"] == []
 
 
-def test_a_private_limit_blocks_with_its_rule_alone(site, transport):
-    ben = site("users").known[transport]
+def test_a_private_limit_blocks_with_its_rule_alone(site):
+    ben = site("users").known
     fit = ben.call("FindCapacity", user="ben", gpus=8, qos="scavenger")
     for blocker in (fit["blockers"][0], ben.job("13")["blocker"]):
         assert pick(blocker, "rule", "limit", "needed") == ("GrpTRES", None, None)
         assert not re.search(r"\d", blocker["message"])
 
 
-def test_under_private_associations_users_keep_the_limits_of_their_own(site, transport):
-    dev = site("users", user="dev").known[transport]
+def test_under_private_associations_users_keep_the_limits_of_their_own(site):
+    dev = site("users", user="dev").known
     assert uses(dev, user="dev") == {"normal": 8, "guests": 8}
     assert pick(dev.job("13")["blocker"]["limit"], "limit", "used") == (10, 8)
     assert dev.job("13")["advice"] == "scontrol update JobId=13 Gres=gpu:2"
 
 
-def test_advice_that_cannot_draw_on_associations_keeps_to_the_limits_of_the_jobs_qos(site, transport):
+def test_advice_that_cannot_draw_on_associations_keeps_to_the_limits_of_the_jobs_qos(site):
     # Job 12 would start in another QOS of ben's, and in no other partition with its own.
-    assert site("users").known[transport].job("12")["advice"] == "scontrol update JobId=12 QOS=long"
-    assert "advice" not in site("users").anonymous[transport].job("12")
+    assert site("users").known.job("12")["advice"] == "scontrol update JobId=12 QOS=long"
+    assert "advice" not in site("users").anonymous.job("12")
 
 
-def test_private_nodes_and_partitions_leave_only_the_limits_of_accounting(site, transport):
-    ben = site("nodes,partitions").known[transport]
+def test_private_nodes_and_partitions_leave_only_the_limits_of_accounting(site):
+    ben = site("nodes,partitions").known
     limits = ben.call("ListLimits", user="ben")["limits"]
     assert set(column(limits, "scope")) == {"qos", "association"}
     assert not any(column(limits, "partitions"))

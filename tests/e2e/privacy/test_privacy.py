@@ -80,13 +80,13 @@ def test_a_replay_without_the_configuration_serves_its_nodes(slurm, start_daemon
     assert_only_totals_are_public(daemon)
 
 
-def test_jobs_are_withheld_until_slurmdbds_rules_are_read_or_stated(slurm, monitor, transport):
+def test_jobs_are_withheld_until_slurmdbds_rules_are_read_or_stated(slurm, monitor):
     slurm.fail("sacctmgr")
     daemon = monitor().wait_ready()
-    error = daemon.client(transport).error("ListJobs")
+    error = daemon.http.error("ListJobs")
     assert error.status == "UNAVAILABLE" and "--slurmdbd-private-data" in error.message
     assert_only_totals_are_public(daemon)
-    assert monitor("--slurmdbd-private-data", "none").wait_ready().client(transport).job("7")
+    assert monitor("--slurmdbd-private-data", "none").wait_ready().http.job("7")
     slurm.recover()
     wait_until(lambda: daemon.http.attempt("ListJobs"), "jobs to be public")
 
@@ -116,10 +116,10 @@ def test_a_change_of_private_data_is_followed_and_ends_a_watch(slurm, monitor, t
     wait_until(lambda: api.attempt("ListJobs"), "jobs to be public again")
 
 
-def test_the_stricter_of_controller_and_slurmdbd_holds(slurm, monitor, transport):
+def test_the_stricter_of_controller_and_slurmdbd_holds(slurm, monitor):
     slurm.make_private("jobs", "sacctmgr-config.txt")
     daemon = monitor().wait_ready()
-    assert daemon.client(transport).error("ListJobs").status == "UNAUTHENTICATED"
+    assert daemon.http.error("ListJobs").status == "UNAUTHENTICATED"
     assert_only_totals_are_public(daemon)
 
 

@@ -1,4 +1,4 @@
-"""What is particular to gRPC, and that it agrees with HTTP."""
+"""What is particular to gRPC."""
 
 import pytest
 
@@ -9,16 +9,6 @@ REFLECTION = "grpc.reflection.v1alpha"
 HEALTH = "grpc.health.v1.Health"
 SERVING, NOT_SERVING = 1, 2
 
-# These ask Slurm anew, so no two replies are alike. test_waiting.py runs them on both transports.
-WAITING = {"WaitJob", "WaitJobs", "WatchJobs"}
-METHODS = sorted(set(schema().pool.FindServiceByName(SERVICE).methods_by_name) - WAITING)
-REQUIRED_FIELDS = {
-    "GetNode": {"name": "a100-05"},
-    "GetJob": {"id": "14"},
-    "BatchGetJobs": {"ids": ["7", "17", "seven"]},
-    "FindCapacity": {"gpus": 2},
-}
-
 
 def reflect(client, **fields):
     def message_type(name):
@@ -28,12 +18,6 @@ def reflect(client, **fields):
     rpc = client.channel.stream_stream(f"/{REFLECTION}.ServerReflection/ServerReflectionInfo")
     [reply] = rpc(iter([request]), timeout=PATIENCE_SECONDS)
     return message_type("ServerReflectionResponse").FromString(reply)
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_both_transports_give_the_same_reply(made_up, method):
-    fields = REQUIRED_FIELDS.get(method, {})
-    assert made_up.grpc.call(method, **fields) == made_up.http.call(method, **fields)
 
 
 def test_reflection_describes_every_service_that_it_lists(replay):

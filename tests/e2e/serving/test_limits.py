@@ -100,7 +100,8 @@ def test_one_user_cannot_take_every_wait(unix, start_daemon):
         assert not daemon.http.call("WaitJob", id=RUNNING_JOB, timeout_seconds=1)["reached"]
 
 
-def test_a_batch_or_a_watch_takes_at_most_a_thousand_ids(api):
+def test_a_batch_or_a_watch_takes_at_most_a_thousand_ids(replay, transport):
+    api = getattr(replay, transport)
     ids = [RUNNING_JOB] * 1001
     assert len(api.call("BatchGetJobs", ids=ids[1:])["results"]) == 1000
     error = api.error("BatchGetJobs", ids=ids)
