@@ -9,7 +9,7 @@
 
 namespace slurmlens {
 
-// A setting: both a flag and a key of the configuration file.
+// A setting: both a flag and a key of the configuration file. After a change, run `./dev docs`.
 struct Key {
   enum class Kind : uint8_t { kSwitch, kValue, kList };
 

@@ -30,16 +30,14 @@ void AddByPartition(const usage::Cluster& cluster, usage::Counts usage::Resource
 }
 
 void AddPartitions(const usage::Cluster& cluster, Exposition& out) {
-  out.Gauge("slurmlens_partition_gpus",
-            "GPUs by state. A node counts in each of its partitions, so do not sum over them.",
-            {"partition", "gpu_model", "state"});
+  out.Start("slurmlens_partition_gpus");
   for (const PartitionUsage& usage : cluster.partitions())
     AddGpus(usage.partition.name, usage, out);
-  out.Gauge("slurmlens_partition_cpus", "CPUs by state.", {"partition", "state"});
+  out.Start("slurmlens_partition_cpus");
   AddByPartition(cluster, &usage::Resources::cpus, out);
-  out.Gauge("slurmlens_partition_memory_bytes", "Memory by state.", {"partition", "state"});
+  out.Start("slurmlens_partition_memory_bytes");
   AddByPartition(cluster, &usage::Resources::memory_bytes, out);
-  out.Gauge("slurmlens_partition_nodes", "Nodes by state.", {"partition", "state"});
+  out.Start("slurmlens_partition_nodes");
   for (const PartitionUsage& usage : cluster.partitions()) {
     for (size_t i = 0; i < usage::kNodeStateNames.size(); ++i) {
       out.Add({usage.partition.name, usage::kNodeStateNames[i]}, usage.node_states[i]);
@@ -48,8 +46,7 @@ void AddPartitions(const usage::Cluster& cluster, Exposition& out) {
 }
 
 void AddPartitionStates(const usage::Cluster& cluster, Exposition& out) {
-  out.Gauge("slurmlens_partition_state", "Always 1, with the partition's state as a label.",
-            {"partition", "state"});
+  out.Start("slurmlens_partition_state");
   for (const PartitionUsage& usage : cluster.partitions()) {
     if (!usage.partition.state.empty())
       out.Add({usage.partition.name, ToLower(usage.partition.state)}, 1);
@@ -62,17 +59,13 @@ void AddIdleGroups(const usage::Cluster& cluster, Exposition& out) {
     for (usage::ModelOffer& offer : OfferModels(cluster, &usage, 1))
       offers.emplace_back(usage.partition.name, std::move(offer));
   }
-  const auto add = [&](std::string_view name, std::string_view help,
-                       uint32_t usage::ModelOffer::*figure) {
-    out.Gauge(name, help, {"partition", "gpu_model"});
+  const auto add = [&](KnownFamily family, uint32_t usage::ModelOffer::*figure) {
+    out.Start(family);
     for (const auto& [partition, offer] : offers) out.Add({partition, offer.model}, offer.*figure);
   };
-  add("slurmlens_partition_whole_idle_nodes", "Nodes on which every GPU is idle.",
-      &usage::ModelOffer::whole_idle_nodes);
-  add("slurmlens_partition_whole_node_idle_gpus", "GPUs of the nodes on which every GPU is idle.",
-      &usage::ModelOffer::idle_on_whole_nodes);
-  add("slurmlens_partition_max_idle_gpus_on_node", "The most idle GPUs on any one node.",
-      &usage::ModelOffer::max_idle_on_node);
+  add("slurmlens_partition_whole_idle_nodes", &usage::ModelOffer::whole_idle_nodes);
+  add("slurmlens_partition_whole_node_idle_gpus", &usage::ModelOffer::idle_on_whole_nodes);
+  add("slurmlens_partition_max_idle_gpus_on_node", &usage::ModelOffer::max_idle_on_node);
 }
 
 void AddNodes(const usage::Cluster& cluster, Exposition& out) {
@@ -80,8 +73,7 @@ void AddNodes(const usage::Cluster& cluster, Exposition& out) {
   auto without = with_gpus;
   for (const usage::NodeUsage& node : cluster.nodes())
     ++(node.models.empty() ? without : with_gpus)[NodeStateIndex(node, /*closed=*/false)];
-  out.Gauge("slurmlens_nodes", "Nodes in the cluster, with GPUs or without, by state.",
-            {"kind", "state"});
+  out.Start("slurmlens_nodes");
   for (size_t i = 0; i < usage::kNodeStateNames.size(); ++i) {
     out.Add({"gpu", usage::kNodeStateNames[i]}, with_gpus[i]);
     out.Add({"cpu", usage::kNodeStateNames[i]}, without[i]);
@@ -91,9 +83,7 @@ void AddNodes(const usage::Cluster& cluster, Exposition& out) {
 void AddOutages(const usage::Cluster& cluster, const View& view, Exposition& out) {
   std::map<std::string_view, uint64_t> counts;
   for (const std::string_view name : usage::kOutageClasses) counts[name] = 0;
-  out.Gauge("slurmlens_node_down_since_timestamp_seconds",
-            "When the reason of a node that is down or drained was set.",
-            {"node", "state", "reason_class"});
+  out.Start("slurmlens_node_down_since_timestamp_seconds");
   for (const usage::NodeUsage& usage : cluster.nodes()) {
     const Node& node = *usage.node;
     const std::string_view outage = usage::OutageOf(node);
@@ -103,7 +93,7 @@ void AddOutages(const usage::Cluster& cluster, const View& view, Exposition& out
     if (view.node_series && node.reason_time)
       out.Add({node.name, outage, reason_class}, *node.reason_time);
   }
-  out.Gauge("slurmlens_down_nodes", "Nodes that are down or drained.", {"reason_class"});
+  out.Start("slurmlens_down_nodes");
   for (const auto& [reason_class, count] : counts) out.Add({reason_class}, count);
 }
 
@@ -113,8 +103,7 @@ std::string RenderCluster(usage::DataView data, const View& view) {
   if (!data.cluster() || !IsOpen(view.visibility.nodes)) return "";
   const usage::Cluster& cluster = *data.cluster();
   Exposition out;
-  out.Gauge("slurmlens_gpus", "GPUs in the cluster. Each is in exactly one state.",
-            {"gpu_model", "state"});
+  out.Start("slurmlens_gpus");
   for (const usage::ModelCounts& entry : cluster.total().models) {
     for (size_t i = 0; i < kStateNames.size(); ++i) {
       out.Add({entry.model, kStateNames[i]}, entry.gpus.by_state[i]);
@@ -127,7 +116,7 @@ std::string RenderCluster(usage::DataView data, const View& view) {
     AddIdleGroups(cluster, out);
   }
   if (view.node_series) {
-    out.Gauge("slurmlens_node_gpus", "GPUs of a node by state.", {"node", "gpu_model", "state"});
+    out.Start("slurmlens_node_gpus");
     for (const usage::NodeUsage& usage : cluster.nodes()) AddGpus(usage.node->name, usage, out);
   }
   AddOutages(cluster, view, out);

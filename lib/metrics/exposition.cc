@@ -5,6 +5,8 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include "base/text.h"
+
 namespace slurmlens::metrics {
 namespace {
 
@@ -26,27 +28,14 @@ prometheus::ClientMetric& NewSeries(prometheus::MetricFamily& family,
 Exposition::Exposition() : family_(1) {}
 Exposition::~Exposition() = default;
 
-void Exposition::Start(std::string_view name, std::string_view help, Labels labels) {
+void Exposition::StartFamily(const Family& family) {
+  using enum prometheus::MetricType;
   Flush();
-  family_[0].name = name;
-  family_[0].help = help;
-  labels_ = labels;
+  family_[0].name = family.name;
+  family_[0].help = family.help;
+  family_[0].type = family.type == kGauge ? Gauge : family.type == kCounter ? Counter : Histogram;
+  labels_ = Split(family.labels, " ");
   has_header_ = false;
-}
-
-void Exposition::Gauge(std::string_view name, std::string_view help, Labels labels) {
-  Start(name, help, labels);
-  family_[0].type = prometheus::MetricType::Gauge;
-}
-
-void Exposition::Counter(std::string_view name, std::string_view help, Labels labels) {
-  Start(name, help, labels);
-  family_[0].type = prometheus::MetricType::Counter;
-}
-
-void Exposition::Histogram(std::string_view name, std::string_view help, Labels labels) {
-  Start(name, help, labels);
-  family_[0].type = prometheus::MetricType::Histogram;
 }
 
 void Exposition::AddSample(Labels values, double value) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "metrics/families.h"
 
 namespace prometheus {
 struct MetricFamily;
@@ -22,10 +22,11 @@ class Exposition {
   Exposition();
   ~Exposition();
 
-  // Each starts a family. `labels` must outlive it, as literals do.
-  void Gauge(std::string_view name, std::string_view help, Labels labels = {});
-  void Counter(std::string_view name, std::string_view help, Labels labels = {});
-  void Histogram(std::string_view name, std::string_view help, Labels labels);
+  void Start(KnownFamily family) { StartFamily(*family.row); }
+  // Starts a gauge of --legacy-metrics. `labels` must outlive it, as a literal does.
+  void StartLegacy(std::string_view name, std::string_view help, std::string_view labels = "") {
+    StartFamily({name, kGauge, labels, help});
+  }
 
   // Adds a series to the latest family, with one value for each of its labels.
   template <typename Number>
@@ -39,7 +40,7 @@ class Exposition {
   std::string Finish() &&;
 
  private:
-  void Start(std::string_view name, std::string_view help, Labels labels);
+  void StartFamily(const Family& family);
   void AddSample(Labels values, double value);
   void Flush();
 

@@ -17,8 +17,7 @@ void AddOutcomes(const FinishedCounts& counts, const usage::Cluster* cluster, Ex
         outcomes.try_emplace({usage.partition.name, std::string(state)});
     }
   }
-  out.Counter("slurmlens_jobs_finished_total", "Jobs that have finished. Each array task is one.",
-              {"partition", "state"});
+  out.Start("slurmlens_jobs_finished_total");
   for (const auto& [labels, count] : outcomes) out.Add({labels.first, labels.second}, count);
 }
 
@@ -32,8 +31,7 @@ void AddWaits(const FinishedCounts& counts, const usage::Cluster* cluster, Expos
       }
     }
   }
-  out.Histogram("slurmlens_job_wait_seconds",
-                "How long finished jobs waited, from eligible to started.", {"partition", "gpus"});
+  out.Start("slurmlens_job_wait_seconds");
   for (const auto& [labels, of_size] : waits) {
     out.AddHistogram({labels.first, labels.second}, FinishedCounts::kWaitBounds, of_size.counts,
                      static_cast<double>(of_size.seconds));
@@ -51,8 +49,7 @@ std::string RenderFinished(usage::DataView data, const View& view) {
     AddWaits(counts, data.cluster(), out);
   }
   if (view.node_series && IsOpen(view.visibility.nodes)) {
-    out.Counter("slurmlens_node_job_failures_total",
-                "Jobs that have failed. A job counts on each of its nodes.", {"node", "state"});
+    out.Start("slurmlens_node_job_failures_total");
     for (const auto& [labels, count] : counts.failures)
       out.Add({labels.first, labels.second}, count);
   }

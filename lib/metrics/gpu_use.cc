@@ -25,28 +25,24 @@ std::string RenderGpuUse(usage::DataView data, const View& view) {
   const usage::Visibility& visibility = view.visibility;
   if (use == nullptr || !visibility.shows_job_totals()) return "";
   Exposition out;
-  out.Gauge("slurmlens_measured_gpus", "Allocated GPUs whose use over the whole window is known.");
+  out.Start("slurmlens_measured_gpus");
   out.Add({}, use->measured);
-  out.Gauge("slurmlens_unmeasured_gpus",
-            "Allocated GPUs that count neither as used nor as unused.");
+  out.Start("slurmlens_unmeasured_gpus");
   out.Add({}, use->unmeasured);
   if (IsOpen(visibility.nodes)) {
-    out.Gauge("slurmlens_mismatched_gpu_nodes", "Nodes where a GPU that Slurm calls free is busy.");
+    out.Start("slurmlens_mismatched_gpu_nodes");
     out.Add({}, use->mismatched_nodes.size());
   }
   const usage::UnusedTotals totals = SumUnused(*use);
   if (IsOpen(visibility.partitions) && IsOpen(visibility.nodes)) {
-    out.Gauge("slurmlens_partition_unused_gpus",
-              "GPUs that a partition's jobs hold and do not use.", {"partition", "gpu_model"});
+    out.Start("slurmlens_partition_unused_gpus");
     for (const auto& [labels, gpus] : std::map(totals.partitions.begin(), totals.partitions.end()))
       out.Add({labels.first, labels.second}, gpus);
   }
   if (IsOpen(visibility.jobs)) {
-    out.Gauge("slurmlens_user_unused_gpus", "GPUs that a user's jobs hold and do not use.",
-              {"user"});
+    out.Start("slurmlens_user_unused_gpus");
     AddByName(totals.users, out);
-    out.Gauge("slurmlens_account_unused_gpus", "GPUs that an account's jobs hold and do not use.",
-              {"account"});
+    out.Start("slurmlens_account_unused_gpus");
     AddByName(totals.accounts, out);
   }
   return std::move(out).Finish();
@@ -57,8 +53,7 @@ std::string RenderJobGpus(usage::DataView data, const View& view) {
       !view.visibility.shows_job_totals())
     return "";
   Exposition out;
-  out.Gauge("slurmlens_job_gpu_info", "Always 1, for each GPU that a job holds whole.",
-            {"node", "gpu", "job_id", "user", "account", "partition"});
+  out.Start("slurmlens_job_gpu_info");
   for (const Job& job : data.queue()->index.table().jobs) {
     const JobGpuIndices* indices =
         HoldsResources(job) ? data.gpu_indices()->Find(JobRun::Of(job)) : nullptr;

@@ -76,7 +76,7 @@ void AddLegacyTotals(const usage::Cluster& cluster, Exposition& out) {
     ++nodes[row == std::end(kNodeBuckets) ? "down" : row->second];
   }
   const auto gauge = [&](const std::string& name, std::string_view help, auto value) {
-    out.Gauge(name, help);
+    out.StartLegacy(name, help);
     out.Add({}, value);
   };
   for (size_t i = 0; i < cpus.size(); ++i)
@@ -95,8 +95,8 @@ void AddLegacyTotals(const usage::Cluster& cluster, Exposition& out) {
 
 void AddLegacyPartitions(const usage::Cluster& cluster, Exposition& out) {
   for (size_t i = 0; i < kCpuKinds.size(); ++i) {
-    out.Gauge(fmt::format("slurm_partition_cpus_{}", i == 0 ? "allocated" : kCpuKinds[i]),
-              "CPUs, as sinfo counts them.", {"partition"});
+    out.StartLegacy(fmt::format("slurm_partition_cpus_{}", i == 0 ? "allocated" : kCpuKinds[i]),
+                    "CPUs, as sinfo counts them.", "partition");
     for (const usage::PartitionUsage& partition : cluster.partitions()) {
       LegacyCpus cpus{};
       for (const usage::NodeUsage* usage : partition.nodes) AddCpus(*usage->node, cpus);
@@ -112,7 +112,7 @@ void AddLegacySingleNodes(const usage::Cluster& cluster, Exposition& out) {
     states.push_back(state.word + state.mark);
   }
   const auto each = [&](const std::string& name, std::string_view help, auto value) {
-    out.Gauge(name, help, {"node", "status"});
+    out.StartLegacy(name, help, "node status");
     for (size_t i = 0; i < states.size(); ++i) {
       const Node& node = *cluster.nodes()[i].node;
       out.Add({node.name, states[i]}, value(node));

@@ -28,8 +28,8 @@ void AddOwners(const JobTable& table, std::string_view label, CompactText Job::*
     if (job.state == "RUNNING") figures[3] += job.resources->cpus.value_or(0);
   }
   for (size_t i = 0; i < kOwnerFigures.size(); ++i) {
-    out.Gauge(fmt::format("slurm_{}_{}", label, kOwnerFigures[i]),
-              "Jobs in this state, or the CPUs of running ones.", {label});
+    out.StartLegacy(fmt::format("slurm_{}_{}", label, kOwnerFigures[i]),
+                    "Jobs in this state, or the CPUs of running ones.", label);
     for (const auto& [name, figures] : owners) out.Add({name}, figures[i]);
   }
 }
@@ -52,14 +52,14 @@ void AddLegacyQueue(usage::DataView data, const View& view, Exposition& out) {
     for (const std::string_view partition : job.partitions) by_partition[partition] += job.tasks;
   }
   for (const std::string_view state : kLegacyStates) {
-    out.Gauge("slurm_queue_" + ToLower(state), "Jobs in this state. Each array task is one.");
+    out.StartLegacy("slurm_queue_" + ToLower(state), "Jobs in this state. Each array task is one.");
     out.Add({}, by_state[state]);
   }
-  out.Gauge("slurm_queue_pending_dependency", "Pending jobs whose reason is Dependency.");
+  out.StartLegacy("slurm_queue_pending_dependency", "Pending jobs whose reason is Dependency.");
   out.Add({}, dependent);
   if (IsOpen(view.visibility.partitions)) {
-    out.Gauge("slurm_partition_jobs_pending", "Pending jobs, in each partition that they wait in.",
-              {"partition"});
+    out.StartLegacy("slurm_partition_jobs_pending",
+                    "Pending jobs, in each partition that they wait in.", "partition");
     for (const auto& [partition, jobs] : by_partition) out.Add({partition}, jobs);
   }
   if (!IsOpen(view.visibility.jobs)) return;

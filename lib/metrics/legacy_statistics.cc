@@ -42,14 +42,14 @@ void AddLegacyStatistics(const Snapshot& snapshot, const View& view, Exposition&
         {"backfilled_jobs_since_cycle_total", read->backfilled_since_reset},
         {"backfilled_heterogeneous_total", read->backfilled_components}};
     for (const auto& [name, figure] : figures) {
-      out.Gauge("slurm_scheduler_" + name, "As sdiag prints it. Times are in microseconds.");
+      out.StartLegacy("slurm_scheduler_" + name, "As sdiag prints it. Times are in microseconds.");
       if (figure) out.Add({}, *figure);
     }
   }
   if (const FairShares* read = FairSharesIn(snapshot, view)) {
     const std::map<std::string_view, double> factors = TopLevelFactors(*read);
-    out.Gauge("slurm_account_fairshare", "The fair-share factor of root and of top-level accounts.",
-              {"account"});
+    out.StartLegacy("slurm_account_fairshare",
+                    "The fair-share factor of root and of top-level accounts.", "account");
     for (const auto& [account, factor] : factors) out.Add({account}, factor);
   }
 }

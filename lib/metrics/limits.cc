@@ -109,13 +109,9 @@ uint64_t UsedOf(const LimitRow& row, const fit::LimitUse& uses) {
 std::string RenderLimits(usage::DataView data, const View& view) {
   const LimitRows rows = RowsOf(data, view);
   Exposition out;
-  out.Gauge("slurmlens_account_gpu_limit",
-            "GPUs that the jobs of an account and of those below it may hold together.",
-            {"account"});
+  out.Start("slurmlens_account_gpu_limit");
   for (const LimitRow& row : rows.accounts) out.Add({row.name}, ValueOf(row));
-  out.Gauge("slurmlens_user_gpu_limit",
-            "GPUs that a user may hold in a QOS, or by their own associations if qos is empty.",
-            {"user", "qos"});
+  out.Start("slurmlens_user_gpu_limit");
   for (const LimitRow& row : rows.users) out.Add({row.name, row.qos}, ValueOf(row));
   return std::move(out).Finish();
 }
@@ -124,13 +120,11 @@ void AddLimitUse(usage::DataView data, const View& view, int64_t now, Exposition
   const LimitRows rows = RowsOf(data, view);
   if (rows.accounts.empty() && rows.users.empty()) return;
   const std::shared_ptr<const fit::LimitUse> uses = fit::LimitUse::Of(data, now);
-  out.Gauge("slurmlens_account_gpu_limit_used",
-            "GPUs that count against an account's limit. Absent if none do.", {"account"});
+  out.Start("slurmlens_account_gpu_limit_used");
   for (const LimitRow& row : rows.accounts) {
     if (const uint64_t used = UsedOf(row, *uses); used > 0) out.Add({row.name}, used);
   }
-  out.Gauge("slurmlens_user_gpu_limit_used",
-            "GPUs that count against a user's limit. Absent if none do.", {"user", "qos"});
+  out.Start("slurmlens_user_gpu_limit_used");
   for (const LimitRow& row : rows.users) {
     if (const uint64_t used = UsedOf(row, *uses); used > 0) out.Add({row.name, row.qos}, used);
   }

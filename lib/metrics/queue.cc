@@ -30,30 +30,26 @@ void AddPartitions(const usage::QueueTotals& totals, const usage::Cluster* clust
   if (cluster != nullptr) {
     for (const auto& usage : cluster->partitions()) partitions[usage.partition.name] = &usage;
   }
-  out.Gauge("slurmlens_partition_jobs", "Jobs by state. Each array task is one.",
-            {"partition", "state"});
+  out.Start("slurmlens_partition_jobs");
   for (const auto& [name, resources] : partitions) {
     for (const auto& [state, member] : kPhases)
       out.Add({name, state}, totals.In(name).all.jobs.*member);
   }
-  out.Gauge("slurmlens_partition_pending_gpus",
-            "GPUs that waiting jobs ask for. A job counts in each partition that it waits in.",
-            {"partition", "gpu_model", "reason_class"});
+  out.Start("slurmlens_partition_pending_gpus");
   for (const auto& [name, resources] : partitions) {
     for (const auto& [model, gpus] : PendingByModel(totals.In(name), resources)) {
       for (size_t i = 0; i < gpus.size(); ++i)
         out.Add({name, model, kReasonClassNames[i]}, gpus[i]);
     }
   }
-  out.Gauge("slurmlens_partition_oldest_eligible_job_timestamp_seconds",
-            "Since when the oldest eligible job has waited. Absent if none waits.", {"partition"});
+  out.Start("slurmlens_partition_oldest_eligible_job_timestamp_seconds");
   for (const auto& [name, resources] : partitions) {
     if (const auto since = totals.In(name).oldest_eligible_time) out.Add({name}, *since);
   }
 }
 
 void AddUsers(const usage::QueueTotals& totals, Exposition& out) {
-  out.Gauge("slurmlens_user_gpus", "GPUs that a user's jobs hold or ask for.", {"user", "state"});
+  out.Start("slurmlens_user_gpus");
   const std::vector<usage::UsageTotals>& users = totals.cluster.users;
   for (const auto& [state, member] : kPhases) {
     uint64_t rest = 0;
@@ -66,8 +62,7 @@ void AddUsers(const usage::QueueTotals& totals, Exposition& out) {
 }
 
 void AddAccounts(const usage::QueueTotals& totals, Exposition& out) {
-  out.Gauge("slurmlens_account_gpus", "GPUs that an account's jobs hold or ask for.",
-            {"account", "partition", "gpu_model", "state"});
+  out.Start("slurmlens_account_gpus");
   // Any user can make rows that only wait, by naming partitions in new orders, so those go last.
   std::vector<const decltype(totals.account_gpus)::value_type*> rows;
   for (const auto& row : totals.account_gpus) rows.push_back(&row);
@@ -92,14 +87,13 @@ std::string RenderQueue(usage::DataView data, const View& view) {
   const usage::QueueTotals& totals = data.queue()->totals;
   const usage::Cluster* cluster = IsOpen(view.visibility.nodes) ? data.cluster() : nullptr;
   Exposition out;
-  out.Gauge("slurmlens_pending_gpus", "GPUs that waiting jobs ask for. Each job counts once.",
-            {"gpu_model", "reason_class"});
+  out.Start("slurmlens_pending_gpus");
   for (const auto& [model, gpus] :
        PendingByModel(totals.cluster, cluster ? &cluster->total() : nullptr)) {
     for (size_t i = 0; i < gpus.size(); ++i) out.Add({model, kReasonClassNames[i]}, gpus[i]);
   }
   if (cluster != nullptr) {
-    out.Gauge("slurmlens_unaccounted_gpus", "Allocated GPUs that no job has accounted for lately.");
+    out.Start("slurmlens_unaccounted_gpus");
     out.Add({}, data.lasting_gap());
   }
   if (IsOpen(view.visibility.partitions)) AddPartitions(totals, cluster, out);

@@ -1,7 +1,7 @@
 #pragma once
 
 // A snapshot as Prometheus text, in sections that change at different times. Data that is not
-// being served has no series. docs/metrics.md lists them all.
+// being served has no series. families.h lists them all.
 
 #include <string>
 

@@ -10,9 +10,7 @@ std::string RenderScheduling(usage::DataView data, const View& view) {
   const int64_t now = *read;
   Exposition out;
   if (IsOpen(visibility.nodes) && IsOpen(visibility.partitions)) {
-    out.Gauge("slurmlens_partition_waiting_job_fits",
-              "Whether an eligible waiting job has room now on idle GPUs of the model.",
-              {"partition", "gpu_model"});
+    out.Start("slurmlens_partition_waiting_job_fits");
     for (const fit::IdleGpuFit& idle : fit::FitWaitingJobs(data, now))
       out.Add({idle.partition, idle.model}, idle.fits);
   }

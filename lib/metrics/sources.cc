@@ -6,31 +6,28 @@ namespace {
 using Value = std::optional<double>;
 
 struct SourceMetric {
-  std::string_view name;
-  std::string_view help;
+  KnownFamily family;
   Value (*value)(const SourceHealth&);
 };
 
 constexpr SourceMetric kMetrics[] = {
-    {"slurmlens_source_up", "Whether the last attempt to read the source succeeded.",
-     [](const SourceHealth& source) -> Value { return source.up(); }},
-    {"slurmlens_source_stale", "Whether the source's data is missing or three periods old.",
+    {"slurmlens_source_up", [](const SourceHealth& source) -> Value { return source.up(); }},
+    {"slurmlens_source_stale",
      [](const SourceHealth& source) -> Value { return source.freshness != Freshness::kFresh; }},
-    {"slurmlens_source_last_success_timestamp_seconds", "When the source's data was read.",
+    {"slurmlens_source_last_success_timestamp_seconds",
      [](const SourceHealth& source) -> Value {
        if (!source.collected) return std::nullopt;
        return Seconds(source.collected->wall.time_since_epoch());
      }},
-    {"slurmlens_source_duration_seconds", "How long the last attempt took.",
+    {"slurmlens_source_duration_seconds",
      [](const SourceHealth& source) -> Value {
        return source.runs == 0 ? Value() : Seconds(source.duration);
      }},
-    {"slurmlens_source_runs_total", "Attempts to read the source.",
+    {"slurmlens_source_runs_total",
      [](const SourceHealth& source) -> Value { return static_cast<double>(source.runs); }},
-    {"slurmlens_source_failures_total", "Attempts that failed.",
+    {"slurmlens_source_failures_total",
      [](const SourceHealth& source) -> Value { return static_cast<double>(source.failures); }},
-    {"slurmlens_source_skipped_records", "Unreadable records in the source's latest data.",
-     [](const SourceHealth& source) -> Value {
+    {"slurmlens_source_skipped_records", [](const SourceHealth& source) -> Value {
        return static_cast<double>(source.skipped.count);
      }}};
 
@@ -55,24 +52,18 @@ bool IsControllerUnreachable(const Snapshot& snapshot) {
 std::string RenderSources(usage::DataView data, const View& view) {
   const Snapshot& snapshot = data.snapshot();
   Exposition out;
-  out.Gauge("slurmlens_build_info", "Always 1, with the versions and the cluster's name as labels.",
-            {"version", "slurm_version", "slurm_cluster"});
+  out.Start("slurmlens_build_info");
   const ControllerConfig unknown;
   const ControllerConfig& config = snapshot.layout.config ? *snapshot.layout.config : unknown;
   out.Add({SLURMLENS_VERSION, config.slurm_version, config.cluster_name}, 1);
   for (const SourceMetric& metric : kMetrics) {
-    if (metric.name.ends_with("_total")) {
-      out.Counter(metric.name, metric.help, {"source"});
-    } else {
-      out.Gauge(metric.name, metric.help, {"source"});
-    }
+    out.Start(metric.family);
     for (const SourceHealth& source : snapshot.sources) {
       const Value value = metric.value(source);
       if (source.enabled && !source.absent && value) out.Add({source.name}, *value);
     }
   }
-  out.Gauge("slurmlens_slurmctld_unreachable",
-            "Whether Slurm's commands fail because slurmctld is stopped or does not answer.");
+  out.Start("slurmlens_slurmctld_unreachable");
   out.Add({}, IsControllerUnreachable(snapshot));
   AddStatistics(snapshot, view, out);
   if (view.legacy) AddLegacyStatistics(snapshot, view, out);

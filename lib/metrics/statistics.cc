@@ -16,14 +16,12 @@ void AddIfKnown(Labels labels, const std::optional<Number>& value, Exposition& o
 }
 
 void AddController(const Statistics& read, Exposition& out) {
-  out.Gauge("slurmlens_controller_threads", "Threads of slurmctld that are serving RPCs.");
+  out.Start("slurmlens_controller_threads");
   AddIfKnown({}, read.threads, out);
-  out.Gauge("slurmlens_controller_queue_size",
-            "Messages that wait to go to nodes (agent) or to slurmdbd (dbd).", {"queue"});
+  out.Start("slurmlens_controller_queue_size");
   AddIfKnown({"agent"}, read.agent_queue, out);
   AddIfKnown({"dbd"}, read.dbd_queue, out);
-  out.Counter("slurmlens_controller_jobs_total",
-              "Jobs since the controller last reset its statistics.", {"event"});
+  out.Start("slurmlens_controller_jobs_total");
   for (const auto& [event, count] : {std::pair{"submitted", read.submitted},
                                      {"started", read.started},
                                      {"completed", read.completed},
@@ -38,39 +36,32 @@ void AddSchedulers(const Statistics& read, Exposition& out) {
     AddIfKnown({"main"}, read.main.*figure, out, scale);
     AddIfKnown({"backfill"}, read.backfill.*figure, out, scale);
   };
-  out.Gauge("slurmlens_scheduler_last_cycle_seconds", "How long the last cycle took.",
-            {"scheduler"});
+  out.Start("slurmlens_scheduler_last_cycle_seconds");
   each(&SchedulerCycles::last_micros, kMicro);
-  out.Gauge("slurmlens_scheduler_mean_cycle_seconds", "How long cycles took on average.",
-            {"scheduler"});
+  out.Start("slurmlens_scheduler_mean_cycle_seconds");
   each(&SchedulerCycles::mean_micros, kMicro);
-  out.Gauge("slurmlens_scheduler_max_cycle_seconds", "How long the longest cycle took.",
-            {"scheduler"});
+  out.Start("slurmlens_scheduler_max_cycle_seconds");
   each(&SchedulerCycles::max_micros, kMicro);
-  out.Counter("slurmlens_scheduler_cycles_total", "Scheduling cycles.", {"scheduler"});
+  out.Start("slurmlens_scheduler_cycles_total");
   each(&SchedulerCycles::cycles);
-  out.Gauge("slurmlens_scheduler_queue_length", "Jobs that the last cycle had before it.",
-            {"scheduler"});
+  out.Start("slurmlens_scheduler_queue_length");
   each(&SchedulerCycles::queue_length);
-  out.Gauge("slurmlens_scheduler_mean_depth", "Jobs that a cycle looked at on average.",
-            {"scheduler"});
+  out.Start("slurmlens_scheduler_mean_depth");
   each(&SchedulerCycles::mean_depth);
-  out.Counter("slurmlens_scheduler_backfilled_jobs_total",
-              "Jobs that backfill has started since slurmctld did.");
+  out.Start("slurmlens_scheduler_backfilled_jobs_total");
   AddIfKnown({}, read.backfilled_since_start, out);
 }
 
 void AddRpcs(const Statistics& read, const View& view, Exposition& out) {
-  out.Counter("slurmlens_controller_rpcs_total", "RPCs that slurmctld has served.", {"type"});
+  out.Start("slurmlens_controller_rpcs_total");
   for (const RpcCount& rpc : read.rpcs_by_type) out.Add({rpc.name}, rpc.count);
-  out.Counter("slurmlens_controller_rpc_seconds_total", "The time that they took.", {"type"});
+  out.Start("slurmlens_controller_rpc_seconds_total");
   for (const RpcCount& rpc : read.rpcs_by_type)
     out.Add({rpc.name}, static_cast<double>(rpc.micros) * kMicro);
   if (!IsOpen(view.visibility.usage)) return;
-  out.Counter("slurmlens_controller_user_rpcs_total", "RPCs that slurmctld has served for a user.",
-              {"user"});
+  out.Start("slurmlens_controller_user_rpcs_total");
   for (const RpcCount& rpc : read.rpcs_by_user) out.Add({rpc.name}, rpc.count);
-  out.Counter("slurmlens_controller_user_rpc_seconds_total", "The time that they took.", {"user"});
+  out.Start("slurmlens_controller_user_rpc_seconds_total");
   for (const RpcCount& rpc : read.rpcs_by_user)
     out.Add({rpc.name}, static_cast<double>(rpc.micros) * kMicro);
 }
@@ -81,13 +72,11 @@ void AddFairShares(const FairShares& read, Exposition& out) {
       if (row.user.empty()) AddIfKnown({row.account}, row.*ratio, out);
     }
   };
-  out.Gauge("slurmlens_account_shares_ratio", "An account's normalised shares.", {"account"});
+  out.Start("slurmlens_account_shares_ratio");
   each_account(&FairShare::shares);
-  out.Gauge("slurmlens_account_usage_ratio", "An account's effective usage.", {"account"});
+  out.Start("slurmlens_account_usage_ratio");
   each_account(&FairShare::usage);
-  out.Gauge("slurmlens_fairshare_factor",
-            "The fair-share factor of a user in an account, or with no user of the account.",
-            {"account", "user"});
+  out.Start("slurmlens_fairshare_factor");
   // Factors cannot be summed, so beyond the limit those with the least usage are left out.
   std::vector<const FairShare*> rows;
   for (const FairShare& row : read.rows) {
@@ -99,10 +88,9 @@ void AddFairShares(const FairShares& read, Exposition& out) {
 }
 
 void AddLicenses(const Licenses& read, Exposition& out) {
-  out.Gauge("slurmlens_licenses_configured", "Licences that Slurm has.", {"license"});
+  out.Start("slurmlens_licenses_configured");
   for (const License& license : read.rows) out.Add({license.name}, license.total);
-  out.Gauge("slurmlens_licenses", "Licences by state. A reserved one is also used or free.",
-            {"license", "state"});
+  out.Start("slurmlens_licenses");
   for (const License& license : read.rows) {
     out.Add({license.name, "used"}, license.used);
     out.Add({license.name, "free"}, license.free);
@@ -118,17 +106,13 @@ void AddReservations(const std::vector<Reservation>& reservations, Exposition& o
         out.Add({one.name, one.maintenance ? "true" : "false"}, value(one));
     }
   };
-  out.Gauge("slurmlens_reservation_active", "Whether a reservation has begun.",
-            {"reservation", "maintenance"});
+  out.Start("slurmlens_reservation_active");
   each([](const Reservation& one) { return one.active; });
-  out.Gauge("slurmlens_reservation_nodes", "Nodes in a reservation.",
-            {"reservation", "maintenance"});
+  out.Start("slurmlens_reservation_nodes");
   each([](const Reservation& one) { return one.nodes.size(); });
-  out.Gauge("slurmlens_reservation_start_timestamp_seconds", "When a reservation begins.",
-            {"reservation", "maintenance"});
+  out.Start("slurmlens_reservation_start_timestamp_seconds");
   each([](const Reservation& one) { return one.start_time; });
-  out.Gauge("slurmlens_reservation_end_timestamp_seconds", "When a reservation ends.",
-            {"reservation", "maintenance"});
+  out.Start("slurmlens_reservation_end_timestamp_seconds");
   each([](const Reservation& one) { return one.end_time; });
 }
 
