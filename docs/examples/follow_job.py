@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Follows a Slurm job to its end, and exits with 0 if it succeeded. See docs/jobs.md.
+"""Follows a Slurm job to its end, and exits with 0 if it succeeded. See docs/guides/programmer.md.
 
 usage: follow_job.py ADDRESS JOB_ID
 """

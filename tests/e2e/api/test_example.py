@@ -1,4 +1,4 @@
-"""The Python client of docs/jobs.md works, with stubs made as that page says."""
+"""The Python client of the programmer's guide works, with stubs made as that page says."""
 
 import contextlib
 import re
@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness.daemon import environment
+from harness.docs import page
 from harness.paths import ROOT
 from harness.waiting import PATIENCE_SECONDS
 
@@ -19,8 +20,7 @@ EXAMPLE = ROOT / "docs/examples/follow_job.py"
 def stubs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("example")
     (folder / "proto").symlink_to(ROOT / "proto")
-    page = (ROOT / "docs/jobs.md").read_text()
-    [commands] = re.findall(r"^mkdir stubs\n(?:.*\\\n)*.*", page, re.MULTILINE)
+    [commands] = re.findall(r"^mkdir stubs\n(?:.*\\\n)*.*", page("guides/programmer"), re.MULTILINE)
     subprocess.run(["sh", "-ec", commands], cwd=folder, check=True)
     return folder / "stubs"
 

@@ -15,6 +15,7 @@ import pytest
 
 from harness.cli import Cli
 from harness.daemon import Daemon
+from harness.docs import metric_families, page
 from harness.fake_slurm import FakeSlurm
 from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES, ROOT
@@ -28,6 +29,25 @@ RULE_TESTS = sorted((ROOT / "tests/rules").glob("*.yml"))
 DASHBOARDS = sorted(file.stem for file in (ROOT / "deploy/grafana/dashboards").glob("*.json"))
 ALERTS = (CONFIG / "alerts.yml").read_text()
 BUILT_IN = {"__range": "1h", "__range_s": "3600", "__rate_interval": "1m"}
+# What the families are for that no panel shows.
+ON_NO_PANEL = {
+    "Joining a GPU exporter's series to jobs": "slurmlens_job_gpu_info",
+    "Telling whether the figures by user and account are too low": "slurmlens_unaccounted_gpus",
+    "Keeping a site's own alerts quiet during maintenance": "slurmlens_reservation_active slurmlens_reservation_end_timestamp_seconds",
+    "Seeing that slurmctld is short of threads for its RPCs": "slurmlens_controller_threads",
+    "Finding bursts of submissions": "slurmlens_controller_jobs_total",
+    "Finding the kind of RPC that takes the controller's time": "slurmlens_controller_rpc_seconds_total",
+    "Finding the user whose script floods the controller": "slurmlens_controller_user_rpcs_total slurmlens_controller_user_rpc_seconds_total",
+    "Tuning the schedulers' intervals and time limits": "slurmlens_scheduler_cycles_total slurmlens_scheduler_mean_cycle_seconds slurmlens_scheduler_max_cycle_seconds",
+    "Telling whether backfill reaches the end of the queue, and starts jobs": "slurmlens_scheduler_queue_length slurmlens_scheduler_mean_depth slurmlens_scheduler_backfilled_jobs_total",
+    "Explaining a fair-share factor: an account's share against its use": "slurmlens_account_shares_ratio slurmlens_account_usage_ratio",
+    "The total for a ratio of licences in use": "slurmlens_licenses_configured",
+    "The total for a ratio of failed readings": "slurmlens_source_runs_total",
+    "The alert SlurmlensReloadRefused": "slurmlens_config_last_reload_successful",
+    "Seeing that clients run into the limits on connections": "slurmlens_connections_refused_total",
+    "Telling whether the journal lacks lines": "slurmlens_log_dropped_lines_total",
+    "Seeing that the daemon is short of file descriptors": "process_open_fds process_max_fds",
+}
 
 
 def promtool(*arguments):
@@ -35,19 +55,11 @@ def promtool(*arguments):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-def page(name):
-    return (ROOT / f"docs/{name}.md").read_text()
-
-
 def table_rows(name, heading):
     """For each row of a section's tables, the names in its first cell and the text of its second."""
     section = page(name).split(f"# {heading}\n")[1].split("\n#")[0]
     rows = re.findall(r"^\| (`[^|]*) \| ([^|]*) \|", section, re.MULTILINE)
     return [(re.findall(r"`(\S+)`", names), text) for names, text in rows]
-
-
-def documented_families():
-    return set(re.findall(r"^\| `(\w+)` \| (?:gauge|counter|histogram) \|", page("metrics"), re.MULTILINE))
 
 
 def matches(family, patterns):
@@ -145,7 +157,7 @@ def test_the_documented_command_points_the_links_at_another_copy(tmp_path):
     assert set(links) == {"https://wiki.example.org/slurmlens/alerts"}
 
 
-def test_every_family_is_on_a_panel_or_has_its_purpose_documented():
+def test_every_family_is_on_a_panel_or_has_another_purpose():
     rules = re.sub(r"#.*", "", (CONFIG / "rules.yml").read_text())
     records = dict(rule.split("\n", 1) for rule in rules.split("- record: ")[1:])
     unread = [target["expr"] for name in DASHBOARDS for p in dashboard(name)["panels"] for target in p["targets"]]
@@ -155,20 +167,15 @@ def test_every_family_is_on_a_panel_or_has_its_purpose_documented():
             shown.add(name.removesuffix("_bucket"))
             if name in records:
                 unread.append(records.pop(name))
-    explained = {name for names, _ in table_rows("dashboards", "Metrics on no panel") for name in names}
-    assert documented_families() - shown == explained
-
-
-def test_the_sizing_table_has_every_family_once(daemons):
-    rows = table_rows("operations", "Series")
-    for family in documented_families() | set(daemons[0].metrics().types):
-        assert sum(matches(family, patterns) for patterns, _ in rows) == 1, family
+    assert set(metric_families()) - shown == set(" ".join(ON_NO_PANEL.values()).split())
 
 
 @pytest.mark.usefixtures("prometheus")  # It has jobs fail and requests made.
 def test_the_sizing_table_has_the_counts_that_are_exported(daemons):
     pages = [daemon.metrics() for daemon in daemons]
-    for patterns, text in table_rows("operations", "Series"):
+    rows = table_rows("operations", "Series")
+    assert rows
+    for patterns, text in rows:
         at_most, count, each = re.match(r"(Up to )?(\d+)(?: for each ((?:`\w+`(?:, (?!`any)| and )?)+))?", text).groups("")
         labels = re.findall(r"`(\w+)`", each)
         sizes = collections.Counter(

@@ -11,6 +11,7 @@ import subprocess
 import pytest
 
 from harness.daemon import FREE_PORT, PROGRAM, Daemon, environment, run_to_exit
+from harness.docs import page
 from harness.paths import FIXTURES, ROOT
 from harness.programs import flags_in_help, install
 from harness.waiting import PATIENCE_SECONDS, is_running, wait_until
@@ -125,23 +126,19 @@ def test_the_unit_leaves_slurms_commands_what_they_need():
 
 
 def test_the_man_page_has_every_flag_and_no_faults():
-    page = ROOT / "daemon/slurmlensd.8"
-    entries = "".join(re.findall(r"\.TP\n(.*\n)", page.read_text().replace("\\-", "-")))
+    manual = ROOT / "daemon/slurmlensd.8"
+    entries = "".join(re.findall(r"\.TP\n(.*\n)", manual.read_text().replace("\\-", "-")))
     assert set(re.findall(r" (-[-\w]+)", entries)) == flags_in_help(run_to_exit("--help").stdout)
-    result = subprocess.run(["groff", "-man", "-ww", "-z", "-Tutf8", page], capture_output=True)
+    result = subprocess.run(["groff", "-man", "-ww", "-z", "-Tutf8", manual], capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
 
 
-def documented(heading):
-    """The first column of the table in a section of docs/operations.md."""
-    section = (ROOT / "docs/operations.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    return set(re.findall(r"^\| `(\w+)` \|.*\| \S.* \|$", section, re.MULTILINE))
-
-
-def test_the_manual_says_what_to_do_for_every_warning():
+def test_every_warning_of_the_reference_can_be_raised():
+    """The converse is checked by the compiler."""
     code = "".join(file.read_text() for file in (ROOT / "lib").rglob("*.cc"))
-    raised = r'(?:AddWarning\(|warnings\.push_back\(\s*\{)\s*(?:\.code =\s*)?"(\w+)"'
-    assert documented("Warnings") == set(re.findall(raised, code)) != set()
+    raised = r'(?:AddWarning\(|WarningCode\(|warnings\.push_back\(\s*\{)\s*(?:\.code =\s*)?"(\w+)"'
+    documented = re.findall(r"^\| `(\w+)` \|.*\| \S.* \|$", page("reference/warnings"), re.MULTILINE)
+    assert set(documented) == set(re.findall(raised, code)) != set()
 
 
 def test_a_failure_is_logged_when_it_begins_and_not_on_every_attempt(slurm, monitor):

@@ -1,6 +1,7 @@
 """Every alert, raised by a real cluster through a real daemon and Prometheus.
 
-The tests share that daemon and Prometheus. docs/alerts.md lists how the rules differ from those shipped.
+The tests share that daemon and Prometheus. The rules have their shipped thresholds, with shorter times.
+Only tests/rules tries two daemons, several clusters, GPUs that vanish, and the rules that need many nodes.
 """
 
 import os

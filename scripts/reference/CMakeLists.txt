@@ -1,0 +1,5 @@
+add_executable(reference main.cc)
+set_target_properties(reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(reference PRIVATE slurmlens_daemon)
+target_compile_options(reference PRIVATE -O0 -U_FORTIFY_SOURCE)
+add_test(NAME Reference.CommittedFilesAreCurrent COMMAND reference --check ${PROJECT_SOURCE_DIR})
