@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md, a row at a time: `generated`, `real` or `portable` rows."""
+"""Prints the `generated`, `real` or `portable` figures beside their targets. update_page.py copies them to the docs."""
 
 import contextlib
 import io
