@@ -24,6 +24,7 @@ from harness.unused import wait_indices
 METHODS = dict(schema().pool.FindServiceByName(SERVICE).methods_by_name)
 STREAMS = ("WaitJobs", "WatchJobs")
 TRANSPORTS = ("http", "grpc")
+OF_THE_MOMENT = {"observed_at", "run_seconds", "wait_seconds", "covered_since", "next_page_token"}
 ODD_TEXT = 'a|b "q" \\ <i>%2B+&=,\tcafé 日本\n'
 BAD_PAGE = {"page_size": 2, "page_token": "!"}
 BY_USER = [{}, {"user": "ben"}, {"user": "dev"}, {"user": "Ben"}, {"user": "--help"}, BAD_PAGE]
@@ -85,7 +86,8 @@ REQUESTS = {
         *({"id": "7", **bad} for bad in BAD_WAITS),
     ],
     "WaitJobs": [
-        {"ids": ["7", "2", "999", "seven", "2"], "timeout_seconds": 1.5},
+        {"ids": ["7", "2", "999", "seven", "2"], "until": "started"},
+        {"ids": ["7", "2"], "timeout_seconds": 1.5},
         {"ids": ["7", "14"], "until": "started", "progress": True, "timeout_seconds": 1.5},
         *({"ids": ["7"], **bad} for bad in BAD_WAITS),
         {},
@@ -114,12 +116,17 @@ REQUESTS = {
 
 
 def timeless(value):
-    """Without what tells two calls apart: when Slurm was asked, and the number of a remembered order."""
+    """Of the fields that differ between any two calls, it keeps only that they are there."""
     if isinstance(value, list):
         return [timeless(item) for item in value]
     if not isinstance(value, dict):
         return value
-    return {key: bool(item) if key in ("observed_at", "next_page_token") else timeless(item) for key, item in value.items()}
+    return {key: item != "" if key in OF_THE_MOMENT else timeless(item) for key, item in value.items()}
+
+
+def without_snapshots(messages):
+    """For calls between which a source may be read again."""
+    return [{key: value for key, value in one.items() if key != "snapshot"} for one in timeless(list(messages))]
 
 
 def until_error(messages):
@@ -157,7 +164,7 @@ def ask_everything(addresses, identity=contextlib.nullcontext, **credentials):
     calls = [(method, fields) for method in METHODS for fields in REQUESTS[method]]
     with contextlib.closing(grpc):
         outcomes = ask_at_once([http, grpc], identity, calls)
-        # Some replies count from the present second, which may pass between the two calls.
+        # A lookup may end between the two calls, or the second may pass from which a fit counts.
         for _ in range(2):
             unlike = [index for index, (first, second) in enumerate(outcomes) if first != second]
             for index, again in zip(unlike, ask_at_once([http, grpc], identity, [calls[index] for index in unlike])):
@@ -219,23 +226,19 @@ def test_the_requests_meet_every_error_but_that_of_a_quota(outcomes):
 def test_pages_are_the_same(public, method):
     orders = [{}, {"order": "-gpus"}] if "order" in METHODS[method].input_type.fields_by_name else [{}]
     for order in orders:
-        over_http, over_grpc = (timeless(list(api.pages(method, page_size=1, **order))) for api in (public.http, public.grpc))
+        over_http, over_grpc = (without_snapshots(api.pages(method, page_size=1, **order)) for api in (public.http, public.grpc))
         assert over_http == over_grpc and len(over_http) > 1
 
 
 @pytest.mark.parametrize("end, told", [("FAILED", "'exit_code': 9"), ("REVOKED", "FAILED_PRECONDITION")])
 def test_open_calls_tell_of_a_change_alike(slurm, monitor, end, told):
-    def news(outcome, count=None):
-        """A snapshot may pass between the two transports' messages."""
-        return [{key: value for key, value in one.items() if key != "snapshot"} for one in itertools.islice(outcome, count)]
-
     daemon = monitor().wait_ready()
     calls = [("WaitJob", {"id": "26"}), ("WaitJobs", {"ids": ["26"], "progress": True}), ("WatchJobs", {"ids": ["26"]})]
     with contextlib.ExitStack() as streams:
         waits, progress, watches = ([begin(streams, api, *call) for api in (daemon.http, daemon.grpc)] for call in calls)
 
         def agreed(both, count=None):
-            over_http, over_grpc = (news(outcome, count) for outcome in both)
+            over_http, over_grpc = (without_snapshots(itertools.islice(outcome, count)) for outcome in both)
             assert over_http == over_grpc
             return str(over_http)
 
