@@ -80,6 +80,12 @@ bool Overlap(const TaskRange& a, const TaskRange& b) {
   return false;
 }
 
+std::pair<std::string_view, std::optional<std::string_view>> CutTaskList(std::string_view id) {
+  const auto [array, tasks] = Cut(id, '_');
+  if (!tasks.starts_with('[') || !tasks.ends_with(']')) return {id, std::nullopt};
+  return {array, tasks.substr(1, tasks.size() - 2)};
+}
+
 std::vector<std::string_view> SplitJobIds(std::string_view list) {
   std::vector<std::string_view> ids;
   size_t start = 0;

@@ -3,6 +3,7 @@
 // Lists of an array's tasks, as `sbatch --array` takes them and `squeue` prints them.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,9 @@ std::vector<uint32_t> ExpandTasks(std::span<const TaskRange> ranges);
 bool HasTask(std::span<const TaskRange> ranges, uint32_t task);
 // Whether any task is in both.
 bool Overlap(const TaskRange& a, const TaskRange& b);
+
+// "14" and "2-9%2" for "14_[2-9%2]". Any other id is returned whole, with no list.
+std::pair<std::string_view, std::optional<std::string_view>> CutTaskList(std::string_view id);
 
 // Splits a list of job ids at its commas, but not at those within "14_[1,3]".
 std::vector<std::string_view> SplitJobIds(std::string_view list);

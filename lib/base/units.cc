@@ -10,6 +10,15 @@ namespace {
 
 constexpr std::string_view kSuffixes = "KMGTP";
 
+struct TimeUnit {
+  std::string_view name;
+  uint32_t seconds;
+};
+
+constexpr TimeUnit kTimeUnits[] = {
+    {"weeks", 7 * 86400}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}};
+constexpr const TimeUnit* kDays = &kTimeUnits[1];
+
 }  // namespace
 
 std::optional<uint64_t> ParseScaled(std::string_view text, uint64_t unit) {
@@ -41,12 +50,11 @@ std::string FormatBytes(uint64_t bytes) {
 }
 
 std::string FormatSeconds(uint64_t seconds) {
-  constexpr std::pair<uint64_t, char> kUnits[] = {{86400, 'd'}, {3600, 'h'}, {60, 'm'}, {1, 's'}};
-  for (size_t i = 0; i < 3; ++i) {
-    if (seconds < kUnits[i].first) continue;
-    const std::string large = fmt::format("{}{}", seconds / kUnits[i].first, kUnits[i].second);
-    const uint64_t small = seconds % kUnits[i].first / kUnits[i + 1].first;
-    return small == 0 ? large : fmt::format("{} {}{}", large, small, kUnits[i + 1].second);
+  for (const TimeUnit* unit = kDays; unit->seconds > 1; ++unit) {
+    if (seconds < unit->seconds) continue;
+    const std::string large = fmt::format("{}{}", seconds / unit->seconds, unit->name[0]);
+    const uint64_t small = seconds % unit->seconds / unit[1].seconds;
+    return small == 0 ? large : fmt::format("{} {}{}", large, small, unit[1].name[0]);
   }
   return fmt::format("{}s", seconds);
 }
@@ -86,6 +94,17 @@ std::optional<Duration> ParsePeriod(std::string_view text) {
   return absl::ToChronoNanoseconds(period);
 }
 
+std::optional<int64_t> ParseCountOfTimeUnit(std::string_view text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto count = ParseNumber<uint32_t>(text.substr(0, digits));
+  const std::string_view name = Trim(text.substr(digits));
+  for (const TimeUnit& unit : kTimeUnits) {
+    if (count && !name.empty() && unit.name.starts_with(name))
+      return int64_t{*count} * unit.seconds;
+  }
+  return std::nullopt;
+}
+
 std::optional<uint32_t> ParseTimeLimit(std::string_view text) {
   uint64_t seconds = 0;
   const bool has_days = text.find('-') != std::string_view::npos;
@@ -93,7 +112,7 @@ std::optional<uint32_t> ParseTimeLimit(std::string_view text) {
     const auto [days_text, rest] = Cut(text, '-');
     const auto days = ParseNumber<uint32_t>(days_text);
     if (!days) return std::nullopt;
-    seconds = uint64_t{86400} * *days;
+    seconds = uint64_t{kDays->seconds} * *days;
     text = rest;
   }
   const auto colons = std::ranges::count(text, ':');

@@ -46,6 +46,10 @@ inline UnixTime ToUnixTime(WallTime time) {
 // Reads "30s", "1.5h", "2d" or "100ms", from 1 ms to a year. A bare number is seconds.
 std::optional<Duration> ParsePeriod(std::string_view text);
 
+// Reads a whole number of one unit as seconds: "2days" or "3 weeks". Any start of the unit's name
+// will do.
+std::optional<int64_t> ParseCountOfTimeUnit(std::string_view text);
+
 // Reads Slurm's "M", "M:S", "H:M:S", "D-H", "D-H:M" or "D-H:M:S" as seconds. Words such as
 // UNLIMITED have no number.
 std::optional<uint32_t> ParseTimeLimit(std::string_view text);
