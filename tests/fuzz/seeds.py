@@ -108,6 +108,15 @@ SEEDS = {
     "groups": files("groups.txt", "getent-group.txt") + ["6001 6100\n"],
     "tokens": ["# Grafana\r\n0123456789abcdef0123456789abcdef\n"],
     "config_file": ['interval = "30s"\nhttp = ["unix:a", "[::1]:1"]\nlegacy_metrics = true\nmax-connections = 9\n'],
+    "client_script": [
+        '#!/bin/sh\n#SBATCH -J "a b" --part=gpu # c\n#SBATCH -Qc4 -N 1-2 --gpus=h100:4 --exclusive --nice=5\nsrun x\n#SBATCH -H\n',
+        "#!/bin/sh\r\n#SBATCH --mem 1.5T -t 1-12 --site on\r\n #SBATCH -a 1-9\r\n#PBS -l x\r\n#SBATCH hetjob\r\n",
+    ],
+    "client_format": ["%.18i %.9P %8j %.2t %.10M %R\n学習\x1b[2J", "<%a|%k|%K|%N|%m|%S|%e|%L>\n14_[2-9]", "P,-p,+i,gpus\n"],
+    "client_time": ["1h30m", "now-2days", "3 weeks ago", "yesterday", "18:00:05", "2027-03-28 02:30", "2027-01-05T18:00:00.5+05:30",
+                    "9999-12-31T23:00:00-05:00"],
+    "client_ids": ['7,14_[1,3-9:2%4],13.batch "17+1"\u00a028_[1,...]', "7;lab\r\nSubmitted batch job 8 on cluster other\n"],
+    "client_table": ["14_[2-9]|学習 cafe\u0301\x1b[2J|8|(ReqNodeNotAvail, Reserved for maintenance)", "7|a|0|🚀\u202e"],
     "http_front": [
         *(f"GET {route} HTTP/1.1\r\n{HEADERS}" for route in ROUTES.split()),
         "HEAD /healthz HTTP/1.1\r\nHost: a\r\nRange: bytes=0-1\r\n\r\nPOST / HTTP/1.0\r\nContent-Length: 1\r\n\r\nx",

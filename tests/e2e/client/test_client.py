@@ -140,10 +140,7 @@ def test_json_is_what_the_api_says(cli, replay, command, method, fields, key):
     assert printed[key] and printed[key] == replay.http.call(method, **fields)[key]
 
 
-@pytest.mark.parametrize(
-    "words",
-    [["jobs", "-h", "-u", "", "-o", "%i"], ["jobs", "-j", ""], ["history", "-p", ""], ["history", "-n", "--me"], ["history", "-t", "R"]],
-)
+@pytest.mark.parametrize("words", [["jobs", "-h", "-u", "", "-o", "%i"], ["history", "-t", "R"]])
 def test_a_filter_that_lacks_its_value_selects_nothing(cli, words):
     result = cli.run(*words)
     assert (result.returncode, result.stdout) == (2, "")

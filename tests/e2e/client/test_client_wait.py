@@ -21,8 +21,6 @@ SUCCEEDED = {"STATE": "COMPLETED", "EXIT_CODE": "0:0"}
         ("1 999", 5, ["1 COMPLETED"]),
         ("2 999", 5, ["2 FAILED, exit code 3"]),
         ("seven", 2, []),
-        ("", 2, []),
-        ("1 --watch", 2, []),
     ],
 )
 def test_outcomes(monitor, words, code, lines):

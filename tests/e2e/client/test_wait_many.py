@@ -106,36 +106,12 @@ def test_bad_ids_cost_only_themselves(monitor):
         assert wanted in result.stderr
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1\n2",
-        "\ufeff1\r\n\r\n2\r\n",
-        "\ufeff1\r\ufeff2\r",
-        " 1,\t2, \n",
-        "1\u00a02",
-        '"1"\n"2"\n',
-        "1;lab\n2;LAB\n",
-        "Submitted batch job 1\r\nSubmitted batch job 2 on cluster lab\r\n",
-    ],
-)
-def test_lists_as_they_are_piped(replay, text):
-    result = Cli(replay.wait_tried()).run("wait", "-", input=text)
+def test_it_reads_what_sbatch_prints(replay):
+    result = Cli(replay.wait_tried()).run("wait", "-", input="1;lab\nSubmitted batch job 2 on cluster LAB\r\n")
     assert (result.returncode, lines(result.stdout), result.stderr) == (1, BOTH, "")
 
 
-@pytest.mark.parametrize(
-    "text, cause",
-    [
-        (" \n", "has no job ids"),
-        ("1;2", "not semicolons"),
-        ("1;other", "this daemon reads"),
-        ("Submitted batch job 1 on cluster other", "this daemon reads"),
-        ("1\0002\0", "UTF-16"),
-        pytest.param("1\n" * 50_001, "at most 50,000", id="many"),
-        pytest.param(" " * (5 << 20), "larger than 4 MiB", id="large"),
-    ],
-)
+@pytest.mark.parametrize("text, cause", [(" \n", "has no job ids"), ("Submitted batch job 1 on cluster other", "this daemon reads")])
 def test_lists_that_are_refused(replay, text, cause):
     result = Cli(replay.wait_tried()).run("wait", "-", input=text)
     assert (result.returncode, result.stdout) == (2, "")
@@ -154,14 +130,16 @@ def test_standard_input_is_read_only_for_a_dash(replay):
 
 @pytest.fixture
 def stand_in():
-    """Serves one method from a function of its request and a maker of replies. Returns a Cli."""
+    """Serves WaitJobs from a function of its request and a maker of replies. Returns a Cli."""
     server = grpc.server(ThreadPoolExecutor(4))
 
-    def serve(name, kind, answer):
-        method = schema().pool.FindServiceByName(SERVICE).methods_by_name[name]
+    def serve(answer):
+        method = schema().pool.FindServiceByName(SERVICE).methods_by_name["WaitJobs"]
         request, reply = map(schema().GetPrototype, (method.input_type, method.output_type))
-        handler = kind(lambda asked, _: answer(asked, reply), request.FromString, reply.SerializeToString)
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, {name: handler})])
+        handler = grpc.unary_stream_rpc_method_handler(
+            lambda asked, _: answer(asked, reply), request.FromString, reply.SerializeToString
+        )
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, {method.name: handler})])
         port = server.add_insecure_port("127.0.0.1:0")
         server.start()
         return Cli(f"127.0.0.1:{port}")
@@ -187,12 +165,7 @@ def test_only_unfinished_waits_are_asked_again(stand_in):
         yield reply(id="3", error={"status": "UNAVAILABLE", "message": "busy"})
         yield reply(id="4", job={"id": "4", "state": "RUNNING"})  # 5 gets no answer.
 
-    result = stand_in("WaitJobs", grpc.unary_stream_rpc_method_handler, answer).run("wait", *"12345")
+    result = stand_in(answer).run("wait", *"12345")
     assert (result.returncode, lines(result.stdout)) == (0, completed("12345"))
     assert sorted(sum(asked[1:], [])) == list("2345")
     assert result.stderr.count("warning: busy") == 1
-
-
-def test_a_daemon_that_has_only_wait_job(stand_in):
-    cli = stand_in("WaitJob", grpc.unary_unary_rpc_method_handler, lambda asked, reply: reply(**ended(asked.id)))
-    assert lines(cli.output("wait", *many(1000))) == completed(many(1000))

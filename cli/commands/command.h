@@ -1,0 +1,56 @@
+#pragma once
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "display/words.h"
+#include "flags/flags.h"
+#include "rpc/client.h"
+#include "terminal/table.h"
+#include "wire/json.h"
+
+namespace slurmlens::cli {
+
+// The flags that say how any command shows its answer.
+struct Output {
+  bool json = false;
+  std::optional<Duration> watch;
+};
+
+// One command of the program. Its members hold the values of its flags.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual Flags flags() { return {}; }
+  // Fails with INVALID_ARGUMENT on flags that do not go together.
+  virtual absl::Status Check() const { return absl::OkStatus(); }
+  virtual ExitCode Run(Client& client) const = 0;
+
+  std::string_view name;
+  Output output;
+};
+
+struct Screen {
+  static Screen OfJson(const google::protobuf::Message& reply) {
+    return {.json = wire::ToJson(reply)};
+  }
+  // The first of the lines has the titles.
+  static Screen OfTable(Lines lines, bool no_header = false);
+
+  Lines lines;
+  std::string json;  // In place of the lines, for --json.
+  ExitCode exit_code = kSuccess;
+  size_t header_lines = 0;  // So many lines stay in sight while --watch scrolls.
+};
+
+// A command whose answer is one screen. That is printed once, or with --watch again and again.
+class View : public Command {
+ public:
+  ExitCode Run(Client& client) const final;
+  virtual absl::StatusOr<Screen> Draw(Client& client, const Style& style) const = 0;
+};
+
+// Says what went wrong, and returns the exit code for it.
+ExitCode Fail(const absl::Status& error);
+
+}  // namespace slurmlens::cli

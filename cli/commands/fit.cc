@@ -1,0 +1,170 @@
+#include "commands/commands.h"
+#include "filters/user.h"
+#include "sbatch/asked_job.h"
+
+namespace slurmlens::cli {
+namespace {
+
+constexpr int kMaxBlockersShown = 6;
+
+struct FitFlag {
+  std::string_view names;
+  std::string_view option;  // Of `sbatch`.
+  std::string_view value_name;
+  std::string_view help;
+};
+
+// As `sbatch` has them, but for the first three: --gpus and --cpus were released as on each node.
+constexpr FitFlag kFitFlags[] = {
+    {"-G,--gpus", "gpus-per-node", "[MODEL:]N", "GPUs on each node"},
+    {"--total-gpus", "gpus", "[MODEL:]N", "GPUs on all nodes together"},
+    {"--cpus", "mincpus", "N", "CPUs on each node"},
+    {"--gres", "gres", "LIST", "As for sbatch, such as gpu:a100:4"},
+    {"--gpus-per-node", "gpus-per-node", "[MODEL:]N", "The same as --gpus"},
+    {"--gpus-per-task", "gpus-per-task", "[MODEL:]N", "GPUs for each task"},
+    {"-N,--nodes", "nodes", "N[-N]", "How many nodes"},
+    {"-n,--ntasks", "ntasks", "N", "How many tasks"},
+    {"--ntasks-per-node", "ntasks-per-node", "N", "Tasks on each node"},
+    {"-c,--cpus-per-task", "cpus-per-task", "N", "CPUs for each task"},
+    {"--cpus-per-gpu", "cpus-per-gpu", "N", "CPUs for each GPU"},
+    {"--mem", "mem", "SIZE", "Memory on each node, such as 200G"},
+    {"--mem-per-cpu", "mem-per-cpu", "SIZE", "Memory for each CPU"},
+    {"--mem-per-gpu", "mem-per-gpu", "SIZE", "Memory for each GPU"},
+    {"-t,--time", "time", "TIME", "The time limit, as for sbatch or like 2h"},
+    {"-C,--constraint", "constraint", "LIST", "Features of the nodes, such as ib&(a100|h100)"},
+    {"-A,--account", "account", "NAME", "Only this account"},
+    {"-q,--qos", "qos", "NAME", "Only this QOS"},
+    {"--reservation", "reservation", "NAME", "Only in this reservation"},
+    {"-x,--exclude", "exclude", "NODES", "Not on these nodes"},
+    {"--nodelist", "nodelist", "NODES", "On these nodes"},
+    {"--exclusive", "exclusive", "", "Whole nodes"}};
+
+Flag JobOptionFlag(const FitFlag& flag, std::vector<GivenOption>& given) {
+  const SbatchOption* option = FindSbatchOption(flag.option);
+  const auto add = [option, &given](const std::string& value) {
+    given.push_back({option, ToText(value)});
+    v1::FindCapacityRequest unused;
+    return option->read == nullptr || option->read(value, unused);
+  };
+  const FlagRules rules{option->value == SbatchOption::kRequired ? FlagRules::kLastWins
+                                                                 : FlagRules::kValueIsOptional};
+  return {std::string(flag.names), flag.value_name, flag.help, FlagReader{add, option->expected},
+          rules};
+}
+
+std::string Terms(const v1::PartitionFit& fit) {
+  std::vector<std::string> terms;
+  if (fit.has_reservation()) terms.push_back("in reservation " + fit.reservation());
+  if (fit.how() == "boot") terms.emplace_back("after booting");
+  if (fit.how() == "backfill" || fit.how() == "preemption" || fit.how() == "oversubscription")
+    terms.push_back("by " + fit.how());
+  if (fit.preemptible()) terms.emplace_back("can be preempted");
+  return Join(terms, ", ");
+}
+
+// The command is never wrapped or clipped, so that it can be pasted.
+void AppendOffer(const v1::PartitionFit& fit, const Style& style, Lines& lines) {
+  Text place = Text(fit.name(), Color::kCyan) + ": ";
+  if (fit.has_expected_start_time())
+    place += "about " + LocalTime(fit.expected_start_time()) + ", on ";
+  place += Hostlist(fit.nodes());
+  if (fit.has_gpu_model()) place += " (" + fit.gpu_model() + ")";
+  if (const int64_t more = int64_t{fit.matching_nodes()} - fit.nodes_size(); more > 0) {
+    place += Text(fmt::format(", and {} more with room", more), Color::kDim);
+  }
+  // The terms get a line of their own rather than be cut off.
+  const std::string terms = Terms(fit);
+  const bool has_space = terms.empty() || place.width() + 2 + Text(terms).width() <= style.width;
+  if (has_space && !terms.empty()) place += Text("; ") + Text(terms, Color::kYellow);
+  lines.push_back(place.Clipped(style.width, style));
+  if (!has_space) lines.emplace_back("  " + terms, Color::kYellow);
+  lines.emplace_back("  " + fit.command(), Color::kBold);
+}
+
+void AppendHeading(std::string_view heading, Lines& lines) {
+  AppendParagraph(lines, {Text(heading, Color::kDim)});
+}
+
+Lines SentenceLines(const v1::Sentences& sentences, const Style& style) {
+  return Wrap("", WithLocalTimes(sentences.text(), sentences.mentions()), 0, style);
+}
+
+// Those that the verdict does not have. Where waiting helps, the permanent ones say little.
+void AppendBlockers(const v1::FindCapacityResponse& reply, const Style& style, Lines& lines) {
+  std::vector<std::string> messages;
+  for (const v1::Blocker& blocker : reply.blockers()) {
+    std::string message = WithLocalTimes(blocker.message(), blocker.mentions());
+    const bool is_new =
+        !Contains(messages, message) && blocker.message() != reply.blockers(0).message();
+    if (is_new && (reply.never() || !blocker.permanent()) && messages.size() < kMaxBlockersShown)
+      messages.push_back(std::move(message));
+  }
+  if (!messages.empty()) AppendHeading("Also:", lines);
+  for (const std::string& message : messages) Append(lines, Wrap("- ", message, 2, style));
+}
+
+Lines DrawAnswer(const v1::FindCapacityResponse& reply, const Style& style) {
+  Lines lines = SentenceLines(reply.verdict(), style);
+  if (reply.fits()) lines.emplace_back();
+  for (const v1::PartitionFit& fit : reply.partitions()) AppendOffer(fit, style, lines);
+  AppendBlockers(reply, style, lines);
+  if (!reply.later().empty()) AppendHeading("Later, as estimated from time limits:", lines);
+  for (const v1::PartitionFit& fit : reply.later()) AppendOffer(fit, style, lines);
+  if (reply.has_nearest()) {
+    AppendParagraph(lines, SentenceLines(reply.nearest().description(), style));
+    AppendOffer(reply.nearest().partition(), style, lines);
+  }
+  if (!reply.unchecked().empty()) AppendHeading("Not checked:", lines);
+  for (const std::string& phrase : reply.unchecked()) Append(lines, Wrap("- ", phrase, 2, style));
+  return lines;
+}
+
+class FitView : public View {
+  Flags flags() override {
+    Flags flags = {{"-p,--partition", "NAME", "Only this partition", &arguments_.partition},
+                   UserFlag(user_)};
+    for (const FitFlag& flag : kFitFlags) flags.push_back(JobOptionFlag(flag, arguments_.options));
+    // The rest of sbatch's options are taken too, and are passed on.
+    for (const SbatchOption& option : SbatchOptions()) {
+      std::string names = fmt::format("--{}", option.name);
+      if (std::ranges::any_of(flags, [&](const Flag& flag) { return flag.names.ends_with(names); }))
+        continue;
+      if (option.letter != 0) names = fmt::format("-{},{}", option.letter, names);
+      flags.push_back(JobOptionFlag({names, option.name}, arguments_.options));
+    }
+    flags.push_back({"SCRIPT", "", "A batch script, whose #SBATCH lines the flags override",
+                     &arguments_.script});
+    return flags;
+  }
+
+  absl::Status Check() const override {
+    if (arguments_.script != "-" || !output.watch) return absl::OkStatus();
+    return Invalid("--watch cannot read standard input again");
+  }
+
+  absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
+    ASSIGN_OR_RETURN(const AskedJob job, ReadAskedJob(arguments_));
+    for (const std::string& notice : job.notices) client.Note(notice);
+    auto answer = AsUser<v1::FindCapacityResponse>(client, user_, job.request,
+                                                   "your access and limits were not checked");
+    if (!answer.ok()) return NameOption(job, answer.status());
+    v1::FindCapacityResponse& reply = *answer;
+    const auto complete = [&](v1::PartitionFit& fit) {
+      for (const std::string& notice : CompleteCommand(job, fit)) client.Note(notice);
+    };
+    for (v1::PartitionFit& fit : *reply.mutable_partitions()) complete(fit);
+    for (v1::PartitionFit& fit : *reply.mutable_later()) complete(fit);
+    if (reply.has_nearest()) complete(*reply.mutable_nearest()->mutable_partition());
+    reply.mutable_unchecked()->Add(job.unjudged.begin(), job.unjudged.end());
+    return Screen{DrawAnswer(reply, style), wire::ToJson(reply), reply.fits() ? kSuccess : kNo};
+  }
+
+  SbatchArguments arguments_;
+  std::string user_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeFit() { return std::make_unique<FitView>(); }
+
+}  // namespace slurmlens::cli

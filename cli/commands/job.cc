@@ -1,0 +1,148 @@
+#include "commands/commands.h"
+#include "display/facts.h"
+#include "display/job_table.h"
+#include "input/job_ids.h"
+
+namespace slurmlens::cli {
+namespace {
+
+std::string MemberCounts(const v1::Job& job) {
+  std::vector<std::string> counts;
+  for (const auto& [phase, count] :
+       std::map(job.member_counts().begin(), job.member_counts().end())) {
+    counts.push_back(fmt::format("{} {}", count, ToLower(phase)));
+  }
+  return Join(counts, ", ");
+}
+
+// These three are empty if there is nothing to say.
+std::string DescribeUse(const v1::GpuUsage& usage) {
+  if (!usage.has_busy_ratio()) return "";
+  return fmt::format(
+      "{} busy over {}{}{}", Percent(usage.busy_ratio()), FormatSeconds(usage.window_seconds()),
+      usage.has_memory_bytes() ? ", " + FormatBytes(usage.memory_bytes()) + " of GPU memory" : "",
+      usage.stale() ? " (stale: measured " + Ago(usage.measured_at()) + ")" : "");
+}
+
+std::string DescribeUnused(const v1::GpuUsage& usage) {
+  if (usage.unused_gpus() == 0) return "";
+  return fmt::format("{} of {}{}", usage.unused_gpus(),
+                     usage.measured_gpus() + usage.unmeasured_gpus(),
+                     usage.unused_by_node().empty() ? "" : ": " + UnusedIndices(usage));
+}
+
+std::string DescribeUnmeasured(const v1::GpuUsage& usage) {
+  if (!usage.has_unmeasured_reason()) return "";
+  const std::string& why = usage.unmeasured_explanation();
+  return usage.unmeasured_gpus() == 0
+             ? why
+             : fmt::format("{}: {}", Plural(usage.unmeasured_gpus(), "GPU"), why);
+}
+
+void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
+  Facts facts(lines, style);
+  const std::string each = job.array_tasks() > 1 ? " for each task" : "";
+  facts.Add("Job", job.id());
+  facts.Add("Name", job.name());
+  facts.Add("State", OutcomeOf(job) + (job.has_reason() ? " (" + job.reason() + ")" : ""),
+            ColorOfPhase(job.phase()));
+  if (job.exit_code_uncertain())
+    facts.AddWrapped("Uncertain", fmt::format("It was {}: this release of sacct takes 128 off.",
+                                              job.exit_text()));
+  facts.Add("Cancelled by", job.cancelled_by());
+  facts.AddWrapped(job.phase() == "PENDING" ? "Why it waits" : "Why", ExplanationOf(job));
+  if (job.advice_is_command()) {
+    facts.Add("To start now", job.advice(), Color::kGreen);
+  } else {
+    facts.AddWrapped("Advice", job.advice());
+  }
+  facts.Add(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
+  facts.Add("Failed tasks", job.failed_task_ids());
+  facts.Add("User", job.user());
+  facts.Add("Account", job.account());
+  facts.Add("QOS", job.qos());
+  facts.Add("Partition", Join(job.partitions(), ","));
+  facts.Add("Reservation", job.reservation());
+  facts.Add("Nodes", job.nodes().empty() && job.has_node_count()
+                         ? std::to_string(job.node_count()) + each
+                         : Hostlist(job.nodes()));
+  facts.Add("GPUs", GpusOf(job) + each);
+  facts.AddWrapped("GPU use", DescribeUse(job.gpu_usage()));
+  facts.AddWrapped("Unused GPUs", DescribeUnused(job.gpu_usage()));
+  facts.AddWrapped("Unmeasured", DescribeUnmeasured(job.gpu_usage()));
+  if (job.has_cpus()) facts.Add("CPUs", std::to_string(job.cpus()) + each);
+  if (job.has_memory_bytes()) facts.Add("Memory", FormatBytes(job.memory_bytes()) + each);
+  if (job.has_time_limit_seconds())
+    facts.Add("Time limit", FormatSeconds(job.time_limit_seconds()));
+  facts.AddTime("Submitted", job.submit_time());
+  facts.AddTime("Expected start", job.expected_start_time());
+  facts.AddTime("Started", job.start_time());
+  facts.AddTime("Ends by", job.expected_end_time());
+  if (job.preemptible()) facts.Add("Preemptible", "yes", Color::kYellow);
+  facts.AddTime("Ended", job.end_time());
+  if (job.has_priority() && job.phase() == "PENDING")
+    facts.Add("Priority", std::to_string(job.priority()));
+  if (job.restart_count() > 0) facts.Add("Restarts", std::to_string(job.restart_count()));
+  facts.Add("Dependency", job.dependency());
+  facts.AddWrapped("Comment", job.comment());
+  facts.AddWrapped("Admin comment", job.admin_comment());
+  facts.Add("Command", job.command());
+  facts.Add("Directory", job.work_dir());
+  facts.Add("Output", job.stdout_path());
+  if (job.stderr_path() != job.stdout_path()) facts.Add("Errors", job.stderr_path());
+}
+
+void AppendReplicas(const v1::Job& job, const Style& style, Lines& lines) {
+  Table table({Elastic("ROLE"), Number("REPLICA"), Fixed("JOBID"), Fixed("NODE"), Number("CPUS"),
+               Number("MEM"), Number("GPUS"), Elastic("GPU_INDICES")});
+  for (const v1::Role& role : job.roles()) {
+    for (const v1::Replica& replica : role.replicas()) {
+      if (!replica.has_node()) continue;
+      std::vector<std::string> indices;
+      for (const uint32_t index : replica.gpu_indices()) indices.push_back(std::to_string(index));
+      table.Add({role.name(), std::to_string(replica.id()), replica.job_id(), replica.node(),
+                 replica.has_cpus() ? Count(replica.cpus()) : "-",
+                 replica.has_memory_bytes() ? FormatBytes(replica.memory_bytes()) : "-",
+                 replica.has_gpus() ? Count(replica.gpus()) : "-",
+                 indices.empty() ? "-" : Join(indices, ",")});
+    }
+  }
+  AppendParagraph(lines, table.Draw(style));
+}
+
+void AppendSteps(const v1::Job& job, const Style& style, Lines& lines) {
+  Table table({Fixed("STEP"), Elastic("NAME"), Fixed("STATE"), Elastic("NODES")});
+  for (const v1::Step& step : job.steps())
+    table.Add({step.id(), step.name(), step.state(), Hostlist(step.nodes())});
+  AppendParagraph(lines, table.Draw(style));
+}
+
+class JobView : public View {
+  Flags flags() override {
+    return {{"ID", "TEXT", "Such as 7, 14_5 or 17+1", &ids_, FlagRules{FlagRules::kExactlyOne}}};
+  }
+
+  absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
+    v1::GetJobRequest request;
+    request.set_id(OneJobId(ToText(ids_.at(0))));
+    // Detail costs a lookup, which --watch would repeat without end.
+    request.set_detail(!output.watch);
+    ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetJobResponse>(request));
+    if (output.json) return Screen::OfJson(reply);
+    const v1::Job& job = reply.job();
+    Screen screen;
+    AppendFacts(job, style, screen.lines);
+    if (!job.members().empty()) AppendParagraph(screen.lines, JobTable(job.members(), style));
+    if (!job.nodes().empty()) AppendReplicas(job, style, screen.lines);
+    if (!job.steps().empty()) AppendSteps(job, style, screen.lines);
+    return screen;
+  }
+
+  Words ids_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeJob() { return std::make_unique<JobView>(); }
+
+}  // namespace slurmlens::cli

@@ -1,0 +1,73 @@
+#include <unistd.h>
+
+#include "commands/commands.h"
+
+namespace slurmlens::cli {
+namespace {
+
+Lines UnusedByJob(const v1::ListUnusedGpusResponse& reply, const Style& style) {
+  Table table({Fixed("JOBID"), Elastic("USER"), Elastic("PARTITION"), Elastic("NAME"),
+               Number("UNUSED"), Number("GPUS"), Number("BUSY"), Number("TIME"), Note("WHERE")});
+  for (const v1::Job& job : reply.jobs()) {
+    const v1::GpuUsage& usage = job.gpu_usage();
+    table.Add({job.id(), job.user(), Join(job.partitions(), ","), job.name(),
+               Count(usage.unused_gpus(), Color::kRed),
+               Count(usage.measured_gpus() + usage.unmeasured_gpus()), Percent(usage.busy_ratio()),
+               job.has_run_seconds() ? FormatSeconds(job.run_seconds()) : "-",
+               usage.unused_by_node().empty() ? Hostlist(job.nodes()) : UnusedIndices(usage)});
+  }
+  return table.Draw(style);
+}
+
+Lines UnusedByUser(const v1::ListUnusedGpusResponse& reply, const Style& style) {
+  Table table({Elastic("USER"), Number("UNUSED"), Number("MEASURED"), Number("JOBS")});
+  for (const v1::UserUnusedGpus& user : reply.users()) {
+    table.Add({user.name(), Count(user.unused_gpus(), Color::kRed), Count(user.measured_gpus()),
+               Count(user.jobs())});
+  }
+  return table.Draw(style);
+}
+
+class UnusedView : public View {
+  Flags flags() override {
+    return {{"-p,--partition", "NAME", "Only this partition", &partition_},
+            {"-u,--user", "NAME", "Only this user's jobs", &user_},
+            {"--me", "", "Only your jobs", &me_, FlagRules{.excludes = "--user"}},
+            {"-A,--account", "NAME", "Only this account's jobs", &account_}};
+  }
+
+  absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
+    v1::ListUnusedGpusRequest request;
+    request.set_user(me_ ? std::to_string(getuid()) : ToText(user_));
+    request.set_account(ToText(account_));
+    request.set_partition(ToText(partition_));
+    ASSIGN_OR_RETURN(const auto reply, client.Call<v1::ListUnusedGpusResponse>(request));
+    if (output.json) return Screen::OfJson(reply);
+    Screen screen;
+    if (!reply.jobs().empty()) {
+      screen.lines = UnusedByJob(reply, style);
+      AppendParagraph(screen.lines, UnusedByUser(reply, style));
+      screen.lines.emplace_back();
+    }
+    screen.lines.emplace_back(
+        reply.measured_gpus() == 0
+            ? "No held GPU was measured."
+            : fmt::format("Unused: {} of {}, below {:g}% for {}", reply.unused_gpus(),
+                          Plural(reply.measured_gpus(), "measured GPU"), 100 * reply.unused_below(),
+                          FormatSeconds(reply.window_seconds())));
+    if (reply.unmeasured_gpus() > 0) {
+      screen.lines.emplace_back(fmt::format("Unmeasured: {}; `slurmlens job ID` says why",
+                                            Plural(reply.unmeasured_gpus(), "held GPU")));
+    }
+    return screen;
+  }
+
+  std::string partition_, user_, account_;
+  bool me_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeUnused() { return std::make_unique<UnusedView>(); }
+
+}  // namespace slurmlens::cli
