@@ -14,7 +14,7 @@ from harness.unused import wait_indices
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
+        if "browser" in item.fixturenames or item.path.parent.name == "docs":
             item.add_marker("native")
 
 

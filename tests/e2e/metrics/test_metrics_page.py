@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from harness.docs import metric_families, page
 from harness.paths import FIXTURES
 from harness.waiting import wait_until
+
+pytestmark = pytest.mark.native
 
 
 def exported(metrics):

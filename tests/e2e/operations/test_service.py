@@ -111,11 +111,13 @@ def test_systemd_never_hears_ready_from_a_daemon_that_cannot_listen(replay, syst
     assert select.select([systemd], [], [], 0)[0] == []
 
 
+@pytest.mark.native
 def test_the_unit_has_an_exposure_of_at_most_two():
     report = subprocess.check_output(["systemd-analyze", "security", "--offline=true", UNIT], text=True)
     assert float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1]) <= 2.0
 
 
+@pytest.mark.native
 def test_the_unit_leaves_slurms_commands_what_they_need():
     unit = dict(re.findall(r"^(\w+)=(.*)", UNIT.read_text(), re.MULTILINE))
     harmful = """PrivateNetwork IPAddressDeny TasksMax DynamicUser PrivateUsers ProtectProc ProcSubset
@@ -125,6 +127,7 @@ def test_the_unit_leaves_slurms_commands_what_they_need():
     assert (unit["Type"], unit["KillMode"], unit["OOMPolicy"]) == ("notify", "mixed", "continue")
 
 
+@pytest.mark.native
 def test_the_man_page_has_every_flag_and_no_faults():
     manual = ROOT / "daemon/slurmlensd.8"
     entries = "".join(re.findall(r"\.TP\n(.*\n)", manual.read_text().replace("\\-", "-")))
@@ -133,6 +136,7 @@ def test_the_man_page_has_every_flag_and_no_faults():
     assert (result.returncode, result.stderr) == (0, b"")
 
 
+@pytest.mark.native
 def test_every_warning_of_the_reference_can_be_raised():
     """The converse is checked by the compiler."""
     code = "".join(file.read_text() for file in (ROOT / "lib").rglob("*.cc"))
@@ -148,6 +152,7 @@ def test_a_failure_is_logged_when_it_begins_and_not_on_every_attempt(slurm, moni
     assert daemon.log().count("Unable to contact slurm controller") == 1
 
 
+@pytest.mark.native
 def test_cmake_installs_a_daemon_and_a_unit_and_a_configuration_that_agree(tmp_path):
     prefix = install(tmp_path)
     program = tmp_path / "bin/slurmlensd"
