@@ -60,5 +60,5 @@ type AskOptions<T> = {
   // Parameters that are worked out each time it is sent.
   more?: () => Query;
   // Whether it is not to be sent again.
-  isSettled?: (query: { reply?: T; error?: { status: number } }) => boolean;
+  isSettled?: (apiQuery: { reply?: T; error?: { status: number } }) => boolean;
 };

@@ -1,5 +1,7 @@
 #include "filters/job_filters.h"
 
+#include "base/text.h"
+
 namespace slurmlens::cli {
 namespace {
 
@@ -9,7 +11,7 @@ Flag ListFlag(const char* names, const char* value_name, const char* help, Words
               bool* was_empty = nullptr) {
   const auto add = [&list, was_empty](const std::string& value) {
     const std::string text = ToText(value);
-    const std::vector<std::string_view> items = SplitJobIds(text);
+    const std::vector<std::string_view> items = SplitTopLevel(text);
     list.insert(list.end(), items.begin(), items.end());
     if (items.empty() && was_empty != nullptr) return *was_empty = true;
     return !items.empty() && !text.starts_with('-');

@@ -82,7 +82,7 @@ std::vector<std::string> JobIdsIn(std::string_view text) {
     }
     const std::string words = WithPlainSpaces(line);
     for (const std::string_view word : Split(words, " ")) {
-      for (const std::string_view id : SplitJobIds(word)) ids.emplace_back(id);
+      for (const std::string_view id : SplitTopLevel(word)) ids.emplace_back(id);
     }
   }
   return ids;
@@ -96,7 +96,7 @@ absl::StatusOr<std::vector<std::string>> ReadJobIds(const std::vector<std::strin
       ASSIGN_OR_RETURN(const std::string text, ReadStandardInput(input));
       for (const std::string& id : JobIdsIn(text)) AddTasksOrId(id, ids);
     } else {
-      const std::vector<std::string_view> parts = SplitJobIds(word);
+      const std::vector<std::string_view> parts = SplitTopLevel(word);
       if (parts.empty()) ids.push_back(word);
       for (const std::string_view id : parts) AddTasksOrId(ToText(id), ids);
     }

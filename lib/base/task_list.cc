@@ -86,19 +86,4 @@ std::pair<std::string_view, std::optional<std::string_view>> CutTaskList(std::st
   return {array, tasks.substr(1, tasks.size() - 2)};
 }
 
-std::vector<std::string_view> SplitJobIds(std::string_view list) {
-  std::vector<std::string_view> ids;
-  size_t start = 0;
-  bool in_brackets = false;
-  for (size_t i = 0; i <= list.size(); ++i) {
-    if (i == list.size() || (list[i] == ',' && !in_brackets)) {
-      if (i > start) ids.push_back(list.substr(start, i - start));
-      start = i + 1;
-    } else if (list[i] == '[' || list[i] == ']') {
-      in_brackets = list[i] == '[';
-    }
-  }
-  return ids;
-}
-
 }  // namespace slurmlens

@@ -45,7 +45,4 @@ bool Overlap(const TaskRange& a, const TaskRange& b);
 // "14" and "2-9%2" for "14_[2-9%2]". Any other id is returned whole, with no list.
 std::pair<std::string_view, std::optional<std::string_view>> CutTaskList(std::string_view id);
 
-// Splits a list of job ids at its commas, but not at those within "14_[1,3]".
-std::vector<std::string_view> SplitJobIds(std::string_view list);
-
 }  // namespace slurmlens

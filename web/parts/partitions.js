@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { partitionLink } from "./links.js";
 import { ask } from "../state/queries.js";
 
-/** @returns {import("../state/queries.js").Query<PartitionsReply>} */
+/** @returns {import("../state/queries.js").ApiQuery<PartitionsReply>} */
 export const askPartitions = () => ask("partitions");
 
 const chosenPartition = () => askPartitions().reply?.partitions.find(({ name }) => name === here().query.partition);

@@ -33,7 +33,7 @@ export function loading(began, what) {
 /**
  * The view of a query's answer, or else that it is on its way, hidden or has failed.
  * @template T
- * @param {import("../state/queries.js").Query<T>} query
+ * @param {import("../state/queries.js").ApiQuery<T>} apiQuery
  * @param {string} subject A plural: "jobs".
  * @param {(reply: T) => Content} view
  */

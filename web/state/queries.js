@@ -8,7 +8,7 @@ import { searchOf } from "./address.js";
 import { ApiError, get } from "./api.js";
 
 /** @template T */
-export class Query {
+export class ApiQuery {
   /** @type {T | undefined} */
   reply;
   /** @type {ApiError | undefined} */
@@ -48,9 +48,9 @@ export class Query {
   }
 }
 
-/** @type {Map<string, Query<any>>} */
-let queries = new Map();
-/** Those that the drawing under way has asked. @type {Map<string, Query<any>>} */
+/** @type {Map<string, ApiQuery<any>>} */
+let apiQueries = new Map();
+/** Those that the drawing under way has asked. @type {Map<string, ApiQuery<any>>} */
 let asked = new Map();
 /** @type {Source[]} */
 let sources = [];
@@ -64,35 +64,35 @@ const versionFor = ({ source }) => JSON.stringify(sources
 /**
  * @template T
  * @param {string} route @param {Query} [parameters] @param {AskOptions<T>} [options]
- * @returns {Query<T>}
+ * @returns {ApiQuery<T>}
  */
 export function ask(route, parameters = {}, options = {}) {
   const key = `${route}?${searchOf(parameters)} ${options.key}`;
-  let query = asked.get(key) ?? queries.get(key);
-  if (!query) (query = new Query(route, parameters, options)).send();
-  asked.set(key, query);
-  return query;
+  let apiQuery = asked.get(key) ?? apiQueries.get(key);
+  if (!apiQuery) (apiQuery = new ApiQuery(route, parameters, options)).send();
+  asked.set(key, apiQuery);
+  return apiQuery;
 }
 
 /** Runs a drawing, and cancels the queries that it did not ask. @param {() => void} draw */
 export function whileAsking(draw) {
   asked = new Map();
   draw();
-  for (const [key, query] of queries) if (!asked.has(key)) query.request?.abort();
-  queries = asked;
+  for (const [key, apiQuery] of apiQueries) if (!asked.has(key)) apiQuery.request?.abort();
+  apiQueries = asked;
 }
 
 /** Asks again what the daemon may now answer otherwise. @param {Source[]} latest */
 export function refresh(latest) {
   sources = latest;
-  for (const query of queries.values()) if (query.isDue()) query.send();
+  for (const apiQuery of apiQueries.values()) if (apiQuery.isDue()) apiQuery.send();
 }
 
 /** Drops every answer, as when the caller has changed. */
 export const forgetAnswers = () => whileAsking(() => {});
 
 /** @returns {Reply[]} */
-export const replies = () => [...queries.values()].map(({ reply }) => reply).filter(Boolean);
+export const replies = () => [...apiQueries.values()].map(({ reply }) => reply).filter(Boolean);
 
 /** @param {() => void} listener */
 export const whenAnswered = (listener) => (onAnswer = listener);

@@ -100,13 +100,13 @@ export function fit({ query }) {
   /** @type {Query} */
   const asked = Object.fromEntries(PARAMETERS.map((name) => [name, query[name]]));
   if (query.hours) asked.time_limit_seconds = `${Math.round(Number(query.hours) * 3600)}`;
-  /** @type {import("../state/queries.js").Query<FitReply> | false} */
-  const query = Object.values(asked).some(Boolean) &&
+  /** @type {import("../state/queries.js").ApiQuery<FitReply> | false} */
+  const apiQuery = Object.values(asked).some(Boolean) &&
     ask("fit", { ...asked, user: query.user ?? session.status?.caller.user, partition: query.partition });
   return [
     viewTitle(query.partition ? `Where does my job fit in ${query.partition}?` : "Where does my job fit?"),
     h("section", [form(query), !query.user && !session.status?.caller.user && none("Name a user to have their access and limits checked.")], { id: "request" }),
-    query && (query.reply ? outcome(query.reply, query) : h("section", answer(query, "offers", () => ""), { id: "verdict" })),
+    apiQuery && (apiQuery.reply ? outcome(apiQuery.reply, query) : h("section", answer(apiQuery, "offers", () => ""), { id: "verdict" })),
     glossary("backfill", "preemption", "oversubscription", "QOS"),
   ];
 }

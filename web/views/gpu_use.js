@@ -72,15 +72,15 @@ export function unused({ query: { user, account, partition } }) {
     return [title, h("section", none("This daemon does not measure what GPUs do. An admin can turn that on with gpu-usage-url."), { id: "unused" })];
   }
   const page = new Page(50);
-  /** @type {import("../state/queries.js").Query<UnusedReply>} */
-  const query = ask("unused", { user, account, partition, ...page.parameters });
+  /** @type {import("../state/queries.js").ApiQuery<UnusedReply>} */
+  const apiQuery = ask("unused", { user, account, partition, ...page.parameters });
   return [
     title,
     h("section", [
       filters("unused-form", "Unused GPUs", [field("User", "user"), field("Account", "account")]),
-      answer(query, "jobs", totals),
+      answer(apiQuery, "jobs", totals),
     ], { id: "unused" }),
-    query.reply && [byUser(query.reply), byJob(query.reply, page)],
+    apiQuery.reply && [byUser(apiQuery.reply), byJob(apiQuery.reply, page)],
     glossary("unused", "unmeasured"),
   ];
 }

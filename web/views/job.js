@@ -109,7 +109,7 @@ function placesAndSteps({ roles, steps }) {
   ];
 }
 
-/** @param {Job} job @param {import("../state/queries.js").Query<JobReply>} detail */
+/** @param {Job} job @param {import("../state/queries.js").ApiQuery<JobReply>} detail */
 function places(job, detail) {
   if (!job.nodes.length) return undefined;
   const isAsking = !detail.reply && !detail.error;
@@ -129,18 +129,18 @@ function places(job, detail) {
 export function job({ name }) {
   const route = `jobs/${encodeURIComponent(name)}`;
   // A refresh must cause no lookup. So it asks only about a job that the snapshot will have, and never for detail.
-  /** @type {import("../state/queries.js").Query<JobReply>} */
-  const query = ask(route, {}, {
+  /** @type {import("../state/queries.js").ApiQuery<JobReply>} */
+  const apiQuery = ask(route, {}, {
     key: `${searches}`,
     source: "jobs",
     isSettled: ({ reply, error }) => (reply ? !UNFINISHED.includes(reply.job.phase) : error?.status !== 0),
   });
-  const found = query.reply?.job;
+  const found = apiQuery.reply?.job;
   const title = viewTitle([`Job ${name} `, found && [h("bdi", found.name), " ", badge(found)]]);
   if (!found) {
-    return [title, h("section", query.error
-      ? [answer(query, "jobs", () => ""), h("p", h("button", "Ask again", { type: "button", "data-action": "find-job" }))]
-      : [loading(query.began, "Asking Slurm for the job"), h("p", link(addressOf("jobs"), "Stop, and go to the list"))], { id: "job" })];
+    return [title, h("section", apiQuery.error
+      ? [answer(apiQuery, "jobs", () => ""), h("p", h("button", "Ask again", { type: "button", "data-action": "find-job" }))]
+      : [loading(apiQuery.began, "Asking Slurm for the job"), h("p", link(addressOf("jobs"), "Stop, and go to the list"))], { id: "job" })];
   }
   return [
     title,

@@ -54,7 +54,7 @@ export const coverage = ({ covered_since }) => covered_since && none(`Jobs that 
 export function finishedJobs({ query }) {
   const page = new Page(PAGE_SIZE);
   const { phase, state: slurmState, since, until } = query;
-  const query = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, ...page.parameters },
+  const apiQuery = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, ...page.parameters },
     { more: () => ({ since: timeOf(since) }) });
   return [
     viewTitle(query.partition ? `Finished jobs in ${query.partition}` : "Finished jobs"),
@@ -69,7 +69,7 @@ export function finishedJobs({ query }) {
         orderChoice("last ended first"),
       ]),
       wayToJob(query.q),
-      answer(query, "finished jobs", (reply) => [jobTable([id, name, user, partition, state, gpus, time, ended, nodes], reply, page), coverage(reply)]),
+      answer(apiQuery, "finished jobs", (reply) => [jobTable([id, name, user, partition, state, gpus, time, ended, nodes], reply, page), coverage(reply)]),
     ], { id: "history" }),
   ];
 }

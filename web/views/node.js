@@ -58,7 +58,7 @@ function jobsOn({ jobs, total_size }, node) {
 /** @param {Address} address */
 export function nodePanel({ name, query }) {
   const jobs = ask("jobs", { node: name, phase: "running,suspended", page_size: `${MOST_JOBS}`, skip: "0" });
-  /** @type {import("../state/queries.js").Query<NodeReply>} */
+  /** @type {import("../state/queries.js").ApiQuery<NodeReply>} */
   const node = ask(`nodes/${encodeURIComponent(name)}`, { partition: query.partition });
   return h("div.panel", [
     h("div.heading", [h("h3", `Node ${name}`, { id: "node-title" }), h("a.button", "Close", { href: addressOf("nodes", "", query) })]),

@@ -44,7 +44,7 @@ function map({ nodes, total_size }, address, page) {
 export function nodes(address) {
   const { partition, q, gpu_model, available, min_idle_gpus, order } = address.query;
   const page = new Page(120);
-  const query = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, order, ...page.parameters });
+  const apiQuery = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, order, ...page.parameters });
   /** @type {[string, string][]} */
   const models = /** @type {GpusReply=} */ (ask("gpus").reply)?.models.map(({ model }) => [model, model]) ?? [];
   return [
@@ -61,7 +61,7 @@ export function nodes(address) {
           ["", "by name"], ["-idle_gpus", "most idle GPUs"], ["-idle_cpus", "most idle CPUs"], ["-idle_memory", "most idle memory"], ["state", "by state"],
         ]),
       ]),
-      answer(query, "nodes", (reply) => map(reply, address, page)),
+      answer(apiQuery, "nodes", (reply) => map(reply, address, page)),
       legend(),
     ], { id: "nodes" }),
     glossary("mixed", "drained"),

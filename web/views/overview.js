@@ -99,7 +99,7 @@ function users(reply, page, allocated = 0, partition) {
 
 /** @type {View} */
 export function overview({ query: { partition } }) {
-  /** @type {import("../state/queries.js").Query<GpusReply>} */
+  /** @type {import("../state/queries.js").ApiQuery<GpusReply>} */
   const gpus = ask("gpus", { partition });
   // Each further page makes the list longer, so that it goes on adding up.
   const page = new Page(15, "users_page");

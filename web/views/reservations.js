@@ -28,7 +28,7 @@ export const reservationTable = (list) => table([
 ], list, ({ name }) => name);
 
 /** They change seldom, and their lists of nodes are long. @param {string} [user]
- * @returns {import("../state/queries.js").Query<ReservationsReply>} */
+ * @returns {import("../state/queries.js").ApiQuery<ReservationsReply>} */
 export const askReservations = (user) => ask("reservations", { user }, { source: "layout" });
 
 /** With `user`, only those that the user may submit to. @param {string} [user] */

@@ -40,10 +40,10 @@ function limits({ limits }) {
 /** @param {(typeof LISTS)[number]} list @param {Query} query */
 function jobs({ key, title, route, phase, columns }, query) {
   const page = new Page(20, `${key}_page`);
-  /** @type {import("../state/queries.js").Query<HistoryReply>} */
-  const query = ask(route, { ...jobFilters(query), phase, ...page.parameters });
-  return section(key, [title, query.reply && h("span.muted", ` ${count(query.reply.total_size)}`)],
-    answer(query, "jobs", (reply) => [jobTable(columns, reply, page), coverage(reply)]));
+  /** @type {import("../state/queries.js").ApiQuery<HistoryReply>} */
+  const apiQuery = ask(route, { ...jobFilters(query), phase, ...page.parameters });
+  return section(key, [title, apiQuery.reply && h("span.muted", ` ${count(apiQuery.reply.total_size)}`)],
+    answer(apiQuery, "jobs", (reply) => [jobTable(columns, reply, page), coverage(reply)]));
 }
 
 /** @type {View} */

@@ -58,7 +58,7 @@ absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
   }
   // A query's commas have also split "14_[1,3]".
   const std::string ids = Join(request.ids(), ",");
-  for (const std::string_view id : SplitJobIds(ids))
+  for (const std::string_view id : SplitTopLevel(ids))
     RETURN_IF_ERROR(Annotate("ids", filter.ids.Add(id)));
   for (const std::string& phase : request.phase()) {
     const auto known = std::ranges::find(kPhaseNames, ToUpper(phase));
@@ -73,17 +73,17 @@ absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
 }  // namespace
 
 absl::Status IdFilter::Add(std::string_view text) {
-  const size_t bracket = text.ends_with(']') ? text.find("_[") : text.npos;
-  ASSIGN_OR_RETURN(const JobId id, ParseJobId(text.substr(0, bracket)));
+  const auto [job, tasks] = CutTaskList(text);
+  ASSIGN_OR_RETURN(const JobId id, ParseJobId(job));
   TaskList list{{{id.index, id.index}}};
-  if (bracket != text.npos) {
+  if (tasks) {
     if (id.kind != JobId::Kind::kNumber) return ParseJobId(text).status();
-    ASSIGN_OR_RETURN(list, ParseTaskList(text.substr(bracket + 2, text.size() - bracket - 3)));
+    ASSIGN_OR_RETURN(list, ParseTaskList(*tasks));
   }
   Members& members = by_number_[id.number];
   if (id.kind == JobId::Kind::kComponent) {
     members.components.insert(id.index);
-  } else if (list.cut || (id.kind == JobId::Kind::kNumber && bracket == text.npos)) {
+  } else if (list.cut || (id.kind == JobId::Kind::kNumber && !tasks)) {
     members.all = true;
   } else {
     for (const TaskRange& range : list.ranges) {

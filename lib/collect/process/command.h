@@ -42,6 +42,11 @@ class CommandRunner {
     return stopped_ ? absl::CancelledError("the daemon is stopping") : absl::OkStatus();
   }
 
+  // Whether an error of Run shows that this machine lacks the program.
+  virtual bool MeansNotInstalled(const absl::Status& error) const {
+    return absl::IsNotFound(error);
+  }
+
   // The time on the cluster, for a queue that was read at `now` by this machine's clock.
   virtual UnixTime TimeOf(const JobTable& /*queue*/, UnixTime now) const { return now; }
 

@@ -8,11 +8,12 @@
 namespace slurmlens::collect {
 namespace {
 
-bool IsAbsent(const Source& source, const SourceCommand& command, const absl::Status& status) {
+bool IsAbsent(const Source& source, const SourceCommand& command, const CommandRunner& runner,
+              const absl::Status& status) {
   if (absl::IsNotFound(status) && command.optional) return true;
   // A source that an admin asked for is down where it cannot work.
   return source.needs_accounting && !source.on_request &&
-         (absl::IsNotFound(status) || slurm::MeansNoAccounting(MessageOf(status)));
+         (runner.MeansNotInstalled(status) || slurm::MeansNoAccounting(MessageOf(status)));
 }
 
 bool Runs(RunKind kind, const CommandHealth& command) {
@@ -47,7 +48,7 @@ Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRun
     if (!not_run.ok()) continue;
     reading = CatchExceptions(command.name, [&] { return command.read(runner, known); });
     if (reading.apply && i != order.back()) reading.apply(known);
-    reading.absent = reading.absent || IsAbsent(source, command, reading.status);
+    reading.absent = reading.absent || IsAbsent(source, command, runner, reading.status);
     if (absl::IsDeadlineExceeded(reading.status)) {
       not_run = absl::AbortedError(fmt::format("not run, because {} timed out", command.name));
     }

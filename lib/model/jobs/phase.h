@@ -29,6 +29,7 @@ inline std::string_view NameOf(ReasonClass reason) {
 }
 
 inline bool IsFinal(Phase phase) { return phase >= Phase::kFailed; }
+inline bool IsFailure(Phase phase) { return phase == Phase::kFailed || phase == Phase::kCancelled; }
 
 // The phase of one of Slurm's job states. A state never seen before is kUnknown.
 Phase PhaseOf(std::string_view state);

@@ -29,10 +29,9 @@ SlurmdbdRules SlurmdbdRulesOf(const Snapshot& snapshot, const PrivacyPolicy& pol
   SlurmdbdRules rules{stated.value_or(PrivateData())};
   if (snapshot.layout.config && !snapshot.layout.config->has_accounting) return rules;
   const Accounting& accounting = snapshot.accounting;
-  // Where `sacctmgr` is not installed, there is nothing to wait for.
-  const auto is_absent = [](const CommandHealth& one) { return one.absent && !one.optional; };
-  const bool can_do_without =
-      stated || std::ranges::any_of(snapshot.health(SourceId::kAssociations).commands, is_absent);
+  // Where there is no `sacctmgr`, there is nothing to wait for.
+  const SourceHealth& source = snapshot.health(SourceId::kAssociations);
+  const bool can_do_without = stated || source.absent || absl::IsNotFound(source.status);
   if (!accounting.config) {
     rules.queue = rules.about_users = OpenIf(can_do_without, Access::kAwaitsSlurmdbd);
     rules.own_data = Access::kAwaitsSlurmdbd;

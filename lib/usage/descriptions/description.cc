@@ -37,7 +37,7 @@ void SumComponents(Description& whole) {
 std::string FailedTasksOf(const std::vector<const Job*>& members) {
   std::vector<TaskRange> tasks;
   for (const Job* member : members) {
-    if (member->phase != Phase::kFailed && member->phase != Phase::kCancelled) continue;
+    if (!IsFailure(member->phase)) continue;
     if (!IsRemainder(*member)) tasks.push_back({member->id.index, member->id.index});
     tasks.insert(tasks.end(), member->extras->task_ranges.begin(),
                  member->extras->task_ranges.end());

@@ -46,7 +46,7 @@ std::string ExplainEnd(const Job& job) {
 }
 
 std::string EndCause(const Job& job) {
-  if (job.phase != Phase::kFailed && job.phase != Phase::kCancelled) return "";
+  if (!IsFailure(job.phase)) return "";
   if (job.cause != Cause::kNone) return std::string(Explain(job.cause));
   if (const std::optional<bool> reached = ReachedTimeLimit(job)) {
     return *reached ? "time limit of " + FormatSeconds(*job.time_limit_seconds)

@@ -53,7 +53,7 @@ TEST(TaskLists, AreWrittenAsSbatchTakesThem) {
 }
 
 TEST(JobIds, AreNotSplitWithinBrackets) {
-  EXPECT_THAT(SplitJobIds("7,14_[1,3-5%2],,17+1"), ElementsAre("7", "14_[1,3-5%2]", "17+1"));
+  EXPECT_THAT(SplitTopLevel("7,14_[1,3-5%2],,17+1"), ElementsAre("7", "14_[1,3-5%2]", "17+1"));
 }
 
 TEST(Hostlists, JoinNeighboursThatHaveOnePadding) {
