@@ -87,12 +87,13 @@ class OutcomeChecks:
         if site.forgot:
             # Accounting has no SLUID, and before 24.05 no path.
             ids.remove("16")
-        paths = {site.daemon.http.job(job_id).get("stdout_path") for job_id in ids}
+        *jobs, without_script = column(site.daemon.http.call("BatchGetJobs", ids=[*ids, NO_SCRIPT])["results"], "job")
+        paths = {job.get("stdout_path") for job in jobs}
         if site.forgot and site.release < "24.05":
             assert paths == {None}
         else:
             assert len(paths) == len(ids) and paths <= site.logs
-        assert "stdout_path" not in site.daemon.http.job(NO_SCRIPT)
+        assert "stdout_path" not in without_script
 
     def test_an_id_that_squeue_refuses_costs_no_other_its_answer(self, client):
         ids = ["2147483648", RUNAWAY, "4000000000_1", "999"]

@@ -4,6 +4,7 @@ import pytest
 
 from harness.api import column
 from harness.cli import Cli
+from harness.waiting import wait_until
 
 
 def names(api, **fields):
@@ -32,13 +33,12 @@ def test_order_and_least_idle_gpus(api):
     assert error.status == "INVALID_ARGUMENT" and "idle_gpus" in error.message
 
 
-def test_later_pages_keep_the_first_pages_order(slurm, daemon, client):
+def test_later_pages_keep_the_first_pages_order(slurm, client):
     whole = names(client, order="-idle_gpus")
     pages = client.pages("ListNodes", order="-idle_gpus", page_size=5)
     listed = column(next(pages)["nodes"], "name")
     slurm.update("sinfo.txt", {"NODELIST": "a100-02"}, GRES_USED="gpu:a100:0")
-    daemon.wait_refreshed()
-    assert names(client, order="-idle_gpus")[0] == "a100-02"
+    wait_until(lambda: names(client, order="-idle_gpus")[0] == "a100-02", "the new order")
     assert listed + [node["name"] for page in pages for node in page["nodes"]] == whole
 
 

@@ -15,14 +15,14 @@ RELEASES = sorted(path.name for path in (FIXTURES / "unusual").iterdir())
 
 
 def serve(release, folder, forgot):
-    """Yields a Site for each test. A daemon serves four: after its burst of lookups, each would wait a second."""
+    """Yields a Site for each test. A daemon serves three: after its burst of lookups, each would wait a second."""
     slurm = FakeSlurm(folder / "slurm", f"unusual/{release}")
     if forgot:
         with slurm.records("squeue.txt") as records:
             records[:] = [record for record in records if record["JOBID'"] not in FINISHED]
     while True:
         with Daemon("--replay", slurm.folder, "--interval", "1h", *FLAGS) as daemon:
-            yield from [Site(daemon.wait_ready(), release, set(slurm.read("logs.txt").splitlines()), forgot)] * 4
+            yield from [Site(daemon.wait_ready(), release, set(slurm.read("logs.txt").splitlines()), forgot)] * 3
 
 
 @pytest.fixture(scope="class", params=RELEASES)
