@@ -3,7 +3,7 @@
 #include <future>
 
 #include "base/version.h"
-#include "options/runner.h"
+#include "options/options.h"
 #include "options/secrets.h"
 #include "system/log.h"
 

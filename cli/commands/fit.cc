@@ -69,9 +69,8 @@ void AppendOffer(const v1::PartitionFit& fit, const Style& style, Lines& lines) 
     place += "about " + LocalTime(fit.expected_start_time()) + ", on ";
   place += Hostlist(fit.nodes());
   if (fit.has_gpu_model()) place += " (" + fit.gpu_model() + ")";
-  if (const int64_t more = int64_t{fit.matching_nodes()} - fit.nodes_size(); more > 0) {
+  if (const int64_t more = int64_t{fit.matching_nodes()} - fit.nodes_size(); more > 0)
     place += Text(fmt::format(", and {} more with room", more), Color::kDim);
-  }
   // The terms get a line of their own rather than be cut off.
   const std::string terms = Terms(fit);
   const bool has_space = terms.empty() || place.width() + 2 + Text(terms).width() <= style.width;

@@ -104,9 +104,8 @@ absl::StatusOr<Client> Client::For(const Connection& connection) {
   ASSIGN_OR_RETURN(client.token_, TokenOf(connection));
   ASSIGN_OR_RETURN(const auto credentials, is_socket ? grpc::InsecureChannelCredentials()
                                                      : ChannelCredentialsOf(connection));
-  if (!client.token_.empty() && !is_socket && !connection.uses_tls() && !IsLoopback(address)) {
+  if (!client.token_.empty() && !is_socket && !connection.uses_tls() && !IsLoopback(address))
     Warn({fmt::format("the token goes to {} in the clear; use --tls or --tls-ca", address)});
-  }
   client.channel_ = grpc::CreateCustomChannel(
       is_socket ? client.address_ : "dns:///" + client.address_, credentials, ChannelSettings());
   return client;

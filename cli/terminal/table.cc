@@ -80,9 +80,8 @@ Text Bar(uint64_t part, uint64_t whole, const Style& style) {
                                            part > 0 ? 1 : 0, part < whole ? cells - 1 : cells);
   std::string full;
   std::string empty;
-  for (size_t i = 0; i < cells; ++i) {
+  for (size_t i = 0; i < cells; ++i)
     i < filled ? full += style.unicode ? "█" : "#" : empty += style.unicode ? "░" : ".";
-  }
   return Text(full, share >= 0.25 ? Color::kGreen : Color::kYellow) + Text(empty, Color::kDim);
 }
 

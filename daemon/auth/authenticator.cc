@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/token_file.h"
+#include "base/utf8.h"
 
 namespace slurmlens::serve {
 namespace {
@@ -25,9 +26,8 @@ void Credentials::ReadAuthorization(std::string_view authorization) {
 absl::StatusOr<Caller> Authenticator::Identify(const Credentials& credentials) const {
   bool has_token = false;
   if (credentials.token && checks_tokens) {
-    for (const TokenDigest& token : tokens) {
+    for (const TokenDigest& token : tokens)
       has_token |= CRYPTO_memcmp(token.data(), credentials.token->data(), token.size()) == 0;
-    }
     if (!has_token) return absl::UnauthenticatedError("the bearer token is not valid");
   }
   // A connection can outlast the reload that removed its certificate's authority.
@@ -36,9 +36,8 @@ absl::StatusOr<Caller> Authenticator::Identify(const Credentials& credentials) c
   const std::optional<uint32_t> uid =
       IsProxy(credentials.uid) ? credentials.forwarded_uid : credentials.uid;
   const bool admin = has_token || certified || IsAdmin(uid);
-  if (credentials.remote && !admin && !allow_unauthenticated) {
+  if (credentials.remote && !admin && !allow_unauthenticated)
     return absl::UnauthenticatedError("this address needs a bearer token or a client certificate");
-  }
   Caller caller{
       .uid = uid, .admin = admin, .client = credentials.client, .may_send_token = checks_tokens};
   if (NamesUser(credentials)) {
@@ -63,6 +62,20 @@ absl::StatusOr<Tokens> ParseTokens(std::string_view text) {
     if (line.token.size() < kMinTokenLength) tokens.short_lines.push_back(line.number);
   }
   return tokens;
+}
+
+Outcome<> LookUpForwardedUser(const Authenticator& authenticator, collect::GroupLookups& users,
+                              Credentials& credentials) {
+  if (!authenticator.NamesUser(credentials) || credentials.forwarded_uid) return absl::OkStatus();
+  const std::string& user = credentials.forwarded_user;
+  const Outcome<uint32_t> uid = users.FindUid(user);
+  if (absl::IsNotFound(uid.error()) || absl::IsInvalidArgument(uid.error())) {
+    return absl::UnauthenticatedError(
+        fmt::format("the proxy names {}, and this host has no such user", Quoted(user)));
+  }
+  if (uid.failed()) return Annotate("cannot look up the user whom the proxy names", uid.error());
+  if (uid.ok()) credentials.forwarded_uid = *uid;
+  return uid.status();
 }
 
 }  // namespace slurmlens::serve

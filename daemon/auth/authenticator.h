@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "call/context.h"
+#include "collect/lookups/lookups.h"
 #include "net/authority.h"
 
 namespace slurmlens::serve {
@@ -63,5 +64,10 @@ struct Tokens {
 
 // Reads one token on each line, with blank lines and "#" comments. An error quotes none.
 absl::StatusOr<Tokens> ParseTokens(std::string_view text);
+
+// Sets the uid of the user whom a trusted proxy names, and does nothing for any other caller. Never
+// blocks: NotYet while the system is being asked. UNAUTHENTICATED for a name that it does not know.
+Outcome<> LookUpForwardedUser(const Authenticator& authenticator, collect::GroupLookups& users,
+                              Credentials& credentials);
 
 }  // namespace slurmlens::serve

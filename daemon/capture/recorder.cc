@@ -7,8 +7,8 @@
 #include "collect/lookups/groups.h"
 #include "collect/lookups/identity_commands.h"
 #include "collect/lookups/lookup_commands.h"
-#include "collect/refresh/single_round.h"
-#include "options/runner.h"
+#include "collect/refresh/collector.h"
+#include "options/options.h"
 #include "slurm/commands/sacct.h"
 #include "slurm/rewrite/rewrite.h"
 

@@ -3,6 +3,7 @@
 // The doctor's checks. Each reports what it finds.
 
 #include <span>
+#include <string_view>
 
 #include "call/context.h"
 #include "doctor/timed_runner.h"
@@ -31,5 +32,18 @@ void CheckGpus(const Context& context);
 bool CheckAddresses(const Options& options);
 void CheckCertificates(const Options& options);
 void CheckCacheFolder(const Options& options);
+
+// Each prints one finding at once, so that a check that hangs loses none before it. The text may
+// hold any bytes.
+void ReportGood(std::string_view subject, std::string_view text);
+void ReportWarning(std::string_view subject, std::string_view text, std::string_view cure = "");
+void ReportFailure(std::string_view subject, std::string_view text, std::string_view cure = "");
+// For what an earlier failure kept from being checked.
+void ReportUnknown(std::string_view subject, std::string_view text);
+
+bool HasReportedFailure();
+
+// A line that is no finding.
+void ReportLine(std::string_view text);
 
 }  // namespace slurmlens::doctor

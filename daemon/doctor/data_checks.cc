@@ -5,7 +5,6 @@
 #include "api/methods/answers.h"
 #include "base/text.h"
 #include "doctor/checks.h"
-#include "doctor/report.h"
 
 namespace slurmlens::doctor {
 namespace {

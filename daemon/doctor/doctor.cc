@@ -6,11 +6,10 @@
 #include "base/version.h"
 #include "collect/lookups/groups.h"
 #include "collect/lookups/job_lookups.h"
-#include "collect/refresh/single_round.h"
+#include "collect/refresh/collector.h"
 #include "doctor/checks.h"
-#include "doctor/report.h"
 #include "exit_deadline.h"
-#include "options/runner.h"
+#include "options/options.h"
 #include "options/secrets.h"
 
 namespace slurmlens::doctor {

@@ -6,9 +6,7 @@
 
 #include <filesystem>
 
-#include "base/text.h"
 #include "doctor/checks.h"
-#include "doctor/report.h"
 #include "doctor/socket_owner.h"
 #include "net/listener.h"
 #include "options/secrets.h"

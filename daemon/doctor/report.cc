@@ -1,10 +1,9 @@
-#include "doctor/report.h"
-
 #include <unistd.h>
 
 #include <atomic>
 
 #include "base/utf8.h"
+#include "doctor/checks.h"
 #include "system/files.h"
 
 namespace slurmlens::doctor {

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "collect/process/installation.h"
 #include "doctor/checks.h"
-#include "doctor/report.h"
 #include "slurm/commands/errors.h"
 #include "slurm/values/scalars.h"
 

@@ -199,9 +199,8 @@ void Endpoint::Serve(std::unique_ptr<net::Listener> listener, size_t listeners) 
 
 void Endpoint::SetReady(bool ready) {
   // The empty name is the server as a whole, which stock clients ask about.
-  for (const std::string_view name : {std::string_view(), api::kServiceName}) {
+  for (const std::string_view name : {std::string_view(), api::kServiceName})
     state_->server->GetHealthCheckService()->SetServingStatus(std::string(name), ready);
-  }
 }
 
 }  // namespace slurmlens::rpc

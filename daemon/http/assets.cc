@@ -7,7 +7,6 @@
 #include <openssl/sha.h>
 
 #include "api/methods.h"
-#include "base/text.h"
 #include "http/embedded.h"
 #include "wire/openapi.h"
 

@@ -97,9 +97,8 @@ Request ReadHead(std::string_view head) {
 std::optional<Request> TakeRequest(std::string& input) {
   input.erase(0, input.find_first_not_of("\r\n"));
   const size_t line = std::min(input.find('\n'), input.size());
-  if (line > kMaxLineBytes || std::min(input.find('?'), line) > kMaxPathBytes) {
+  if (line > kMaxLineBytes || std::min(input.find('?'), line) > kMaxPathBytes)
     return Refuse(414, "the path is longer than 2 KiB, or the request line than 20 KiB");
-  }
   // A TLS client would otherwise wait for the head's deadline.
   if (input.starts_with('\x16')) return Refuse(400, "this port speaks HTTP without TLS");
   const size_t end = std::min(input.find("\n\r\n"), input.find("\n\n"));

@@ -1,10 +1,9 @@
-#include "http/routes.h"
-
 #include <google/protobuf/message.h>
 
 #include "base/utf8.h"
 #include "http/assets.h"
 #include "http/response_writer.h"
+#include "http/server.h"
 
 namespace slurmlens::http {
 namespace {
@@ -50,9 +49,8 @@ void Route(serve::Dispatcher& dispatcher, Routes routes, const Request& request,
     if (method.is_stream && request.head_only)
       return responder.Respond(ErrorResponse(Invalid("a stream needs GET"), 405));
     const std::shared_ptr<api::Message> message(method.request->New());
-    if (const absl::Status read = wire::ReadParameters(*parameters, *message); !read.ok()) {
+    if (const absl::Status read = wire::ReadParameters(*parameters, *message); !read.ok())
       return responder.Respond(ErrorResponse(read));
-    }
     return dispatcher.Start({&method, message, caller, Transport::kHttp,
                              std::make_shared<HttpResponseWriter>(std::move(responder), kJson),
                              request.accepts_gzip && !method.is_stream});

@@ -1,8 +1,6 @@
 #include "http/server.h"
 
 #include "http/host_check.h"
-#include "http/routes.h"
-#include "net/host_names.h"
 
 namespace slurmlens::http {
 namespace {
@@ -40,7 +38,7 @@ std::string RefusalBytes(const absl::Status& why) {
 
 Server::Server(net::Loop& loop, serve::Dispatcher& dispatcher)
     : loop_(loop), dispatcher_(dispatcher) {
-  net::OwnHostNames();  // Begins their lookup.
+  OwnHostNames();  // Begins their lookup.
   loop_.Every(std::chrono::milliseconds(500), [this] { Sweep(); });
 }
 

@@ -43,4 +43,8 @@ class Server {
   absl::flat_hash_map<Connection*, std::shared_ptr<Connection>> connections_;
 };
 
+// Sees to the response to a well-formed request. Never blocks.
+void Route(serve::Dispatcher& dispatcher, Routes routes, const Request& request,
+           const serve::Credentials& caller, Responder responder);
+
 }  // namespace slurmlens::http

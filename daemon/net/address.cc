@@ -16,9 +16,8 @@ namespace {
 absl::StatusOr<Address> UnixAddress(std::string_view path) {
   Address address;
   auto& local = reinterpret_cast<sockaddr_un&>(address.storage);
-  if (path.empty() || path.size() >= sizeof(local.sun_path) || Contains(path, '\0')) {
+  if (path.empty() || path.size() >= sizeof(local.sun_path) || Contains(path, '\0'))
     return Invalid("a socket's path needs 1 to {} bytes", sizeof(local.sun_path) - 1);
-  }
   local.sun_family = AF_UNIX;
   path.copy(local.sun_path, path.size());
   address.size = sizeof(local);
@@ -30,17 +29,15 @@ absl::StatusOr<Address> UnixAddress(std::string_view path) {
 absl::StatusOr<Address> Address::Parse(std::string_view text) {
   if (ConsumePrefix(text, "unix:")) return UnixAddress(text);
   const size_t colon = text.rfind(':');
-  if (colon == text.npos || colon == 0 || !ParseNumber<uint16_t>(text.substr(colon + 1))) {
+  if (colon == text.npos || colon == 0 || !ParseNumber<uint16_t>(text.substr(colon + 1)))
     return Invalid("{} is neither HOST:PORT nor unix:PATH", Quoted(text));
-  }
   std::string host(text.substr(0, colon));
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   const std::string port(text.substr(colon + 1));
-  if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &found)) {
+  if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &found))
     return Invalid("cannot resolve {}: {}", Quoted(host), gai_strerror(error));
-  }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
   const addrinfo* chosen = found;
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
@@ -52,9 +49,8 @@ absl::StatusOr<Address> Address::Parse(std::string_view text) {
 }
 
 bool Address::is_local() const {
-  if (storage.ss_family == AF_INET) {
+  if (storage.ss_family == AF_INET)
     return ntohl(reinterpret_cast<const sockaddr_in&>(storage).sin_addr.s_addr) >> 24 == 127;
-  }
   if (is_unix()) return true;
   const in6_addr& ip = reinterpret_cast<const sockaddr_in6&>(storage).sin6_addr;
   return IN6_IS_ADDR_LOOPBACK(&ip) || (IN6_IS_ADDR_V4MAPPED(&ip) && ip.s6_addr[12] == 127);

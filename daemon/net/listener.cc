@@ -53,9 +53,8 @@ absl::Status Listener::ClaimPath() {
   if (lstat(path.c_str(), &file) != 0) return absl::OkStatus();
   if (!S_ISSOCK(file.st_mode)) return Unavailable("it exists and is not a socket");
   const Descriptor probe(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (connect(probe.get(), address_.get(), address_.size) == 0 || errno != ECONNREFUSED) {
+  if (connect(probe.get(), address_.get(), address_.size) == 0 || errno != ECONNREFUSED)
     return Unavailable("another program listens there");
-  }
   return unlink(path.c_str()) == 0 ? absl::OkStatus() : SystemError(path);
 }
 
@@ -65,9 +64,8 @@ Accepted Listener::Accept() {
   if (address_.is_unix()) {
     ucred peer{};
     socklen_t size = sizeof(peer);
-    if (getsockopt(accepted.socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0) {
+    if (getsockopt(accepted.socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
       accepted.uid = peer.uid;
-    }
   } else {
     SetOption(accepted.socket, IPPROTO_TCP, TCP_NODELAY, 1);
     SetOption(accepted.socket, SOL_SOCKET, SO_KEEPALIVE, 1);

@@ -133,9 +133,8 @@ TlsSettings::~TlsSettings() = default;
 
 absl::StatusOr<std::shared_ptr<const TlsSettings>> TlsSettings::Load(const TlsFiles& files) {
   auto settings = std::make_shared<TlsSettings>();
-  for (size_t i = 0; i < std::size(kProtocolNames); ++i) {
+  for (size_t i = 0; i < std::size(kProtocolNames); ++i)
     RETURN_IF_ERROR(Configure(settings->contexts_->by_protocol[i], files, kProtocolNames[i]));
-  }
   return settings;
 }
 

@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/version.h"
-#include "options/config_file.h"
+#include "options/keys.h"
 
 namespace slurmlens {
 namespace {

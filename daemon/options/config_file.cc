@@ -1,8 +1,7 @@
-#include "options/config_file.h"
-
 #include <toml++/toml.h>
 
 #include "base/utf8.h"
+#include "options/keys.h"
 #include "system/files.h"
 
 namespace slurmlens {

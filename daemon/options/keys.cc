@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "base/utf8.h"
-#include "options/runner.h"
+#include "options/options.h"
 #include "options/secrets.h"
 #include "slurm/values/private_data.h"
 
@@ -123,9 +123,8 @@ absl::Status AddGpuGres(Value value, GpuGres& gpu_gres) {
       return Invalid("{} is not the name of a GRES; give it as in GresTypes, such as dcu",
                      Quoted(name));
     }
-    if (EqualsIgnoringCase(name, "shard") || EqualsIgnoringCase(name, "mps")) {
+    if (EqualsIgnoringCase(name, "shard") || EqualsIgnoringCase(name, "mps"))
       return Invalid("{} is a share of a GPU, and is already counted as one", Quoted(name));
-    }
     gpu_gres.Add(name);
   }
   return absl::OkStatus();

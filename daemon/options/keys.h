@@ -34,4 +34,7 @@ using WrittenKeys = std::map<std::string, Written, std::less<>>;
 // Fails with a message that names the setting at fault.
 absl::StatusOr<Options> BuildOptions(const WrittenKeys& written);
 
+// Reads a TOML file of Keys, whose names may have "_" for "-". Fails on any other key.
+absl::StatusOr<WrittenKeys> ReadConfigFile(const std::string& path);
+
 }  // namespace slurmlens

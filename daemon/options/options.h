@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,5 +31,14 @@ struct Options {
   LogLevel log_level = LogLevel::kInfo;
   std::vector<std::string> warnings;  // About settings that are allowed but unwise.
 };
+
+// The choice between Slurm and --replay. The rest of the daemon sees only a CommandRunner.
+std::unique_ptr<collect::CommandRunner> RunnerFor(const Options& options);
+
+// Sets what follows from the choice, and adds the warnings about running commands.
+void AdjustToRunner(Options& options);
+
+// Such as "runs /usr/bin/sinfo". Empty if there is nothing to run.
+std::string DescribeRunner(const Options& options);
 
 }  // namespace slurmlens

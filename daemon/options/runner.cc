@@ -1,9 +1,8 @@
-#include "options/runner.h"
-
 #include <unistd.h>
 
 #include "collect/process/installation.h"
 #include "collect/process/replay_runner.h"
+#include "options/options.h"
 
 namespace slurmlens {
 namespace {

@@ -11,9 +11,8 @@ namespace {
 
 void WarnIfWorldReadable(const std::string& path, Options& options) {
   struct stat file {};
-  if (stat(path.c_str(), &file) == 0 && (file.st_mode & S_IROTH) != 0) {
+  if (stat(path.c_str(), &file) == 0 && (file.st_mode & S_IROTH) != 0)
     options.warnings.push_back(path + " is a secret, but its mode lets every user read it");
-  }
 }
 
 absl::Status LoadTokens(Options& options) {

@@ -2,7 +2,7 @@
 
 #include <google/protobuf/message.h>
 
-#include "auth/forwarded_user.h"
+#include "auth/authenticator.h"
 #include "system/clock.h"
 #include "system/exceptions.h"
 #include "wire/json.h"

@@ -22,9 +22,8 @@ void AddProcess(metrics::Exposition& out) {
   out.Add({}, Seconds(std::chrono::seconds(cpu.tv_sec) + std::chrono::nanoseconds(cpu.tv_nsec)));
   out.Start("process_resident_memory_bytes");
   const std::string statm = ReadTextFile("/proc/self/statm").value_or("");
-  if (const auto pages = ParseNumber<int64_t>(Cut(Cut(statm, ' ').second, ' ').first)) {
+  if (const auto pages = ParseNumber<int64_t>(Cut(Cut(statm, ' ').second, ' ').first))
     out.Add({}, *pages * sysconf(_SC_PAGESIZE));
-  }
   out.Start("process_open_fds");
   std::error_code error;
   size_t open = 0;

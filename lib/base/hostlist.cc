@@ -15,9 +15,8 @@ absl::Status ForEachNumber(std::string_view list, size_t limit, Visit visit) {
     const auto [low_text, high_text] = Cut(range, '-');
     const auto low = ParseNumber<uint64_t>(low_text);
     const auto high = low_text.size() == range.size() ? low : ParseNumber<uint64_t>(high_text);
-    if (!low || !high || *high < *low || low_text.size() > 20) {
+    if (!low || !high || *high < *low || low_text.size() > 20)
       return Invalid("bad range {}", Quoted(range));
-    }
     if (*high - *low >= limit) return Invalid("more than {} names", kMaxHosts);
     limit -= *high - *low + 1;
     for (uint64_t i = 0; i <= *high - *low; ++i) visit(*low + i, low_text.size());
@@ -42,9 +41,8 @@ absl::Status ExpandItem(std::string_view item, std::vector<std::string>& hosts) 
     std::vector<std::string> longer;
     for (const std::string& name : names) {
       for (const std::string& number : numbers) {
-        if (longer.emplace_back(name + number).size() > kMaxHostLength) {
+        if (longer.emplace_back(name + number).size() > kMaxHostLength)
           return Invalid("a name is too long");
-        }
       }
     }
     names = std::move(longer);
@@ -59,9 +57,8 @@ absl::Status ExpandItem(std::string_view item, std::vector<std::string>& hosts) 
 absl::StatusOr<std::vector<std::string>> ExpandHostlist(std::string_view hostlist) {
   std::vector<std::string> hosts;
   for (const std::string_view item : SplitTopLevel(hostlist)) {
-    if (const absl::Status status = ExpandItem(item, hosts); !status.ok()) {
+    if (const absl::Status status = ExpandItem(item, hosts); !status.ok())
       return Annotate("host list " + Quoted(hostlist), status);
-    }
   }
   return hosts;
 }

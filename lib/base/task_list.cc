@@ -34,9 +34,8 @@ absl::StatusOr<TaskList> ParseTaskList(std::string_view text) {
     count += uint64_t{range->last - range->first} / range->step + 1;
     list.ranges.push_back(*range);
   }
-  if (count > UINT32_MAX || (count == 0 && !list.cut)) {
+  if (count > UINT32_MAX || (count == 0 && !list.cut))
     return Invalid("bad array tasks {}", Quoted(text));
-  }
   list.count = static_cast<uint32_t>(std::max<uint64_t>(count, 1));
   return list;
 }

@@ -27,9 +27,8 @@ std::optional<uint64_t> ParseScaled(std::string_view text, uint64_t unit) {
     const size_t power = kSuffixes.find(static_cast<char>(text[end] & ~0x20));
     const std::string_view rest = text.substr(end + 1);
     if (power == std::string_view::npos) return std::nullopt;
-    if (!rest.empty() && !EqualsIgnoringCase(rest, "B") && !EqualsIgnoringCase(rest, "iB")) {
+    if (!rest.empty() && !EqualsIgnoringCase(rest, "B") && !EqualsIgnoringCase(rest, "iB"))
       return std::nullopt;
-    }
     unit = uint64_t{1} << (10 * (power + 1));
   }
   const std::optional<double> number = ParseNumber<double>(text.substr(0, end));
@@ -88,9 +87,7 @@ std::optional<Duration> ParsePeriod(std::string_view text) {
   absl::Duration period;
   if (!absl::ParseDuration(spelled, &period)) return std::nullopt;
   period += 24 * days;
-  if (period < absl::Milliseconds(1) || period > absl::Hours(24 * 366)) {
-    return std::nullopt;
-  }
+  if (period < absl::Milliseconds(1) || period > absl::Hours(24 * 366)) return std::nullopt;
   return absl::ToChronoNanoseconds(period);
 }
 

@@ -3,15 +3,25 @@
 // What a result was made from, beside its snapshot, visibility and request. A Context fills this in
 // as it is used. Another call may have the result if it would have read the same.
 
+#include <cstdint>
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
 
 #include "base/units.h"
-#include "call/caller.h"
 
 namespace slurmlens {
+
+struct Caller {
+  std::optional<uint32_t> uid;  // Known on a unix socket.
+  bool admin = false;           // Sees all that the daemon sees.
+  uint64_t client = 0;          // Calls with the same value share one turn at what is limited.
+  std::string forwarded_user;   // Only through a trusted proxy.
+  bool may_send_token = false;
+};
 
 class Context;
 

@@ -7,9 +7,8 @@ namespace {
 
 absl::Status UnknownPartition(const usage::Cluster& cluster, std::string_view name) {
   std::vector<std::string_view> known;
-  for (const usage::PartitionUsage& usage : cluster.partitions()) {
+  for (const usage::PartitionUsage& usage : cluster.partitions())
     known.emplace_back(usage.partition.name);
-  }
   return absl::NotFoundError(
       fmt::format("unknown partition {}; the partitions are {}", Quoted(name), Join(known, ", ")));
 }

@@ -1,8 +1,7 @@
-#include "jobs/departed_tasks.h"
-
 #include <absl/container/flat_hash_set.h>
 
 #include "jobs/remembered_job.h"
+#include "jobs/steps.h"
 
 namespace slurmlens::jobs {
 namespace {

@@ -1,7 +1,6 @@
-#include "jobs/detail.h"
-
 #include <absl/container/flat_hash_set.h>
 
+#include "jobs/steps.h"
 #include "usage/descriptions/latest_job.h"
 
 namespace slurmlens::jobs {

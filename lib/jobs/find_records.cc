@@ -1,6 +1,5 @@
-#include "jobs/find_records.h"
-
 #include "jobs/remembered_job.h"
+#include "jobs/steps.h"
 
 namespace slurmlens::jobs {
 namespace {

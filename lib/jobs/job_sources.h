@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "jobs/lookup_requests.h"
-#include "jobs/resolved.h"
+#include "jobs/resolve.h"
 
 namespace slurmlens::jobs {
 

@@ -2,10 +2,8 @@
 
 #include <absl/hash/hash.h>
 
-#include "jobs/departed_tasks.h"
-#include "jobs/detail.h"
-#include "jobs/find_records.h"
 #include "jobs/resolved_jobs.h"
+#include "jobs/steps.h"
 #include "usage/analysis/data_view.h"
 #include "usage/descriptions/explanation.h"
 

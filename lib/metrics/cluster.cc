@@ -13,9 +13,8 @@ using usage::PartitionUsage;
 // `owner` is a node or partition.
 void AddGpus(std::string_view owner, const usage::Resources& resources, Exposition& out) {
   for (const usage::ModelCounts& entry : resources.models) {
-    for (size_t i = 0; i < kStateNames.size(); ++i) {
+    for (size_t i = 0; i < kStateNames.size(); ++i)
       out.Add({owner, entry.model, kStateNames[i]}, entry.gpus.by_state[i]);
-    }
   }
 }
 
@@ -39,9 +38,8 @@ void AddPartitions(const usage::Cluster& cluster, Exposition& out) {
   AddByPartition(cluster, &usage::Resources::memory_bytes, out);
   out.Start("slurmlens_partition_nodes");
   for (const PartitionUsage& usage : cluster.partitions()) {
-    for (size_t i = 0; i < usage::kNodeStateNames.size(); ++i) {
+    for (size_t i = 0; i < usage::kNodeStateNames.size(); ++i)
       out.Add({usage.partition.name, usage::kNodeStateNames[i]}, usage.node_states[i]);
-    }
   }
 }
 
@@ -105,9 +103,8 @@ std::string RenderCluster(usage::DataView data, const View& view) {
   Exposition out;
   out.Start("slurmlens_gpus");
   for (const usage::ModelCounts& entry : cluster.total().models) {
-    for (size_t i = 0; i < kStateNames.size(); ++i) {
+    for (size_t i = 0; i < kStateNames.size(); ++i)
       out.Add({entry.model, kStateNames[i]}, entry.gpus.by_state[i]);
-    }
   }
   AddNodes(cluster, out);
   if (IsOpen(view.visibility.partitions)) {

@@ -17,9 +17,8 @@ prometheus::ClientMetric& NewSeries(prometheus::MetricFamily& family,
                                     const std::vector<std::string_view>& labels, Labels values) {
   prometheus::ClientMetric& series = family.metric.emplace_back();
   series.label.reserve(labels.size());
-  for (size_t i = 0; i < labels.size(); ++i) {
+  for (size_t i = 0; i < labels.size(); ++i)
     series.label.push_back({std::string(labels[i]), std::string(std::data(values)[i])});
-  }
   return series;
 }
 

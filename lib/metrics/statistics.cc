@@ -132,9 +132,8 @@ void AddStatistics(const Snapshot& snapshot, const View& view, Exposition& out) 
   }
   if (const FairShares* read = FairSharesIn(snapshot, view)) AddFairShares(*read, out);
   if (snapshot.licenses) AddLicenses(*snapshot.licenses, out);
-  if (snapshot.layout.reservations && IsOpen(view.visibility.reservations)) {
+  if (snapshot.layout.reservations && IsOpen(view.visibility.reservations))
     AddReservations(*snapshot.layout.reservations, out);
-  }
 }
 
 }  // namespace slurmlens::metrics

@@ -13,7 +13,7 @@
 #include "exporters/reply.h"
 #include "fits.h"
 #include "model/jobs/job_id.h"
-#include "options/config_file.h"
+#include "options/keys.h"
 #include "slurm/commands/job_states.h"
 #include "slurm/commands/limit_columns.h"
 #include "slurm/commands/placements.h"

@@ -60,9 +60,8 @@ void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out) 
     out.mutable_reason_class()->assign(usage::OutageClassOf(node.reason));
   }
   if (node.reason_time) out.mutable_reason_time()->set_seconds(*node.reason_time);
-  if (IsOpen(context.visibility.partitions)) {
+  if (IsOpen(context.visibility.partitions))
     out.mutable_partitions()->Add(node.partitions.begin(), node.partitions.end());
-  }
   out.mutable_features()->Add(node.features.begin(), node.features.end());
   if (context.data->queue) {
     for (const Job* job : context.data->queue->by_node[node.name]) {
@@ -80,9 +79,8 @@ void Fill(const Context& context, const usage::PartitionUsage& usage, v1::Partit
   if (partition.hidden) out.set_hidden(*partition.hidden);
   if (partition.is_default) out.set_is_default(*partition.is_default);
   if (partition.max_time_seconds) out.set_max_time_seconds(*partition.max_time_seconds);
-  if (context.data->queue && context.visibility.shows_job_totals()) {
+  if (context.data->queue && context.visibility.shows_job_totals())
     out.set_pending_gpus(context.data->queue->totals.In(partition.name).all.gpus.pending);
-  }
   out.set_node_count(usage.nodes.size());
   FillResources(usage, out);
 }

@@ -1,7 +1,6 @@
 #include "api/messages/disclosure.h"
 #include "api/messages/freshness.h"
 #include "api/messages/limit_blockers.h"
-#include "api/messages/rules.h"
 #include "api/messages/sentences.h"
 #include "api/methods/answers.h"
 #include "api/requests/access.h"

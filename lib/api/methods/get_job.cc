@@ -2,7 +2,6 @@
 
 #include "api/messages/freshness.h"
 #include "api/messages/jobs.h"
-#include "api/messages/rules.h"
 #include "api/messages/waiting_job.h"
 #include "api/methods/answers.h"
 #include "api/paging/paging.h"

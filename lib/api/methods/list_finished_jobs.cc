@@ -14,9 +14,8 @@ absl::StatusOr<TimeRange> RangeOf(const v1::ListFinishedJobsRequest& request) {
     return std::clamp<int64_t>(seconds, 0, UINT32_MAX);
   };
   TimeRange range{clamped(request.since().seconds()), UINT32_MAX};
-  if (request.has_until()) {
+  if (request.has_until())
     range.to = clamped(int64_t{clamped(request.until().seconds())} + (request.until().nanos() > 0));
-  }
   if (range.to < range.from) return Invalid("until: it is before since");
   return range;
 }

@@ -4,7 +4,7 @@
 #include "api/methods/answers.h"
 #include "api/paging/job_pages.h"
 #include "api/requests/filter_checks.h"
-#include "api/requests/job_selection.h"
+#include "api/requests/job_filter.h"
 #include "call/shared_results.h"
 #include "jobs/lookup_requests.h"
 

@@ -5,7 +5,6 @@
 #include "api/messages/disclosure.h"
 #include "api/messages/freshness.h"
 #include "api/messages/limit_blockers.h"
-#include "api/messages/rules.h"
 #include "api/methods/answers.h"
 #include "api/paging/paging.h"
 #include "api/requests/access.h"

@@ -49,9 +49,8 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
   WarnOfGpuUsage(context, *response.mutable_snapshot());
   response.set_version(SLURMLENS_VERSION);
   if (snapshot.commands_version) response.set_slurm_version(snapshot.commands_version->text);
-  if (snapshot.nodes && snapshot.nodes->slurm_version) {
+  if (snapshot.nodes && snapshot.nodes->slurm_version)
     response.set_slurm_version(snapshot.nodes->slurm_version->text);
-  }
   if (const auto& config = snapshot.layout.config) {
     if (!config->slurm_version.empty()) response.set_slurm_version(config->slurm_version);
     if (!config->cluster_name.empty()) response.set_cluster_name(config->cluster_name);

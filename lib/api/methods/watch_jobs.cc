@@ -4,8 +4,8 @@
 #include "api/messages/jobs.h"
 #include "api/methods/answers.h"
 #include "api/requests/filter_checks.h"
+#include "api/requests/job_filter.h"
 #include "api/requests/job_requests.h"
-#include "api/requests/job_selection.h"
 #include "jobs/follower.h"
 
 namespace slurmlens::api {

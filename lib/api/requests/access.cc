@@ -29,9 +29,8 @@ std::string WhyAssociationsAreUnusable(const Context& context) {
   }
   const Visibility& visibility = context.visibility;
   // Where users are known to be private, a caller can have asked only about themselves.
-  if (!IsOpen(visibility.associations) && visibility.associations != Access::kPrivate) {
+  if (!IsOpen(visibility.associations) && visibility.associations != Access::kPrivate)
     return MessageOf(context.Check(visibility.associations, "users"));
-  }
   if (!visibility.has_all_associations) {
     return "slurmdbd shows the daemon's account only its own associations (PrivateData); make "
            "that account an operator";

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "call/context.h"
 #include "model/jobs/job.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
@@ -64,5 +65,10 @@ struct JobFilter {
   uint32_t min_gpus = 0;
   IdFilter ids;
 };
+
+// The queue's records that pass the filter and that the caller may see. Without ids in the filter,
+// they are in the queue's order.
+std::vector<const Job*> SelectJobs(const Context& context, const usage::Queue& queue,
+                                   const JobFilter& filter);
 
 }  // namespace slurmlens::api

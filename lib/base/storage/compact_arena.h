@@ -4,7 +4,6 @@
 // bytes, is made by a CompactArena, and is valid for as long as that is.
 
 #include <compare>
-#include <span>
 #include <string_view>
 #include <type_traits>
 #include <vector>

@@ -19,9 +19,8 @@ absl::StatusOr<std::vector<std::string>> AskId(CommandRunner& runner, const std:
   if (slurm::Mentions(error, "no such user"))
     return absl::NotFoundError("unknown user " + Quoted(user));
   // For a group without a name `id` may print all the numbers, and then fail.
-  if (!status.ok() && !slurm::Mentions(error, "cannot find name for group")) {
+  if (!status.ok() && !slurm::Mentions(error, "cannot find name for group"))
     return absl::UnavailableError(status.message());
-  }
   if (!output.ends_with('\n')) return Unavailable("the output of id is empty or cut off");
   return SplitCopy(output, " \n");
 }

@@ -1,6 +1,5 @@
 #include "collect/lookups/lookup_commands.h"
 
-#include "base/text.h"
 #include "model/jobs/job_id.h"
 #include "slurm/commands/errors.h"
 #include "slurm/commands/job_states.h"

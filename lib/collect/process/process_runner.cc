@@ -94,9 +94,8 @@ absl::Status Outcome(const Command& command, int status, std::string_view output
                      const std::string& errors) {
   const std::string text = ToText(status == 0 ? errors : errors + ErrorsAmong(output));
   const std::string said = OnOneLine(text);
-  if (WIFSIGNALED(status)) {
+  if (WIFSIGNALED(status))
     return Unavailable("{} was killed by signal {}", command.program, WTERMSIG(status));
-  }
   if (WEXITSTATUS(status) != 0 && WEXITSTATUS(status) != command.other_good_exit_code) {
     return Unavailable("{} exited with code {}{}{}", command.program, WEXITSTATUS(status),
                        said.empty() ? "" : ": ", said);

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <random>
+#include <thread>
 
 #include "system/exceptions.h"
 
@@ -23,9 +24,8 @@ size_t HashOfUnknownNodes(const Snapshot& snapshot) {
       hash += std::hash<std::string>()(node.name);
   }
   for (const Partition& partition : snapshot.nodes->partitions) {
-    if (std::ranges::count(*snapshot.layout.partitions, partition.name, &Partition::name) == 0) {
+    if (std::ranges::count(*snapshot.layout.partitions, partition.name, &Partition::name) == 0)
       hash += std::hash<std::string>()(partition.name);
-    }
   }
   return hash;
 }
@@ -219,6 +219,20 @@ void Collector::FollowNodes(const Snapshot& snapshot, bool recovered) {
     }
   }
   changed_.NotifyAll();
+}
+
+void RunEachSourceOnce(const Clock& clock, CommandRunner& runner, SnapshotStore& store) {
+  for (const bool follows_queue : {false, true}) {
+    const Snapshot current = store.Current()->snapshot;
+    std::vector<std::thread> threads;
+    for (const Source& source : store.sources()) {
+      if (source.follows_queue != follows_queue) continue;
+      threads.emplace_back([&, one = &source] {
+        store.Record(*one, RunSource(*one, RunKind::kWhole, clock, runner, current));
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+  }
 }
 
 }  // namespace slurmlens::collect

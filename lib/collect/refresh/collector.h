@@ -68,4 +68,8 @@ class Collector {
 // CPU: with less, a flood of requests would slow a refresh, and so stretch its period.
 void LowerThreadPriority();
 
+// Runs each of the store's sources once, side by side, and records the runs. Those that follow the
+// queue start when the others have ended. Blocks until all have.
+void RunEachSourceOnce(const Clock& clock, CommandRunner& runner, SnapshotStore& store);
+
 }  // namespace slurmlens::collect

@@ -124,9 +124,8 @@ void RecordRun(const Source& source, const Run& run, Duration duration, const Ti
   if (any_failed) ++health.failures;
   health.last_attempt = run.started.wall;
   if (!IsForOnePace(run.kind)) health.duration = duration;
-  if (any_read && run.kind == RunKind::kWhole) {
+  if (any_read && run.kind == RunKind::kWhole)
     health.recent_durations = {duration, health.recent_durations[0], health.recent_durations[1]};
-  }
   health.configured_period = timing.*source.period;
   health.period = Stretch(health.configured_period, UsualDuration(health.recent_durations));
 }
@@ -138,9 +137,8 @@ bool HasAged(const SourceHealth& health, const Timing& timing, Tick now) {
 }
 
 void UpdateFreshness(const Timing& timing, Tick now, SourceHealth& health) {
-  for (CommandHealth& command : health.commands) {
+  for (CommandHealth& command : health.commands)
     command.freshness = FreshnessOf(command, health.period, timing, now);
-  }
   SumUp(health);
 }
 
@@ -154,12 +152,10 @@ void LogChanges(const SourceHealth& was, const SourceHealth& is) {
     LogWarning(fmt::format("source {} is down: {}", name, MessageOf(is.status)));
   }
   LogOptionalCommands(was, is);
-  if (is.freshness != was.freshness && is.freshness == Freshness::kStale) {
+  if (is.freshness != was.freshness && is.freshness == Freshness::kStale)
     LogWarning(fmt::format("source {} is stale: serving its last good data", name));
-  }
-  if (is.freshness != was.freshness && is.freshness == Freshness::kWithdrawn) {
+  if (is.freshness != was.freshness && is.freshness == Freshness::kWithdrawn)
     LogError(fmt::format("source {} is withdrawn: its data is older than --max-age", name));
-  }
   if (is.skipped.count > 0 && was.skipped.count == 0) {
     LogWarning(fmt::format("source {} skipped {}: {}", name,
                            Plural(is.skipped.count, "unreadable record"), is.skipped.first_error));

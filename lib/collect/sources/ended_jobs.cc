@@ -1,5 +1,8 @@
 #include "collect/sources/ended_jobs.h"
 
+#include <algorithm>
+
+#include "slurm/commands/errors.h"
 #include "slurm/commands/sacct.h"
 #include "slurm/commands/statistics.h"
 
@@ -17,6 +20,10 @@ UnixTime LastEndIn(const JobTable& table, TimeRange range) {
   }
   return last;
 }
+
+constexpr size_t kJobsPerPiece = 4000;
+constexpr Duration kSlowPiece = std::chrono::seconds(10);  // Four times as much might time out.
+constexpr uint32_t kLeastSecondsAfterFailure = 60;
 
 }  // namespace
 
@@ -54,6 +61,27 @@ UnixTime EndedJobs::ReachedTime(const JobTable& queue, UnixTime now) const {
   const absl::StatusOr<Answer> accounted = In(compared);
   const UnixTime reached = accounted.ok() ? LastEndIn(accounted->jobs, compared) : 0;
   return !has_sdiag && reached == last_end ? now : reached;
+}
+
+TimeRange PieceLengths::Next(const TimeRanges& gaps) const {
+  const UnixTime to = gaps.ranges().back().to;
+  const UnixTime reach = to - std::min(to, seconds_);
+  const auto first = std::ranges::upper_bound(gaps.ranges(), reach, {}, &TimeRange::to);
+  return {std::max(first->from, reach), to};
+}
+
+void PieceLengths::AfterSuccess(TimeRange range, size_t jobs, Duration took) {
+  const uint64_t seconds = range.to - range.from;
+  const uint64_t most = std::max<uint64_t>(took < kSlowPiece ? 4 * seconds : 0, seconds_);
+  Set(std::min(seconds * kJobsPerPiece / std::max<size_t>(jobs, 1), most));
+}
+
+void PieceLengths::AfterFailure(TimeRange range, const absl::Status& error) {
+  const uint32_t next =
+      std::max((range.to - range.from) / 4, std::min(seconds_, kLeastSecondsAfterFailure));
+  // Only this failure is sure to come again.
+  if (slurm::MeansRangeTooLong(MessageOf(error))) max_seconds_ = next;
+  Set(next);
 }
 
 }  // namespace slurmlens::collect

@@ -1,7 +1,6 @@
 #include "collect/sources/history_source.h"
 
 #include "collect/sources/ended_jobs.h"
-#include "collect/sources/piece_lengths.h"
 #include "usage/history/history_update.h"
 
 namespace slurmlens::collect {

@@ -49,9 +49,8 @@ Run RunSource(const Source& source, RunKind kind, const Clock& clock, CommandRun
     reading = CatchExceptions(command.name, [&] { return command.read(runner, known); });
     if (reading.apply && i != order.back()) reading.apply(known);
     reading.absent = reading.absent || IsAbsent(source, command, runner, reading.status);
-    if (absl::IsDeadlineExceeded(reading.status)) {
+    if (absl::IsDeadlineExceeded(reading.status))
       not_run = absl::AbortedError(fmt::format("not run, because {} timed out", command.name));
-    }
   }
   return run;
 }

@@ -1,7 +1,5 @@
 #include "fit/placement/placement.h"
 
-#include <absl/container/flat_hash_set.h>
-
 namespace slurmlens::fit {
 namespace {
 

@@ -2,8 +2,6 @@
 
 // How Slurm turns a request into CPUs, memory and GPUs on each node of a partition.
 
-#include <optional>
-
 #include "fit/search/request.h"
 #include "usage/counting/memory_policy.h"
 

@@ -5,7 +5,6 @@
 // The backfill scheduler promises whole nodes to waiting jobs, in the order of the queue. A later
 // job may have such a node only if it ends before that.
 
-#include <functional>
 #include <vector>
 
 #include "fit/placement/placement.h"

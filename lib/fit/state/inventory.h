@@ -3,7 +3,6 @@
 // Each node with what it has, who holds it until when, and its reservations.
 
 #include <deque>
-#include <span>
 #include <string_view>
 #include <vector>
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "base/storage/arena.h"
 #include "model/jobs/job.h"
 
 namespace slurmlens {
@@ -26,7 +25,7 @@ struct PlacementTable {
   std::vector<Placement> Of(const Job& job) const;
 
   std::vector<std::pair<uint32_t, std::span<const Placement>>> jobs;  // Ascending.
-  Arena arena;
+  CompactArena arena;
 };
 
 }  // namespace slurmlens

@@ -15,9 +15,8 @@ absl::StatusOr<JobId> ParseJobId(std::string_view text) {
   const size_t mark = text.find_first_of("_+ ");
   const auto number = ParseNumber<uint32_t>(text.substr(0, mark));
   const auto index = mark == text.npos ? 0U : ParseNumber<uint32_t>(text.substr(mark + 1));
-  if (!number || *number == 0 || *number > kLargestId || !index || *index > kLargestId) {
+  if (!number || *number == 0 || *number > kLargestId || !index || *index > kLargestId)
     return Invalid("{} is not a job id; ids look like 7, 14_5 or 17+1", Quoted(text));
-  }
   if (mark == text.npos) return JobId{*number};
   return JobId{*number, text[mark] == '_' ? JobId::Kind::kArrayTask : JobId::Kind::kComponent,
                *index};

@@ -10,7 +10,7 @@ namespace slurmlens::slurm {
 namespace {
 
 // Reads "Nodes=a[1-2] CPU_IDs=0-7,32-39 Mem=102400 GRES=gpu:a100:8(IDX:0-7)".
-absl::Status AddPlacements(std::string_view line, const GpuGres& gpu_gres, Arena& arena,
+absl::Status AddPlacements(std::string_view line, const GpuGres& gpu_gres, CompactArena& arena,
                            std::vector<Placement>& placements) {
   KeyValues values;
   values.AddLine(line);

@@ -14,9 +14,8 @@ absl::StatusOr<AccountingConfig> ParseAccountingConfig(std::string_view output) 
   const std::vector<std::string_view> versions = ConfigValues(output, "SLURMDBD_VERSION");
   // While slurmdbd is down, 26.05 prints only slurm.conf's part, and exits with 0. A recording may
   // have neither version.
-  if (versions.empty() && !ConfigValues(output, "SLURM_VERSION").empty()) {
+  if (versions.empty() && !ConfigValues(output, "SLURM_VERSION").empty())
     return Unavailable("slurmdbd did not give its part of the configuration");
-  }
   ASSIGN_OR_RETURN(output, WholeConfig(output, "SLURMDBD_VERSION"));
   ASSIGN_OR_RETURN(config.private_data, ParsePrivateData(output));
   for (const std::string_view text : versions) {

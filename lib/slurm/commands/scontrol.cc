@@ -38,9 +38,8 @@ MemorySettings ReadMemorySettings(const auto& value_of) {
 
 absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
   const std::string name(record["PartitionName"]);
-  if (name.empty() || record["State"].empty()) {
+  if (name.empty() || record["State"].empty())
     return Invalid("partition {} has no state", Quoted(name));
-  }
   const auto number = [&](std::string_view key) { return ParseNumber<uint32_t>(record[key]); };
   const auto [sharing, jobs_per_cpu] = Cut(record["OverSubscribe"], ':');  // "FORCE:4"
   return Partition{
@@ -167,9 +166,8 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
     return word == "CR_CORE" || word == "CR_CORE_MEMORY" || word.starts_with("CR_SOCKET");
   });
   const auto value_of = [&](std::string_view key) { return ConfigValue(output, key); };
-  if (!value_of("DefMemPerCPU").empty() || !value_of("DefMemPerNode").empty()) {
+  if (!value_of("DefMemPerCPU").empty() || !value_of("DefMemPerNode").empty())
     config.memory = ReadMemorySettings(value_of);
-  }
   const std::optional<SlurmVersion> version = ParseVersion(ConfigValue(output, "SLURM_VERSION"));
   config.scheduling = ReadSchedulingConfig(output, version ? version->release : 0);
   if (version) {

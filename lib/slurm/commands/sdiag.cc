@@ -1,5 +1,3 @@
-#include <absl/container/flat_hash_set.h>
-
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/commands/statistics.h"

@@ -76,9 +76,8 @@ absl::Status SinfoReader::ReadRow(Fields row) {
               .reason_time = ParseTime(row[SinfoColumn::kReasonTime]),
               .features = SplitCopy(ValueOrEmpty(row[SinfoColumn::kFeatures]), ",")};
     if (!partition.name.empty()) node.partitions = {partition.name};
-    if (const absl::Status status = ReadResources(row, builder_, node); !status.ok()) {
+    if (const absl::Status status = ReadResources(row, builder_, node); !status.ok())
       return Annotate("node " + Quoted(node.name), status);
-    }
     RETURN_IF_ERROR(SetNodeState(Split(row[SinfoColumn::kState], "+"), node));
     builder_.AddNode(std::move(node));
   } else if (partition.name.empty()) {

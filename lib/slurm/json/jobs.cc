@@ -41,9 +41,8 @@ absl::Status JsonJobsReader::ReadJob(JsonValue record) {
   const absl::StatusOr<std::string> held = HeldGres(record, builder_.gpu_gres());
   if (held.ok() && !held->empty()) fields.resources.per_job = *held;
   // Details that cannot be read must not hide the job.
-  if (const auto placements = JsonPlacements(record, fields, builder_); placements.ok()) {
+  if (const auto placements = JsonPlacements(record, fields, builder_); placements.ok())
     fields.extras.placements = *placements;
-  }
   return builder_.Add(job, fields);
 }
 

@@ -56,9 +56,8 @@ Partition PartitionOfRow(JsonValue record) {
           .min_nodes = record["minimums"]["nodes"].Number().value_or(0),
           .max_nodes = maximums["nodes"].Number(),
           .max_cpus_per_node = maximums["cpus_per_node"].Number()}};
-  if (const auto memory = maximums["partition_memory_per_node"].Mebibytes(); memory > 0U) {
+  if (const auto memory = maximums["partition_memory_per_node"].Mebibytes(); memory > 0U)
     partition.rules->memory.max = MemoryAmount{*memory};
-  }
   if (record["flags"]) {
     partition.hidden = Contains(flags, "HIDDEN");
     partition.is_default = Contains(flags, "DEFAULT");

@@ -26,9 +26,8 @@ void SetCpusFromCores(const std::vector<JsonValue>& nodes, uint32_t job_cpus,
   uint32_t cores = 0;
   for (const JsonValue node : nodes) cores += AllocatedCores(node);
   if (cores == 0 || job_cpus == 0 || job_cpus % cores != 0) return;
-  for (size_t i = 0; i < nodes.size(); ++i) {
+  for (size_t i = 0; i < nodes.size(); ++i)
     placements[i].cpus = AllocatedCores(nodes[i]) * (job_cpus / cores);
-  }
 }
 
 absl::Status SetHeldGpus(std::string_view detail, JobTableBuilder& builder, Placement& placement) {

@@ -1,6 +1,5 @@
 #include "slurm/json/stream.h"
 
-#include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/values/scalars.h"
 
@@ -162,12 +161,10 @@ absl::Status JsonStream::CheckOutline(JsonValue outline, Summary& summary) const
 
 absl::StatusOr<JsonStream::Summary> JsonStream::Finish() {
   RETURN_IF_ERROR(failure_);
-  if (outline_.text.empty()) {
+  if (outline_.text.empty())
     return absl::DataLossError("it holds no JSON object from its start to " + position_.ToString());
-  }
-  if (depth_ > 0) {
+  if (depth_ > 0)
     return absl::DataLossError(fmt::format("it is cut off on line {}", position_.line));
-  }
   Summary summary;
   absl::Status status;
   RETURN_IF_ERROR(

@@ -45,9 +45,8 @@ CompactNames JobTableBuilder::InternWords(std::string_view text) {
 
 absl::StatusOr<CompactNames> JobTableBuilder::InternHosts(std::string_view hostlist) {
   if (hostlist.empty()) return CompactNames();
-  if (const auto known = host_lists_.find(hostlist); known != host_lists_.end()) {
+  if (const auto known = host_lists_.find(hostlist); known != host_lists_.end())
     return known->second;
-  }
   if (host_count_ > kMaxHostsInTable) return Invalid("the queue names too many nodes");
   ASSIGN_OR_RETURN(const std::vector<std::string> hosts, ExpandHostlist(hostlist));
   host_count_ += hosts.size();
@@ -156,9 +155,8 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
 }
 
 absl::Status JobTableBuilder::Add(Job job, const JobFields& fields) {
-  if (const absl::Status status = Complete(job, fields); !status.ok()) {
+  if (const absl::Status status = Complete(job, fields); !status.ok())
     return Annotate("job " + ToString(job.id), status);
-  }
   if (chunks_.empty() || chunks_.back().size() == kJobsPerChunk) {
     // The first grows as it fills, as most tables hold one job that was looked up.
     const size_t capacity = chunks_.empty() ? 0 : kJobsPerChunk;

@@ -3,14 +3,12 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/values/gres.h"
-#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 
 absl::Status SetNodeState(const std::vector<std::string_view>& words, Node& node) {
-  if (words.empty() || Trim(words[0]).empty()) {
+  if (words.empty() || Trim(words[0]).empty())
     return Invalid("node {} has no state, as happens before Slurm 21.08", Quoted(node.name));
-  }
   node.state = ToUpper(words[0]);
   for (size_t i = 1; i < words.size(); ++i) node.flags.push_back(ToUpper(words[i]));
   // Up to 23.02 a draining node reads "allocated" however few of its CPUs are.
@@ -52,12 +50,10 @@ void NodeTableBuilder::AddPartition(Partition partition) {
 }
 
 absl::StatusOr<NodeTable> NodeTableBuilder::Build(Skipped skipped) && {
-  if (table_.nodes.empty() && skipped.count > 0) {
+  if (table_.nodes.empty() && skipped.count > 0)
     return absl::DataLossError("no node is readable; the first: " + skipped.first_error);
-  }
-  if (!std::ranges::is_sorted(table_.nodes, NaturalLess, &Node::name)) {
+  if (!std::ranges::is_sorted(table_.nodes, NaturalLess, &Node::name))
     std::ranges::sort(table_.nodes, NaturalLess, &Node::name);
-  }
   // sinfo's order of a node's rows differs from run to run.
   for (Node& node : table_.nodes) std::ranges::sort(node.partitions, NaturalLess);
   table_.skipped = std::move(skipped);

@@ -32,13 +32,11 @@ absl::StatusOr<Skipped> ReadBarTable(
     std::string_view output, std::string_view header,
     const std::function<absl::Status(Fields titles, Fields row)>& on_row) {
   const size_t start = output.find(header);
-  if (start == output.npos) {
+  if (start == output.npos)
     return output.empty() ? CutOff(output) : absl::DataLossError("the output has no header");
-  }
   std::vector<std::string_view> lines = Split(output.substr(start), "\r\n");
-  if (!output.ends_with('\n') && (StartsLikeRow(lines.back()) || EndsInsideWord(output))) {
+  if (!output.ends_with('\n') && (StartsLikeRow(lines.back()) || EndsInsideWord(output)))
     return CutOff(output);
-  }
   const std::vector<std::string_view> titles = SplitAtBars(lines[0]);
   while (!StartsLikeRow(lines.back()) || IsSentence(lines.back(), titles.size())) lines.pop_back();
   // A row that was cut off runs on into a wrapper's sentence.

@@ -30,9 +30,8 @@ absl::StatusOr<std::string_view> WholeConfig(std::string_view output,
   if (EndsInsideLine(output)) return CutOff(output);
   const size_t title = output.find(kTitle);
   if (title == output.npos) return output;
-  if (std::ranges::none_of(ConfigValues(output.substr(title), version_key), IsWholeVersion)) {
+  if (std::ranges::none_of(ConfigValues(output.substr(title), version_key), IsWholeVersion))
     return absl::DataLossError(fmt::format("the output is cut off before {}", version_key));
-  }
   return output.substr(title);
 }
 

@@ -19,9 +19,8 @@ absl::StatusOr<SacctRows> SplitSacct(std::string_view output) {
   const size_t second = output.find("JobIDRaw");
   const size_t first = output.substr(0, second).rfind("JobID");
   const size_t header_end = output.find('\n', second);
-  if (first == output.npos || header_end == output.npos || first + 5 == second) {
+  if (first == output.npos || header_end == output.npos || first + 5 == second)
     return absl::DataLossError("the output is not a table: " + Quoted(output));
-  }
   const std::string_view delimiter = output.substr(first + 5, second - first - 5);
   SacctRows rows;
   for (size_t start = first; start < header_end;) {

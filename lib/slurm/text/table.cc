@@ -54,9 +54,8 @@ absl::Status CutOff(std::string_view output) {
 
 std::string Separator(uint64_t random) {
   std::string separator(1, kFieldMark);
-  for (int i = 0; i < 10; ++i, random /= kAlphabet.size()) {
+  for (int i = 0; i < 10; ++i, random /= kAlphabet.size())
     separator += kAlphabet[random % kAlphabet.size()];
-  }
   return separator;
 }
 

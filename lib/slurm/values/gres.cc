@@ -1,6 +1,5 @@
 #include "slurm/values/gres.h"
 
-#include "base/hostlist.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/values/scalars.h"

@@ -85,9 +85,8 @@ absl::StatusOr<Tally> Held(const ResourceFields& fields, const std::vector<Gres>
   // to 26.05).
   const bool lacks_typed = held.untyped != held.typed && asked->total == held.untyped + held.typed;
   if (partial || lacks_typed || held.total == 0) held.total = std::max(held.total, asked->total);
-  if ((asked->typed > held.typed && asked->typed <= held.total) || SpellsTheSame(*asked, held)) {
+  if ((asked->typed > held.typed && asked->typed <= held.total) || SpellsTheSame(*asked, held))
     held.types = std::move(asked->types);
-  }
   return held;
 }
 

@@ -1,6 +1,5 @@
 #include "usage/access/access.h"
 
-#include <set>
 #include <span>
 
 namespace slurmlens::usage {

@@ -3,7 +3,6 @@
 // The accounts and QOS with which a user may submit. docs/capacity.md has the rules.
 
 #include <deque>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>

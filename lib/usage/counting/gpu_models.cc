@@ -6,9 +6,8 @@ std::vector<ModelOffer> OfferModels(const Cluster& cluster, const PartitionUsage
                                     uint32_t min_per_node) {
   const uint32_t group = std::max(min_per_node, 1U);
   std::vector<ModelOffer> offers;
-  for (const ModelCounts& entry : partition ? partition->models : cluster.total().models) {
+  for (const ModelCounts& entry : partition ? partition->models : cluster.total().models)
     offers.push_back({.model = entry.model, .gpus = entry.gpus});
-  }
   const auto add = [&](const NodeUsage& node) {
     const bool offers_none =
         partition != nullptr && (partition->closed() || partition->Strands(node));

@@ -63,9 +63,8 @@ void Summarize(uint32_t number, Description& whole) {
     job.tasks += member->tasks;
     job.task_list_cut = job.task_list_cut || member->task_list_cut;
     if (IsRemainder(*member) && member->phase == Phase::kPending) job.task_list = member->task_list;
-    if (job.phase != Phase::kPending && member->phase != Phase::kPending && member->start_time) {
+    if (job.phase != Phase::kPending && member->phase != Phase::kPending && member->start_time)
       job.start_time = std::min(job.start_time.value_or(UINT32_MAX), *member->start_time);
-    }
     if (IsFinal(job.phase)) job.end_time = std::max(job.end_time, member->end_time);
     for (const std::string_view partition : member->partitions) {
       if (!Contains(partitions, partition)) partitions.push_back(partition);

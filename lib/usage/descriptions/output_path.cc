@@ -134,9 +134,8 @@ class PatternFiller {
 std::string OutputPath(std::string_view pattern, const Job& job, bool is_array,
                        const Snapshot& snapshot) {
   std::string path;
-  if (!pattern.starts_with('/') && !job.work_dir.empty()) {
+  if (!pattern.starts_with('/') && !job.work_dir.empty())
     path.append(job.work_dir).append(job.work_dir.ends_with('/') ? "" : "/");
-  }
   PatternFiller(job, is_array, snapshot).Append(pattern, path);
   return path;
 }

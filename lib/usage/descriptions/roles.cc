@@ -40,9 +40,8 @@ class RoleList {
   void Add(const Job& job, const JobId& id, bool may_be_numbered) {
     const size_t dash = job.name.view().rfind('-');
     std::optional<uint32_t> number;
-    if (may_be_numbered && ReplicaCount(job) == 1 && dash != std::string_view::npos && dash > 0) {
+    if (may_be_numbered && ReplicaCount(job) == 1 && dash != std::string_view::npos && dash > 0)
       number = ParseNumber<uint32_t>(job.name.view().substr(dash + 1));
-    }
     const std::string_view name = number ? job.name.view().substr(0, dash) : job.name;
     const auto [position, is_new] = positions_.try_emplace(name, roles_.size());
     Role* role = is_new ? &roles_.emplace_back(Role{name}) : &roles_[position->second];

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "base/storage/arena.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -141,17 +140,6 @@ TEST(Utf8, AQuoteIsShortAndValidWhereverItIsCut) {
   for (int i = 0; i < 1000; ++i) text += "日";
   EXPECT_LT(Quoted(text).size(), 200U);
   EXPECT_TRUE(IsValidUtf8(Quoted(text)));
-}
-
-TEST(Arena, CopiesOutliveTheirSourceAndAMove) {
-  Arena moved;
-  std::string_view copy;
-  {
-    Arena arena;
-    copy = arena.Copy(std::string(100, 'x'));
-    moved = std::move(arena);
-  }
-  EXPECT_EQ(copy, std::string(100, 'x'));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "collect/lookups/identity_commands.h"
-#include "collect/refresh/single_round.h"
+#include "collect/refresh/collector.h"
 #include "collect/sources/ended_jobs.h"
 #include "support/fake_cluster.h"
 

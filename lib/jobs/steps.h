@@ -1,5 +1,7 @@
 #pragma once
 
+// The three steps by which Resolve gathers what is known of a job.
+
 #include "jobs/job_sources.h"
 
 namespace slurmlens::jobs {
@@ -16,5 +18,16 @@ Outcome<> FindRecords(JobSources& sources, Resolved& resolved);
 
 // The error for a job that does not exist, or that the caller may not see.
 absl::Status NoSuchJob(const Context& context, const JobId& id, bool asked_accounting = true);
+
+enum class Tasks : uint8_t { kAll, kSomeUnknown };
+
+// The controller forgets an array's tasks one by one, and one of those may have failed. This adds
+// them to the controller's records in `resolved`, from the history or from accounting.
+Outcome<Tasks> AddDepartedTasks(JobSources& sources, Resolved& resolved);
+
+// Adds the steps of `resolved`, and what it holds on each node. Returns NotYet after asking for
+// lookups; one that fails becomes a warning.
+Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& query,
+                    Resolved& resolved);
 
 }  // namespace slurmlens::jobs
