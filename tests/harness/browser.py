@@ -2,6 +2,7 @@
 
 import contextlib
 import http.server
+import os
 import shutil
 import threading
 
@@ -28,6 +29,17 @@ FLAGS = [
 ]
 
 
+class ServiceOfRoot(Service):
+    """Takes away the right with which Chromium would raise its priority, and starve the other tests."""
+
+    def __init__(self, program):
+        super().__init__(shutil.which("setpriv"))
+        self._program = program
+
+    def command_line_args(self):
+        return ["--bounding-set=-sys_nice", "--inh-caps=-sys_nice", self._program, *super().command_line_args()]
+
+
 class Browser:
     """For a `with` block. Elements are named by CSS selectors."""
 
@@ -38,7 +50,8 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         program = shutil.which("chromedriver")
         assert program, "the page's tests need Debian's chromium-driver"
-        self.driver = webdriver.Chrome(service=Service(program), options=options)
+        service = ServiceOfRoot(program) if os.geteuid() == 0 else Service(program)
+        self.driver = webdriver.Chrome(service=service, options=options)
 
     def __enter__(self):
         return self
