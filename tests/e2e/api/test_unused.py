@@ -127,8 +127,12 @@ def test_a_user_sees_only_their_own_private_jobs(slurm, start_daemon):
         daemon.stop()
 
 
-def test_only_jobs_that_share_a_node_are_looked_up_and_only_once(slurm, measure):
-    daemon = wait_indices(measure())
+def test_only_jobs_that_share_a_node_are_looked_up_and_only_once(slurm, monitor, prometheus):
+    slurm.hang("squeue")  # Until the nodes are read, no job is known to be alone on its node.
+    daemon = monitor("--gpu-usage-url", prometheus.url)
+    wait_until(lambda: daemon.source("nodes")["up"], "the nodes")
+    slurm.recover()
+    wait_indices(daemon)
     wait_until(lambda: "19" in placement_lookups(slurm), "the last lookup")
     daemon.wait_refreshed()
     assert placement_lookups(slurm) == sorted("5 6 13 15 16 17 19".split())
