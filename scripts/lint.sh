@@ -21,16 +21,22 @@ files() {
 
 lint_format() { files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror; }
 
-# Reads the sanitizer build's unity files, and any source that is in none of them.
+# clang-tidy spends most of its time in the libraries' headers, so it reads all sources as a few
+# large files. Each has at most one main function and one fuzz target.
 lint_tidy() {
-  local file units
-  mapfile -t units < <(sed -nE 's/^ *"file": "(.*\/Unity\/.*)",?$/\1/p' build-asan/compile_commands.json |
-    grep -v /proto/)
-  while read -rd '' file; do
-    grep -qF "/$file\"" "${units[@]}" || units+=("$file")
-  done < <(files '*.cc')
-  printf '%s\0' "${units[@]}" | xargs -0 -n 1 -P "$(nproc)" \
-    clang-tidy -p build-asan --quiet --config-file=.clang-tidy 2>&1 |
+  local name flags folder=build-asan/tidy
+  local -A units=([lib]='lib/*.cc scripts/*.cc' [daemon]='daemon/*.cc tests/fuzz/http_front.cc'
+    [cli]='cli/*.cc tests/fuzz/client*.cc tests/unit/cli/*.cc'
+    [tests]='tests/*.cc :!tests/fuzz/http_front.cc :!tests/fuzz/client*.cc :!tests/unit/cli')
+  mkdir -p $folder
+  for name in "${!units[@]}"; do
+    (set -f && eval "files ${units[$name]}") | xargs -0 printf "#include \"$PWD/%s\"\n" >"$folder/$name.cc"
+  done
+  (($(cat $folder/*.cc | wc -l) == $(files '*.cc' | tr -cd '\0' | wc -c))) ||
+    { say 'a C++ file is in no unit of lint_tidy' && return 1; }
+  mapfile -t flags < <(/usr/bin/python3 scripts/compile_flags.py build-asan/compile_commands.json)
+  printf '%s\n' $folder/{lib,tests,daemon,cli}.cc | xargs -P "$(nproc)" -I{} \
+    clang-tidy --quiet --config-file=.clang-tidy {} -- "${flags[@]}" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 

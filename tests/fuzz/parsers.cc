@@ -144,7 +144,7 @@ void ReadConfiguration(Text text) {
 
 // The first line names the recording.
 void RewriteForCapture(Text text) {
-  Pseudonyms pseudonyms;
+  capture::Pseudonyms pseudonyms;
   const auto rewrite = [text](const ReplaceText& replace) {
     return slurm::RewriteRecording(Cut(text, '\n').first, Cut(text, '\n').second, replace,
                                    JobTable(), {});
@@ -154,7 +154,7 @@ void RewriteForCapture(Text text) {
                              return std::string(name);
                            }).ok();
   pseudonyms.Assign();
-  const auto rewritten = rewrite(std::bind_front(&Pseudonyms::Replace, &pseudonyms));
+  const auto rewritten = rewrite(std::bind_front(&capture::Pseudonyms::Replace, &pseudonyms));
   Require(rewritten.ok() == is_readable && IsValidUtf8(rewritten.value_or("")));
 }
 

@@ -16,7 +16,7 @@ class IndexLearner {
 
   Reading Read(CommandRunner& runner, const Snapshot& current) {
     const std::optional<Moment> now = current.health(SourceId::kJobs).collected;
-    if (!current.jobs || !now) return {};
+    if (!current.jobs || !now || current.health(SourceId::kNodes).runs == 0) return {};
     usage::IndexUpdate update(current, settings_.min_age);
     Reading reading;
     if (update.unknown().size() > kMaxIndexLookups && now->tick >= next_listing_) {

@@ -1,3 +1,4 @@
+#include <span>
 #include <string>
 
 #include <absl/base/config.h>
