@@ -3,8 +3,10 @@ add_library(slurmlens_cli STATIC ${sources})
 target_include_directories(slurmlens_cli PUBLIC .)
 target_link_libraries(slurmlens_cli PUBLIC slurmlens_wire PRIVATE slurmlens_version gRPC::grpc++ CLI11::CLI11)
 
-# A unity build joins the files of each folder. Only flags/ reads CLI11's headers, and only rpc/ gRPC's.
-set_target_properties(slurmlens_cli PROPERTIES UNITY_BUILD_MODE GROUP)
+# Batches are by folder, as only flags/ reads CLI11's headers, and only rpc/ gRPC's.
+if(CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set_target_properties(slurmlens_cli PROPERTIES UNITY_BUILD_MODE GROUP)
+endif()
 foreach(source IN LISTS sources)
   string(REGEX REPLACE ".*/(.+)/.*" "\\1" folder ${source})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
