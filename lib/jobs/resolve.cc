@@ -123,7 +123,7 @@ size_t SignatureOf(const usage::Description& description) {
 
 collect::JobSummary Summarize(const usage::Queue& queue, const JobId& id,
                               std::span<const Job> records, Moment observed) {
-  const LookupKey key = QueueKeyOf(queue, id);
+  const collect::LookupKey key = QueueKeyOf(queue, id);
   return collect::JobSummary::Of(id, records, observed, key, SizeOf(queue, key).alone);
 }
 

@@ -7,6 +7,7 @@
 #include "api/requests/job_filter.h"
 #include "call/shared_results.h"
 #include "jobs/lookup_requests.h"
+#include "usage/analysis/data_view.h"
 
 namespace slurmlens::api {
 namespace {

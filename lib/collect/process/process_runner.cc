@@ -90,8 +90,8 @@ absl::Status TimedOut(const Command& command, Duration timeout, const std::strin
 }
 
 // `output` is the start of what the command printed.
-absl::Status Outcome(const Command& command, int status, std::string_view output,
-                     const std::string& errors) {
+absl::Status StatusOfRun(const Command& command, int status, std::string_view output,
+                         const std::string& errors) {
   const std::string text = ToText(status == 0 ? errors : errors + ErrorsAmong(output));
   const std::string said = OnOneLine(text);
   if (WIFSIGNALED(status))
@@ -159,7 +159,7 @@ absl::Status ProcessRunner::RunFile(const std::string& file, const Command& comm
                                                       FormatBytes(settings.max_output_bytes)));
     }
   }
-  return Outcome(command, child->Reap(), output_start, error_text);
+  return StatusOfRun(command, child->Reap(), output_start, error_text);
 } catch (const std::system_error& error) {  // Asio's way to say that descriptors ran out.
   return Unavailable("cannot run {}: {}", command.program, error.what());
 }

@@ -1,6 +1,7 @@
 #include "slurm/commands/limit_columns.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "base/utf8.h"
 #include "slurm/commands/scheduling.h"
 #include "slurm/text/bar_table.h"

@@ -1,10 +1,10 @@
 #include "slurm/commands/placements.h"
 
-#include "base/hostlist.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "slurm/text/key_values.h"
 #include "slurm/values/gres.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 namespace {
