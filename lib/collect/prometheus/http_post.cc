@@ -69,9 +69,7 @@ absl::Status ErrorOf(httplib::Error error, const PrometheusSettings& settings, b
   if (error == Error::SSLLoadingCerts)
     return Unavailable("no authority can be read from {}", AuthoritiesFile(settings));
   if (httplib::to_string(error).starts_with("SSL"))  // Releases differ in the rest of these.
-    return Unavailable(
-        "its certificate has expired, has another name, or is from no trusted authority; see "
-        "--gpu-usage-ca");
+    return Unavailable("its certificate is not trusted: check its issuer, names and dates");
   return Unavailable("its answer is cut off, or is not HTTP");
 }
 
