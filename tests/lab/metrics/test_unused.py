@@ -56,9 +56,10 @@ def test_a_busy_and_an_idle_job_on_one_node_are_told_apart(lab, monitor, tmp_pat
 
         # Its GPU has been idle for a whole window, but it is accused only once it has run for one.
         newcomer, api = on("a100-04", "ana", 1), daemons[0].http
-        wait_verdict(api, newcomer, 0, 0, "young")
-        wait_verdict(api, newcomer, 1, 1, None)
+        seen = []  # On a busy machine, no snapshot may fall within its first window.
+        wait_until(lambda: seen.append(verdict(api, newcomer)) or seen[-1] == (1, 1, None), "its verdict")
         assert api.job(newcomer, max_age_seconds=0)["run_seconds"] >= WINDOW_SECONDS
+        assert not any(measured or unused for measured, unused, _ in seen[:-1])
 
         # The GPUs of a job that has just ended are free and were busy, which is no sign of a fault.
         lab.run("scancel", busy)
