@@ -15,7 +15,11 @@ foreach(layer IN LISTS layers)
   target_compile_definitions(${layer}_test PRIVATE FIXTURES_DIR="${PROJECT_SOURCE_DIR}/fixtures")
   target_link_libraries(${layer}_test PRIVATE slurmlens_${layer} slurmlens_slurm slurmlens_usage
                                               GTest::gmock GTest::gtest_main rapidcheck)
-  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  if(SLURMLENS_SANITIZE) # There, starting a program takes longer than most tests.
+    add_test(NAME ${layer} COMMAND ${layer}_test)
+  else()
+    gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  endif()
 endforeach()
 # A fit is asked for as a client asks, since the API reads the request and decides what is told.
 target_link_libraries(fit_test PRIVATE slurmlens_api)
