@@ -29,7 +29,9 @@ else()
   find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
   add_library(httplib::httplib INTERFACE IMPORTED)
   target_include_directories(httplib::httplib INTERFACE ${HTTPLIB_INCLUDE_DIR})
-  target_compile_definitions(httplib::httplib INTERFACE CPPHTTPLIB_OPENSSL_SUPPORT)
+  # With "Expect: 100-continue", it takes TLS's session ticket for an answer, and never sends the body.
+  target_compile_definitions(httplib::httplib INTERFACE CPPHTTPLIB_OPENSSL_SUPPORT
+                                                        CPPHTTPLIB_EXPECT_100_THRESHOLD=0)
 endif()
 
 # Its CMake target has had three names, and it is only headers.
