@@ -41,7 +41,7 @@ def limits_site(tmp_path_factory):
 def limits_daemon(limits_site):
     """Like `replay`, for the site with limits."""
     with Daemon("--replay", limits_site.folder, "--interval", "1h") as daemon:
-        yield daemon.wait_tried()
+        yield daemon.wait_ready().wait_tried()
 
 
 @pytest.fixture

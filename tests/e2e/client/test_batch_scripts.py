@@ -5,8 +5,6 @@ import json
 import pytest
 
 from harness.cli import Cli
-from harness.daemon import Daemon
-from harness.limits_site import LimitsSite
 
 CLEAN = """\
 #!/bin/bash
@@ -25,20 +23,13 @@ PLACE = "--partition=research --reservation=paper"
 FLAGS = f"{PLACE} --ntasks-per-node=4 --gres=gpu:a100:4 --cpus-per-task=8 --mem=200G --time=36:00:00"
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = LimitsSite(tmp_path_factory.mktemp("limits") / "site").folder
-    with Daemon("--replay", folder, "--interval", "1h") as daemon:
-        yield daemon.wait_ready().wait_tried()
-
-
 @pytest.fixture
-def fit(site, tmp_path):
+def fit(limits_daemon, tmp_path):
     """Asks for ana about train.sh. The result also has the `reply`, and its first offer's `command`."""
 
     def run(script, *words, **variables):
         (tmp_path / "train.sh").write_bytes(script if isinstance(script, bytes) else script.encode())
-        cli = Cli(site)
+        cli = Cli(limits_daemon)
         cli.env |= variables
         result = cli.run("fit", "-u", "ana", "--json", *words, "train.sh", cwd=tmp_path)
         result.reply = json.loads(result.stdout or "{}")
@@ -84,8 +75,8 @@ def test_a_bad_script_is_an_error_that_says_where(fit, message):
     assert message in result.stderr
 
 
-def test_a_dash_is_standard_input(site):
-    result = Cli(site).run("fit", "-u", "ana", "-", input=CLEAN)
+def test_a_dash_is_standard_input(limits_daemon):
+    result = Cli(limits_daemon).run("fit", "-u", "ana", "-", input=CLEAN)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, f"  sbatch {FLAGS}")
 
 

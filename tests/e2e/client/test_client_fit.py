@@ -6,24 +6,15 @@ import subprocess
 import pytest
 
 from harness.cli import Cli, cells
-from harness.daemon import Daemon
-from harness.limits_site import LimitsSite
 
 # ana's reservation holds the only idle node of research: 8 a100, 64 CPUs and 500G.
 IN_PAPER = ["-u", "ana", "-p", "research"]
 PLACE = ["--partition=research", "--reservation=paper"]
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = LimitsSite(tmp_path_factory.mktemp("limits") / "site").folder
-    with Daemon("--replay", folder, "--interval", "1h") as daemon:
-        yield daemon.wait_ready().wait_tried()
-
-
 @pytest.fixture
-def cli(site):
-    return Cli(site)
+def cli(limits_daemon):
+    return Cli(limits_daemon)
 
 
 def fit(cli, *words):
@@ -231,6 +222,6 @@ def test_a_narrow_terminal_keeps_the_terms_of_an_offer(cli):
         ("fit -u dev -G a100:4 -t 60", "FindCapacity", {"user": "dev", "gres": "gpu:a100:4", "time_limit_seconds": 3600}, "later"),
     ],
 )
-def test_json_is_what_the_api_says(cli, site, words, method, fields, key):
+def test_json_is_what_the_api_says(cli, limits_daemon, words, method, fields, key):
     printed = json.loads(cli.run(*words.split(), "--json").stdout)
-    assert printed[key] and printed[key] == site.http.call(method, **fields)[key]
+    assert printed[key] and printed[key] == limits_daemon.http.call(method, **fields)[key]
