@@ -16,6 +16,14 @@ constexpr size_t kMaxJobsPerRun = 20000;
 constexpr uint32_t kAccountingLagSeconds = 120;
 constexpr Duration kLeastTimeBetweenRepeats = 5s;
 
+// The first queue may lack jobs that MinJobAge says it has, as that may just have been raised.
+TimeRanges UnaskedBeforeStart(const History& history) {
+  TimeRanges ranges;
+  ranges.Add({history.kept_since, std::min(history.counted_since, history.now)});
+  for (const TimeRanges* asked : {&history.accounted, &history.settled}) ranges.Remove(*asked);
+  return ranges;
+}
+
 class HistoryFiller {
  public:
   HistoryFiller(const HistorySettings& settings, GpuGres gpu_gres)
@@ -73,6 +81,7 @@ class HistoryFiller {
   Reading Fill(const EndedJobs& accounting, const History& history,
                std::vector<usage::AccountedPiece>& pieces) {
     TimeRanges unsettled = history.GapsIn(history.settled);
+    unsettled.Add(UnaskedBeforeStart(history));
     CheckProgress(accounting, history, unsettled);
     unsettled.Remove(asked_early_);
     TimeRanges unasked = unsettled;

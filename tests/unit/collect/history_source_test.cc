@@ -85,12 +85,18 @@ TEST_F(HistorySource, AsksForTheTimeBeforeTheStartInPiecesAndThenForNothing) {
   past.ends = {now - 4000, now - 86000, now - 90000};
   FillWhole();
   EXPECT_EQ(snapshot().history->table->latest_first().size(), 2U);
-  EXPECT_THAT(past.pieces, testing::ElementsAre(900, 3600, 14400, 28800, 28800, 6301));
+  EXPECT_THAT(past.pieces, testing::ElementsAre(900, 3600, 14400, 28800, 28800, 9900));
   clock.Pass(std::chrono::seconds(30));
   Refresh(SourceId::kJobs);
   Fill();
   EXPECT_EQ(past.pieces.size(), 6U);
   EXPECT_TRUE(health(SourceId::kHistory).up());
+}
+
+TEST_F(HistorySource, FindsAJobThatTheFirstQueueLacksAlthoughItEndedWithinMinJobAge) {
+  past.ends = {now - 700, now - 2};
+  Fill();
+  EXPECT_EQ(Jobs(), 2U);
 }
 
 TEST(HistoryOfAnOrdinaryAccount, IsNotCalledWholeWhereSlurmHidesJobs) {
@@ -110,7 +116,7 @@ TEST(HistoryOfAnOrdinaryAccount, IsNotCalledWholeWhereSlurmHidesJobs) {
 
 TEST_F(HistorySource, ShortensAPieceThatPrintsTooMuch) {
   past.name.assign(100000, 'x');
-  for (UnixTime i = 0; i < 70; ++i) past.ends.push_back(now - 3700 - 10 * i);
+  for (UnixTime i = 0; i < 70; ++i) past.ends.push_back(now - 100 - 10 * i);
   FillWhole();
   EXPECT_EQ(snapshot().history->table->latest_first().size(), 70U);
   EXPECT_EQ(past.pieces[1], 225U);
@@ -165,7 +171,7 @@ TEST_F(HistorySource, KeepsWhatItHasReadWhenAPieceIsRefused) {
   past.max_range = 3600;
   Fill();
   EXPECT_FALSE(health(SourceId::kHistory).up());
-  EXPECT_EQ(Covered(), 3599U + 900 + 3600);
+  EXPECT_EQ(Covered(), 900U + 3600);
   FillWhole();
   EXPECT_EQ(Covered(), 86400U);
   Fill();
