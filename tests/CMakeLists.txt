@@ -2,27 +2,21 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
-# One test program per layer, from tests/unit/LAYER/*_test.cc.
-file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
-list(REMOVE_ITEM layers support)
-foreach(layer IN LISTS layers)
-  file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cc)
-  add_executable(${layer}_test ${sources})
-  set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_include_directories(${layer}_test PRIVATE unit)
-  # Optimising the tests' own code would double the build time and check nothing more.
-  target_compile_options(${layer}_test PRIVATE -O0 -U_FORTIFY_SOURCE)
-  target_compile_definitions(${layer}_test PRIVATE FIXTURES_DIR="${PROJECT_SOURCE_DIR}/fixtures")
-  target_link_libraries(${layer}_test PRIVATE slurmlens_${layer} slurmlens_slurm slurmlens_usage
-                                              GTest::gmock GTest::gtest_main rapidcheck)
-  if(SLURMLENS_SANITIZE) # There, starting a program takes longer than most tests.
-    add_test(NAME ${layer} COMMAND ${layer}_test)
-  else()
-    gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
-  endif()
-endforeach()
-# A fit is asked for as a client asks, since the API reads the request and decides what is told.
-target_link_libraries(fit_test PRIVATE slurmlens_api)
+file(GLOB sources CONFIGURE_DEPENDS unit/*/*.cc)
+add_executable(unit_tests ${sources})
+set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(unit_tests PRIVATE unit)
+# Optimising the tests' own code would double the build time and check nothing more.
+target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
+target_compile_definitions(unit_tests PRIVATE FIXTURES_DIR="${PROJECT_SOURCE_DIR}/fixtures")
+target_link_libraries(unit_tests PRIVATE slurmlens_daemon slurmlens_cli GTest::gmock GTest::gtest_main rapidcheck)
+if(SLURMLENS_SANITIZE) # There, starting a program takes longer than most tests.
+  foreach(half 0 1)
+    add_test(NAME unit_${half} COMMAND env GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${half} ./unit_tests)
+  endforeach()
+else()
+  gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endif()
 
 set(every_type ${CMAKE_CURRENT_BINARY_DIR}/every_type.binpb)
 add_custom_command(
@@ -31,8 +25,8 @@ add_custom_command(
           every_type.proto
   DEPENDS unit/wire/every_type.proto
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/unit/wire)
-target_sources(wire_test PRIVATE ${every_type})
-target_compile_definitions(wire_test PRIVATE EVERY_TYPE_SCHEMA="${every_type}")
+target_sources(unit_tests PRIVATE ${every_type})
+target_compile_definitions(unit_tests PRIVATE EVERY_TYPE_SCHEMA="${every_type}")
 
 if(SLURMLENS_SANITIZE MATCHES "address|fuzz" AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_custom_target(fuzzers DEPENDS fuzz_parsers fuzz_http_front fuzz_client)
@@ -59,7 +53,7 @@ endif()
 
 if(SLURMLENS_SANITIZE STREQUAL thread)
   add_library(tsan_annotations OBJECT tsan_annotations.cc)
-  foreach(program slurmlensd slurmlens collect_test daemon_test)
+  foreach(program slurmlensd slurmlens unit_tests)
     target_link_libraries(${program} PRIVATE tsan_annotations gRPC::grpc++ absl::synchronization
                                              ${CMAKE_DL_LIBS})
   endforeach()
