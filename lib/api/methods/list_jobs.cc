@@ -7,13 +7,13 @@
 #include "api/requests/job_filter.h"
 #include "call/shared_results.h"
 #include "jobs/lookup_requests.h"
+#include "jobs/resolve.h"
 #include "usage/analysis/data_view.h"
 
 namespace slurmlens::api {
 namespace {
 
 constexpr Duration kListLookupTimeout = std::chrono::seconds(5);
-constexpr Duration kListLookupLifetime = std::chrono::seconds(2);
 constexpr size_t kMaxListLookups = 100;
 constexpr size_t kMaxSelectionsKept = 8;
 
@@ -48,7 +48,7 @@ Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& 
     const Outcome<jobs::LookupResultPtr> result =
         ++asked <= kMaxListLookups
             ? jobs::LookUp(context, {collect::LookupKey::Kind::kQueue, number},
-                           call_state.began - kListLookupLifetime)
+                           call_state.began - jobs::kResultLifetime)
             : jobs::LookupTimedOut();
     pending |= result.pending();
     if (!result.ok() || !(*result)->status.ok()) {

@@ -16,23 +16,9 @@ absl::Status AddPlacements(std::string_view line, const GpuGres& gpu_gres, Compa
   values.AddLine(line);
   ASSIGN_OR_RETURN(const auto nodes, ExpandHostlist(values["Nodes"]));
   ASSIGN_OR_RETURN(const auto cpus, ExpandIndices(values["CPU_IDs"]));
-  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(values["GRES"], gpu_gres));
   if (placements.size() + nodes.size() > kMaxHosts) return Invalid("too many nodes");
-  std::vector<TypedGpus> gpus;
-  std::vector<uint32_t> indices;
-  for (Gres item : items) {
-    if (!item.is_gpu) continue;
-    gpus.push_back({arena.Copy(item.type), item.count});
-    if (!ConsumePrefix(item.detail, "IDX:")) continue;
-    const auto more = ExpandIndices(item.detail);
-    if (more.ok() && more->size() == item.count)
-      indices.insert(indices.end(), more->begin(), more->end());
-  }
-  std::ranges::sort(indices);
-  Placement placement{.cpus = cpus.size(),
-                      .memory_bytes = ParseScaled(values["Mem"], kMiB),
-                      .gpus = arena.Copy(gpus),
-                      .gpu_indices = arena.Copy(indices)};
+  Placement placement{.cpus = cpus.size(), .memory_bytes = ParseScaled(values["Mem"], kMiB)};
+  RETURN_IF_ERROR(SetHeldGpus(values["GRES"], gpu_gres, arena, placement));
   if (placement.memory_bytes == 0U) placement.memory_bytes.reset();  // Memory is not tracked.
   for (const std::string& node : nodes) {
     placement.node = arena.Copy(node);

@@ -30,23 +30,6 @@ void SetCpusFromCores(const std::vector<JsonValue>& nodes, uint32_t job_cpus,
     placements[i].cpus = AllocatedCores(nodes[i]) * (job_cpus / cores);
 }
 
-absl::Status SetHeldGpus(std::string_view detail, JobTableBuilder& builder, Placement& placement) {
-  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(detail, builder.gpu_gres()));
-  std::vector<TypedGpus> gpus;
-  std::vector<uint32_t> indices;
-  for (Gres gres : items) {
-    if (!gres.is_gpu || gres.count == 0) continue;
-    gpus.push_back({builder.Intern(gres.type), gres.count});
-    if (!ConsumePrefix(gres.detail, "IDX:") || ValueOrEmpty(gres.detail).empty()) continue;
-    ASSIGN_OR_RETURN(const std::vector<uint32_t> more, ExpandIndices(gres.detail));
-    if (more.size() == gres.count) indices.insert(indices.end(), more.begin(), more.end());
-  }
-  std::ranges::sort(indices);
-  placement.gpus = builder.arena().Copy(gpus);
-  placement.gpu_indices = builder.arena().Copy(indices);
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<std::string> HeldGres(JsonValue job, const GpuGres& gpu_gres) {
@@ -88,7 +71,9 @@ absl::StatusOr<CompactList<Placement>> JsonPlacements(JsonValue job, const JobFi
     const auto memory =
         node["memory"]["allocated"].Or(node["memory_allocated"]).Or(node["memory"]).Mebibytes();
     if (memory > 0U) placement.memory_bytes = memory;  // It is 0 where memory is not tracked.
-    if (has_details) RETURN_IF_ERROR(SetHeldGpus(details[i].Text(), builder, placement));
+    if (has_details)
+      RETURN_IF_ERROR(
+          SetHeldGpus(details[i].Text(), builder.gpu_gres(), builder.arena(), placement));
   }
   if (!placements[0].cpus) SetCpusFromCores(nodes, total.cpus.value_or(0), placements);
   return builder.arena().Copy(placements);

@@ -153,6 +153,24 @@ std::vector<GpuSet> ParseHeldGpus(std::span<const NodeGpus> gpus, std::string_vi
   return held;
 }
 
+absl::Status SetHeldGpus(std::string_view list, const GpuGres& gpu_gres, CompactArena& arena,
+                         Placement& placement) {
+  ASSIGN_OR_RETURN(const std::vector<Gres> items, ParseGres(list, gpu_gres));
+  std::vector<TypedGpus> gpus;
+  std::vector<uint32_t> indices;
+  for (Gres item : items) {
+    if (!item.is_gpu || item.count == 0) continue;
+    gpus.push_back({arena.Copy(item.type), item.count});
+    if (!ConsumePrefix(item.detail, "IDX:")) continue;
+    if (const auto more = ExpandIndices(item.detail); more.ok() && more->size() == item.count)
+      indices.insert(indices.end(), more->begin(), more->end());
+  }
+  std::ranges::sort(indices);
+  placement.gpus = arena.Copy(gpus);
+  placement.gpu_indices = arena.Copy(indices);
+  return absl::OkStatus();
+}
+
 std::string_view NameLikeGpu(std::string_view list) {
   constexpr std::string_view kEndings[] = {
       "gpu", "gpus", "dcu", "npu",   "mlu",    "xpu",    "tpu",   "hpu",

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "model/jobs/job.h"
 #include "model/site/node.h"
 
 namespace slurmlens::slurm {
@@ -33,6 +34,10 @@ absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std:
 // Which of each entry's GPUs a node's GresUsed lists as held whole. Empty if it lists none.
 std::vector<GpuSet> ParseHeldGpus(std::span<const NodeGpus> gpus, std::string_view used,
                                   const GpuGres& gpu_gres);
+
+// Sets the GPUs and their indices from a job's GRES on one node. They go into `arena`.
+absl::Status SetHeldGpus(std::string_view list, const GpuGres& gpu_gres, CompactArena& arena,
+                         Placement& placement);
 
 // The first name in a GRES list that sites give to GPUs or accelerators, such as "dcu". Or nothing.
 std::string_view NameLikeGpu(std::string_view list);
