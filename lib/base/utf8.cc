@@ -22,9 +22,11 @@ bool MovesText(uint32_t code) {
 }  // namespace
 
 std::string ToText(std::string_view bytes) {
+  constexpr size_t kPiece = 65536;  // The decoder holds four times what it is fed.
   std::string text;
+  text.reserve(bytes.size());
   TextDecoder decoder([&](std::string_view piece) { text += piece; });
-  decoder.Feed(bytes);
+  for (size_t at = 0; at < bytes.size(); at += kPiece) decoder.Feed(bytes.substr(at, kPiece));
   decoder.Finish();
   return text;
 }
