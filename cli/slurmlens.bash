@@ -113,7 +113,7 @@ _slurmlens() {
       _slurmlens_offer -p --partition -u --user -G --gpus --total-gpus --cpus --gres --gpus-per-node \
         --gpus-per-task -N --nodes -n --ntasks --ntasks-per-node -c --cpus-per-task --cpus-per-gpu \
         --mem --mem-per-cpu --mem-per-gpu -t --time -C --constraint -A --account -q --qos \
-        --reservation -x --exclude --nodelist --exclusive
+        --reservation -x --exclude --nodelist --exclusive --srun --confirm
       ;;
     limits) _slurmlens_offer -u --user -A --account -a --all ;;
     reservations) _slurmlens_offer -u --user ;;

@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 #include "filters/user.h"
-#include "sbatch/asked_job.h"
+#include "input/batch_job.h"
+#include "sbatch/script.h"
 
 namespace slurmlens::cli {
 namespace {
@@ -39,15 +40,15 @@ constexpr FitFlag kFitFlags[] = {
     {"--nodelist", "nodelist", "NODES", "On these nodes"},
     {"--exclusive", "exclusive", "", "Whole nodes"}};
 
-Flag JobOptionFlag(const FitFlag& flag, std::vector<GivenOption>& given) {
-  const SbatchOption* option = FindSbatchOption(flag.option);
+Flag JobOptionFlag(const FitFlag& flag, std::vector<sbatch::GivenOption>& given) {
+  const sbatch::Option* option = sbatch::FindOption(flag.option);
   const auto add = [option, &given](const std::string& value) {
     given.push_back({option, ToText(value)});
     v1::FindCapacityRequest unused;
-    return option->read == nullptr || option->read(value, unused);
+    return Apply(given.back(), unused).ok();
   };
-  const FlagRules rules{option->value == SbatchOption::kRequired ? FlagRules::kLastWins
-                                                                 : FlagRules::kValueIsOptional};
+  const FlagRules rules{option->value == sbatch::Option::kRequired ? FlagRules::kLastWins
+                                                                   : FlagRules::kValueIsOptional};
   return {std::string(flag.names), flag.value_name, flag.help, FlagReader{add, option->expected},
           rules};
 }
@@ -63,10 +64,11 @@ std::string Terms(const v1::PartitionFit& fit) {
 }
 
 // The command is never wrapped or clipped, so that it can be pasted.
-void AppendOffer(const v1::PartitionFit& fit, const Style& style, Lines& lines) {
+void AppendOffer(const v1::PartitionFit& fit, bool is_interactive, const Style& style,
+                 Lines& lines) {
   Text place = Text(fit.name(), Color::kCyan) + ": ";
   if (fit.has_expected_start_time())
-    place += "about " + LocalTime(fit.expected_start_time()) + ", on ";
+    place += "by " + LocalTime(fit.expected_start_time()) + ", on ";
   place += Hostlist(fit.nodes());
   if (fit.has_gpu_model()) place += " (" + fit.gpu_model() + ")";
   if (const int64_t more = int64_t{fit.matching_nodes()} - fit.nodes_size(); more > 0)
@@ -77,7 +79,7 @@ void AppendOffer(const v1::PartitionFit& fit, const Style& style, Lines& lines) 
   if (has_space && !terms.empty()) place += Text("; ") + Text(terms, Color::kYellow);
   lines.push_back(place.Clipped(style.width, style));
   if (!has_space) lines.emplace_back("  " + terms, Color::kYellow);
-  lines.emplace_back("  " + fit.command(), Color::kBold);
+  lines.emplace_back("  " + (is_interactive ? fit.srun_command() : fit.command()), Color::kBold);
 }
 
 void AppendHeading(std::string_view heading, Lines& lines) {
@@ -102,64 +104,110 @@ void AppendBlockers(const v1::FindCapacityResponse& reply, const Style& style, L
   for (const std::string& message : messages) Append(lines, Wrap("- ", message, 2, style));
 }
 
-Lines DrawAnswer(const v1::FindCapacityResponse& reply, const Style& style) {
+Lines DrawAnswer(const v1::FindCapacityResponse& reply, bool is_interactive, const Style& style) {
   Lines lines = SentenceLines(reply.verdict(), style);
   if (reply.fits()) lines.emplace_back();
-  for (const v1::PartitionFit& fit : reply.partitions()) AppendOffer(fit, style, lines);
+  for (const v1::PartitionFit& fit : reply.partitions())
+    AppendOffer(fit, is_interactive, style, lines);
   AppendBlockers(reply, style, lines);
   if (!reply.later().empty()) AppendHeading("Later, as estimated from time limits:", lines);
-  for (const v1::PartitionFit& fit : reply.later()) AppendOffer(fit, style, lines);
+  for (const v1::PartitionFit& fit : reply.later()) AppendOffer(fit, is_interactive, style, lines);
   if (reply.has_nearest()) {
     AppendParagraph(lines, SentenceLines(reply.nearest().description(), style));
-    AppendOffer(reply.nearest().partition(), style, lines);
+    AppendOffer(reply.nearest().partition(), is_interactive, style, lines);
   }
-  if (!reply.unchecked().empty()) AppendHeading("Not checked:", lines);
-  for (const std::string& phrase : reply.unchecked()) Append(lines, Wrap("- ", phrase, 2, style));
+  if (reply.has_as_written() && !is_interactive)
+    AppendParagraph(lines, SentenceLines(reply.as_written_description(), style));
+  std::vector<std::string> unchecked(reply.unchecked().begin(), reply.unchecked().end());
+  for (const std::string& phrase : reply.nearest().partition().unchecked()) {
+    if (!Contains(unchecked, phrase)) unchecked.push_back(phrase);
+  }
+  if (!unchecked.empty()) AppendHeading("Not checked:", lines);
+  for (const std::string& phrase : unchecked) Append(lines, Wrap("- ", phrase, 2, style));
   return lines;
+}
+
+// The client has its own of these.
+bool IsAboutSbatchItself(std::string_view name) {
+  return Contains(std::array{"help", "usage", "version", "autocomplete"}, name);
 }
 
 class FitView : public View {
   Flags flags() override {
-    Flags flags = {{"-p,--partition", "NAME", "Only this partition", &arguments_.partition},
-                   UserFlag(user_)};
-    for (const FitFlag& flag : kFitFlags) flags.push_back(JobOptionFlag(flag, arguments_.options));
+    Flags flags = {{"-p,--partition", "NAME", "Only this partition", &partition_},
+                   UserFlag(user_),
+                   {"--srun", "", "Give the commands for an interactive shell", &is_interactive_},
+                   {"--confirm", "", "Ask sbatch --test-only whether Slurm refuses the first offer",
+                    &confirms_}};
+    for (const FitFlag& flag : kFitFlags) flags.push_back(JobOptionFlag(flag, options_));
     // The rest of sbatch's options are taken too, and are passed on.
-    for (const SbatchOption& option : SbatchOptions()) {
+    for (const sbatch::Option& option : sbatch::Options()) {
       std::string names = fmt::format("--{}", option.name);
-      if (std::ranges::any_of(flags, [&](const Flag& flag) { return flag.names.ends_with(names); }))
+      if (IsAboutSbatchItself(option.name) ||
+          std::ranges::any_of(flags, [&](const Flag& flag) { return flag.names.ends_with(names); }))
         continue;
       if (option.letter != 0) names = fmt::format("-{},{}", option.letter, names);
-      flags.push_back(JobOptionFlag({names, option.name}, arguments_.options));
+      flags.push_back(JobOptionFlag({names, option.name}, options_));
     }
-    flags.push_back({"SCRIPT", "", "A batch script, whose #SBATCH lines the flags override",
-                     &arguments_.script});
+    flags.push_back(
+        {"SCRIPT", "", "A batch script, whose #SBATCH lines the flags override", &script_});
     return flags;
   }
 
   absl::Status Check() const override {
-    if (arguments_.script != "-" || !output.watch) return absl::OkStatus();
-    return Invalid("--watch cannot read standard input again");
+    if (script_ != "-" || !(output.watch || confirms_)) return absl::OkStatus();
+    return Invalid("{} cannot read standard input again", confirms_ ? "--confirm" : "--watch");
+  }
+
+  absl::StatusOr<v1::FindCapacityResponse> Ask(Client& client) const {
+    v1::FindCapacityRequest request;
+    RETURN_IF_ERROR(AddScriptAndVariables(script_, request));
+    request.set_partition(ToText(partition_));
+    for (const sbatch::GivenOption& given : options_)
+      *request.mutable_options() += sbatch::QuoteForDirective(given.AsFlag()) + " ";
+    auto reply = AsUser<v1::FindCapacityResponse>(client, user_, request,
+                                                  "your access and limits were not checked");
+    // An error starts with its option, which has another name on this command line.
+    if (const std::string error = MessageOf(reply.status()); error.starts_with("--gpus:"))
+      return absl::Status(reply.status().code(), "--total-" + error.substr(2));
+    return reply;
+  }
+
+  // Returns why Slurm refuses the offer, or nothing.
+  absl::StatusOr<std::optional<std::string>> Confirm(const v1::PartitionFit& offer) const {
+    std::vector<std::string> words;
+    for (const sbatch::GivenOption& given : options_) {
+      if (given.option->treatment->kind != terms::Treatment::kJudged)
+        words.push_back(given.AsFlag());
+    }
+    words.insert(words.end(), offer.sbatch_flags().begin(), offer.sbatch_flags().end());
+    return AskSbatch(std::move(words), script_);
   }
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
-    ASSIGN_OR_RETURN(const AskedJob job, ReadAskedJob(arguments_));
-    for (const std::string& notice : job.notices) client.Note(notice);
-    auto answer = AsUser<v1::FindCapacityResponse>(client, user_, job.request,
-                                                   "your access and limits were not checked");
-    if (!answer.ok()) return NameOption(job, answer.status());
-    v1::FindCapacityResponse& reply = *answer;
-    const auto complete = [&](v1::PartitionFit& fit) {
-      for (const std::string& notice : CompleteCommand(job, fit)) client.Note(notice);
-    };
-    for (v1::PartitionFit& fit : *reply.mutable_partitions()) complete(fit);
-    for (v1::PartitionFit& fit : *reply.mutable_later()) complete(fit);
-    if (reply.has_nearest()) complete(*reply.mutable_nearest()->mutable_partition());
-    reply.mutable_unchecked()->Add(job.unjudged.begin(), job.unjudged.end());
-    return Screen{DrawAnswer(reply, style), wire::ToJson(reply), reply.fits() ? kSuccess : kNo};
+    ASSIGN_OR_RETURN(const v1::FindCapacityResponse reply, Ask(client));
+    for (const std::string& notice : reply.notices()) client.Note(notice);
+    Lines lines = DrawAnswer(reply, is_interactive_, style);
+    std::optional<std::string> refusal;
+    if (confirms_ && reply.fits()) {
+      ASSIGN_OR_RETURN(refusal, Confirm(reply.partitions(0)));
+      const std::string outcome = refusal ? "Slurm refuses the first offer: " + *refusal
+                                          : "Slurm does not refuse the first offer.";
+      output.json ? client.Note(outcome) : AppendParagraph(lines, Wrap("", outcome, 0, style));
+    } else if (reply.fits() && reply.may_be_refused()) {
+      AppendParagraph(
+          lines,
+          Wrap("", "Add --confirm to ask Slurm whether it refuses the first offer.", 0, style));
+    }
+    return Screen{lines, wire::ToJson(reply), reply.fits() && !refusal ? kSuccess : kNo};
   }
 
-  SbatchArguments arguments_;
+  std::vector<sbatch::GivenOption> options_;
+  std::string script_;  // A path, "-" for standard input, or empty.
+  std::string partition_;
   std::string user_;
+  bool is_interactive_ = false;
+  bool confirms_ = false;
 };
 
 }  // namespace

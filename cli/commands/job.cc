@@ -53,6 +53,7 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
   facts.AddWrapped(job.phase() == "PENDING" ? "Why it waits" : "Why", ExplanationOf(job));
   if (job.advice_is_command()) {
     facts.Add("To start now", job.advice(), Color::kGreen);
+    facts.AddWrapped("Effect", job.advice_description());
   } else {
     facts.AddWrapped("Advice", job.advice());
   }

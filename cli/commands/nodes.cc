@@ -136,6 +136,8 @@ class NodesView : public View {
           IdleGpus(node, bars, style),
           node.partitions().empty() ? Text("-", Color::kDim)
                                     : Text(Join(node.partitions(), ","), Color::kCyan)};
+      if (node.has_own_reservation())
+        row.back() += Text(" --reservation=" + node.own_reservation(), Color::kYellow);
       if (all_) row.push_back(WhyUnusable(node, knows_partitions));
       table.Add(std::move(row));
     }

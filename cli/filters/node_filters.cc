@@ -31,8 +31,7 @@ absl::StatusOr<v1::ListNodesResponse> NodeFilters::ListUsable(Client& client,
   for (const v1::Node& node : open.nodes()) by_name[node.name()] = &node;
   for (v1::Node& node : *all.mutable_nodes()) {
     const auto found = by_name.find(node.name());
-    found == by_name.end() ? node.clear_partitions()
-                           : node.mutable_partitions()->CopyFrom(found->second->partitions());
+    found == by_name.end() ? node.clear_partitions() : node.CopyFrom(*found->second);
   }
   return all;
 }

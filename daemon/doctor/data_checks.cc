@@ -5,6 +5,7 @@
 #include "api/methods/answers.h"
 #include "base/text.h"
 #include "doctor/checks.h"
+#include "fit/search/unchecked.h"
 
 namespace slurmlens::doctor {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> kCommandsRunIfNeeded[] = {
     {"sacct", "sacct.txt"},
     {"scontrol show job", "scontrol-jobs.txt"},
+    {"scontrol show topology", "scontrol-topology-1.txt"},
     {"sinfo --nodes", "sinfo-hidden.txt"}};
 
 bool WasRun(const CommandHealth& command, std::span<const CommandRun> runs) {
@@ -157,6 +159,15 @@ void CheckGpus(const Context& context) {
       counts + ", but Slurm does not track them, so jobs' GPUs are known only from their requests",
       fmt::format("Add {} to AccountingStorageTRES in slurm.conf. That needs slurmdbd.",
                   Join(untracked, ",")));
+}
+
+void CheckFit(const Context& context) {
+  if (!context.data->cluster || !context.snapshot().layout.config)
+    return ReportUnknown("fit", "the nodes or the settings could not be read");
+  const std::vector<std::string> unchecked = fit::UncheckedOfSite(*context.data);
+  if (unchecked.empty())
+    ReportGood("fit", "it judges each setting that decides whether a job starts");
+  for (const std::string& phrase : unchecked) ReportWarning("fit", "it cannot judge " + phrase);
 }
 
 }  // namespace slurmlens::doctor

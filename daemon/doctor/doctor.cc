@@ -59,6 +59,7 @@ absl::Status TrySources(const Options& options, Tick deadline) {
                asks_slurm ? CheckSlurm(data->snapshot, runs) : std::vector<std::string>());
   CheckRights(context, options.serving.policy);
   CheckGpus(context);
+  CheckFit(context);
   return Readiness(context);
 }
 

@@ -42,6 +42,9 @@ RememberedJob::RememberedJob(const Context& context, const JobId& id, std::span<
   std::ranges::for_each(queued, note);
   for (const HistoryRecord* record : named) note(*record);
   if (latest == nullptr) return;
+  // The last task to start has the array's own id, and may show that a task is of an older array.
+  const HistoryRecord* last = history.table->WithRawId(id.number);
+  if (last != nullptr && last->id.number == id.number) note(*last);
 
   bool has_all = true;
   for (const HistoryRecord* record : named) {

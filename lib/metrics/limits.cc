@@ -1,4 +1,4 @@
-#include "fit/state/limit_use.h"
+#include "fit/limits/limit_use.h"
 #include "metrics/parts.h"
 #include "usage/access/associations.h"
 

@@ -1,4 +1,5 @@
-// Generates the reference of settings, metrics and warnings from their tables in the code.
+// Generates the reference of settings, metrics, warnings and what the fit judges from their tables
+// in the code.
 //   reference --write CHECKOUT
 //   reference --check CHECKOUT    fails if --write would change a file
 
@@ -12,6 +13,7 @@
 #include "model/warnings.h"
 #include "options/keys.h"
 #include "system/files.h"
+#include "terms/terms.h"
 
 namespace slurmlens {
 namespace {
@@ -62,6 +64,28 @@ std::string WarningsPage() {
   return absl::StrReplaceAll(page, {{"](", "](../"}});
 }
 
+std::string FitPage() {
+  constexpr const char* kPlaceNames[] = {
+      "Setting", "Section of the settings", "Partition", "QOS", "Reservation", "Option", "Variable",
+      "Word"};
+  constexpr const char* kClassNames[] = {"Judged", "Harmless", "Unchecked", "By its words"};
+  std::string page = PageHead("lib/terms/table.cc", "What the fit judges",
+                              {"Of", "Names", "Class", "By which rule, why, or as what"});
+  for (const terms::Row& row : terms::Table()) {
+    std::vector<std::string> names;
+    for (const std::string_view entry :
+         Split(row.names, row.place == terms::Place::kSection ? "," : " "))
+      names.push_back(Code(row.place == terms::Place::kWord ? entry : terms::BareName(entry)));
+    const terms::Treatment& treatment = row.treatment;
+    page += Row({kPlaceNames[static_cast<size_t>(row.place)] +
+                     (row.key.empty() ? "" : " in " + Code(row.key)),
+                 Join(names, ", "), kClassNames[treatment.kind],
+                 std::string(treatment.text) +
+                     (treatment.usual.empty() ? "" : ", unless it is " + Code(treatment.usual))});
+  }
+  return page;
+}
+
 std::string TomlDefault(const Key& key) {
   if (key.kind == Key::Kind::kSwitch) return "false";
   const std::string quoted = fmt::format("\"{}\"", key.fallback);
@@ -107,11 +131,9 @@ absl::StatusOr<std::string> Manual(const std::string& path) {
 absl::Status Generate(const std::filesystem::path& checkout, bool may_write) {
   ASSIGN_OR_RETURN(const std::string manual, Manual(checkout / "daemon/slurmlensd.8"));
   const std::pair<const char*, std::string> files[] = {
-      {"docs/reference/settings.md", SettingsPage()},
-      {"docs/reference/metrics.md", MetricsPage()},
-      {"docs/reference/warnings.md", WarningsPage()},
-      {"deploy/slurmlensd.toml", SampleFile()},
-      {"daemon/slurmlensd.8", manual}};
+      {"docs/reference/settings.md", SettingsPage()}, {"docs/reference/metrics.md", MetricsPage()},
+      {"docs/reference/warnings.md", WarningsPage()}, {"docs/reference/fit.md", FitPage()},
+      {"deploy/slurmlensd.toml", SampleFile()},       {"daemon/slurmlensd.8", manual}};
   for (const auto& [name, text] : files) {
     if (ReadTextFile(checkout / name).value_or("") == text) continue;
     if (!may_write) return Invalid("{} differs from its table; run ./dev docs", name);

@@ -21,7 +21,7 @@ REQUESTS = [
 ]
 USERS = ["", "&user=user0099", "&user=user1500"]
 CLUSTERS = [("large", {}, 5), ("large with 1,000 reservations", {"reservations": 1000}, 20),
-            ("large with 300 more partitions", {"partitions": 300}, 20)]  # fmt: skip
+            ("large with 300 more partitions", {"partitions": 300}, 20), ("large in blocks of 16", {"blocks": True}, 20)]  # fmt: skip
 
 
 def seconds_by_path(daemon: Daemon) -> dict[str, float]:

@@ -60,9 +60,9 @@ def header(file: str, *more: str) -> str:
 class Cluster:
     """`user0000` has 50 jobs at any size, so that one reply can be compared across sizes."""
 
-    def __init__(self, nodes: int, jobs: int, seed: int = 1, reservations: int = 0, partitions: int = 0) -> None:
+    def __init__(self, nodes: int, jobs: int, seed: int = 1, reservations: int = 0, partitions: int = 0, blocks: bool = False) -> None:
         """Each of `partitions` further partitions has a twentieth of the nodes, so each node is in many."""
-        self.random, self.reservations = random.Random(seed), reservations
+        self.random, self.reservations, self.has_blocks = random.Random(seed), reservations, blocks
         self.nodes = [self._node(i, nodes) for i in range(nodes)]
         for i in range(partitions):
             for j in range(nodes // 20):
@@ -119,6 +119,16 @@ class Cluster:
             f"   Users={users} Groups=(null) Accounts={accounts} Licenses=(null)\n\n"
         )
 
+    def _topology(self) -> list[str]:
+        """Blocks of sixteen nodes, and of four and sixteen such blocks."""
+        names = [node.name for node in self.nodes]
+        return [
+            f"{'BlockName' if size == 16 else 'AggregatedBlock'}=b{size}-{first} BlockIndex={first // size} "
+            f"Nodes={','.join(names[first : first + size])} BlockSize={size}\n"
+            for size in (16, 64, 256)
+            for first in range(0, len(names) - size + 1, size)
+        ]
+
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         for file in ("version", "sacctmgr-config"):
@@ -134,6 +144,9 @@ class Cluster:
             "scontrol-partitions.txt": [partition.replace("research", p) + "\n\n" for p in partitions],
             "scontrol-nodes.txt": [node.replace("a100-01", n.name) + "\n\n" for n in self.nodes],
         }
+        if self.has_blocks:
+            files["scontrol-config.txt"].append("TopologyPlugin = topology/block\n")
+            files["scontrol-topology-1.txt"] = self._topology()
         for name, lines in files.items():
             (folder / name).write_text("".join(lines))
 

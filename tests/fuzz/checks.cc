@@ -149,4 +149,13 @@ void Check(FairShares fair_shares) {
 }
 void Check(Licenses licenses) { CheckStatistics({.licenses = Shared(std::move(licenses))}); }
 
+void Check(Topology topology) {
+  Snapshot snapshot = SiteWithLimits();
+  ControllerConfig config = *snapshot.layout.config;
+  config.scheduling.has_topology = true;
+  snapshot.layout.config = Shared(std::move(config));
+  snapshot.layout.topologies = Shared(Topologies{{"", std::move(topology)}});
+  CheckFits(snapshot);
+}
+
 }  // namespace slurmlens::fuzz

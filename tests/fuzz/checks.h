@@ -24,5 +24,6 @@ void Check(PastUses past_uses);
 void Check(SchedulerStatistics scheduler);
 void Check(FairShares fair_shares);
 void Check(Licenses licenses);
+void Check(Topology topology);
 
 }  // namespace slurmlens::fuzz

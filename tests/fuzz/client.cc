@@ -9,12 +9,16 @@
 #include "cli/time_zone.h"
 #include "input/job_ids.h"
 #include "input/past_time.h"
+#include "sbatch/asked_job.h"
 #include "sbatch/script.h"
 #include "squeue/format.h"
 #include "terminal/table.h"
 
 namespace slurmlens::cli {
 namespace {
+
+using sbatch::AskedJob, sbatch::BatchScript, sbatch::GivenOption, sbatch::Option;
+using sbatch::HeadOf, sbatch::ParseBatchScript, sbatch::ReadAskedJob;
 
 void Require(bool holds) {
   if (!holds) std::abort();
@@ -50,15 +54,21 @@ void ReadScript(std::string_view bytes) {
   const absl::StatusOr<BatchScript> again = ParseBatchScript("s", in_full);
   Require(again.ok() && FlagsOf(again->options) == FlagsOf(script->options));
 
-  std::set<const SbatchOption*> seen;
+  std::set<const Option*> seen;
   const std::vector<GivenOption> in_force = InForce(script->options);
   for (const GivenOption& given : in_force) Require(seen.insert(given.option).second);
-  for (const GivenOption& given : script->options) Require(seen.contains(given.option));
+  for (const GivenOption& given : script->options)
+    Require(seen.contains(given.option) || given.option->name == "hint");
+  // Its head must ask for the same.
+  const absl::StatusOr<std::string> head = HeadOf("s", bytes);
+  Require(head.ok() && IsValidUtf8(*head));
+  const absl::StatusOr<BatchScript> of_head = ParseBatchScript("s", *head);
+  Require(of_head.ok() && FlagsOf(of_head->options) == FlagsOf(script->options));
   v1::FindCapacityRequest request;
-  std::vector<GivenOption> unjudged;
+  request.set_script(*head);
+  const absl::StatusOr<AskedJob> job = ReadAskedJob(request, {});
   // Parsing checks that each string is UTF-8.
-  if (IsRead(Apply(in_force, request, unjudged)))
-    Require(request.ParseFromString(request.SerializeAsString()));
+  if (IsRead(job.status())) Require(request.ParseFromString(job->request.SerializeAsString()));
 }
 
 // The input is a format, a line break, and the job's text.

@@ -179,6 +179,7 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"partitions", Parse<slurm::ParsePartitions>},
     {"reservations", Parse<slurm::ParseReservations>},
     {"licenses", Parse<slurm::ParseLicenses>},
+    {"topology", Parse<slurm::ParseTopology>},
     {"sdiag", Parse<slurm::ParseSdiag>},
     {"sshare", Parse<slurm::ParseSshare>},
     {"version", Parse<slurm::ParseVersionOutput>},

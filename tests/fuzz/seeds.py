@@ -95,6 +95,7 @@ SEEDS = {
     "partitions": blocks("scontrol-partitions.txt"),
     "reservations": blocks("scontrol-reservations.txt"),
     "licenses": files("scontrol-licenses.txt"),
+    "topology": [path.read_text() for path in ROOT.glob("fixtures/terms/*topology*")],
     "sdiag": files("sdiag.txt"),
     "capture": [f"{path.name}\n{''.join(path.read_text().splitlines(True)[:40])}" for path in FOLDERS[-1].glob("*.txt")],
     "sshare": files("sshare.txt"),

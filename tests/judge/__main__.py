@@ -17,7 +17,9 @@ CLUSTER = Path(__file__).parent.parent / "lab" / "cluster"
 HOWS = ["idle", "backfill", "reservation", "boot", "oversubscription", "preemption"]
 LIMIT_KINDS = ["per job", "per node", "per user", "per account", "group", "inherited", "minimum", "wall time",
                "running jobs", "submitted jobs", "minutes", "partition"]  # fmt: skip
-FAULTS = ["false_yes", "false_never", "missed_never", "false_no"]
+# The largest part of the requests that may have each. An unsure yes is a false one that named something as unchecked.
+FAULTS = {"false_yes": 0, "unsure_yes": 0.01, "false_never": 0, "missed_never": 0, "false_no": 0.02, "failed_advice": 0}
+MOST_UNCHECKED = 0.1
 LEAST_DECIDED = 5
 
 
@@ -72,18 +74,21 @@ def describe_estimates(results: list[dict]) -> str:
 def report(results: list[dict], is_whole: bool) -> bool:
     for result in results:
         for fault in filter(result.get, FAULTS):
-            said = result.get("offer", {}).get("command") or result["reply"]["explanation"]
+            said = ("flags" in result and f"sbatch {' '.join(result['flags'])}") or result["reply"]["explanation"]
             print(f"{fault}, site {result['site']}: {result['request']}\n  daemon: {said}\n  Slurm: {result[fault]}")
     faults = {fault: sum(bool(result.get(fault)) for result in results) for fault in FAULTS}
     decided = Counter(map(decider, results))
     yes, never = (sum(result["reply"][key] for result in results) for key in ("fits", "never"))
     print(f"{len(results)} requests: {yes} yes, {len(results) - yes - never} not now, {never} never; {faults}")
+    unchecked = sum(bool(result["reply"]["unchecked"]) for result in results)
+    print(f"{unchecked} with something unchecked, {sum('advice' in result for result in results)} with advice")
     print("decided by:", ", ".join(f"{kind} {decided[kind]}" for kind in dict.fromkeys([*HOWS, *LIMIT_KINDS, *decided])))
     print(describe_estimates(results))
     rare = [kind for kind in HOWS + LIMIT_KINDS if is_whole and decided[kind] < LEAST_DECIDED]
     if rare:
         print("decided too few:", ", ".join(rare))
-    return not (rare or faults["false_yes"] or faults["false_never"] or faults["missed_never"] or faults["false_no"] > 0.02 * len(results))
+    too_unsure = is_whole and unchecked > MOST_UNCHECKED * len(results)
+    return not (rare or too_unsure or any(faults[fault] > most * len(results) for fault, most in FAULTS.items()))
 
 
 def main() -> int:

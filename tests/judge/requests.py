@@ -2,12 +2,28 @@
 
 import random
 
+from judge.draws import draw
 from judge.sites import ACCOUNTS, Site
 
 CONSTRAINTS = ["small", "large", "ib&nvlink", "small|large", "[small|large]", "(small|large)&ib", "nothing"]
 
 
 def make_request(r: random.Random, site: Site) -> dict:
+    """Two in three are scripts, which also have options from the table. `user` and where it is sent stay fields of the dict."""
+    fields = make_fields(r, site)
+    if r.random() < 1 / 3:
+        return fields
+    place = {name: fields[name] for name in ("partition", "account", "qos") if name in fields}
+    drawn = [f"--{word}" for _, word in draw(r, site.release, ["Option"], r.choice([0, 1, 1, 2]))]
+    flags = [*(f"--{name}={value}" for name, value in place.items()), *r.choice(own_flags(fields)), *drawn]
+    if r.random() < 0.5:
+        flags = [flag.replace("--gres=gpu:", "--gpus-per-node=") for flag in flags]
+    if "--reservation=paper" in drawn:
+        place["reservation"] = "paper"
+    return {"user": fields["user"], "script": "#!/bin/sh\n" + "".join(f"#SBATCH {flag}\n" for flag in flags)} | place
+
+
+def make_fields(r: random.Random, site: Site) -> dict:
     user = r.choice(list(ACCOUNTS))
     request = {"user": user, "time_limit_seconds": 60 * r.choice([0, 20, 20, 60, 60, 120, 400, 1000, 4000])}
     aim = r.random()
@@ -63,6 +79,8 @@ def no_gpus(r: random.Random) -> dict:
 
 def own_flags(request: dict) -> list[list[str]]:
     """One list for each model that the request names. They leave out where the job is sent."""
+    if "script" in request:
+        return [[]]
     names = {
         "nodes": "nodes", "tasks": "ntasks", "tasks_per_node": "ntasks-per-node", "cpus": "cpus-per-task",
         "cpus_per_task": "cpus-per-task", "cpus_per_gpu": "cpus-per-gpu", "memory": "mem", "memory_per_cpu": "mem-per-cpu",

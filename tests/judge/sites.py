@@ -1,7 +1,10 @@
 """Seeded sites for the lab's cluster: limits, preemption, reservations, and running and waiting jobs."""
 
 import random
+from collections import defaultdict
 from dataclasses import dataclass, field
+
+from judge.draws import VALUES, draw
 
 ACCOUNTS = {"ana": ["vision"], "ben": ["nlp"], "cai": ["nlp", "vision-video"], "dev": ["guests"]}
 GPU_NODES = "a100-[01-07],h100-[01-02]"
@@ -31,6 +34,13 @@ PREEMPTION = {
     "none": [],
     "suspend": ["PreemptType=preempt/partition_prio", "PreemptMode=SUSPEND,GANG"],
 }
+PARTS = ["a100-[01-02]", "a100-[03-04]", "a100-[05,07]", "h100-[01-02]", "mixed-01,mig-01", "shard-01,plain-01", "cpu-[001-002]",
+         "cpu-003,a100-06", "cloud-[1-2]"]  # fmt: skip
+TOPOLOGIES = {
+    "topology/tree": "".join(f"SwitchName=s{i} Nodes={nodes}\n" for i, nodes in enumerate(PARTS))
+    + "SwitchName=left Switches=s[0-1]\nSwitchName=right Switches=s[2-8]\n",
+    "topology/block": "".join(f"BlockName=b{i} Nodes={nodes}\n" for i, nodes in enumerate(PARTS)) + "BlockSizes=2,4\n",
+}
 DEFAULT_MEMORY = ["", "", "DefMemPerCPU=4000", "DefMemPerGPU=20000", "DefCpuPerGPU=2", "MaxMemPerCPU=8000"]
 
 
@@ -43,6 +53,9 @@ class Job:
 @dataclass
 class Site:
     seed: int
+    release: str
+    drawn: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # From the table, by place.
+    topology: str = ""  # Of topology.conf.
     conf: list[str] = field(default_factory=list)
     commands: list[str] = field(default_factory=list)  # For root to run.
     qos: list[str] = field(default_factory=list)  # Those with a limit. Every user has them.
@@ -51,27 +64,55 @@ class Site:
     reservations: list[str] = field(default_factory=list)
 
 
-def make_site(seed: int) -> Site:
-    r, site = random.Random(seed), Site(seed)
+def make_site(seed: int, release: str) -> Site:
+    r, site = random.Random(seed), Site(seed, release)
+    for place, word in draw(r, release, [place for place in VALUES if place != "Option"], 12):
+        site.drawn[place].append(word)
     preemption = ["qos", "partition", "none", "qos", "suspend"][seed % 5]
     configure(r, site, preemption)
     add_limits(r, site, preemption)
     add_jobs(r, site, preemption)
+    add_drawn_reservations(r, site)
     return site
+
+
+def drawn_settings(site: Site, preemption: str) -> list[str]:
+    drawn, lines = site.drawn, list(PREEMPTION[preemption])
+    if lines and drawn["PreemptMode"]:
+        lines[1] = ",".join([lines[1], *drawn["PreemptMode"]])
+    units = [word for word in drawn["SelectTypeParameters"] if word.startswith(("CR_CPU", "CR_SOCKET")) or word == "CR_CORE"]
+    others = [word for word in drawn["SelectTypeParameters"] if word not in units]
+    lines.append("SelectTypeParameters=" + ",".join([*(units or ["CR_CORE_MEMORY"])[:1], *others]))
+    lines += [f"{key}={','.join(drawn[key])}" for key in ("PriorityFlags", "PreemptParameters", "TopologyParam") if drawn[key]]
+    if drawn["TopologyPlugin"]:
+        lines.append("TopologyPlugin=" + drawn["TopologyPlugin"][0])
+        site.topology = TOPOLOGIES[drawn["TopologyPlugin"][0]]
+    caps = [line for line in drawn["Setting"] if line.startswith("MaxMemPer")]  # Slurm takes only one.
+    return lines + [line for line in drawn["Setting"] if line not in caps[1:]]
+
+
+def add_drawn_reservations(r: random.Random, site: Site) -> None:
+    for flag, node in zip(site.drawn["Reservation flags"], r.sample(["mixed-01", "plain-01", "mig-01"], 3)):
+        start = r.choice(["now+40minutes"] if flag == "TIME_FLOAT" else ["now", "now+40minutes"])
+        site.reservations.append(f"reservationname={flag.lower()} starttime={start} duration=30 users=ana,ben flags={flag},ignore_jobs nodes={node}")
+    if r.random() < 0.3:
+        part = "tres=gres/gpu=1,cpu=8" if site.release >= "23.11" else "corecnt=8"
+        site.reservations.append(f"reservationname=part starttime=now duration=1-0 users=cai,dev nodes=shard-01 {part}")
 
 
 def configure(r: random.Random, site: Site, preemption: str) -> None:
     by_partition = preemption in ("partition", "suspend")
     low = "PriorityTier=0" + (" OverSubscribe=FORCE:1" if preemption == "suspend" else "")
     site.conf = [
-        *PREEMPTION[preemption],
+        *drawn_settings(site, preemption),
         # bf_max_time defaults to the interval. At 1 s, a pass ends unfinished whenever the clock's second turns.
-        "SchedulerParameters=bf_interval=1,bf_max_time=30,batch_sched_delay=0,sched_min_interval=0",
+        ",".join(["SchedulerParameters=bf_interval=1,bf_max_time=30,sched_interval=1,batch_sched_delay=0,sched_min_interval=0", *site.drawn["SchedulerParameters"]]),
         f"AccountingStorageEnforce=associations,limits,qos{r.choice(['', ',safe'])}",
         "PriorityWeightQOS=10000",
         "KillWait=2",
         f"PartitionName=scavenge Nodes={GPU_NODES} MaxTime=1-0 AllowQos=scavenger {low if by_partition else ''}",
-        f"PartitionName=work Nodes=a100-[03-05],h100-02 MaxTime=12:00:00 DefaultTime=60 DenyQos=scavenger {r.choice(DEFAULT_MEMORY)}",
+        f"PartitionName=work Nodes=a100-[03-05],h100-02 MaxTime=12:00:00 DefaultTime=60 DenyQos=scavenger "
+        + " ".join([r.choice(DEFAULT_MEMORY), *site.drawn["Partition"]]),
         f"PartitionName=shared Nodes=cpu-002 OverSubscribe={r.choice(['FORCE:2', 'FORCE:3', 'YES:2'])} DenyQos=scavenger",
         # Its waiting job keeps the backfill scheduler's passes counted.
         "PartitionName=pacer Nodes=cpu-003 RootOnly=YES",
@@ -108,6 +149,7 @@ def add_limits(r: random.Random, site: Site, preemption: str) -> None:
     for account in r.sample(["vision", "nlp", "guests"], 2):
         commands.append(f"modify account {account} set {r.choice(ACCOUNT_LIMITS)}")
     commands.append(f"modify user {r.choice(list(ACCOUNTS))} set {r.choice(USER_LIMITS)}")
+    commands += [f"modify qos {r.choice(site.qos)} set Flags+={flag}" for flag in site.drawn["QOS flags"]]
     site.commands += [f"sacctmgr -i {command}" for command in commands]
     site.commands.append("scontrol update partition=work qos=ofwork")
 
@@ -144,9 +186,11 @@ def add_jobs(r: random.Random, site: Site, preemption: str) -> None:
     site.running += [
         Job("root", ["--partition=shared", "--oversubscribe", "-c32", "--mem=10G", "--time=400"]),
         Job("root", ["--partition=cpu", f"-c{r.choice([24, 32])}", "--mem=10G", "--time=400"]),
+        Job("root", ["--partition=misc", f"--gres=shard:{r.choice([1, 3])}", "--licenses=matlab:7", "--mem=1G", "--time=400"]),
     ]
     whole = ["--gres=gpu:a100:8", "--mem=20G", "--time=120"]
     site.waiting = [Job("root", [*whole, "--qos=urgent", f"--nodelist={half_used}"])]
     if r.random() < 0.5:
         site.waiting.append(Job("root", [*whole, r.choice(["--array=0-3", "--nodes=2", "--partition=research,work"]), "--exclusive"]))
+    site.waiting += [Job("ben", [*whole, "--time=500"])] * r.choice([0, 2])
     site.waiting.append(Job(r.choice(list(ACCOUNTS)), ["--gres=gpu:h100:4", "--mem=20G", "--time=60", f"--qos={r.choice(site.qos)}"]))

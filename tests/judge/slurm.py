@@ -1,5 +1,6 @@
 """Submits jobs to the lab's cluster and watches what Slurm does with them."""
 
+import operator
 import re
 import subprocess
 import time
@@ -9,7 +10,7 @@ from harness.lab import Lab
 from harness.waiting import wait_until
 
 HAS_NODES = ("RUNNING", "CONFIGURING", "SUSPENDED")
-SLEEP = "--wrap=exec sleep 36000"
+SLEEP = "exec sleep 36000\n"
 
 
 @dataclass
@@ -26,24 +27,24 @@ class Slurm:
         # One runs and one waits for ever, so that there are backfill passes to count.
         self.pacers = [self.submit("root", ["--partition=pacer", "--exclusive", "--time=900"])[0] for _ in range(2)]
 
-    def submit(self, user: str, flags: list[str]) -> tuple[str | None, str]:
+    def submit(self, user: str, flags: list[str], script: str = "#!/bin/sh\n") -> tuple[str | None, str]:
         """The job's id, or None and why sbatch refused it."""
-        account = self.lab.account(user)
-        done = subprocess.run(["sbatch", "--parsable", "--output=/dev/null", SLEEP, *flags], cwd=self.lab.folder / "work",
-                              capture_output=True, text=True, **account)  # fmt: skip
-        return (done.stdout.strip() if done.returncode == 0 else None), done.stderr.strip()
+        done = subprocess.run(["sbatch", "--parsable", "--output=/dev/null", *flags], cwd=self.lab.folder / "work",
+                              input=script + SLEEP, capture_output=True, text=True, **self.lab.account(user))  # fmt: skip
+        return (done.stdout.strip().partition(";")[0] if done.returncode == 0 else None), done.stderr.strip()
 
     def queue(self) -> dict[str, Record]:
-        """The jobs that have not finished. An array has one entry."""
+        """The jobs that have not finished. An array has one entry, which is of a task that has started if there is one."""
         text = self.lab.run("env", "SLURM_TIME_FORMAT=%s", "squeue", "--all", "--noheader", "--format=%F|%T|%r|%S|%N")
-        rows = (line.split("|") for line in text.splitlines())
+        rows = sorted((line.split("|") for line in text.splitlines()), key=lambda row: row[1] in HAS_NODES)
         return {job: Record(state, reason, int(start) if start.isdigit() else None, nodes) for job, state, reason, start, nodes in rows}
 
-    def passes(self) -> int:
-        return int(re.search(r"Backfilling stats.*?Total cycles: (\d+)", self.lab.run("sdiag"), re.DOTALL)[1])
+    def passes(self) -> list[int]:
+        """Of the main scheduler and of backfill."""
+        return [int(count) for count in re.findall(r"Total cycles: *(\d+)", self.lab.run("sdiag"))]
 
     def await_pass(self, *jobs: str) -> dict[str, Record]:
-        """Waits until one of `jobs` has its nodes, or a backfill pass has begun and ended.
+        """Waits until one of `jobs` has its nodes, or a pass of each scheduler has begun and ended.
 
         Preempted jobs take a moment to leave, and the pass that counts is the one after that.
         """
@@ -61,8 +62,8 @@ class Slurm:
         while True:
             before, first = self.queue(), self.passes()
             # There is no pass unless something has changed.
-            self.lab.run("scontrol", "update", f"job={self.pacers[1]}", f"comment={first}")
-            wait_until(lambda: (jobs and has_started(self.queue())) or self.passes() > first, "a backfill pass")
+            self.lab.run("scontrol", "update", f"job={self.pacers[1]}", f"comment={sum(first)}")
+            wait_until(lambda: (jobs and has_started(self.queue())) or all(map(operator.gt, self.passes(), first)), "a pass")
             after = self.queue()
             if has_started(after) or not (is_completing(before) or is_completing(after) or have_left(before, after)):
                 return after

@@ -3,12 +3,15 @@
 import itertools
 import json
 import random
+import re
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from datetime import datetime
 
 from harness.daemon import Daemon
+from harness.api import ApiError
 from harness.lab import DAEMON_USER, Lab
 from harness.waiting import wait_until
 from judge.requests import make_request, own_flags
@@ -31,11 +34,14 @@ class Trial:
         # A newer controller does not start with a partition whose QOS is yet to be made.
         for command in (command for command in commands if command[0] == "sacctmgr"):
             lab.run(*command)
+        (lab.folder / "topology.conf").write_text(site.topology)
         lab.configure(*site.conf)
         for command in (command for command in commands if command[0] != "sacctmgr"):
             lab.run(*command)
         for reservation in site.reservations:
-            lab.run("scontrol", "create", "reservation", *reservation.split())
+            # Slurm refuses some flags with some settings, and the site is then without that one.
+            subprocess.run(["scontrol", "create", "reservation", *reservation.split()], capture_output=True, check=False)
+        self.reservations = re.findall(r"ReservationName=(\S+)", lab.run("scontrol", "show", "reservations"))
         self.slurm = Slurm(lab)
         self.start(site.running)
         for job in site.waiting:
@@ -68,11 +74,18 @@ class Trial:
 
     def ask(self, daemon: Daemon, request: dict) -> dict:
         self.await_snapshot(daemon, "nodes", "jobs")
-        return daemon.http.call("FindCapacity", **request)
+        fields = {name: request[name] for name in ("user", "script")} if "script" in request else request
+        try:
+            return daemon.http.call("FindCapacity", **fields)
+        except ApiError as error:  # It must then never start.
+            return {"fits": False, "never": True, "unchecked": [], "later": [], "blockers": [{"rule": "error"}], "explanation": str(error)}
 
-    def follow(self, user: str, offer: dict) -> str | None:
+    def submit(self, request: dict, flags: list[str]) -> tuple[str | None, str]:
+        return self.slurm.submit(request["user"], flags, request.get("script", "#!/bin/sh\n"))
+
+    def follow(self, request: dict, flags: list[str]) -> str | None:
         """Submits an offer. Returns what went wrong, if anything did."""
-        job, error = self.slurm.submit(user, offer["sbatch_flags"])
+        job, error = self.submit(request, flags)
         if job is None:
             return error
         record = self.slurm.await_pass(job).get(job)
@@ -85,15 +98,16 @@ class Trial:
         qos = self.lab.run("sacctmgr", "-nP", "show", "associations", f"user={user}", "format=qos").split()[0].split(",")
         choices = [("partition", sorted(self.nodes.keys() - {"pacer", "empty"})), ("account", ACCOUNTS[user]), ("qos", qos)]
         named = ([request[name]] if request.get(name) else values for name, values in choices)
-        for partition, account, one, reservation, flags in itertools.product(*named, ["", *reservations], own_flags(request)):
+        reservations = [""] if "reservation" in request else ["", *reservations]
+        for partition, account, one, reservation, flags in itertools.product(*named, reservations, own_flags(request)):
             place = [f"--partition={partition}", f"--account={account}", f"--qos={one}"]
             yield partition, place + [f"--reservation={reservation}"] * bool(reservation) + flags
 
-    def try_together(self, user: str, copies: list, starts: dict) -> tuple[list[str] | None, list]:
+    def try_together(self, request: dict, copies: list, starts: dict) -> tuple[list[str] | None, list]:
         """Returns the flags of a copy that started, and the copies that another may have held back."""
         jobs, unsure = {}, []
         for copy in copies:
-            job, error = self.slurm.submit(user, copy[1])
+            job, error = self.submit(request, copy[1])
             if job:
                 jobs[job] = copy
             elif "Submit" in error and jobs:
@@ -114,32 +128,54 @@ class Trial:
     def try_everywhere(self, request: dict, reservations: list[str]) -> tuple[list[str] | None, dict]:
         """Returns the flags of a copy that started, and else Slurm's earliest estimate for each partition."""
         starts: dict = {}
-        started, unsure = self.try_together(request["user"], list(self.copies(request, reservations)), starts)
+        started, unsure = self.try_together(request, list(self.copies(request, reservations)), starts)
         while unsure and not started:
             apart = []
             for copy in unsure:
                 if not any(self.nodes[copy[0]] & self.nodes[other[0]] or copy[0] == other[0] for other in apart):
                     apart.append(copy)
-            started, again = self.try_together(request["user"], apart, starts)
+            started, again = self.try_together(request, apart, starts)
             unsure = again + [copy for copy in unsure if copy not in apart]
         return started, starts
 
+    def follow_advice(self, daemon: Daemon, request: dict) -> dict:
+        """Submits a request that must wait, and does as its owner is advised."""
+        job, _ = self.submit(request, [f"--{name}={request[name]}" for name in ("partition", "account", "qos") if name in request]
+                             + own_flags(request)[0])  # fmt: skip
+        if job is None:
+            return {}
+        self.await_snapshot(daemon, "nodes", "jobs")
+        told = daemon.http.call("GetJob", id=job)["job"]
+        result = {}
+        if told.get("advice_is_command"):
+            done = subprocess.run(shlex.split(told["advice"]), capture_output=True, text=True, **self.lab.account(request["user"]))
+            record = self.slurm.await_pass(job).get(job)
+            result["advice"] = told["advice"]
+            if not (record and record.state in HAS_NODES):
+                result["failed_advice"] = f"{told['advice']}: {record} {done.stderr.strip()}"
+        self.slurm.cancel(job)
+        return result
+
     def judge(self, daemon: Daemon, request: dict, pick: random.Random) -> dict:
         reply = self.ask(daemon, request)
-        result = {"site": self.site.seed, "request": request, "reply": reply}
+        result = {"site": self.site.seed, "drawn": self.site.drawn, "request": request, "reply": reply}
         if reply["fits"]:
-            # Every offer must hold, not only the first.
+            # Every offer must hold, not only the first, and so must the script as it is written.
             offer = pick.choice(reply["partitions"])
-            result |= {"offer": offer, "false_yes": self.follow(request["user"], offer)}
+            flags = [] if reply.get("as_written") and pick.random() < 0.5 else offer["sbatch_flags"]
+            result |= {"offer": offer, "flags": flags}
+            result["unsure_yes" if reply["unchecked"] else "false_yes"] = self.follow(request, flags)
         else:
-            result["false_no"], result["slurm_starts"] = self.try_everywhere(request, ["paper"])
+            result["false_no"], result["slurm_starts"] = self.try_everywhere(request, [name for name in self.reservations if name != "repair"])
+            if not result["false_no"]:
+                result |= self.follow_advice(daemon, request)
         self.restore()
         return result
 
     def empty(self) -> None:
         self.slurm.cancel(*self.slurm.queue().keys() - set(self.slurm.pacers))
         self.background.clear()
-        for reservation in ("paper", "repair"):
+        for reservation in self.reservations:
             self.lab.run("scontrol", "delete", f"reservationname={reservation}")
         for qos in self.site.qos:
             self.lab.run("sacctmgr", "-i", "modify", "qos", qos, "set", "RawUsage=0")
@@ -149,13 +185,13 @@ class Trial:
         request = result["request"]
         if result["reply"]["never"]:
             result["false_never"] = result["false_no"] or self.try_everywhere(request, [])[0]
-        else:
+        elif "reservation" not in request and not result["reply"]["unchecked"]:
             reply = self.ask(daemon, request)
-            result["missed_never"] = self.follow(request["user"], reply["partitions"][0]) if reply["fits"] else reply["explanation"]
+            result["missed_never"] = self.follow(request, reply["partitions"][0]["sbatch_flags"]) if reply["fits"] else reply["explanation"]
 
 
 def run_site(lab: Lab, seed: int, count: int) -> list[dict]:
-    site = make_site(seed)
+    site = make_site(seed, lab.release())
     trial, r = Trial(lab, site), random.Random(seed)
     requests = [make_request(r, site) for _ in range(count)]
     with Daemon("--interval", "400ms", "--layout-interval", "3s", user=DAEMON_USER) as daemon:

@@ -30,9 +30,10 @@ const HOW = {
 const offerCard = (offer) => h("li.offer", [
   facts({
     Partition: partitionLink(offer.name),
-    "Estimated start": date(offer.expected_start_time),
+    "Should start by": date(offer.expected_start_time),
     How: [HOW[offer.how] ?? offer.how, offer.preemptible && ", can be preempted"],
     Nodes: nodeLinks(offer.nodes),
+    Cost: offer.costs.map(({ message }) => message).join(" "),
     "Nodes with room": !offer.expected_start_time && count(offer.matching_nodes),
   }),
   command(offer.command),
@@ -54,13 +55,19 @@ function notes(id, title, items) {
   return all.length > 0 && section(id, title, [h("ul.notes", page.slice(all).map(({ message, mentions }) => h("li", sentence(message, mentions)))), page.links(all.length, "note")]);
 }
 
+/** @param {boolean} fits @param {boolean} never @param {boolean} isUnsure */
+function titleOf(fits, never, isUnsure) {
+  if (fits) return isUnsure ? "It should start now" : "It starts now";
+  return never ? "It never starts" : "It would wait";
+}
+
 /** @param {FitReply} reply @param {Query} query */
 function outcome({ fits, never, explanation, mentions, partitions, nearest, later, blockers, unchecked }, { partition, user }) {
   // Where waiting helps, the rules that shut the job out of other places say little.
   const reasons = blockers.filter(({ message, permanent }) => (never || !permanent) && message !== blockers[0].message);
   const limit = blockers[0]?.limit;
   return [
-    section("verdict", [fits ? "It starts now" : never ? "It never starts" : "It would wait", user && h("small", ["For user ", userLink(user)])], [
+    section("verdict", [titleOf(fits, never, unchecked.length > 0), user && h("small", ["For user ", userLink(user)])], [
       h(fits ? "p.verdict.yes" : never ? "p.verdict.never" : "p.verdict", sentence(explanation, mentions), { role: "status" }),
       !fits && limit && limitTable([limit]),
     ]),

@@ -18,12 +18,12 @@ const UNFINISHED = ["PENDING", "RUNNING", "SUSPENDED"];
 let [searches, lookups] = [0, 0];
 
 /** @param {Job} job */
-function why({ phase, explanation, mentions, advice, advice_is_command, blocker }) {
+function why({ phase, explanation, mentions, advice, advice_is_command, advice_description, blocker }) {
   if (!explanation && !advice) return undefined;
   return section("why", phase === "PENDING" ? "Why it waits" : "Why", [
     explanation && h(blocker?.permanent ? "p.verdict.never" : "p.verdict", sentence(explanation, mentions)),
     blocker?.limit && limitTable([blocker.limit]),
-    advice && h("div.advice", advice_is_command ? [h("p", "This would start it now:"), command(advice)] : h("p", advice)),
+    advice && h("div.advice", advice_is_command ? [h("p", advice_description), command(advice)] : h("p", advice)),
   ]);
 }
 

@@ -1,7 +1,7 @@
 #include "api/messages/limit_blockers.h"
 
 #include "api/messages/sentences.h"
-#include "fit/words/words.h"
+#include "fit/rules/rule_list.h"
 
 namespace slurmlens::api {
 namespace {
@@ -45,17 +45,18 @@ void FillLimit(const fit::AppliedLimit& limit, std::optional<uint64_t> used, v1:
 std::string FillBlocker(const fit::Rejection& rejection, bool to_owner, const fit::Request* request,
                         v1::Blocker& out) {
   const fit::Charge& charge = rejection.charge;
-  out.mutable_rule()->assign(fit::RuleOf(rejection));
+  out.mutable_rule()->assign(fit::NameOf(rejection));
   if (charge.partition != nullptr) out.set_partition(charge.partition->name());
   if (charge.qos != nullptr) out.set_qos(charge.qos->name);
   if (!charge.account.empty()) out.mutable_account()->assign(charge.account);
-  if (rejection.kind == fit::Rejection::Kind::kLimit && !rejection.is_private) {
-    FillLimit(rejection.limit, rejection.used, *out.mutable_limit());
-    if (rejection.needed < fit::kNoEnd || UnitOf(rejection.limit) != "seconds")
-      out.set_needed(InUnit(rejection.limit, rejection.needed));
+  if (const auto* broken = rejection.As<fit::BrokenLimit>();
+      broken != nullptr && !broken->is_private) {
+    FillLimit(broken->limit, broken->used, *out.mutable_limit());
+    if (broken->needed < fit::kNoEnd || UnitOf(broken->limit) != "seconds")
+      out.set_needed(InUnit(broken->limit, broken->needed));
   }
   out.set_permanent(rejection.permanent);
-  std::string marked = fit::DescribeRejection(rejection, to_owner, request);
+  std::string marked = rejection.rule->describe(rejection, {to_owner, request});
   SetSentences(marked, *out.mutable_message(), out);
   return marked;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/rules/rejection.h"
+#include "fit/rules/rule.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {

@@ -5,6 +5,10 @@
 
 namespace slurmlens::api {
 
+inline void AddSentence(std::string_view sentence, std::string& text) {
+  if (!sentence.empty()) text.append(text.empty() ? "" : " ").append(sentence);
+}
+
 // Sets `text`, which is a field of `out`, and the `mentions` beside it.
 template <typename Message>
 void SetSentences(std::string_view marked, std::string& text, Message& out) {
@@ -18,6 +22,10 @@ void SetSentences(std::string_view marked, std::string& text, Message& out) {
     message.set_length(mention.length);
     if (mention.kind == Mention::Kind::kTime) message.mutable_time()->set_seconds(mention.time);
   }
+}
+
+inline void SetSentences(std::string_view marked, v1::Sentences& out) {
+  SetSentences(marked, *out.mutable_text(), out);
 }
 
 }  // namespace slurmlens::api

@@ -2,10 +2,12 @@
 
 #include "api/messages/disclosure.h"
 #include "api/messages/limit_blockers.h"
+#include "api/messages/offers.h"
 #include "api/messages/sentences.h"
 #include "api/requests/access.h"
 #include "call/shared_results.h"
 #include "fit/search/advice.h"
+#include "fit/words/words.h"
 #include "usage/descriptions/explanation.h"
 
 namespace slurmlens::api {
@@ -17,9 +19,8 @@ constexpr size_t kMaxAdviceKept = 4096;
 constexpr Duration kAdviceStep = std::chrono::seconds(10);
 
 struct GivenAdvice {
-  std::optional<v1::Blocker> blocker;
-  std::string words;  // The blocker's message, with its marks.
-  std::string command;
+  std::vector<std::pair<v1::Blocker, std::string>> blockers;  // Each message also with its marks.
+  v1::Job fields;                                             // Only those of a command.
   bool never = false;
 };
 
@@ -59,6 +60,21 @@ bool SeesCluster(const Context& context) {
   return IsOpen(context.visibility.nodes) && IsOpen(context.visibility.partitions);
 }
 
+void FillCommand(const Job& job, const fit::Advice& advice, v1::Job& out) {
+  out.set_advice(advice.command);
+  FillCosts(advice.costs, *out.mutable_advice_costs());
+  const std::vector<std::string>& unchecked = advice.unchecked.phrases;
+  out.mutable_advice_unchecked()->Assign(unchecked.begin(), unchecked.end());
+  const std::string what =
+      job.tasks > 1 ? fmt::format("the first of its {} tasks", job.tasks) : "it";
+  std::string text = unchecked.empty() ? fmt::format("This would start {} now.", what)
+                                       : fmt::format("This should start {} now, though {}.", what,
+                                                     DescribeUnchecked(advice.unchecked));
+  if (job.tasks > 1) AddSentence("It changes them all.", text);
+  for (const v1::Cost& cost : out.advice_costs()) AddSentence(cost.message(), text);
+  out.set_advice_description(text);
+}
+
 GivenAdvice Advise(const Context& context, const Job& job) {
   const usage::Submitter submitter = SubmitterAtOnce(context, job, context.Owns(job));
   fit::FitContext fit_context(*context.data, context.TimeInSteps(kAdviceStep),
@@ -68,19 +84,42 @@ GivenAdvice Advise(const Context& context, const Job& job) {
   fit_context.is_abandoned = [&] { return context.IsAbandoned(); };
   const fit::Advice advice = fit::Advise(fit_context);
   if (context.IsAbandoned()) return {};
-  GivenAdvice entry{.command = advice.command, .never = advice.never};
-  if (advice.blocker)
-    entry.words =
-        FillBlocker(*advice.blocker, SpeaksToOwner(context, job), nullptr, entry.blocker.emplace());
+  GivenAdvice entry{.never = advice.never};
+  for (const fit::Rejection& rejection : advice.blockers) {
+    auto& [blocker, words] = entry.blockers.emplace_back();
+    words = FillBlocker(rejection, SpeaksToOwner(context, job), nullptr, blocker);
+  }
+  if (!advice.command.empty()) FillCommand(job, advice, entry.fields);
   return entry;
 }
 
-void SetFailedDependency(const Job& job, v1::Job& out) {
-  if (!MeansDependencyFailed(job.reason)) return;
+// Slurm holds a job for good once it has found that no node could ever run it.
+bool HasBadConstraints(const Job& job) {
+  return job.reason == "BadConstraints" && job.priority == 0U;
+}
+
+// For the reasons by which Slurm itself says that the job will not start.
+void SetBlockerOfReason(const Job& job, v1::Job& out) {
+  const bool failed_dependency = MeansDependencyFailed(job.reason);
+  if (!failed_dependency && (!HasBadConstraints(job) || out.blocker().permanent())) return;
   v1::Blocker& blocker = *out.mutable_blocker();
-  blocker.set_rule("Dependency");
+  blocker.Clear();
+  blocker.set_rule(failed_dependency ? "Dependency" : "Hardware");
   blocker.set_permanent(true);
-  blocker.set_message("A job that it depends on has ended otherwise than it needs.");
+  blocker.set_message(failed_dependency
+                          ? "A job that it depends on has ended otherwise than it needs."
+                          : "Slurm has found no nodes that could hold it, and holds it.");
+}
+
+// Returns their messages, with marks.
+std::string AddOtherBlockers(const GivenAdvice& given, v1::Job& out) {
+  std::string text;
+  for (const auto& [blocker, words] : given.blockers) {
+    if (blocker.rule() == out.blocker().rule()) continue;
+    *out.add_other_blockers() = blocker;
+    AddSentence(text.empty() ? "Also: " + words : words, text);
+  }
+  return text;
 }
 
 // Returns the blocker's message with its marks, if there is one.
@@ -91,12 +130,11 @@ std::string SetLimit(const Context& context, const Job& job, bool is_owner, bool
   const std::shared_ptr<const fit::LimitUse> use =
       KnowsQueue(context) ? fit::LimitUse::Of(*context.data, context.TimeInSteps(usage::kTableStep))
                           : nullptr;
-  std::optional<fit::Rejection> rejection =
-      FindBlockingLimit(fit::Inventory::Of(*context.data), use.get(), job);
-  if (!rejection ||
-      (rejection->limit.partition != nullptr && !IsOpen(context.visibility.partitions)))
+  const std::optional<fit::Rejection> rejection = FindBlockingLimit(
+      fit::Inventory::Of(*context.data), use.get(), job, LimitDisclosureFor(context, is_owner));
+  if (!rejection || (rejection->As<fit::BrokenLimit>()->limit.partition != nullptr &&
+                     !IsOpen(context.visibility.partitions)))
     return "";
-  LimitDisclosureFor(context, is_owner).Apply(*rejection);
   return FillBlocker(*rejection, to_owner, nullptr, *out.mutable_blocker());
 }
 
@@ -111,8 +149,8 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
   }
   const bool is_owner = context.SeesOwnJobsOnly() && context.Owns(job);
   std::string words = SetLimit(context, job, is_owner, is_owner, out);
-  SetExplanation(job, std::move(words), out.blocker().permanent(), out);
-  SetFailedDependency(job, out);
+  SetExplanation(job, std::move(words), out.blocker().permanent() || HasBadConstraints(job), out);
+  SetBlockerOfReason(job, out);
 }
 
 void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Job& out) {
@@ -127,15 +165,15 @@ void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Jo
         cache.FindOrMake(context, {OrderOf(job), observed}, kMaxAdviceKept,
                          [&](const Context& own) { return Advise(own, job); });
     // Slurm's own reason says which comes first, so a limit is told only where Slurm names one.
-    if (given.blocker && (!out.has_blocker() || (given.never && !never))) {
-      *out.mutable_blocker() = *given.blocker;
-      words = given.words;
-    }
+    if (!given.blockers.empty() && (!out.has_blocker() || (given.never && !never)))
+      std::tie(*out.mutable_blocker(), words) = given.blockers[0];
     never = never || given.never;
-    if (!given.command.empty()) out.set_advice(given.command);
+    out.MergeFrom(given.fields);
+    if (!out.has_advice()) AddSentence(AddOtherBlockers(given, out), words);
   }
+  never = never || HasBadConstraints(job);
   SetExplanation(job, std::move(words), never, out);
-  SetFailedDependency(job, out);
+  SetBlockerOfReason(job, out);
   if (out.has_advice() || never) out.set_advice_is_command(out.has_advice());
   if (never && !out.has_advice())
     out.set_advice("This job will never start. Cancel it, and submit it anew with other options.");

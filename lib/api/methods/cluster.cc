@@ -60,7 +60,14 @@ class UserFilter {
     filter.kept_.emplace();
     for (const PartitionUsage* eligible : eligible_partitions)
       filter.kept_->emplace(eligible->partition.name);
+    ASSIGN_OR_RETURN(filter.own_reservations_, OwnReservedNodes(context, user));
     return filter;
+  }
+
+  // The user's own reservation that holds the node now, or nothing.
+  std::string_view ReservationOf(const Node& node) const {
+    const auto found = own_reservations_.find(node.name);
+    return found == own_reservations_.end() ? std::string_view() : found->second;
   }
 
   bool Keeps(std::string_view partition) const { return !kept_ || kept_->contains(partition); }
@@ -79,6 +86,7 @@ class UserFilter {
 
  private:
   std::optional<absl::flat_hash_set<std::string_view>> kept_;
+  ReservedNodeNames own_reservations_;
 };
 
 }  // namespace
@@ -95,13 +103,16 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
   ASSIGN_OR_RETURN(const auto named, NodesNamed(*cluster, request.names()));
   ASSIGN_OR_RETURN(const NodeQuery query, NodeQuery::Parse(request.q()));
   std::vector<const NodeUsage*> nodes;
-  std::deque<NodeUsage> counted;  // Storage for those that the partition counts.
+  std::deque<NodeUsage> counted;  // Storage for those that the partition or the user counts.
   const auto consider = [&](const NodeUsage& own) {
     if ((!named.empty() && !named.contains(&own)) ||
         !filter.Keeps(*own.node, request.partition()) || !query.Matches(own))
       return;
+    const NodeUsage& for_user = filter.ReservationOf(*own.node).empty()
+                                    ? own
+                                    : counted.emplace_back(cluster->AsUnreserved(own));
     const NodeUsage& node =
-        partition != nullptr ? counted.emplace_back(partition->AsCounted(own)) : own;
+        partition != nullptr ? counted.emplace_back(partition->AsCounted(for_user)) : for_user;
     if (Matches(node, request, models)) nodes.push_back(&node);
   };
   if (partition != nullptr) {
@@ -114,6 +125,8 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
     v1::Node& out = *response.add_nodes();
     Fill(context, *node, out);
     filter.Trim(out);
+    if (const std::string_view own = filter.ReservationOf(*node->node); !own.empty())
+      out.mutable_own_reservation()->assign(own);
     NoteIfClosed(partition, out);
     if (!models.empty()) out.set_idle_gpus_of_model(IdleGpusOf(*node, models));
     return out;

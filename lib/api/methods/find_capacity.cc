@@ -1,47 +1,24 @@
 #include "api/messages/disclosure.h"
 #include "api/messages/freshness.h"
 #include "api/messages/limit_blockers.h"
+#include "api/messages/offers.h"
 #include "api/messages/sentences.h"
 #include "api/methods/answers.h"
 #include "api/requests/access.h"
 #include "api/requests/fit_request.h"
 #include "base/shell.h"
-#include "fit/rules/unchecked.h"
-#include "fit/search/nearest.h"
+#include "base/utf8.h"
+#include "fit/search/as_written.h"
+#include "fit/search/smaller_request.h"
 #include "fit/search/submissions.h"
-#include "fit/words/flags.h"
 #include "fit/words/words.h"
+#include "sbatch/commands.h"
 
 namespace slurmlens::api {
 namespace {
 
 constexpr size_t kMaxPartitionsForNearest = 32;
 constexpr size_t kMaxBytesOfOffers = size_t{512} * 1024;
-
-void FillFit(const fit::FitContext& context, const fit::Request& request, const fit::Offer& offer,
-             v1::PartitionFit& out) {
-  const fit::Submission& submission = *offer.attempt.submission;
-  out.set_name(submission.partition().name());
-  for (const fit::NodeId node : offer.nodes)
-    out.add_nodes(context.inventory.nodes[node].node->name);
-  if (!submission.options.account.empty()) out.set_account(submission.options.account);
-  if (!submission.options.qos.empty()) out.set_qos(submission.options.qos);
-  if (!offer.gpu_model.empty()) out.mutable_gpu_model()->assign(offer.gpu_model);
-  std::vector<std::string> flags = fit::SbatchFlags(context.inventory, request, offer);
-  out.set_command("sbatch " + ShellLine(flags));
-  for (std::string& flag : flags) out.add_sbatch_flags(std::move(flag));
-  out.set_matching_nodes(offer.matching_nodes);
-  out.mutable_how()->assign(fit::kHowNames[static_cast<size_t>(offer.how)]);
-  if (submission.reservation != nullptr)
-    out.set_reservation(submission.reservation->reservation->name);
-  if (const std::optional<bool> preemptible = IsPreemptible(context, submission))
-    out.set_preemptible(*preemptible);
-  if (offer.start > 0) out.mutable_expected_start_time()->set_seconds(offer.start);
-}
-
-void AddSentence(std::string_view sentence, std::string& text) {
-  if (!sentence.empty()) text.append(text.empty() ? "" : " ").append(sentence);
-}
 
 absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& constraint) {
   uint64_t counted = 0;
@@ -52,79 +29,186 @@ absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& 
   return absl::OkStatus();
 }
 
-// Returns its description with its marks, or nothing if there is none.
-std::string AddNearest(fit::Search& search, const v1::FindCapacityRequest& asked,
-                       const fit::Request& request, std::vector<fit::Submission> tried,
-                       v1::FindCapacityResponse& out) {
-  const std::optional<fit::Nearest> similar = fit::FindNearest(search, request, std::move(tried));
-  if (!similar) return "";
-  // It is asked as a caller would ask it, so that both get the same.
-  const v1::FindCapacityRequest message = WithChanges(asked, similar->request);
-  fit::Request nearest = similar->request;
-  nearest.size.nodes = message.nodes();
-  if (!ReadRequest(message, search.context().data.gpu_gres()).ok() ||
-      !CheckNodeCount(nearest, search.constraint()).ok())
-    return "";
-  // Any offer will do, where finding the best would take as long as the answer itself.
-  if (search.context().policy.partitions().size() > kMaxPartitionsForNearest)
-    nearest.partitions = {similar->partition->name()};
-  const std::vector<fit::Submission> submissions = SubmissionsFor(search, nearest);
-  const std::vector<fit::Offer> offers = FindOffers(search, nearest, submissions);
-  if (offers.empty()) return "";
-  *out.mutable_nearest()->mutable_request() = message;
-  FillFit(search.context(), nearest, offers[0], *out.mutable_nearest()->mutable_partition());
-  std::string text = fmt::format("The nearest that fits: {}.",
-                                 DescribeOffer(search.context().inventory, offers[0]));
-  AddSentence(DescribeTerms(search.context(), offers[0]), text);
-  v1::Sentences& description = *out.mutable_nearest()->mutable_description();
-  SetSentences(text, *description.mutable_text(), description);
-  return text;
-}
+// Its functions return their sentences, with marks.
+class FitReply {
+ public:
+  FitReply(fit::Search& search, const sbatch::AskedJob& job, const fit::Request& request,
+           v1::FindCapacityResponse& out)
+      : search_(search),
+        context_(search.context()),
+        job_(job),
+        request_(request),
+        submissions_(SubmissionsFor(search, request)),
+        answer_(FindAnswer(search, request, submissions_)),
+        out_(out) {}
 
-// Returns the explanation so far, with its marks.
-std::string FillAnswer(const fit::FitContext& context, const fit::Request& request,
-                       const fit::Answer& answer, v1::FindCapacityResponse& out) {
-  out.set_fits(!answer.offers.empty());
-  out.set_never(answer.never);
-  size_t bytes = 0;
-  for (const fit::Offer& offer : out.fits() ? answer.offers : answer.later) {
-    if (bytes > kMaxBytesOfOffers) {
-      AddWarning("reply_cut", "the offers of further partitions are left out; name a partition",
-                 *out.mutable_snapshot());
-      break;
+  void Fill(bool has_script) {
+    if (has_script) written_ = JudgeAsWritten(search_, request_, submissions_);
+    out_.set_fits(!answer_.offers.empty());
+    std::string text = out_.fits() ? AddOffers() : AddRefusal();
+    SetSentences(text, *out_.mutable_verdict());
+    out_.mutable_unchecked()->Assign(unchecked_.phrases.begin(), unchecked_.phrases.end());
+    if (!out_.fits()) {
+      AddSentence(AddLater(), text);
+      AddSentence(AddNearest(), text);
     }
-    v1::PartitionFit& fit = out.fits() ? *out.add_partitions() : *out.add_later();
-    FillFit(context, request, offer, fit);
-    bytes += fit.ByteSizeLong();
+    if (written_) AddSentence(AddAsWritten(*written_), text);
+    out_.set_may_be_refused(unchecked_.may_be_refused);
+    SetSentences(text, *out_.mutable_explanation(), out_);
   }
-  std::string text;
-  if (out.fits()) {
-    text = fmt::format("It fits now: {}.", DescribeOffer(context.inventory, answer.offers[0]));
-    AddSentence(DescribeTerms(context, answer.offers[0]), text);
-  }
-  for (const fit::Rejection& rejection : answer.rejections) {
-    const std::string words =
-        FillBlocker(rejection, /*to_owner=*/true, &request, *out.add_blockers());
-    if (text.empty())
-      text = (answer.never ? "It will never fit. " : "It does not fit now. ") + words;
-  }
-  for (std::string& phrase : Unchecked(context, request, answer))
-    out.add_unchecked(std::move(phrase));
-  SetSentences(text, *out.mutable_verdict()->mutable_text(), *out.mutable_verdict());
-  if (answer.later.empty()) return text;
-  AddSentence(
-      fmt::format(
-          "It could start at about {} in partition {}; that is an estimate from time limits.",
-          MarkTime(answer.later[0].start), MarkPartition(out.later(0).name())),
-      text);
-  return text;
-}
 
-}  // namespace
+ private:
+  // Returns what it costs.
+  std::vector<fit::Cost> AddOffer(const fit::Request& offered, const fit::Offer& offer,
+                                  v1::PartitionFit& fit) {
+    FillOffer(context_, job_, offered, offer, fit);
+    std::vector<fit::Cost> costs = CostsOf(context_, request_, offer);
+    FillCosts(costs, *fit.mutable_costs());
+    const fit::Unchecked own = UncheckedOfOffer(context_, offered, offer);
+    if (out_.fits()) {
+      unchecked_.Add(own);
+    } else {
+      fit.mutable_unchecked()->Assign(own.phrases.begin(), own.phrases.end());
+    }
+    return costs;
+  }
 
-Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
-                                               const v1::FindCapacityRequest& message) {
+  // Returns what the first costs.
+  std::vector<fit::Cost> AddEach(std::span<const fit::Offer> offers,
+                                 google::protobuf::RepeatedPtrField<v1::PartitionFit>& fits) {
+    std::vector<fit::Cost> first;
+    size_t bytes = 0;
+    for (const fit::Offer& offer : offers) {
+      if (bytes > kMaxBytesOfOffers) {
+        AddWarning("reply_cut", "the offers of further partitions are left out; name a partition",
+                   *out_.mutable_snapshot());
+        break;
+      }
+      std::vector<fit::Cost> costs = AddOffer(request_, offer, *fits.Add());
+      if (bytes == 0) first = std::move(costs);
+      bytes += fits.rbegin()->ByteSizeLong();
+    }
+    return first;
+  }
+
+  void NoteChanges(const fit::Offer& offer) {
+    if (!written_ || written_->starts) return;
+    const std::vector<std::string> flags =
+        Respelled(job_, FlagsChanged(context_.inventory, request_, *written_, offer));
+    out_.mutable_changed_flags()->Assign(flags.begin(), flags.end());
+  }
+
+  std::string AddOffers() {
+    const std::vector<fit::Cost> costs = AddEach(answer_.offers, *out_.mutable_partitions());
+    const fit::Offer& best = answer_.offers[0];
+    NoteChanges(best);
+    const std::string offer = DescribeOffer(context_.inventory, request_, best);
+    std::string text = unchecked_.phrases.empty()
+                           ? fmt::format("It fits now: {}.", offer)
+                           : fmt::format("It should fit now, though {}. It would have {}.",
+                                         DescribeUnchecked(unchecked_), offer);
+    AddSentence(DescribeTerms(context_, request_, best, costs), text);
+    return text;
+  }
+
+  std::string AddRefusal() {
+    unchecked_ = UncheckedOfRefusal(search_, request_, submissions_, answer_.rejections);
+    const bool is_permanent = answer_.rejections[0].permanent;
+    out_.set_never(is_permanent && !unchecked_.may_loosen);
+    std::string text = is_permanent ? "It will never fit." : "It does not fit now.";
+    if (!unchecked_.phrases.empty())
+      text = fmt::format("It should {}, though {}.", is_permanent ? "never fit" : "have to wait",
+                         DescribeUnchecked(unchecked_));
+    for (const fit::Rejection& rejection : answer_.rejections) {
+      const std::string words =
+          FillBlocker(rejection, /*to_owner=*/true, &request_, *out_.add_blockers());
+      if (out_.blockers_size() == 1) AddSentence(words, text);
+    }
+    return text;
+  }
+
+  std::string AddLater() {
+    AddEach(answer_.later, *out_.mutable_later());
+    if (answer_.later.empty()) return "";
+    return fmt::format(
+        "It should start by {} in partition {}; that is an estimate from time limits.",
+        MarkTime(answer_.later[0].start), MarkPartition(out_.later(0).name()));
+  }
+
+  std::string AddNearest() {
+    const std::optional<fit::SmallerRequest> similar =
+        FindSmallerRequest(search_, request_, submissions_);
+    if (!similar) return "";
+    // It is asked as a caller would ask it, so that both get the same.
+    const v1::FindCapacityRequest message = WithChanges(job_.request, similar->request);
+    fit::Request nearest = similar->request;
+    nearest.size.nodes = message.nodes();
+    if (!ReadRequest(message, context_.data.gpu_gres()).ok() ||
+        !CheckNodeCount(nearest, search_.constraint()).ok())
+      return "";
+    // Any offer will do, where finding the best would take as long as the answer itself.
+    if (context_.policy.partitions().size() > kMaxPartitionsForNearest)
+      nearest.partitions = {similar->partition->name()};
+    const std::vector<fit::Submission> submissions = SubmissionsFor(search_, nearest);
+    const std::vector<fit::Offer> offers = FindOffers(search_, nearest, submissions);
+    if (offers.empty()) return "";
+    v1::NearestFit& out = *out_.mutable_nearest();
+    *out.mutable_request() = message;
+    const std::vector<fit::Cost> costs = AddOffer(nearest, offers[0], *out.mutable_partition());
+    NoteChanges(offers[0]);
+    std::string text = fmt::format("The nearest that {}: {}.",
+                                   out.partition().unchecked().empty() ? "fits" : "should fit",
+                                   DescribeOffer(context_.inventory, nearest, offers[0]));
+    AddSentence(DescribeTerms(context_, nearest, offers[0], costs), text);
+    SetSentences(text, *out.mutable_description());
+    return text;
+  }
+
+  std::string AddAsWritten(const fit::AsWritten& written) {
+    out_.set_as_written(written.starts && job_.refusals.empty());
+    std::string text;
+    if (out_.as_written()) {
+      text = unchecked_.phrases.empty() ? "It starts as written." : "It should start as written.";
+    } else {
+      text = "As written, it does not start now.";
+      for (const std::string& refusal : job_.refusals) AddSentence(refusal + ".", text);
+    }
+    // The verdict has the reason of a request that does not fit at all.
+    if (!written.starts && out_.fits() && written.submission == nullptr)
+      AddSentence("Slurm's defaults would send it where it may not go.", text);
+    if (!written.starts && out_.fits() && written.rejection)
+      AddSentence(
+          written.rejection->rule->describe(*written.rejection, {/*is_owner=*/true, &request_}),
+          text);
+    if (!out_.changed_flags().empty()) {
+      const std::vector<std::string> flags(out_.changed_flags().begin(),
+                                           out_.changed_flags().end());
+      AddSentence(fmt::format("{} {}.", out_.fits() ? "It needs" : "The nearest differs by",
+                              Printable(ShellLine(flags))),
+                  text);
+    }
+    SetSentences(text, *out_.mutable_as_written_description());
+    return text;
+  }
+
+  fit::Search& search_;
+  const fit::FitContext& context_;
+  const sbatch::AskedJob& job_;
+  const fit::Request& request_;
+  const std::vector<fit::Submission> submissions_;
+  const fit::Answer answer_;
+  std::optional<fit::AsWritten> written_;
+  fit::Unchecked unchecked_;
+  v1::FindCapacityResponse& out_;
+};
+
+Outcome<v1::FindCapacityResponse> FindCapacityFor(const Context& context,
+                                                  const sbatch::AskedJob& job, bool has_script) {
+  const v1::FindCapacityRequest& message = job.request;
   ASSIGN_OR_RETURN(fit::Request request, ReadRequest(message, context.data->rules.gpu_gres));
+  request.unjudged.insert(request.unjudged.end(), job.unjudged.begin(), job.unjudged.end());
+  request.keeps_way_of_memory = job.keeps_way_of_memory;
+  request.size.has_mincpus = job.has_mincpus;
   RETURN_IF_ERROR(context.NodesAndPartitions().status());
   for (const std::string& name : request.partitions)
     RETURN_IF_ERROR(context.NodePartition(name).status());
@@ -152,14 +236,27 @@ Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
   RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
   RETURN_IF_ERROR(CheckNodeCount(request, *constraint));
   fit::Search search(fit_context, request, *constraint);
-  std::vector<fit::Submission> submissions = SubmissionsFor(search, request);
-  const fit::Answer answer = FindAnswer(search, request, submissions);
+  FitReply(search, job, request, response).Fill(has_script);
   if (context.IsAbandoned()) return absl::CancelledError();
-  std::string text = FillAnswer(fit_context, request, answer, response);
-  if (!response.fits())
-    AddSentence(AddNearest(search, message, request, std::move(submissions), response), text);
-  SetSentences(text, *response.mutable_explanation(), response);
+  response.mutable_notices()->Add(job.refusals.begin(), job.refusals.end());
+  response.mutable_notices()->Add(job.notices.begin(), job.notices.end());
   return response;
+}
+
+}  // namespace
+
+Outcome<v1::FindCapacityResponse> FindCapacity(const Context& context,
+                                               const v1::FindCapacityRequest& message) {
+  const ControllerConfig* config = context.snapshot().layout.config.get();
+  ASSIGN_OR_RETURN(
+      const sbatch::AskedJob job,
+      sbatch::ReadAskedJob(message, config != nullptr ? sbatch::Cluster{config->cluster_name,
+                                                                        config->scheduling.release}
+                                                      : sbatch::Cluster()));
+  Outcome<v1::FindCapacityResponse> reply =
+      FindCapacityFor(context, job, !message.script().empty());
+  if (!reply.failed()) return reply;
+  return NameOption(job, reply.error());
 }
 
 }  // namespace slurmlens::api

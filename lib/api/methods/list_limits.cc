@@ -9,7 +9,7 @@
 #include "api/paging/paging.h"
 #include "api/requests/access.h"
 #include "base/utf8.h"
-#include "fit/rules/unchecked.h"
+#include "fit/search/unchecked.h"
 
 namespace slurmlens::api {
 namespace {

@@ -16,7 +16,7 @@ void FillGpus(const fit::Inventory& inventory, const fit::ReservedNodes& reserve
               v1::Reservation& out) {
   const Reservation& reservation = *reserved.reservation;
   uint32_t gpus = 0;
-  if (reserved.cores.empty())
+  if (reserved.parts.empty() || reservation.gpus)
     reserved.nodes.ForEach([&](fit::NodeId node) { gpus += inventory.nodes[node].total.gpus; });
   if (reservation.gpus || reserved.nodes.size() == reservation.nodes.size())
     out.set_gpus(reservation.gpus.value_or(gpus));

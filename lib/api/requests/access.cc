@@ -187,6 +187,23 @@ Outcome<std::vector<const usage::PartitionUsage*>> EligiblePartitionsOf(const Co
   return partitions;
 }
 
+Outcome<ReservedNodeNames> OwnReservedNodes(const Context& context, const std::string& user) {
+  ReservedNodeNames names;
+  const auto& reservations = context.snapshot().layout.reservations;
+  if (!reservations || reservations->empty()) return names;
+  v1::Snapshot unused;
+  ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, user, unused));
+  const Access access = context.visibility.reservations;
+  if (!IsOpen(access) && !(asker.is_caller && access == Access::kPrivate)) return names;
+  for (const Reservation& reservation : *reservations) {
+    if (!reservation.active || reservation.maintenance ||
+        !usage::MayUse(asker.submitter, reservation))
+      continue;
+    for (const std::string& node : reservation.nodes) names[node] = reservation.name;
+  }
+  return names;
+}
+
 usage::Submitter SubmitterAtOnce(const Context& context, const Job& job, bool is_caller) {
   usage::Submitter submitter{.user = std::string(job.user),
                              .config = context.snapshot().layout.config.get()};

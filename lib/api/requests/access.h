@@ -25,6 +25,11 @@ Outcome<std::vector<const usage::PartitionUsage*>> EligiblePartitionsOf(const Co
                                                                         const std::string& user,
                                                                         v1::Snapshot& snapshot);
 
+// The nodes of the reservations that `user` may submit to now and the caller may see, each with its
+// reservation's name. Otherwise as AskerFor, which gives the warnings.
+using ReservedNodeNames = absl::flat_hash_map<std::string_view, std::string_view>;
+Outcome<ReservedNodeNames> OwnReservedNodes(const Context& context, const std::string& user);
+
 // A job's owner, without waiting: groups that are not known yet count as none.
 usage::Submitter SubmitterAtOnce(const Context& context, const Job& job, bool is_caller);
 

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "base/hostlist.h"
+#include "api/requests/fit_sizes.h"
 #include "base/utf8.h"
 #include "fit/words/flags.h"
 
@@ -34,99 +34,107 @@ std::vector<std::string> ReadList(std::string_view text) {
   return items;
 }
 
-// "gpu:a100:2,scratch:1T". Only the first item that counts as GPUs is judged.
+void SetGpus(const CountedItem& gpus, const GpuGres& gpu_gres, fit::Request& request) {
+  if (request.size.gpus > 0 || gpus.count == 0) return;
+  request.size.gpus = gpus.count;
+  if (gpu_gres.names().size() > 1) {
+    request.gpu_models = {
+        fmt::format("{}{}{}", gpus.name, gpus.type.empty() ? "" : ":", gpus.type)};
+  } else if (!gpus.type.empty()) {
+    request.gpu_models = {gpus.type};
+  }
+}
+
+// "gpu:a100:2,scratch:1T". Of several items that count as GPUs, only the first is judged.
 absl::Status ReadGres(std::string_view text, const GpuGres& gpu_gres, fit::Request& request) {
   std::vector<std::string> others;
   bool has_gpus = false;
-  for (const std::string& item : ReadList(EqualsIgnoringCase(text, "none") ? "" : text)) {
-    std::string_view rest = item;
-    ConsumePrefix(rest, "gres/") || ConsumePrefix(rest, "gres:");
-    const std::vector<std::string_view> parts = Split(rest, ":");
-    if (parts.empty() || !gpu_gres.Has(parts[0]) || std::exchange(has_gpus, true)) {
-      others.push_back(item);
+  const std::vector<std::string> words = ReadList(EqualsIgnoringCase(text, "none") ? "" : text);
+  const auto items = ParseCountedList(Join(words, ","));
+  if (!items.ok()) return Annotate("gres", items.status());
+  for (size_t i = 0; i < words.size(); ++i) {
+    const CountedItem& item = (*items)[i];
+    if (gpu_gres.Has(item.name) && item.count > UINT32_MAX)
+      return Invalid("gres: {} is too many", Quoted(words[i]));
+    if (gpu_gres.Has(item.name) && !std::exchange(has_gpus, true)) {
+      SetGpus(item, gpu_gres, request);
       continue;
     }
-    const std::optional<uint32_t> count =
-        parts.size() > 1 ? ParseNumber<uint32_t>(parts.back()) : std::nullopt;
-    const bool has_bad_count =
-        parts.back().starts_with('-') || (!count && std::ranges::all_of(parts.back(), IsDigit));
-    if (parts.size() > (count ? 3 : 2) || rest.ends_with(':') || has_bad_count)
-      return Invalid("gres: {} is not like gpu:4 or gpu:h100:4", Quoted(item));
-    if (request.size.gpus > 0 || count == 0U) continue;
-    request.size.gpus = count.value_or(1);
-    const std::string_view type = parts.size() == (count ? 3 : 2) ? parts[1] : "";
-    if (gpu_gres.names().size() > 1) {
-      request.gpu_models = {fmt::format("{}{}{}", parts[0], type.empty() ? "" : ":", type)};
-    } else if (!type.empty()) {
-      request.gpu_models = {std::string(type)};
+    others.push_back(words[i]);
+    if (gpu_gres.Has(item.name)) {
+      request.unjudged.push_back(
+          {"the GRES " + Printable(words[i]), terms::When::kAlways, {.holds = true}});
+    } else if (item.count > 0) {
+      request.other_gres.push_back(item);
     }
   }
-  request.other_gres = Join(others, ",");
+  request.other_gres_text = Join(others, ",");
+  if (request.size.has_gpus() && std::ranges::any_of(request.other_gres, &CountedItem::is_shared))
+    return Invalid("gres: Slurm does not take shards or MPS beside whole GPUs");
   return absl::OkStatus();
 }
 
-absl::Status CheckAgreement(const fit::Size& size) {
-  const bool ways[] = {size.memory > 0, size.memory_per_cpu > 0, size.memory_per_gpu > 0,
-                       size.all_memory};
-  if (std::ranges::count(ways, true) > 1)
-    return Invalid(
-        "memory: give only one of memory, memory_per_cpu, memory_per_gpu and all_memory");
-  if (size.memory_per_gpu > 0 && !size.has_gpus())
-    return Invalid("memory_per_gpu: the job has no GPUs");
-  if (size.cpus_per_gpu > 0 && !size.has_gpus())
-    return Invalid("cpus_per_gpu: the job has no GPUs");
-  if (size.cpus_per_gpu > 0 && size.cpus_per_task > 0)
-    return Invalid("cpus_per_gpu: Slurm does not take it beside cpus_per_task");
-  if (size.max_nodes > 0 && size.max_nodes < size.nodes)
-    return Invalid("max_nodes: {} is below nodes", size.max_nodes);
-  const uint64_t max_nodes = std::max(size.nodes, size.max_nodes);
-  if (max_nodes > 0 && size.tasks_per_node > 0 && size.tasks > max_nodes * size.tasks_per_node) {
-    return Invalid("tasks: {} is too many for {} with {} each", size.tasks,
-                   Plural(max_nodes, "node"), size.tasks_per_node);
+absl::Status ReadArray(const std::string& text, fit::Request& request) {
+  if (text.empty()) return absl::OkStatus();
+  const auto tasks = ParseTaskList(text);
+  if (!tasks.ok() || tasks->cut || tasks->count == 0)
+    return Invalid("array: {} is not like 0-99 or 1,3,7%2", Quoted(text));
+  request.array_tasks = tasks->count;
+  request.last_array_index = std::ranges::max(tasks->ranges, {}, &TaskRange::last).last;
+  return absl::OkStatus();
+}
+
+// Of --hint and --gres-flags.
+absl::Status ReadWords(const v1::FindCapacityRequest& message, fit::Size& size) {
+  for (const auto& [key, text] :
+       {std::pair("hint", message.hint()), {"gres-flags", message.gres_flags()}}) {
+    for (const std::string& word : SplitCopy(ToLower(text), ",")) {
+      if (terms::FindWord(key, word) == nullptr)
+        return Invalid("{}: sbatch does not know {}", key, Quoted(word));
+      const fit::Binding binding =
+          word == "enforce-binding" ? fit::Binding::kEnforced : fit::Binding::kDisabled;
+      if (word.ends_with("-binding") &&
+          std::exchange(size.binding, binding) != fit::Binding::kAsTheSite)
+        return Invalid("{}: it has two words on binding", key);
+      const bool is_hint = std::string_view(key) == "hint";
+      if (is_hint && size.tasks_per_core == 0 && message.threads_per_core() == 0)
+        size.threads_per_core = word == "multithread" ? 0 : 1;
+    }
   }
   return absl::OkStatus();
 }
 
-// Slurm refuses counts of GPUs that contradict each other, or those of nodes and tasks.
-absl::Status CheckGpuCounts(const fit::Size& size) {
-  if (size.gpus > 0 && size.gpus_per_task > 0) {
-    if (size.gpus % size.gpus_per_task != 0)
-      return Invalid("gpus: {} is not a multiple of gpus_per_task", size.gpus);
-    if (size.tasks_per_node > 0 && size.gpus != size.tasks_per_node * size.gpus_per_task)
-      return Invalid("gpus: {} is not tasks_per_node times gpus_per_task", size.gpus);
+// The options that no offer changes.
+absl::Status ReadFixedOptions(const v1::FindCapacityRequest& message, fit::Request& request) {
+  RETURN_IF_ERROR(ReadArray(message.array(), request));
+  RETURN_IF_ERROR(ReadWords(message, request.size));
+  const auto licenses = ParseCountedList(message.licenses());
+  if (!licenses.ok()) return Annotate("licenses", licenses.status());
+  request.licenses = *licenses;
+  if (ParseScaled(message.tmp()) != 0U) {
+    ASSIGN_OR_RETURN(request.tmp, ReadMemory("tmp", message.tmp()));
   }
-  if (size.total_gpus == 0) return absl::OkStatus();
-  if (size.total_gpus < size.nodes * std::max<uint64_t>(size.gpus, 1))
-    return Invalid("total_gpus: {} is too few for {}", size.total_gpus, Plural(size.nodes, "node"));
-  const uint64_t max_nodes = std::max(size.nodes, size.max_nodes);
-  if (max_nodes > 0 && size.gpus > 0 && size.total_gpus > max_nodes * size.gpus) {
-    return Invalid("total_gpus: {} is too many for {} with {} each", size.total_gpus,
-                   Plural(max_nodes, "node"), size.gpus);
+  const auto count = [](uint32_t number) { return number > 0 ? std::to_string(number) : ""; };
+  const std::pair<std::string_view, std::string> flags[] = {
+      {"array", message.array()},
+      {"licenses", message.licenses()},
+      {"hint", message.hint()},
+      {"tmp", request.tmp > 0 ? fit::MemoryArgument(request.tmp) : ""},
+      {"gres-flags", message.gres_flags()},
+      {"segment", count(message.segment())},
+      {"threads-per-core", count(message.threads_per_core())},
+      {"ntasks-per-core", count(message.tasks_per_core())},
+      {"ntasks-per-gpu", count(message.tasks_per_gpu())},
+      {"ntasks-per-socket", count(message.tasks_per_socket())}};
+  for (const auto& [name, value] : flags) {
+    if (!value.empty()) request.fixed_flags.push_back(fmt::format("--{}={}", name, value));
   }
-  for (const uint64_t each : {size.gpus, size.gpus_per_task}) {
-    if (each > 0 && size.total_gpus % each != 0)
-      return Invalid("total_gpus: {} is not a multiple of {}", size.total_gpus, each);
-  }
-  if (const uint64_t of_tasks = size.tasks * size.gpus_per_task;
-      of_tasks > 0 && size.total_gpus != of_tasks)
-    return Invalid("total_gpus: {} is not tasks times gpus_per_task", size.total_gpus);
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<fit::NodeId>> ReadNodes(const fit::Inventory& inventory,
-                                                   std::string_view field,
-                                                   const std::string& hostlist) {
-  const auto names = ExpandHostlist(hostlist);
-  if (!names.ok()) return Annotate(field, names.status());
-  std::vector<fit::NodeId> ids;
-  for (const std::string& name : *names) {
-    const std::optional<fit::NodeId> id = inventory.FindNode(name);
-    if (!id) return absl::NotFoundError(fmt::format("{}: unknown node {}", field, Quoted(name)));
-    ids.push_back(*id);
-  }
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  return ids;
+// Slurm rounds time up to minutes.
+int64_t InWholeMinutes(uint32_t seconds) {
+  return seconds == UINT32_MAX ? fit::kNoEnd : (int64_t{seconds} + 59) / 60 * 60;
 }
 
 }  // namespace
@@ -138,6 +146,10 @@ absl::StatusOr<fit::Request> ReadRequest(const v1::FindCapacityRequest& message,
                .max_nodes = message.max_nodes(),
                .tasks = message.tasks(),
                .tasks_per_node = message.tasks_per_node(),
+               .tasks_per_socket = message.tasks_per_socket(),
+               .tasks_per_core = message.tasks_per_core(),
+               .tasks_per_gpu = message.tasks_per_gpu(),
+               .threads_per_core = message.threads_per_core(),
                .cpus = message.cpus(),
                .cpus_per_task = message.cpus_per_task(),
                .cpus_per_gpu = message.cpus_per_gpu(),
@@ -146,53 +158,29 @@ absl::StatusOr<fit::Request> ReadRequest(const v1::FindCapacityRequest& message,
                .gpus_per_task = message.gpus_per_task(),
                .all_memory = message.all_memory(),
                .exclusive = message.exclusive()},
+      .seconds = InWholeMinutes(message.time_limit_seconds()),
+      .min_seconds = InWholeMinutes(message.min_time_seconds()),
       .gpu_models = ReadList(message.gpu_model()),
+      .segment = message.segment(),
       .constraint = std::string(Trim(message.constraint())),
       .partitions = ReadList(message.partition()),
       .account = ToLower(message.account()),
       .qos = ToLower(message.qos()),
-      .reservation = message.reservation()};
-  // Slurm rounds time up to minutes.
-  request.seconds = message.time_limit_seconds() == UINT32_MAX
-                        ? fit::kNoEnd
-                        : (int64_t{message.time_limit_seconds()} + 59) / 60 * 60;
+      .reservation = message.reservation(),
+      .oversubscribe = message.oversubscribe()};
+  if (request.seconds > 0 && request.min_seconds > request.seconds)
+    return Invalid("min_time_seconds: it is above the time limit");
+  if (message.oversubscribe() && message.exclusive())
+    return Invalid("oversubscribe: Slurm does not take it beside exclusive");
   fit::Size& size = request.size;
   ASSIGN_OR_RETURN(size.memory, ReadMemory("memory", message.memory()));
   ASSIGN_OR_RETURN(size.memory_per_cpu, ReadMemory("memory_per_cpu", message.memory_per_cpu()));
   ASSIGN_OR_RETURN(size.memory_per_gpu, ReadMemory("memory_per_gpu", message.memory_per_gpu()));
   RETURN_IF_ERROR(ReadGres(message.gres(), gpu_gres, request));
-  if (!request.gpu_models.empty() && !size.has_gpus()) size.gpus = 1;
-  RETURN_IF_ERROR(CheckAgreement(size));
-  RETURN_IF_ERROR(CheckGpuCounts(size));
+  RETURN_IF_ERROR(ReadFixedOptions(message, request));
+  if (!request.gpu_models.empty() && !size.has_gpus() && size.tasks_per_gpu == 0) size.gpus = 1;
+  RETURN_IF_ERROR(CompleteSize(size));
   return request;
-}
-
-absl::Status ResolveNames(const Context& context, const fit::FitContext& fit_context,
-                          const v1::FindCapacityRequest& message, fit::Request& request) {
-  const fit::Inventory& inventory = fit_context.inventory;
-  ASSIGN_OR_RETURN(request.excluded_nodes, ReadNodes(inventory, "exclude", message.exclude()));
-  ASSIGN_OR_RETURN(request.required_nodes, ReadNodes(inventory, "node_list", message.node_list()));
-  for (const fit::NodeId node : request.required_nodes) {
-    if (std::ranges::binary_search(request.excluded_nodes, node))
-      return Invalid("exclude: {} is also in node_list", Quoted(inventory.nodes[node].node->name));
-  }
-  const uint64_t max_nodes = std::max(request.size.nodes, request.size.max_nodes);
-  if (max_nodes > 0 && request.required_nodes.size() > max_nodes)
-    return Invalid("node_list: it has more than the {} asked for", Plural(max_nodes, "node"));
-  const auto& table = context.snapshot().accounting.qos;
-  if (!request.qos.empty() && table && table->skipped.count == 0 &&
-      table->Find(request.qos) == nullptr)
-    return absl::NotFoundError(fmt::format("qos: unknown QOS {}", Quoted(message.qos())));
-  if (request.reservation.empty()) return absl::OkStatus();
-  if (!context.snapshot().layout.reservations)
-    return Unavailable("reservation: the reservations have not been read");
-  // One that is private is as unknown as one that does not exist.
-  const fit::ReservedNodes* reserved = inventory.FindReservation(request.reservation);
-  if (reserved == nullptr || reserved->end <= fit_context.now ||
-      !fit_context.disclosure.reservations[reserved - inventory.reservations.data()])
-    return absl::NotFoundError(
-        fmt::format("reservation: unknown reservation {}", Quoted(request.reservation)));
-  return absl::OkStatus();
 }
 
 v1::FindCapacityRequest WithChanges(v1::FindCapacityRequest asked, const fit::Request& request) {
@@ -219,7 +207,8 @@ v1::FindCapacityRequest WithChanges(v1::FindCapacityRequest asked, const fit::Re
   asked.set_all_memory(size.all_memory);
   asked.set_time_limit_seconds(std::min<int64_t>(request.seconds, UINT32_MAX));
   asked.set_gpu_model(Join(request.gpu_models, ","));
-  asked.set_gres(request.other_gres);
+  asked.set_min_time_seconds(std::min<int64_t>(request.min_seconds, UINT32_MAX));
+  asked.set_gres(request.other_gres_text);
   asked.set_partition(Join(request.partitions, ","));
   asked.set_account(request.account);
   asked.set_qos(request.qos);

@@ -5,6 +5,7 @@
 #include "collect/sources/gpu_index_source.h"
 #include "collect/sources/hidden_nodes.h"
 #include "collect/sources/source_commands.h"
+#include "collect/sources/topology_source.h"
 #include "slurm/commands/limit_columns.h"
 #include "slurm/commands/sacctmgr.h"
 #include "slurm/commands/scontrol.h"
@@ -29,9 +30,17 @@ GpuIndexSettings IndexSettingsOf(const SourceSettings& settings) {
           .take_spare_lookup = settings.take_spare_lookup};
 }
 
+template <auto... kPath>
+SourceCommand LicensesCommand() {
+  return Parsed<kPath...>("scontrol show licenses",
+                          {"scontrol", {"show", "licenses"}, "scontrol-licenses.txt"},
+                          slurm::ParseLicenses);
+}
+
 // The configuration is kept: the last known PrivateData holds until another is read. So are the
 // nodes' details, which only refine what `sinfo` says.
-std::vector<SourceCommand> LayoutCommands(const GpuGres& gpu_gres) {
+std::vector<SourceCommand> LayoutCommands(const SourceSettings& settings) {
+  const GpuGres& gpu_gres = settings.gpu_gres;
   const auto config = Parsed<&Snapshot::layout, &Layout::config>(
       "scontrol show config", {"scontrol", {"--all", "show", "config"}, "scontrol-config.txt"},
       slurm::ParseConfig);
@@ -53,13 +62,17 @@ std::vector<SourceCommand> LayoutCommands(const GpuGres& gpu_gres) {
        {"--oneliner", "show", "assoc_mgr", "flags=assoc,qos"},
        "scontrol-assoc-mgr.txt"},
       slurm::ParsePastUses);
-  return {Paced(Pace::kRules, Kept(config)),
-          Paced(Pace::kLimits, partitions),
-          Kept(nodes),
-          Paced(Pace::kRules, reservations),
-          Optional(VersionCommand()),
-          Paced(Pace::kLimits, Optional(past_uses)),
-          Optional(HiddenNodesCommand(gpu_gres))};
+  std::vector<SourceCommand> commands = {Paced(Pace::kRules, Kept(config)),
+                                         Paced(Pace::kLimits, partitions),
+                                         Kept(nodes),
+                                         Paced(Pace::kRules, reservations),
+                                         Optional(VersionCommand()),
+                                         Paced(Pace::kLimits, Optional(past_uses)),
+                                         Optional(HiddenNodesCommand(gpu_gres)),
+                                         Optional(TopologiesCommand())};
+  if (!settings.requested.contains(SourceId::kLicenses))
+    commands.push_back(Optional(LicensesCommand<&Snapshot::layout, &Layout::licenses>()));
+  return commands;
 }
 
 std::vector<SourceCommand> AssociationsCommands() {
@@ -107,7 +120,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
       {.id = SourceId::kLayout,
        .name = "layout",
        .period = &Timing::layout_interval,
-       .commands = LayoutCommands(gpu_gres),
+       .commands = LayoutCommands(settings),
        .after_run = follow_queue},
 
       {.id = SourceId::kAssociations,
@@ -151,9 +164,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .name = "licenses",
        .period = &Timing::layout_interval,
        .on_request = true,
-       .commands = {Parsed<&Snapshot::licenses>(
-           "scontrol show licenses", {"scontrol", {"show", "licenses"}, "scontrol-licenses.txt"},
-           slurm::ParseLicenses)}},
+       .commands = {LicensesCommand<&Snapshot::licenses>()}},
 
       {.id = SourceId::kGpuUsage,
        .name = "gpu_usage",

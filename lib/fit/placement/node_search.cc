@@ -24,8 +24,9 @@ NodeSearch::NodeSearch(const Inventory& inventory, const Shape& shape, const Sha
       idle_(inventory),
       oversubscribed_(inventory) {}
 
-std::pair<Share, Room> NodeSearch::MostIn(const std::optional<Room>& room, NodeId node) const {
-  return {room ? shape_.Most(*room, inventory_.nodes[node]) : Share(), {}};
+std::pair<NodeAllocation, NodeResources> NodeSearch::MostIn(
+    const std::optional<NodeResources>& room, NodeId node) const {
+  return {room ? shape_.Most(*room, inventory_.nodes[node]) : NodeAllocation(), {}};
 }
 
 const NodeGroups& NodeSearch::Capable(const NodeSet& nodes) {
@@ -34,7 +35,7 @@ const NodeGroups& NodeSearch::Capable(const NodeSet& nodes) {
     if (!known) {
       NodeState empty = inventory_.nodes[id];
       empty.free = empty.total;
-      Room room = shape_.Whole(empty);
+      NodeResources room = shape_.Whole(empty);
       // A job that Slurm may spread gets more nodes. For any other the limit is the better reason.
       if (!shape_.is_fixed() && sharing_.partition != nullptr)
         room.cpus = std::min(room.cpus, MaxCpusOn(*sharing_.partition->rules, empty));
@@ -71,10 +72,10 @@ const NodeGroups& NodeSearch::Preempting(const NodeSet& nodes, const Preemptor& 
   });
 }
 
-std::span<const int64_t> NodeSearch::RoomAt(const NodeSet& nodes, Share share,
+std::span<const int64_t> NodeSearch::FreeAt(const NodeSet& nodes, NodeAllocation share,
                                             const Preemptor& preemptor) {
   Times& times = times_[{&preemptor, share}];
-  if (times.room_at.empty())
+  if (times.free_at.empty())
     times = {inventory_.NoNodes(), std::vector(inventory_.nodes.size(), kNoEnd)};
   std::vector<NodeId> unseen;
   (nodes - times.seen).ForEach([&](NodeId id) { unseen.push_back(id); });
@@ -83,11 +84,11 @@ std::span<const int64_t> NodeSearch::RoomAt(const NodeSet& nodes, Share share,
     if (i + 2 * kNodesAhead < unseen.size())
       Prefetch(std::span(&inventory_.nodes[unseen[i + 2 * kNodesAhead]], 1));
     if (i + kNodesAhead < unseen.size())
-      Prefetch(std::span(inventory_.nodes[unseen[i + kNodesAhead]].holders));
-    times.room_at[unseen[i]] = finder_.RoomAt(unseen[i], share, preemptor);
+      Prefetch(std::span(inventory_.nodes[unseen[i + kNodesAhead]].jobs));
+    times.free_at[unseen[i]] = finder_.FreeAt(unseen[i], share, preemptor);
   }
   times.seen |= nodes;
-  return times.room_at;
+  return times.free_at;
 }
 
 }  // namespace slurmlens::fit

@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "fit/placement/placement.h"
-#include "fit/placement/room.h"
+#include "fit/placement/free_resources.h"
+#include "fit/placement/selection.h"
 
 namespace slurmlens::fit {
 
@@ -17,7 +17,7 @@ class NodeSearch {
 
   const Shape& shape() const { return shape_; }
   const Sharing& sharing() const { return sharing_; }
-  const RoomFinder& finder() const { return finder_; }
+  const FreeResourceFinder& finder() const { return finder_; }
 
   // Each covers at least `nodes`. A preemptor must outlive this.
   // Those that would have room if they were empty, grouped also by what the job would be given.
@@ -26,26 +26,28 @@ class NodeSearch {
   const NodeGroups& Oversubscribed(const NodeSet& nodes);
   const NodeGroups& Preempting(const NodeSet& nodes, const Preemptor& preemptor, bool with_grace);
   // By node: when it has room for `share`.
-  std::span<const int64_t> RoomAt(const NodeSet& nodes, Share share, const Preemptor& preemptor);
+  std::span<const int64_t> FreeAt(const NodeSet& nodes, NodeAllocation share,
+                                  const Preemptor& preemptor);
 
  private:
   struct Times {
     NodeSet seen;
-    std::vector<int64_t> room_at;
+    std::vector<int64_t> free_at;
   };
 
-  std::pair<Share, Room> MostIn(const std::optional<Room>& room, NodeId node) const;
+  std::pair<NodeAllocation, NodeResources> MostIn(const std::optional<NodeResources>& room,
+                                                  NodeId node) const;
 
   const Inventory& inventory_;
   const Shape shape_;
   const Sharing sharing_;
-  const RoomFinder finder_;
-  std::vector<std::optional<std::pair<Share, Room>>> by_hardware_;
+  const FreeResourceFinder finder_;
+  std::vector<std::optional<std::pair<NodeAllocation, NodeResources>>> by_hardware_;
   NodeGroups capable_;
   NodeGroups idle_;
   NodeGroups oversubscribed_;
   std::map<std::pair<const Preemptor*, bool>, NodeGroups> preempting_;
-  std::map<std::pair<const Preemptor*, Share>, Times> times_;
+  std::map<std::pair<const Preemptor*, NodeAllocation>, Times> times_;
 };
 
 }  // namespace slurmlens::fit

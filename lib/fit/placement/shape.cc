@@ -28,16 +28,25 @@ uint32_t Largest(uint64_t low, uint64_t high, const auto& holds) {
 }  // namespace
 
 Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& partition,
-             const Policy& policy)
+             const Inventory& inventory)
     : size_(size),
       kind_(kind),
-      memory_(*partition.partition, policy.config(), size.has_gpus()),
+      memory_(*partition.partition, inventory.policy.config(), size.has_gpus()),
       exclusive_(size.exclusive || partition.rules->whole_nodes ||
-                 policy.scheduling().allocates_nodes),
-      tracks_memory_(policy.config() == nullptr || policy.config()->tracks_memory),
-      one_task_per_core_(policy.scheduling().one_task_per_core) {
+                 inventory.policy.scheduling().allocates_nodes),
+      tracks_memory_(inventory.policy.config() == nullptr ||
+                     inventory.policy.config()->tracks_memory),
+      one_task_per_core_(inventory.policy.scheduling().one_task_per_core ||
+                         size.tasks_per_core == 1),
+      allocates_sockets_(partition.rules->allocates_sockets),
+      max_tasks_per_node_(inventory.policy.scheduling().max_tasks_per_node) {
+  // Given nodes and threads but no tasks, `sbatch` asks for a task on each thread of one core.
+  if (!size_.has_tasks() && size_.threads_per_core > 1 && size_.nodes > 0 &&
+      size_.max_nodes <= size_.nodes)
+    size_.tasks = size_.nodes * size_.threads_per_core;
+  if (size_.tasks_per_gpu > 0) size_.tasks = 0;
   // A job of one task on each node names its CPUs with --cpus-per-task.
-  if (!size_.has_tasks() && size_.cpus_per_task == 0)
+  if (!size_.has_tasks() && size_.cpus_per_task == 0 && !size_.has_mincpus)
     size_.cpus_per_task = std::exchange(size_.cpus, 0);
   if (size_.cpus_per_task == 0 && size_.cpus_per_gpu == 0)
     size_.cpus_per_gpu = memory_.settings().default_cpus_per_gpu.value_or(0);
@@ -49,6 +58,17 @@ Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& parti
     size_.cpus_per_task = Times(size_.cpus_per_task, ratio);
     size_.memory_per_cpu = DivideUp(size_.memory_per_cpu, ratio);
   }
+  const Totals& totals = inventory.partition_totals[partition.position];
+  if (max && size_.all_memory && totals.first != nullptr)
+    first_node_memory_ = totals.first->total.memory;
+  if (max && !max->per_cpu && exclusive_) most_node_cpus_ = totals.most_cpus;
+  const SchedulingConfig& site = inventory.policy.scheduling();
+  const bool pairs_them =
+      size_.gpus_per_task > 0 || (size_.total_gpus > 0 && size_.cpus_per_gpu > 0);
+  binds_gpus_ = kind != nullptr && !exclusive_ && size_.binding != Binding::kDisabled &&
+                (size_.binding == Binding::kEnforced || site.enforces_binding ||
+                 (site.binds_tasks_to_gpus && pairs_them));
+  fills_cores_of_gpus_ = site.binds_tasks_to_gpus && !size_.has_tasks();
   SetNodes(*partition.rules);
 }
 
@@ -80,55 +100,116 @@ bool Shape::defaults_to_all_memory() const {
   return !size_.names_memory() && memory_.kind() == usage::MemoryPolicy::Default::kWholeNode;
 }
 
-bool Shape::IsMiscounted(Share share, const NodeState& node) const {
+bool Shape::IsMiscounted(NodeAllocation share, const NodeState& node) const {
   const bool by_cpu = Memory(1, share.gpus, 0) != Memory(2, share.gpus, 0);
   return kind_ != nullptr && !exclusive_ && by_cpu && share.tasks > 1 && size_.cpus_per_task > 1 &&
          size_.cpus_per_task % node.cpus_per_core != 0;
 }
 
-Share Shape::Completed(Share share) const {
+NodeAllocation Shape::Completed(NodeAllocation share) const {
   share.gpus = std::max(share.gpus, Narrow(Times(share.tasks, size_.gpus_per_task)));
+  if (size_.tasks_per_gpu > 0) share.tasks = Narrow(Times(share.gpus, size_.tasks_per_gpu));
   return share;
 }
 
-uint64_t Shape::Cpus(Share share, uint32_t cpus_per_task_unit) const {
+uint64_t Shape::CpusBesideGpu() const {
+  if (size_.cpus_per_gpu > 0) return size_.cpus_per_gpu;
+  return size_.gpus_per_task > 0 ? DivideUp(size_.cpus_per_task, size_.gpus_per_task) : 1;
+}
+
+uint32_t Shape::CpusPerUnit(const NodeState& node) const {
+  if (!allocates_sockets_) return node.cpus_per_unit;
+  return *allocates_sockets_ ? Narrow(node.total.cpus / node.details->sockets) : node.cpus_per_core;
+}
+
+uint64_t Shape::Cpus(NodeAllocation share, uint32_t cpus_per_task_unit) const {
   uint64_t cpus = std::max({Times(share.tasks, RoundUp(size_.cpus_per_task, cpus_per_task_unit)),
                             Times(share.gpus, size_.cpus_per_gpu), size_.cpus});
-  // Above MaxMemPerCPU, Slurm gives the job more CPUs.
+  // Above MaxMemPerCPU, Slurm gives each task more CPUs.
   const std::optional<MemoryAmount>& max = memory_.settings().max;
   if (max && max->per_cpu && max->bytes >= kMiB)
-    cpus = std::max(cpus, DivideUp(size_.memory, max->bytes / kMiB));
+    cpus = std::max(cpus,
+                    RoundUp(DivideUp(std::max(size_.memory, first_node_memory_), max->bytes / kMiB),
+                            share.tasks));
   return cpus;
 }
 
 uint64_t Shape::Memory(uint64_t cpus, uint64_t gpus, uint64_t all) const {
   if (size_.all_memory) return all;
+  // A node must then only have as much as the job names.
+  if (!tracks_memory_) return std::max(size_.memory, size_.memory_per_cpu);
+  return TrackedMemory(cpus, gpus);
+}
+
+uint64_t Shape::TrackedMemory(uint64_t cpus, uint64_t gpus) const {
+  if (size_.all_memory) return 0;
   if (size_.memory > 0) return size_.memory;
   if (size_.memory_per_cpu > 0) return Times(cpus, size_.memory_per_cpu);
   if (size_.memory_per_gpu > 0) return Times(gpus, size_.memory_per_gpu);
   return std::min(memory_.DefaultBytes(gpus, cpus, 1) / kMiB, kTooMuch);
 }
 
-Room Shape::Asked(Share share) const {
+NodeResources Shape::Asked(NodeAllocation share) const {
   const uint64_t cpus = Cpus(share, 1);
   return {cpus, Memory(cpus, share.gpus, 0), share.gpus};
 }
 
-Room Shape::Need(Share share, const NodeState& node) const {
-  Room need{
-      .cpus = RoundUp(Cpus(share, one_task_per_core_ ? node.cpus_per_core : 1), node.cpus_per_unit),
-      .gpus = share.gpus};
+std::pair<NodeResources, NodeResources> Shape::GivenAndAsked(NodeAllocation share,
+                                                             const NodeState& node) const {
+  NodeResources given = Need(share, node);
+  if (!tracks_memory_) given.memory = 0;
+  const uint64_t cpus = Cpus(share, 1);
+  return {given, {cpus, TrackedMemory(cpus, share.gpus), share.gpus}};
+}
+
+NodeResources Shape::AskedInAll(uint64_t nodes) const {
+  const NodeAllocation all = Completed({Narrow(std::max(tasks_, Times(nodes, least_.tasks))),
+                                        Narrow(std::max(gpus_, Times(nodes, least_.gpus)))});
+  const NodeResources each = Asked(least_);
+  const NodeResources whole = Asked(all);
+  return {std::max(whole.cpus, Times(nodes, each.cpus)),
+          std::max(whole.memory, Times(nodes, each.memory)), whole.gpus};
+}
+
+// Memory by the GPU escapes the cap, and so do the CPUs that come with GPUs.
+uint64_t Shape::CappedMemory(NodeAllocation share) const {
+  if (size_.all_memory) return first_node_memory_;
+  return Memory(std::max(Cpus({share.tasks, 0}, 1), most_node_cpus_), 0, 0);
+}
+
+NodeResources Shape::Need(NodeAllocation share, const NodeState& node) const {
+  // A job that leaves some of each core's threads unused is still given whole cores.
+  const uint64_t all_threads = node.cpus_per_core;
+  const uint64_t threads =
+      size_.threads_per_core > 0 ? std::min(size_.threads_per_core, all_threads) : all_threads;
+  uint64_t cpus = Cpus(share, one_task_per_core_ ? Narrow(threads) : 1);
+  if (threads < all_threads) cpus = Times(DivideUp(cpus, threads), all_threads);
+  if (CountsCoresAsCpus()) {
+    cpus = std::max(cpus, Times(size_.cpus, all_threads));
+    if (fills_cores_of_gpus_)
+      cpus = std::max(cpus, std::min(Times(Cpus(share, 1), all_threads), node.free.cpus));
+  }
+  if (size_.tasks_per_core > 1)
+    cpus = std::max(cpus, Times(DivideUp(share.tasks, size_.tasks_per_core), all_threads));
+  NodeResources need{.cpus = RoundUp(cpus, CpusPerUnit(node)), .gpus = share.gpus};
   if (exclusive_) {
     need.cpus = std::max(need.cpus, node.total.cpus);
     need.gpus = std::max<uint64_t>(need.gpus, kind_ != nullptr ? node.Count(*kind_).total : 0);
   }
-  need.memory = Memory(need.cpus, need.gpus, node.total.memory);
+  need.memory = Memory(threads < all_threads ? need.cpus / all_threads * threads : need.cpus,
+                       need.gpus, node.total.memory);
   return need;
 }
 
-bool Shape::Holds(const Room& room, Share share, const NodeState& node) const {
+bool Shape::Holds(const NodeResources& room, NodeAllocation share, const NodeState& node) const {
   if (room.gpus < share.gpus || room.cpus < share.tasks) return false;
-  const Room need = Need(share, node);
+  if (share.tasks > max_tasks_per_node_ || size_.threads_per_core > node.cpus_per_core ||
+      (size_.tasks_per_socket > 0 && share.tasks > size_.tasks_per_socket * node.details->sockets))
+    return false;
+  const NodeResources need = Need(share, node);
+  if (CountsCoresAsCpus() && size_.threads_per_core == 0 &&
+      Memory(Times(Cpus(share, 1), node.cpus_per_core), share.gpus, 0) > room.memory)
+    return false;
   // Cores that RestrictedCoresPerGPU keeps for the GPUs that the job leaves.
   const uint64_t kept =
       exclusive_ ? 0 : node.restricted_cpus_per_gpu * Less(node.free.gpus, need.gpus);
@@ -136,9 +217,9 @@ bool Shape::Holds(const Room& room, Share share, const NodeState& node) const {
          std::max<uint64_t>(need.memory, 1) <= room.memory;
 }
 
-Share Shape::Most(const Room& room, const NodeState& node) const {
+NodeAllocation Shape::Most(const NodeResources& room, const NodeState& node) const {
   if (!Holds(room, least_, node)) return {};
-  Share most = least_;
+  NodeAllocation most = least_;
   if (tasks_ > 0) {
     most.tasks = Largest(most.tasks, std::min(tasks_, room.cpus), [&](uint64_t tasks) {
       return Holds(room, Completed({Narrow(tasks), least_.gpus}), node);
@@ -147,17 +228,18 @@ Share Shape::Most(const Room& room, const NodeState& node) const {
   }
   if (gpus_ > 0) {
     most.gpus = Largest(most.gpus, std::min(gpus_, room.gpus), [&](uint64_t gpus) {
-      return Holds(room, {most.tasks, Narrow(gpus)}, node);
+      return Holds(room, Completed({most.tasks, Narrow(gpus)}), node);
     });
+    most = Completed(most);
   }
   return most;
 }
 
-Room Shape::Whole(const NodeState& node) const {
+NodeResources Shape::Whole(const NodeState& node) const {
   return {node.total.cpus, node.total.memory, kind_ != nullptr ? node.Count(*kind_).total : 0};
 }
 
-Room Shape::Free(const NodeState& node) const {
+NodeResources Shape::Free(const NodeState& node) const {
   return {node.free.cpus, tracks_memory_ ? node.free.memory : node.total.memory,
           kind_ != nullptr ? node.Count(*kind_).free : 0};
 }

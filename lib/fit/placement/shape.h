@@ -2,17 +2,17 @@
 
 // How Slurm turns a request into CPUs, memory and GPUs on each node of a partition.
 
-#include "fit/search/request.h"
+#include "fit/job/request.h"
 #include "usage/counting/memory_policy.h"
 
 namespace slurmlens::fit {
 
 // A job's part on one node.
-struct Share {
+struct NodeAllocation {
   uint32_t tasks = 0;  // 0 if the node can take no part.
   uint32_t gpus = 0;
 
-  auto operator<=>(const Share&) const = default;
+  auto operator<=>(const NodeAllocation&) const = default;
   explicit operator bool() const { return tasks > 0; }
 };
 
@@ -21,7 +21,7 @@ class Shape {
  public:
   // `kind` is null for a job without GPUs.
   Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& partition,
-        const Policy& policy);
+        const Inventory& inventory);
 
   bool operator==(const Shape&) const = default;
 
@@ -32,33 +32,56 @@ class Shape {
   uint64_t tasks() const { return tasks_; }
   uint64_t gpus() const { return gpus_; }
   bool is_fixed() const { return tasks_ == 0 && gpus_ == 0; }
-  Share least() const { return least_; }
+  NodeAllocation least() const { return least_; }
   bool exclusive() const { return exclusive_; }
   // The job names no memory, and Slurm would wait for all of a node's.
   bool defaults_to_all_memory() const;
   // A share of several tasks that have parts of cores, GPUs, and their memory by the CPU.
-  bool IsMiscounted(Share share, const NodeState& node) const;
+  bool IsMiscounted(NodeAllocation share, const NodeState& node) const;
+  // Whether its CPUs must be on the sockets of its GPUs, on nodes where those are bound.
+  bool binds_gpus() const { return binds_gpus_; }
+  // Whether it matters on any node which sockets have the free cores.
+  bool counts_sockets() const {
+    return !exclusive_ && (allocates_sockets_ == true || size_.tasks_per_socket > 0);
+  }
+  bool has_amounts_by_gpu() const {
+    return size_.cpus_per_gpu > 0 || size_.memory_per_gpu > 0 ||
+           (!size_.names_memory() && memory_.settings().default_per_gpu);
+  }
+  // The least CPUs that it needs beside each GPU, if it binds them.
+  uint64_t CpusBesideGpu() const;
   const usage::MemoryPolicy& memory() const { return memory_; }
 
   // `share` with the GPUs that its tasks bring.
-  Share Completed(Share share) const;
+  NodeAllocation Completed(NodeAllocation share) const;
   // What Slurm allocates on the node for a share.
-  Room Need(Share share, const NodeState& node) const;
+  NodeResources Need(NodeAllocation share, const NodeState& node) const;
   // The same before Slurm has chosen a node.
-  Room Asked(Share share) const;
+  NodeResources Asked(NodeAllocation share) const;
+  // That over all of `nodes` nodes.
+  NodeResources AskedInAll(uint64_t nodes) const;
+  // Need and Asked as limits count them. Memory that is not tracked is asked for, but not given.
+  std::pair<NodeResources, NodeResources> GivenAndAsked(NodeAllocation share,
+                                                        const NodeState& node) const;
+  // What Slurm holds against MaxMemPerNode.
+  uint64_t CappedMemory(NodeAllocation share) const;
   // The largest share that `room` holds.
-  Share Most(const Room& room, const NodeState& node) const;
-  bool Holds(const Room& room, Share share, const NodeState& node) const;
+  NodeAllocation Most(const NodeResources& room, const NodeState& node) const;
+  bool Holds(const NodeResources& room, NodeAllocation share, const NodeState& node) const;
 
   // What the node would offer if it were empty.
-  Room Whole(const NodeState& node) const;
+  NodeResources Whole(const NodeState& node) const;
   // What it offers now.
-  Room Free(const NodeState& node) const;
+  NodeResources Free(const NodeState& node) const;
 
  private:
   void SetNodes(const PartitionRules& rules);
-  uint64_t Cpus(Share share, uint32_t cpus_per_task_unit) const;
+  // Then each CPU that it asks for must have the memory of a whole core.
+  bool CountsCoresAsCpus() const { return one_task_per_core_ && size_.cpus_per_task == 1; }
+  uint32_t CpusPerUnit(const NodeState& node) const;
+  uint64_t Cpus(NodeAllocation share, uint32_t cpus_per_task_unit) const;
   uint64_t Memory(uint64_t cpus, uint64_t gpus, uint64_t all) const;
+  uint64_t TrackedMemory(uint64_t cpus, uint64_t gpus) const;
 
   Size size_;
   const GpuKind* kind_;
@@ -66,11 +89,18 @@ class Shape {
   bool exclusive_;
   bool tracks_memory_;
   bool one_task_per_core_;
+  bool binds_gpus_ = false;
+  bool fills_cores_of_gpus_ = false;  // It is given a core for each CPU, as far as there are any.
+  std::optional<bool> allocates_sockets_;  // Where the partition differs from the cluster.
+  uint32_t max_tasks_per_node_;
+  // These two are set only where a cap on memory needs them.
+  uint64_t first_node_memory_ = 0;  // Slurm takes --mem=0 for this.
+  uint64_t most_node_cpus_ = 0;
   uint64_t min_nodes_ = 1;
   uint64_t max_nodes_ = 1;
   uint64_t tasks_ = 0;
   uint64_t gpus_ = 0;
-  Share least_;
+  NodeAllocation least_;
 };
 
 }  // namespace slurmlens::fit

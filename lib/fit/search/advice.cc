@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "fit/rules/unchecked.h"
 #include "fit/search/answer.h"
-#include "fit/search/nearest.h"
+#include "fit/search/smaller_request.h"
 #include "fit/search/submissions.h"
+#include "fit/search/unchecked.h"
 #include "fit/words/job_update.h"
 
 namespace slurmlens::fit {
@@ -23,7 +23,7 @@ constexpr double kKeptOnOtherGpus = 0.4;
 constexpr std::string_view kCurableReasons[] = {
     "Partition",      "ReqNodeNotAvail",   "Nodes required",          "NodeDown",
     "QOSNotAllowed",  "AccountNotAllowed", "Job's QOS not permitted", "Job's account not permitted",
-    "MaxMemPerLimit", "Reservation"};
+    "MaxMemPerLimit", "Reservation",       "BadConstraints",          "Licenses"};
 
 // A job that names no reservation is not tried in the user's.
 std::vector<Submission> OwnSubmissions(Search& search, const Request& request) {
@@ -69,23 +69,28 @@ class Adviser {
     Search search(context_, request_, constraint_);
     Advice advice;
     const std::vector<Submission> own = OwnSubmissions(search, request_);
-    advice.never = !own.empty();
+    bool is_permanent = !own.empty();
     for (const Submission& submission : own) {
       const Attempt attempt{request_.size, request_.seconds, &submission, update_.gpus()};
       const Verdict verdict = search.Judge(attempt);
       if (!verdict.offer) {
-        if (!advice.blocker || (advice.never && !verdict.is_permanent()))
-          AddMostFree(search, attempt, advice.blocker.emplace(verdict.rejections[0]));
+        if (advice.blockers.empty() || (is_permanent && !verdict.is_permanent())) {
+          advice.blockers = verdict.rejections;
+          for (Rejection& blocker : advice.blockers) search.Complete(attempt, blocker);
+        }
       } else if (verdict.offer->additions.node_list && job_.reason_class == ReasonClass::kLimit) {
-        advice.command = update_.Command(*verdict.offer);
+        Propose(*verdict.offer, /*on_any_nodes=*/false, advice);
       } else if (!verdict.offer->additions.oversubscribe) {
         return {};  // It is about to start, or it waits for something that `squeue` does not show.
       }
-      advice.never = advice.never && verdict.is_permanent() && !search.has_skipped_choices();
+      is_permanent = is_permanent && verdict.is_permanent();
     }
+    advice.never =
+        is_permanent && !UncheckedOfRefusal(search, request_, own, advice.blockers).may_loosen;
+    for (Rejection& blocker : advice.blockers) blocker.permanent &= advice.never;
     if (!advice.command.empty() || IsHeldByUnseenLimit(advice)) return advice;
-    advice.command = OnAnyNodes();
-    if (advice.command.empty()) advice.command = LeastChange(search);
+    ProposeAnyNodes(advice);
+    if (advice.command.empty()) ProposeLeastChange(search, advice);
     return advice;
   }
 
@@ -93,11 +98,24 @@ class Adviser {
   // Then it cannot be told which change would lift the limit.
   bool IsHeldByUnseenLimit(const Advice& advice) const {
     return job_.reason_class == ReasonClass::kLimit && !advice.never &&
-           !(advice.blocker && advice.blocker->kind == Rejection::Kind::kLimit);
+           (advice.blockers.empty() || advice.blockers[0].rule != &kLimitRule);
   }
 
-  std::string OnAnyNodes() const {
-    if (request_.required_nodes.empty()) return {};
+  void Propose(Offer offer, bool on_any_nodes, Advice& advice) const {
+    const Submission& submission = *offer.attempt.submission;
+    advice.command = update_.Command(offer, on_any_nodes);
+    advice.unchecked = UncheckedOfOffer(context_, request_, offer);
+    if (context_.policy.scheduling().moves_only_associated_jobs &&
+        submission.charge.association == nullptr && update_.ChangesPartition(submission))
+      advice.unchecked.Add("whether this Slurm moves the job of a user without an association");
+    const int64_t seconds = std::min(offer.seconds, update_.SecondsLeftIn(submission));
+    if (seconds != offer.seconds || offer.additions.seconds > 0)
+      offer.attempt.seconds = offer.seconds = seconds;
+    advice.costs = CostsOf(context_, request_, offer);
+  }
+
+  void ProposeAnyNodes(Advice& advice) const {
+    if (request_.required_nodes.empty()) return;
     Request anywhere = request_;
     anywhere.required_nodes.clear();
     Search search(context_, anywhere, constraint_);
@@ -105,9 +123,8 @@ class Adviser {
       const Verdict verdict =
           search.Judge({request_.size, request_.seconds, &submission, update_.gpus()});
       if (verdict.offer && !verdict.offer->additions.oversubscribe)
-        return update_.Command(*verdict.offer, /*on_any_nodes=*/true);
+        return Propose(*verdict.offer, /*on_any_nodes=*/true, advice);
     }
-    return {};
   }
 
   // A job is not sent where its owner's access or limits are unknown.
@@ -124,13 +141,13 @@ class Adviser {
     return kept;
   }
 
-  std::string LeastChange(Search& search) const {
+  void ProposeLeastChange(Search& search, Advice& advice) const {
     std::vector<Submission> submissions = SubmissionsFor(search, WhatMustStay());
     while (true) {
       const std::optional<Offer> offer = FindLeastChange(
           search, request_, submissions, [&](const Change& change) { return ScoreOf(change); });
-      if (!offer) return {};
-      if (!offer->additions.oversubscribe) return update_.Command(*offer);
+      if (!offer) return;
+      if (!offer->additions.oversubscribe) return Propose(*offer, /*on_any_nodes=*/false, advice);
       // Only an operator may set a job's OverSubscribe.
       const PartitionPolicy* refused = &offer->attempt.submission->partition();
       std::erase_if(submissions,
@@ -176,16 +193,17 @@ bool MayBeBlockedByLimit(const Job& job) {
 }
 
 std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const LimitUse* use,
-                                           const Job& job) {
+                                           const Job& job, const Disclosure& disclosure) {
   // It can start in any of its partitions, so the one that it comes nearest to is told.
   std::optional<Rejection> found;
   for (const std::string_view name : job.partitions) {
     const PartitionPolicy* partition = inventory.policy.FindPartition(name);
     if (partition == nullptr) return std::nullopt;
-    const std::vector<Rejection> rejections = RejectByLimits(inventory, use, job, *partition);
-    if (rejections.empty()) return std::nullopt;
-    const auto worst = std::ranges::max_element(rejections, {}, &Rejection::permanent);
-    if (!found || (found->permanent && !worst->permanent)) found = *worst;
+    const std::vector<BrokenLimit> all = BrokenLimits(inventory, use, job, *partition);
+    if (all.empty()) return std::nullopt;
+    const auto worst = std::ranges::max_element(all, {}, &BrokenLimit::permanent);
+    if (!found || (found->permanent && !worst->permanent))
+      found = RejectionByLimit(ChargeOf(inventory.policy, job, *partition), *worst, disclosure);
   }
   return found;
 }
@@ -193,8 +211,8 @@ std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const Lim
 bool IsAdvisable(const Job& job) {
   if (job.phase != Phase::kPending || job.partitions.empty() ||
       job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons ||
-      job.options->has_licenses || job.options->has_several_gres ||
-      job.resources->gpu_types.size() > 1 || job.resources->shards > 0) {
+      Contains(job.options->licenses, '|') || job.resources->gpu_types.size() > 1 ||
+      (job.resources->shards > 0 && job.resources->gres_per_node.empty())) {
     return false;
   }
   if (job.reason_class == ReasonClass::kLimit) return job.reason != "JobArrayTaskLimit";

@@ -4,7 +4,8 @@
 
 #include <string>
 
-#include "fit/search/search.h"
+#include "fit/search/costs.h"
+#include "fit/search/unchecked.h"
 
 namespace slurmlens::fit {
 
@@ -13,12 +14,14 @@ bool MayBeBlockedByLimit(const Job& job);
 
 // The limit that such a job would break. It takes microseconds.
 std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const LimitUse* use,
-                                           const Job& job);
+                                           const Job& job, const Disclosure& disclosure);
 
 struct Advice {
-  std::optional<Rejection> blocker;
-  bool never = false;   // It will not start unless it is changed.
-  std::string command;  // The smallest change that starts it now. Empty if none was found.
+  Rejections blockers;      // Where it comes nearest to starting.
+  bool never = false;       // It will not start unless it is changed.
+  std::string command;      // The smallest change that starts it now. Empty if none was found.
+  std::vector<Cost> costs;  // Of that change, as is the next.
+  Unchecked unchecked;
 };
 
 // Whether it is a job that Advise can say something of.

@@ -3,8 +3,6 @@
 namespace slurmlens::fit {
 namespace {
 
-using Kind = Rejection::Kind;
-
 constexpr size_t kMaxRejections = 32;
 
 struct Failure {
@@ -15,20 +13,48 @@ struct Failure {
 // Backfill is in nobody's way.
 How Disturbance(const Offer& offer) { return offer.how == How::kBackfill ? How::kIdle : offer.how; }
 
-Room FreeOn(const Inventory& inventory, const Offer& offer) {
-  Room sum;
-  for (const NodeId id : offer.nodes) {
-    const Room& free = inventory.nodes[id].free;
-    sum = {sum.cpus + free.cpus, sum.memory + free.memory, sum.gpus + free.gpus};
-  }
-  return sum;
-}
-
 // Ascending from the tightest. A MIG slice that was not asked for is the last resort.
-auto Tightness(const Inventory& inventory, const Offer& offer) {
-  const Room free = FreeOn(inventory, offer);
-  return std::tuple(IsSlice(offer.gpu_model), free.gpus, free.cpus, free.memory);
-}
+struct Tightness {
+  Tightness(const Inventory& inventory, const Offer& offer) : is_slice(IsSlice(offer.gpu_model)) {
+    for (const NodeId id : offer.nodes) {
+      const NodeResources& free = inventory.nodes[id].free;
+      gpus += free.gpus;
+      cpus += free.cpus;
+      memory += free.memory;
+    }
+  }
+  auto operator<=>(const Tightness&) const = default;
+
+  bool is_slice;
+  uint64_t gpus = 0;
+  uint64_t cpus = 0;
+  uint64_t memory = 0;
+};
+
+// Offers of different partitions are listed in ascending order of this.
+struct OrderOfOffer {
+  auto operator<=>(const OrderOfOffer&) const = default;
+
+  How disturbance;
+  bool is_guess;
+  bool is_preemptible;
+  bool is_reserved;
+  bool excludes_nodes;
+  Tightness tightness;
+  bool is_elsewhere;  // Than the default partition.
+  size_t position;
+};
+
+// Of one partition's offers, the least is made.
+struct CostOfOffer {
+  auto operator<=>(const CostOfOffer&) const = default;
+
+  How disturbance;
+  bool chooses_preemptible;
+  int named_options;
+  How way;
+  Tightness tightness;
+};
 
 bool WastesGpus(const Inventory& inventory, const Offer& offer) {
   return offer.attempt.kind == nullptr && std::ranges::any_of(offer.nodes, [&](NodeId node) {
@@ -55,26 +81,24 @@ class Finder {
       if (std::optional<Offer> offer = BestIn({first, end})) offers.push_back(*std::move(offer));
       first = end;
     }
-    const auto is_calm = [&](const Offer& offer) {
+    const auto disturbs_no_one = [&](const Offer& offer) {
       return offer.how <= How::kReservation && !WastesGpus(inventory_, offer);
     };
-    if (std::ranges::any_of(offers, is_calm))
+    if (std::ranges::any_of(offers, disturbs_no_one))
       std::erase_if(offers, [&](const Offer& offer) { return WastesGpus(inventory_, offer); });
-    using Cost =
-        std::tuple<How, bool, bool, bool, decltype(Tightness(inventory_, offers[0])), bool, size_t>;
-    std::vector<Cost> costs;
+    std::vector<OrderOfOffer> order;
     for (const Offer& offer : offers) {
       const Submission& submission = *offer.attempt.submission;
-      costs.emplace_back(std::max(Disturbance(offer), How::kReservation),
-                         IsPreemptible(search_.context(), submission) == true,
-                         offer.how == How::kReservation, !offer.additions.excluded_nodes.empty(),
-                         Tightness(inventory_, offer),
-                         submission.partition().partition->is_default != true, costs.size());
+      order.push_back({std::max(Disturbance(offer), How::kReservation), offer.guesses_sockets,
+                       IsPreemptible(search_.context(), submission) == true,
+                       offer.how == How::kReservation, !offer.additions.excluded_nodes.empty(),
+                       Tightness(inventory_, offer),
+                       submission.partition().partition->is_default != true, order.size()});
     }
-    std::ranges::sort(costs);
+    std::ranges::sort(order);
     std::vector<Offer> sorted;
-    sorted.reserve(costs.size());
-    for (const Cost& cost : costs) sorted.push_back(std::move(offers[std::get<6>(cost)]));
+    sorted.reserve(order.size());
+    for (const OrderOfOffer& one : order) sorted.push_back(std::move(offers[one.position]));
     return sorted;
   }
 
@@ -88,14 +112,14 @@ class Finder {
     const auto cost = [&](const Offer& offer) {
       const Submission& submission = *offer.attempt.submission;
       const bool preemptible = IsPreemptible(search_.context(), submission) == true;
-      return std::tuple(std::max(Disturbance(offer), How::kReservation),
-                        preemptible && NamedOptions(submission) > 0, NamedOptions(submission),
-                        Disturbance(offer), Tightness(inventory_, offer));
+      return CostOfOffer{std::max(Disturbance(offer), How::kReservation),
+                         preemptible && NamedOptions(submission) > 0, NamedOptions(submission),
+                         Disturbance(offer), Tightness(inventory_, offer)};
     };
     std::optional<Offer> best;
     for (const Submission& submission : submissions) {
       // Submissions come with the defaults first.
-      if (best && Disturbance(*best) == How::kIdle && !std::get<1>(cost(*best)) &&
+      if (best && Disturbance(*best) == How::kIdle && !cost(*best).chooses_preemptible &&
           NamedOptions(*best->attempt.submission) <= NamedOptions(submission)) {
         continue;
       }
@@ -112,8 +136,9 @@ class Finder {
   std::optional<Offer> Try(const Attempt& attempt) {
     Verdict verdict = search_.Judge(attempt);
     const bool lacks_model = std::ranges::any_of(verdict.rejections, [](const Rejection& one) {
-      return one.kind == Kind::kLimit && one.limit.rule().measure == Measure::kLeastAmount &&
-             !one.limit.resource().type.empty();
+      const auto* broken = one.As<BrokenLimit>();
+      return broken != nullptr && broken->limit.rule().measure == Measure::kLeastAmount &&
+             !broken->limit.resource().type.empty();
     });
     std::optional<Offer> best;
     if (attempt.kind != nullptr && attempt.kind->is_any() && (verdict.offer || lacks_model)) {
@@ -164,8 +189,9 @@ std::vector<Offer> EstimateEach(Search& search, std::span<const Failure> failure
 }
 
 bool SayTheSame(const Rejection& a, const Rejection& b) {
-  return a.kind == b.kind && a.charge.partition == b.charge.partition &&
-         (a.kind == Kind::kLimit ? a.limit.IsSame(b.limit) : a.gpus == b.gpus);
+  if (a.rule != b.rule || a.charge.partition != b.charge.partition) return false;
+  const auto* broken = a.As<BrokenLimit>();
+  return broken != nullptr ? broken->limit.IsSame(b.As<BrokenLimit>()->limit) : a.gpus == b.gpus;
 }
 
 std::vector<Rejection> MostTelling(Search& search, const Request& request,
@@ -183,18 +209,17 @@ std::vector<Rejection> MostTelling(Search& search, const Request& request,
   std::ranges::stable_sort(all, {}, [&](const Entry& entry) {
     const Submission& submission = *entry.first->attempt.submission;
     const Rejection& rejection = *entry.second;
-    const bool is_absent =
-        rejection.kind >= Kind::kPartitionState && rejection.kind != Kind::kHardware;
-    return std::tuple(rejection.permanent, is_absent, submission.reservation != nullptr,
-                      rejection.permanent ? rejection.kind : Kind::kLimit,
-                      submission.partition().partition->is_default != true,
-                      NamedOptions(submission), rejection.kind);
+    const Subject subject = rejection.rule->subject;
+    return std::tuple(
+        rejection.permanent, subject == Subject::kPlace, submission.reservation != nullptr,
+        rejection.permanent ? subject : Subject::kLimit,
+        submission.partition().partition->is_default != true, NamedOptions(submission), subject);
   });
   std::vector<Rejection> kept;
   for (auto entry = all.begin(); entry != all.end() && kept.size() < kMaxRejections; ++entry) {
     const auto is_same = [&](const Rejection& other) { return SayTheSame(other, *entry->second); };
     if (std::ranges::none_of(kept, is_same))
-      AddMostFree(search, entry->first->attempt, kept.emplace_back(*entry->second));
+      search.Complete(entry->first->attempt, kept.emplace_back(*entry->second));
   }
   return kept;
 }
@@ -202,18 +227,17 @@ std::vector<Rejection> MostTelling(Search& search, const Request& request,
 // Those that leave a request without anything to try.
 void AddAbsences(const FitContext& context, const Request& request,
                  std::span<const Submission> submissions, Answer& answer) {
-  const auto add = [&](Kind kind, const PartitionPolicy* partition) {
-    answer.rejections.push_back(
-        {.kind = kind, .permanent = true, .charge = {.partition = partition}});
+  const auto add = [&](const Rule& rule, const PartitionPolicy* partition) {
+    answer.rejections.push_back({&rule, /*permanent=*/true, {.partition = partition}});
   };
   for (const std::string& name : request.partitions) {
     const PartitionPolicy* partition = context.policy.FindPartition(name);
     const auto is_in_it = [&](const Submission& one) { return &one.partition() == partition; };
-    if (std::ranges::none_of(submissions, is_in_it)) add(Kind::kAccess, partition);
+    if (std::ranges::none_of(submissions, is_in_it)) add(kAccessRule, partition);
   }
-  if (submissions.empty() && request.partitions.empty()) add(Kind::kAccess, nullptr);
+  if (submissions.empty() && request.partitions.empty()) add(kAccessRule, nullptr);
   if (!submissions.empty() && answer.rejections.empty())
-    add(request.size.has_gpus() ? Kind::kNoSuchGpu : Kind::kHardware, nullptr);
+    add(request.size.has_gpus() ? kGpuModelRule : kHardwareRule, nullptr);
 }
 
 }  // namespace
@@ -238,15 +262,6 @@ std::vector<const GpuKind*> KindsFor(const Inventory& inventory, const Request& 
   return kinds;
 }
 
-void AddMostFree(Search& search, const Attempt& attempt, Rejection& rejection) {
-  if (rejection.kind != Kind::kResources) return;
-  const auto [nodes, node_search] = search.OpenNodes(attempt);
-  const RoomFinder& finder = node_search->finder();
-  nodes.ForEach([&](NodeId node) {
-    rejection.most = Larger(rejection.most, finder.Idle(node).value_or(Room()));
-  });
-}
-
 std::vector<Offer> FindOffers(Search& search, const Request& request,
                               std::span<const Submission> submissions) {
   return Finder(search, request).FindOffers(submissions);
@@ -256,15 +271,9 @@ Answer FindAnswer(Search& search, const Request& request, std::span<const Submis
   Finder finder(search, request);
   Answer answer{.offers = finder.FindOffers(submissions)};
   if (!answer.offers.empty()) return answer;
-  answer.has_skipped_choices = search.has_skipped_choices();
   answer.later = EstimateEach(search, finder.failures());
   answer.rejections = MostTelling(search, request, finder.failures());
   AddAbsences(search.context(), request, submissions, answer);
-  // Nodes that Slurm hides might do.
-  const HiddenNodes* hidden = search.context().data.hidden_nodes();
-  const bool lacks_nodes = search.context().policy.scheduling().hides_cloud_nodes &&
-                           (hidden == nullptr || hidden->undescribed > 0);
-  answer.never = answer.rejections[0].permanent && !lacks_nodes && !answer.has_skipped_choices;
   return answer;
 }
 

@@ -14,8 +14,6 @@ struct Answer {
   // The rest is only for a request without offers.
   std::vector<Offer> later;           // Likewise, the earliest first.
   std::vector<Rejection> rejections;  // Those that tell the most first.
-  bool never = false;
-  bool has_skipped_choices = false;
 };
 
 std::vector<Offer> FindOffers(Search& search, const Request& request,
@@ -26,9 +24,6 @@ Answer FindAnswer(Search& search, const Request& request, std::span<const Submis
 // GRES. Only null for a job without GPUs.
 std::vector<const GpuKind*> KindsFor(const Inventory& inventory, const Request& request,
                                      const PartitionPolicy& partition);
-
-// Sets what the best node has free, which only words need.
-void AddMostFree(Search& search, const Attempt& attempt, Rejection& rejection);
 
 std::optional<bool> IsPreemptible(const FitContext& context, const Submission& submission);
 

@@ -47,7 +47,7 @@ bool HasRoom(usage::DataView data, int64_t now, const Job& job, const PartitionP
   if (verdict.offer)
     return verdict.offer->how == How::kIdle || verdict.offer->how == How::kBackfill;
   // It has room, and the scheduler stops before it comes to the job.
-  return verdict.rejections[0].kind == Rejection::Kind::kQueueDepth;
+  return verdict.rejections[0].rule == &kQueueDepthRule;
 }
 
 bool AnyHasRoom(usage::DataView data, int64_t now, std::span<const Job* const> jobs,

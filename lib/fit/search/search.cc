@@ -1,74 +1,139 @@
 #include "fit/search/search.h"
 
-#include "fit/rules/trial.h"
+#include "fit/placement/offer_maker.h"
+#include "fit/search/first_start.h"
 
 namespace slurmlens::fit {
 namespace {
 
 constexpr int kMaxWidenings = 6;
 
+// Returns whether the search for nodes may go on.
+bool AskRulesBeforeSearch(const Facts& facts, Rejections& all) {
+  for (const Rule* rule : Rules()) {
+    Rejections own = rule->before_search != nullptr ? rule->before_search(facts) : Rejections();
+    if (own.empty()) continue;
+    if (std::ranges::any_of(own, &Rejection::permanent)) {
+      all = std::move(own);
+      std::erase_if(all, [](const Rejection& one) { return !one.permanent; });
+      return false;
+    }
+    std::ranges::move(own, std::back_inserter(all));
+    if (rule->on_chosen_nodes == nullptr) return false;
+  }
+  return true;
+}
+
+Rejection AskRulesWithoutNodes(const Facts& facts, const Shortage& shortage) {
+  Rejections found;
+  for (const Rule* rule : Rules()) {
+    if (found.empty() && rule->without_nodes != nullptr)
+      found = rule->without_nodes(facts, shortage);
+  }
+  return std::move(found.at(0));
+}
+
+Rejections AskRulesOnChosenNodes(const Facts& facts, const Demand& demand) {
+  Rejections found;
+  for (const Rule* rule : Rules()) {
+    if (found.empty() && rule->on_chosen_nodes != nullptr)
+      found = rule->on_chosen_nodes(facts, demand);
+  }
+  return found;
+}
+
 }  // namespace
 
 Search::Search(const FitContext& context, const Request& request, const Constraint& constraint)
-    : context_(context),
-      request_(request),
-      constraint_(constraint),
-      not_excluded_(context.inventory.all),
+    : cache_(context, request, constraint),
       choices_(context.inventory, constraint),
       any_choice_(&choices_.any()) {
-  for (const NodeId node : request.excluded_nodes) not_excluded_.Remove(node);
-}
-
-NodeSearch& Search::NodeSearchFor(const Attempt& attempt, bool oversubscribe) {
-  const Submission& submission = *attempt.submission;
-  const Shape shape(attempt.size, attempt.kind, submission.partition(), context_.policy);
-  Sharing sharing = Sharing::In(submission.partition(), oversubscribe);
-  sharing.user = submission.charge.user;
-  if (!context_.policy.scheduling().mcs.empty()) sharing.account = submission.charge.account;
-  if (submission.reservation != nullptr && !submission.reservation->cores.empty())
-    sharing.reservation = submission.reservation;
-  const auto known = std::find_if(searches_.rbegin(), searches_.rend(), [&](const NodeSearch& one) {
-    return one.sharing() == sharing && one.shape() == shape;
-  });
-  return known != searches_.rend()
-             ? *known
-             : searches_.emplace_back(context_.inventory, shape, sharing, context_.now);
-}
-
-const Backlog& Search::BacklogOf(const Rank& rank) {
-  const auto [known, is_new] = backlogs_.try_emplace({rank.qos, rank.Key()});
-  if (is_new)
-    known->second = context_.waiting != nullptr ? context_.waiting->BacklogOf(rank)
-                                                : Backlog{.nodes = context_.inventory.NoNodes()};
-  return known->second;
-}
-
-const Preemptor& Search::PreemptorOf(const Rank& rank) {
-  const Preemptor*& known = preemptor_of_[{rank.qos, rank.Key()}];
-  if (known == nullptr) {
-    Preemptor preemptor(context_.inventory, rank, context_.now);
-    const auto same = std::ranges::find(preemptors_, preemptor);
-    known = same != preemptors_.end() ? &*same : &preemptors_.emplace_back(std::move(preemptor));
+  if (context.job == nullptr) return;
+  for (const std::string_view name : context.job->partitions) {
+    if (const PartitionPolicy* partition = context.policy.FindPartition(name))
+      std::ranges::copy(
+          LimitsOn(context.inventory, ChargeOf(context.policy, *context.job, *partition)),
+          std::back_inserter(counted_in_));
   }
-  return *known;
+}
+
+Search::QueuePosition Search::PositionOf(const Facts& facts, const StartFinder& finder) {
+  const Rank& rank = facts.submission().rank;
+  return {&facts.hardware, rank.qos, rank.Key(), facts.terms.least_seconds(),
+          finder.backfill_limit().empty()};
+}
+
+JobTerms Search::TermsOf(const Attempt& attempt, const Hardware& hardware) const {
+  return {context(), cache_.request(), attempt, hardware, counted_in_};
+}
+
+// A job on one node is within one choice wherever it runs.
+std::span<const NodeSet* const> Search::ChoicesFor(const Attempt& attempt) {
+  const Request& request = cache_.request();
+  if (constraint().choices.size() == 1 ||
+      (constraint().counted.empty() && request.required_nodes.size() <= 1 &&
+       cache_.SearchFor(attempt, request.oversubscribe, 0).shape().max_nodes() == 1))
+    return {&any_choice_, 1};
+  return choices_.In(attempt.submission->partition());
+}
+
+Verdict Search::JudgeOn(const Attempt& attempt, const NodeSet& choice) {
+  const Hardware& hardware = cache_.HardwareFor(attempt, choice);
+  const JobTerms terms = TermsOf(attempt, hardware);
+  const Facts facts{context(), cache_.request(), attempt, hardware, terms};
+  Verdict verdict{.nodes = hardware.selection ? hardware.selection->nodes.size()
+                                              : hardware.shape->min_nodes()};
+  if (!AskRulesBeforeSearch(facts, verdict.rejections)) return verdict;
+
+  const StartFinder finder(cache_, attempt, hardware, terms.least_seconds());
+  const QueuePosition position = PositionOf(facts, finder);
+  auto known = without_nodes_.find(position);
+  if (known == without_nodes_.end()) {
+    auto [candidates, start] = finder.Find();
+    if (start) {
+      OfferAndDemand made = OfferMaker(cache_, attempt, hardware, terms, finder)
+                                .ForNow(std::move(candidates), *std::move(start));
+      verdict.rejections = AskRulesOnChosenNodes(facts, made.demand);
+      if (verdict.rejections.empty()) verdict.offer = std::move(made.offer);
+      return verdict;
+    }
+    known =
+        without_nodes_.emplace(position, AskRulesWithoutNodes(facts, {finder, candidates})).first;
+  }
+  verdict.rejections.emplace_back(known->second).charge = attempt.submission->charge;
+  return verdict;
+}
+
+Verdict Search::JudgeAsAsked(const Attempt& attempt) {
+  if (context().is_abandoned())
+    return {.rejections = {{&kAccessRule, /*permanent=*/true, attempt.submission->charge}}};
+  std::optional<Verdict> best;
+  const auto cost = [](const Verdict& verdict) {
+    return std::tuple(!verdict.offer, verdict.is_permanent(),
+                      verdict.offer ? verdict.offer->how : How::kIdle);
+  };
+  for (const NodeSet* choice : ChoicesFor(attempt)) {
+    Verdict verdict = JudgeOn(attempt, *choice);
+    if (!best || cost(verdict) < cost(*best)) best = std::move(verdict);
+    if (best->offer && best->offer->how == How::kIdle) break;
+  }
+  return *std::move(best);
 }
 
 // A limit on each node need not stop a job that Slurm may spread. It then names more nodes.
-Verdict Search::Judge(const Attempt& attempt) {
-  Verdict first = JudgeAsAsked(attempt);
+std::optional<Verdict> Search::OnMoreNodes(const Attempt& attempt, Verdict verdict) {
   const Size& size = attempt.size;
-  if (context_.job != nullptr || (size.tasks == 0 && size.total_gpus == 0) ||
-      (size.nodes > 0 && size.max_nodes <= size.nodes))
-    return first;
   Attempt wider = attempt;
   wider.size.max_nodes = 0;
-  Verdict verdict = first;
   for (int round = 0; round < kMaxWidenings; ++round) {
-    const auto over = std::ranges::find_if(verdict.rejections, [](const Rejection& one) {
-      return one.kind == Rejection::Kind::kLimit &&
-             one.limit.rule().measure == Measure::kAmountPerNode;
-    });
-    if (over == verdict.rejections.end()) break;
+    const BrokenLimit* over = nullptr;
+    for (const Rejection& one : verdict.rejections) {
+      const auto* broken = one.As<BrokenLimit>();
+      if (over == nullptr && broken != nullptr &&
+          broken->limit.rule().measure == Measure::kAmountPerNode)
+        over = broken;
+    }
+    if (over == nullptr) break;
     // Slurm rounds the mean down.
     wider.size.nodes =
         std::max(verdict.nodes, over->needed * verdict.nodes / (over->limit.value + 1)) + 1;
@@ -78,36 +143,43 @@ Verdict Search::Judge(const Attempt& attempt) {
     verdict.named_nodes = wider.size.nodes;
     if (!verdict.is_permanent()) return verdict;
   }
-  return first;
+  return std::nullopt;
 }
 
-// A job on one node is within one choice wherever it runs.
-std::span<const NodeSet* const> Search::ChoicesFor(const Attempt& attempt) {
-  if (constraint_.choices.size() == 1 ||
-      (constraint_.counted.empty() && request_.required_nodes.size() <= 1 &&
-       NodeSearchFor(attempt, request_.oversubscribe).shape().max_nodes() == 1))
-    return {&any_choice_, 1};
-  return choices_.In(attempt.submission->partition());
+// For tasks that Slurm would miscount, where the script does not let the flags name --mem.
+std::optional<Verdict> Search::InWholeCores(const Attempt& attempt, const Offer& offer) {
+  const Shape& shape = cache_.SearchFor(attempt, cache_.request().oversubscribe, 0).shape();
+  const NodeState& node = context().inventory.nodes[offer.nodes[0]];
+  if (!shape.IsMiscounted(EvenAllocation(shape, offer.nodes.size()), node)) return std::nullopt;
+  Attempt rounded = offer.attempt;
+  rounded.size.cpus_per_task =
+      DivideUp(attempt.size.cpus_per_task, node.cpus_per_core) * node.cpus_per_core;
+  return JudgeAsAsked(rounded);
 }
 
-Verdict Search::JudgeAsAsked(const Attempt& attempt) {
-  if (context_.is_abandoned()) {
-    return {.rejections = {{.kind = Rejection::Kind::kAccess,
-                            .permanent = true,
-                            .charge = attempt.submission->charge}}};
+Verdict Search::Judge(const Attempt& attempt) {
+  Verdict verdict = JudgeAsAsked(attempt);
+  const Size& size = attempt.size;
+  if (context().job != nullptr) return verdict;
+  std::optional<Verdict> other;
+  if (verdict.offer && cache_.request().keeps_way_of_memory &&
+      context().policy.scheduling().miscounts_part_cores) {
+    other = InWholeCores(attempt, *verdict.offer);
+  } else if (!verdict.offer && (size.tasks > 0 || size.total_gpus > 0) &&
+             (size.nodes == 0 || size.max_nodes > size.nodes)) {
+    other = OnMoreNodes(attempt, verdict);
   }
-  std::optional<Verdict> best;
-  const auto cost = [](const Verdict& verdict) {
-    return std::tuple(!verdict.offer, verdict.is_permanent(),
-                      verdict.offer ? verdict.offer->how : How::kIdle);
-  };
-  for (const NodeSet* choice : ChoicesFor(attempt)) {
-    Verdict verdict = Trial(*this, attempt, *choice).Judge();
-    if (!best || cost(verdict) < cost(*best)) best = std::move(verdict);
-    if (best->offer && best->offer->how == How::kIdle) break;
-  }
-  for (Rejection& rejection : best->rejections) context_.disclosure.Apply(rejection);
-  return *std::move(best);
+  return other ? *std::move(other) : std::move(verdict);
+}
+
+void Search::Complete(const Attempt& attempt, Rejection& rejection) {
+  if (rejection.rule->complete == nullptr) return;
+  const Hardware& hardware =
+      cache_.HardwareFor(attempt, rejection.permanent ? *ChoicesFor(attempt)[0] : *any_choice_);
+  const JobTerms terms = TermsOf(attempt, hardware);
+  rejection.rule->complete({context(), cache_.request(), attempt, hardware, terms},
+                           StartFinder(cache_, attempt, hardware, terms.least_seconds()),
+                           rejection);
 }
 
 std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, int64_t before) {
@@ -115,20 +187,33 @@ std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, i
     attempt.size.nodes = verdict.named_nodes;
     attempt.size.max_nodes = 0;
   }
+  int64_t from = context().now;
+  for (const Rejection& rejection : verdict.rejections)
+    from = std::max(from, rejection.holds_until);
   std::optional<Offer> first;
-  if (verdict.is_permanent() || !context_.disclosure.estimates || context_.waiting == nullptr ||
-      context_.is_abandoned())
+  if (verdict.is_permanent() || from >= before || !context().disclosure.estimates ||
+      context().waiting == nullptr || context().is_abandoned())
     return first;
+  const How how = verdict.rejections.back().rule == &kGraceTimeRule ? How::kPreemption
+                  : attempt.submission->reservation != nullptr      ? How::kReservation
+                                                                    : How::kIdle;
   for (const NodeSet* choice : ChoicesFor(attempt)) {
-    std::optional<Offer> offer =
-        Trial(*this, attempt, *choice).Estimate(verdict, first ? first->start : before);
-    if (offer) first = std::move(offer);
+    const Hardware& hardware = cache_.HardwareFor(attempt, *choice);
+    if (!hardware.selection) continue;
+    const JobTerms terms = TermsOf(attempt, hardware);
+    const Facts facts{context(), cache_.request(), attempt, hardware, terms};
+    const StartFinder finder(cache_, attempt, hardware, terms.least_seconds());
+    if (!estimated_from_.emplace(PositionOf(facts, finder), from).second) continue;
+    if (auto start = EstimateStart(cache_, facts, finder, from, first ? first->start : before))
+      first = OfferMaker(cache_, attempt, hardware, terms, finder).ForLater(how, *std::move(start));
   }
   return first;
 }
 
 std::pair<NodeSet, const NodeSearch*> Search::OpenNodes(const Attempt& attempt) {
-  return Trial(*this, attempt, *any_choice_).OpenNodes();
+  const StartFinder finder(cache_, attempt, cache_.HardwareFor(attempt, *any_choice_),
+                           attempt.seconds);
+  return {finder.OpenNodes(), &finder.node_search()};
 }
 
 }  // namespace slurmlens::fit

@@ -5,8 +5,6 @@
 namespace slurmlens::fit {
 namespace {
 
-using Kind = Rejection::Kind;
-
 std::optional<uint64_t> MaxWallOf(const Qos& qos) {
   const auto found = std::ranges::find(qos.limits, Measure::kTimeLimit,
                                        [](const Limit& limit) { return limit.rule->measure; });
@@ -68,8 +66,9 @@ class Shortlist::Round {
     if (RuleOut(position, verdict)) return Result::kRuledOut;
     kept_[position] = true;
     if (!verdict.offer)
-      return verdict.rejections[0].kind < Kind::kReservationNotBegun ? Result::kNoRoom
-                                                                     : Result::kSettled;
+      return !verdict.is_permanent() && verdict.rejections[0].rule->subject <= Subject::kSize
+                 ? Result::kNoRoom
+                 : Result::kSettled;
     const bool is_default = !way.name_account && !way.name_qos;
     return verdict.offer->how <= How::kReservation &&
                    (is_default || IsPreemptible(context, submission) != true)
@@ -82,15 +81,16 @@ class Shortlist::Round {
     const usage::SubmitOptions& way = *ways_[position];
     std::optional<int64_t> freed_at;
     for (const Rejection& rejection : verdict.rejections) {
-      if (rejection.kind == Kind::kNeedsReservation && !partition_.rules->requires_reservation) {
+      if (rejection.rule == &kReservationRequiredRule && !partition_.rules->requires_reservation) {
         qos_is_out_[way.qos_number] = 1;
         return true;
       }
-      if (rejection.kind != Kind::kLimit) continue;
-      freed_at = std::max(freed_at.value_or(0), rejection.lifts_at);
-      RuleOutAllWith(rejection.limit, way);
+      const auto* broken = rejection.As<BrokenLimit>();
+      if (broken == nullptr) continue;
+      freed_at = std::max(freed_at.value_or(0), rejection.holds_until);
+      RuleOutAllWith(broken->limit, way);
       // Naming a model of GPUs may lift it.
-      if (rejection.limit.rule().measure == Measure::kLeastAmount) kept_[position] = true;
+      if (broken->limit.rule().measure == Measure::kLeastAmount) kept_[position] = true;
     }
     if (freed_at && !verdict.is_permanent() && (!freed_first_ || *freed_at < freed_first_->first))
       freed_first_.emplace(*freed_at, position);

@@ -14,6 +14,7 @@ constexpr size_t kWaysTriedInEach = 2;
 
 bool IsOffered(const FitContext& context, const Request& request,
                const PartitionPolicy& partition) {
+  if (partition.rules->refuses_root && context.submitter.user == "root") return false;
   if (!request.partitions.empty()) return Contains(request.partitions, partition.name());
   if (context.inventory.NodesOf(partition).empty()) return false;
   return !context.submitter.user.empty() ||

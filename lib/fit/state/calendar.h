@@ -7,9 +7,12 @@
 
 #include <vector>
 
-#include "fit/placement/placement.h"
+#include "fit/placement/selection.h"
 
 namespace slurmlens::fit {
+
+// A job takes a moment to submit, and the backfill scheduler runs only now and then.
+inline constexpr int64_t kSecondsToStart = 45;
 
 struct Promise {
   int64_t start;
@@ -59,9 +62,9 @@ struct Start {
 };
 
 // The first time from `from` at which `count` nodes of the scope are free together for `seconds`.
-// `room_at` says for each node when its running jobs leave room. Only a start before `before` is of
+// `free_at` says for each node when its running jobs leave room. Only a start before `before` is of
 // use.
-Start FirstStart(const Calendar& calendar, const Scope& scope, std::span<const int64_t> room_at,
+Start FirstStart(const Calendar& calendar, const NodeScope& scope, std::span<const int64_t> free_at,
                  uint64_t count, int64_t from, int64_t seconds, int64_t before = kNoEnd);
 
 }  // namespace slurmlens::fit

@@ -34,19 +34,15 @@ bool Disclosure::ShowsUse(const AppliedLimit& limit) const {
          (!is_past || (own ? own_past_use : group_past_use));
 }
 
-void Disclosure::Apply(Rejection& rejection) const {
-  if (rejection.kind != Rejection::Kind::kLimit) return;
-  rejection.is_private = !ShowsLimit(rejection.limit);
-  if (rejection.is_private || (rejection.used && !ShowsUse(rejection.limit))) {
-    rejection.used.reset();
-    rejection.seconds.reset();
-    rejection.available = 0;
-    rejection.freeing_job = nullptr;
+void Disclosure::Apply(BrokenLimit& broken) const {
+  broken.is_private = !ShowsLimit(broken.limit);
+  if (broken.is_private || (broken.used && !ShowsUse(broken.limit))) {
+    broken.used.reset();
+    broken.longest_seconds.reset();
+    broken.available = 0;
+    broken.freeing_job = nullptr;
   }
-  if (rejection.freeing_job == nullptr || !job(*rejection.freeing_job)) {
-    rejection.freeing_job = nullptr;
-    rejection.lifts_at = kNoEnd;
-  }
+  if (broken.freeing_job != nullptr && !job(*broken.freeing_job)) broken.freeing_job = nullptr;
 }
 
 FitContext::FitContext(usage::DataView data, int64_t now, bool has_all_jobs,

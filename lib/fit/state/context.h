@@ -25,13 +25,18 @@ struct Disclosure {
   bool ShowsLimit(const AppliedLimit& limit) const;
   bool ShowsUse(const AppliedLimit& limit) const;
   // Takes out what may not be told.
-  void Apply(Rejection& rejection) const;
+  void Apply(BrokenLimit& broken) const;
 };
 
 struct FitContext {
   // Makes what it needs of `data`, which must have a cluster and must outlive it.
   FitContext(usage::DataView data, int64_t now, bool has_all_jobs, usage::Submitter submitter,
              Disclosure disclosure);
+
+  // Whether the caller may see it. False for null.
+  bool Shows(const ReservedNodes* reserved) const {
+    return reserved != nullptr && disclosure.reservations[reserved - inventory.reservations.data()];
+  }
 
   const usage::DataView data;
   const int64_t now;

@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "fit/state/holders.h"
+#include "fit/state/node_jobs.h"
+#include "fit/state/reservations.h"
 
 namespace slurmlens::fit {
 namespace {
@@ -80,7 +81,7 @@ void AddGpus(Inventory& inventory, NodeId id, const usage::CountingRules& rules)
 
 void NumberHardware(Inventory& inventory) {
   using Gpus = std::vector<std::pair<const GpuKind*, uint32_t>>;
-  std::map<std::tuple<Room, std::array<uint32_t, 4>, Gpus>, uint32_t> numbers;
+  std::map<std::tuple<NodeResources, std::array<uint32_t, 4>, Gpus>, uint32_t> numbers;
   for (const NodeState& state : inventory.nodes) {
     Gpus gpus;
     for (const GpusOfKind& one : state.gpus) gpus.emplace_back(one.kind, one.total);
@@ -96,41 +97,6 @@ void NumberHardware(Inventory& inventory) {
   inventory.hardware_nodes.assign(numbers.size(), inventory.NoNodes());
   for (NodeId id = 0; id < inventory.nodes.size(); ++id)
     inventory.hardware_nodes[inventory.hardware[id]].Add(id);
-}
-
-// Slurm does not always list the cores of each node. Then each has at least one.
-void CountCores(const Inventory& inventory, ReservedNodes& reserved) {
-  const Reservation& reservation = *reserved.reservation;
-  uint64_t all_cores = 0;
-  reserved.nodes.ForEach([&](NodeId id) {
-    all_cores += inventory.nodes[id].total.cpus / inventory.nodes[id].cpus_per_core;
-  });
-  const uint32_t cores = reservation.cores.value_or(0);
-  if (cores == 0 || cores >= all_cores || reservation.gpus) return;
-  const uint32_t most = std::max<uint64_t>(Less(cores + uint64_t{1}, reserved.nodes.size()), 1);
-  const uint32_t least = reserved.nodes.size() == 1 ? cores : 1;
-  reserved.nodes.ForEach([&](NodeId id) { reserved.cores[id] = {most, least}; });
-  for (const auto& [name, count] : reservation.cores_by_node) {
-    if (const auto id = inventory.FindNode(name)) reserved.cores[*id] = {count, count};
-  }
-}
-
-void AddReservations(Inventory& inventory, const std::vector<Reservation>& reservations) {
-  for (const Reservation& one : reservations)
-    inventory.reservations.push_back({&one, one.start_time, one.end_time, inventory.NoNodes()});
-  std::ranges::stable_sort(inventory.reservations, {}, &ReservedNodes::start);
-  for (uint32_t i = 0; i < inventory.reservations.size(); ++i) {
-    ReservedNodes& reserved = inventory.reservations[i];
-    for (const std::string& name : reserved.reservation->nodes) {
-      const std::optional<NodeId> id = inventory.FindNode(name);
-      if (!id || reserved.nodes.Has(*id)) continue;
-      reserved.nodes.Add(*id);
-      inventory.nodes[*id].reservations.push_back(i);
-    }
-    inventory.with_reservations |= reserved.nodes;
-    CountCores(inventory, reserved);
-    inventory.has_partial_reservations |= !reserved.cores.empty();
-  }
 }
 
 }  // namespace
@@ -152,6 +118,8 @@ void Totals::Add(const NodeState& node) {
   ++nodes;
   cpus += node.total.cpus;
   memory += node.total.memory;
+  most_cpus = std::max(most_cpus, node.total.cpus);
+  if (first == nullptr || node.position < first->position) first = &node;
   for (const GpusOfKind& own : node.gpus) gpus[own.kind] += own.total;
 }
 
@@ -172,7 +140,7 @@ Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
     return std::tuple(node.total.gpus > 0, node.free.gpus, node.free.cpus, node.free.memory);
   });
   all = up = ready = booting = unused = planned = with_gpus = with_free_gpus = with_reservations =
-      NoNodes();
+      powering_down = with_sockets_in_use = with_bound_gpus = NoNodes();
   partition_nodes.assign(policy.partitions().size(), all);
   partition_totals.resize(partition_nodes.size());
   for (NodeId id = 0; id < nodes.size(); ++id) {
@@ -185,6 +153,9 @@ Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
     if (HasAny(node, {"PLANNED"})) planned.Add(id);
     if (nodes[id].free.gpus > 0) with_free_gpus.Add(id);
     if (nodes[id].reserved) with_reservations.Add(id);
+    if (nodes[id].readiness == Readiness::kSoon && HasAny(node, {"POWERING_DOWN", "POWER_DOWN"}))
+      powering_down.Add(id);
+    if (node.gpu_sockets > 0) with_bound_gpus.Add(id);
     AddGpus(*this, id, data.cluster()->rules());
     for (const std::string& feature : node.features)
       by_feature.try_emplace(feature, nodes.size()).first->second.Add(id);
@@ -198,10 +169,16 @@ Inventory::Inventory(usage::DataView data) : policy(Policy::Of(data)) {
   }
   NumberHardware(*this);
   if (data.reservations()) AddReservations(*this, *data.reservations());
-  if (data.queue()) AddHolders(data.queue()->index.table(), *this);
+  if (data.queue()) AddNodeJobs(data.queue()->index.table(), *this);
   all.ForEach([&](NodeId id) {
     if (!nodes[id].in_use()) unused.Add(id);
+    if (nodes[id].free.cpus < nodes[id].total.cpus && nodes[id].details->sockets > 1)
+      with_sockets_in_use.Add(id);
   });
+  for (const PartitionPolicy& partition : policy.partitions()) {
+    const std::string& name = partition.rules->topology;
+    if (!networks.contains(name)) networks[name] = MakeNetwork(*this, data.topologies(), name);
+  }
 }
 
 NodeSet Inventory::NodesWith(std::string_view feature) const {

@@ -3,11 +3,13 @@
 // Each node with what it has, who holds it until when, and its reservations.
 
 #include <deque>
+#include <map>
 #include <string_view>
 #include <vector>
 
 #include <absl/container/inlined_vector.h>
 
+#include "fit/state/network.h"
 #include "fit/state/node_set.h"
 #include "fit/state/policy.h"
 
@@ -41,20 +43,20 @@ struct GpuKind {
 };
 
 // Memory is in MiB, here and in the rest of this layer.
-struct Room {
+struct NodeResources {
   uint64_t cpus = 0;
   uint64_t memory = 0;
   uint64_t gpus = 0;
 
-  auto operator<=>(const Room&) const = default;
+  auto operator<=>(const NodeResources&) const = default;
 };
 
-inline Room Larger(const Room& a, const Room& b) {
+inline NodeResources Larger(const NodeResources& a, const NodeResources& b) {
   return {std::max(a.cpus, b.cpus), std::max(a.memory, b.memory), std::max(a.gpus, b.gpus)};
 }
 
 // The running jobs of one QOS in one partition.
-struct HolderGroup {
+struct NodeJobGroup {
   const PartitionPolicy* partition;  // Null if it is gone.
   const Qos* qos;
   NodeSet nodes;
@@ -62,14 +64,14 @@ struct HolderGroup {
 
 // A job's part on one node. For a job on several nodes it is an estimate. It repeats what a search
 // needs of the job, because reading thousands of jobs would take most of the search's time.
-struct Holder {
+struct NodeJob {
   const Job* job = nullptr;
   int64_t end = 0;
   uint32_t cpus = 0;
   uint32_t memory = 0;
   uint32_t gpus = 0;
   uint32_t priority = 0;
-  uint32_t group = 0;          // A position in Inventory::holder_groups.
+  uint32_t group = 0;          // A position in Inventory::job_groups.
   bool is_component = false;   // A heterogeneous job is preempted only if all of it may be.
   bool owns_node = false;      // It keeps other users off the node.
   bool shares_cpus = false;    // It has agreed to, or its partition forces it.
@@ -85,8 +87,8 @@ struct GpusOfKind {
 enum class Readiness : uint8_t { kReady, kMustBoot, kSoon, kDown };
 
 struct NodeState {
-  Room total;  // What jobs can have.
-  Room free;
+  NodeResources total;  // What jobs can have.
+  NodeResources free;
   uint32_t cpus_per_unit = 1;  // Slurm rounds a job's CPUs up to a multiple of this.
   uint32_t cpus_per_core = 1;
   uint32_t position = 0;  // In natural order of the names.
@@ -97,12 +99,12 @@ struct NodeState {
   bool has_owner = false;    // It has a job that keeps other users off it.
   bool has_label = false;    // The layout names its owner or its MCS label.
   absl::InlinedVector<GpusOfKind, 1> gpus;
-  std::vector<Holder> holders;         // By their end.
+  std::vector<NodeJob> jobs;           // By their end.
   std::vector<uint32_t> reservations;  // Positions in Inventory::reservations.
   const Node* node = nullptr;
   const NodeDetails* details = nullptr;
 
-  bool in_use() const { return free != total || !holders.empty(); }
+  bool in_use() const { return free != total || !jobs.empty(); }
   // Of a kind, or of any model of its GRES.
   GpusOfKind Count(const GpuKind& kind) const;
 };
@@ -115,6 +117,14 @@ struct Totals {
   uint64_t cpus = 0;
   uint64_t memory = 0;
   absl::flat_hash_map<const GpuKind*, uint64_t> gpus;
+  uint64_t most_cpus = 0;            // Of one node.
+  const NodeState* first = nullptr;  // By name.
+};
+
+// What a reservation has of one node. Slurm does not always tell how it is divided among nodes.
+struct ReservedPart {
+  NodeResources most;
+  NodeResources least;
 };
 
 struct ReservedNodes {
@@ -122,8 +132,7 @@ struct ReservedNodes {
   int64_t start;
   int64_t end;
   NodeSet nodes;
-  // If it has only a part of its nodes: the cores on each, at the most and at the least.
-  absl::flat_hash_map<NodeId, std::pair<uint32_t, uint32_t>> cores;
+  absl::flat_hash_map<NodeId, ReservedPart> parts;  // Empty if it has whole nodes.
 };
 
 // Immutable. It points into the analysis, which must have a cluster.
@@ -138,9 +147,12 @@ struct Inventory {
   const NodeSet& NodesOf(const PartitionPolicy& partition) const {
     return partition_nodes[partition.position];
   }
+  const Network& NetworkOf(const PartitionPolicy& partition) const {
+    return networks.at(partition.rules->topology);
+  }
   NodeSet NodesWith(std::string_view feature) const;
-  const PartitionPolicy* PartitionOf(const Holder& holder) const {
-    return holder_groups[holder.group].partition;
+  const PartitionPolicy* PartitionOf(const NodeJob& holder) const {
+    return job_groups[holder.group].partition;
   }
   std::optional<NodeId> FindNode(std::string_view name) const;
   const ReservedNodes* FindReservation(std::string_view name) const;
@@ -153,11 +165,13 @@ struct Inventory {
   uint32_t hardware_count = 0;
   std::vector<NodeSet> hardware_nodes;  // By that number. Empty if there are very many.
   bool has_partial_reservations = false;
-  std::vector<HolderGroup> holder_groups;
+  bool has_pending_jobs = false;
+  std::vector<NodeJobGroup> job_groups;
   std::deque<GpuKind> kinds;                // Each GRES also has one for any model.
   std::vector<ReservedNodes> reservations;  // By their start.
   std::vector<NodeSet> partition_nodes;
   std::vector<Totals> partition_totals;
+  std::map<std::string_view, Network> networks;  // By the topology's name.
   Totals totals;
   NodeSet all;
   NodeSet up;  // Those that take jobs now or soon.
@@ -168,6 +182,10 @@ struct Inventory {
   NodeSet with_gpus;
   NodeSet with_free_gpus;
   NodeSet with_reservations;
+  NodeSet powering_down;
+  NodeSet with_sockets_in_use;  // It has several, and Slurm does not show which cores are free.
+  NodeSet with_bound_gpus;
+  uint64_t job_records = 0;  // As MaxJobCount counts them.
   absl::flat_hash_map<std::string_view, NodeId> by_name;
   absl::flat_hash_map<std::string_view, NodeSet> by_feature;
 };

@@ -1,6 +1,9 @@
 #include "fit/state/plan.h"
 
-#include "fit/placement/room.h"
+#include <absl/container/flat_hash_set.h>
+
+#include "fit/placement/free_resources.h"
+#include "fit/state/other_gres.h"
 
 namespace slurmlens::fit {
 namespace {
@@ -20,16 +23,17 @@ Charge ChargeOf(const Policy& policy, const Job& job, const PartitionPolicy& par
           policy.accounts().OfJob(job.user, job.account, partition.name()), job.user, job.account};
 }
 
-std::vector<Rejection> RejectByLimits(const Inventory& inventory, const LimitUse* use,
+std::vector<BrokenLimit> BrokenLimits(const Inventory& inventory, const LimitUse* use,
                                       const Job& job, const PartitionPolicy& partition) {
   const Charge charge = ChargeOf(inventory.policy, job, partition);
   const std::vector<AppliedLimit> limits = LimitsOn(inventory, charge);
-  Demand demand{.given = Tres::Of(job), .asked = demand.given, .is_submitted = true};
+  Demand demand{.given = Tres::Of(job), .asked = demand.given, .tasks = 0, .is_submitted = true};
   const uint64_t nodes = std::max<uint64_t>(demand.given.nodes, 1);
-  demand.largest_share = {demand.given.cpus / nodes, demand.given.memory / nodes};
+  demand.largest_allocation = {demand.given.cpus / nodes, demand.given.memory / nodes};
   demand.seconds = job.time_limit_seconds ? *job.time_limit_seconds
                                           : TimeLimitsOf(charge, limits, demand.asked).by_default;
-  return RejectByLimits(inventory.policy, use, charge, limits, demand);
+  demand.asked_seconds = demand.seconds;
+  return BrokenLimits(inventory.policy, use, charge, limits, demand);
 }
 
 std::shared_ptr<const Plan> Plan::Of(usage::DataView data, int64_t now) {
@@ -50,8 +54,31 @@ Plan::Plan(usage::DataView data, int64_t now)
     const Job& job = *waiting[depth_].job;
     for (const std::string_view name : job.partitions) {
       if (const PartitionPolicy* partition = inventory_.policy.FindPartition(name))
-        AddUnshown(job, *partition, *LimitUse::Of(data, now));
+        AddUnshown(waiting[depth_], *partition, *LimitUse::Of(data, now));
     }
+  }
+  FindFullTable(data.queue()->index.table().jobs);
+}
+
+// The table has a row for the present, and one for each time at which a planned job starts or ends.
+void Plan::FindFullTable(std::span<const Job> jobs) {
+  const BackfillConfig& backfill = inventory_.policy.scheduling().backfill;
+  absl::flat_hash_set<int64_t> times = {now_ / backfill.resolution_seconds};
+  const auto add = [&](int64_t time) {
+    if (time < now_ + backfill.window_seconds) times.insert(time / backfill.resolution_seconds);
+  };
+  for (const Job& job : backfill.plans_running_jobs ? jobs : jobs.first(0)) {
+    if (job.phase == Phase::kRunning && (job.options->exclusive || !job.options->licenses.empty()))
+      add(EndOf(job));
+  }
+  std::ranges::sort(firm_, {}, [](const Promise& promise) { return promise.rank.Key(); });
+  for (const Promise& promise : firm_) {
+    if (times.size() >= backfill.table_size) {
+      full_at_ = promise.rank.Key();
+      return;
+    }
+    add(promise.start);
+    add(promise.end);
   }
 }
 
@@ -59,13 +86,14 @@ int64_t Plan::SecondsOf(const Job& job, const PartitionPolicy& partition) const 
   return job.time_limit_seconds.value_or(partition.partition->max_time_seconds.value_or(kYear));
 }
 
-void Plan::Add(const Job& job, const Rank& rank, const Start& start) {
+void Plan::Add(const Job& job, const Rank& rank, const Start& start, bool is_backfilled) {
   const BackfillConfig& backfill = inventory_.policy.scheduling().backfill;
-  const bool firm = start.time <= now_ + backfill.window_seconds &&
+  const bool firm = is_backfilled && start.time <= now_ + backfill.window_seconds &&
                     (rank.qos == nullptr || rank.qos->reserves_nodes);
   const Promise promise{start.time / backfill.resolution_seconds * backfill.resolution_seconds,
                         start.time + SecondsOf(job, *rank.partition), rank, firm};
   for (const NodeId node : start.nodes) promises_.Add(node, promise);
+  if (firm) firm_.push_back(promise);
 }
 
 void Plan::AddShown(const Job& job) {
@@ -81,19 +109,23 @@ void Plan::AddShown(const Job& job) {
       continue;
     if (best == nullptr || partition->rules->tier > best->rules->tier) best = partition;
   }
-  if (best != nullptr) Add(job, inventory_.policy.RankOf(job, *best), start);
+  if (best != nullptr)
+    Add(job, inventory_.policy.RankOf(job, *best), start, /*is_backfilled=*/true);
 }
 
-void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const LimitUse& use) {
+void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partition,
+                      const LimitUse& use) {
+  const Job& job = *waiting.job;
   const Policy& policy = inventory_.policy;
   const GpuKind* kind = KindOf(inventory_, job);
-  if ((job.gpus > 0 && kind == nullptr) ||
-      !RejectByLimits(inventory_, &use, job, partition).empty())
+  if ((job.gpus > 0 && kind == nullptr) || !BrokenLimits(inventory_, &use, job, partition).empty())
     return;
   const Request request = RequestOf(inventory_, job);
   const Rank rank = policy.RankOf(job, partition);
   NodeSet nodes = inventory_.NodesOf(partition) & (kind != nullptr ? kind->nodes : inventory_.all) &
                   inventory_.up;
+  const GresNodes gres(inventory_, request.other_gres, request.tmp);
+  nodes &= gres.when_empty;
   for (const NodeId node : request.excluded_nodes) nodes.Remove(node);
   const ReservedNodes* reservation = job.extras->reservation.empty()
                                          ? nullptr
@@ -105,7 +137,7 @@ void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const Li
   });
   if (constraint.ok() && constraint->choices.size() == 1) nodes &= constraint->choices[0];
   const Claim& claim = claims_.emplace_back(
-      Claim{rank, Shape(request.size, kind, partition, policy), std::move(nodes)});
+      Claim{rank, Shape(request.size, kind, partition, inventory_), std::move(nodes)});
   if (!request.required_nodes.empty() && request.required_nodes.size() >= request.size.nodes) {
     claims_.back().nodes = inventory_.NoNodes();
     for (const NodeId node : request.required_nodes) claims_.back().nodes.Add(node);
@@ -120,33 +152,36 @@ void Plan::AddUnshown(const Job& job, const PartitionPolicy& partition, const Li
   if (shown && inventory_.NodesOf(partition).Has(*shown) && tasks == 1) return;
   Sharing sharing = Sharing::In(partition, request.oversubscribe);
   sharing.user = job.user;
-  const RoomFinder finder(inventory_, claim.shape, sharing, now_);
-  std::vector<int64_t> room_at(inventory_.nodes.size(), kNoEnd);
+  sharing.reservations_met = inventory_.reservations.size();
+  const FreeResourceFinder finder(inventory_, claim.shape, sharing, now_);
+  std::vector<int64_t> free_at(inventory_.nodes.size(), kNoEnd);
   const Preemptor preemptor(inventory_, rank, now_);
-  claim.nodes.ForEach(
-      [&](NodeId node) { room_at[node] = finder.RoomAt(node, claim.shape.least(), preemptor); });
+  claim.nodes.ForEach([&](NodeId node) {
+    free_at[node] = std::max(finder.FreeAt(node, claim.shape.least(), preemptor),
+                             gres.FreeAt(inventory_, node));
+  });
   visits_ += claim.nodes.size();
   const Calendar calendar{
       inventory_, promises_, now_, rank, reservation, nullptr, /*yields_to_itself=*/true};
   const int64_t from = reservation != nullptr ? std::max(now_, reservation->start) : now_;
   for (uint32_t task = 0; task < tasks; ++task) {
-    const Start start = FirstStart(calendar, {claim.nodes, request.required_nodes}, room_at,
+    const Start start = FirstStart(calendar, {claim.nodes, request.required_nodes}, free_at,
                                    claim.shape.min_nodes(), from, SecondsOf(job, partition));
     if (start.time >= kNoEnd) return;
-    Add(job, rank, start);
+    Add(job, rank, start, waiting.is_backfilled);
   }
   if (job.tasks > tasks && job.extras->task_limit == 0)
-    AddFurtherTasks(claim, calendar, room_at, job.tasks - tasks, SecondsOf(job, partition));
+    AddFurtherTasks(claim, calendar, free_at, job.tasks - tasks, SecondsOf(job, partition));
 }
 
 // Slurm plans only an array's first tasks. The rest still come first, and fill its nodes evenly.
 void Plan::AddFurtherTasks(const Claim& claim, const Calendar& calendar,
-                           std::span<const int64_t> room_at, uint64_t tasks, int64_t seconds) {
+                           std::span<const int64_t> free_at, uint64_t tasks, int64_t seconds) {
   uint64_t at_once = 0;
   claim.nodes.ForEach([&](NodeId id) {
-    if (room_at[id] >= kNoEnd) return;
-    const Room whole = claim.shape.Whole(inventory_.nodes[id]);
-    const Room need = claim.shape.Need(claim.shape.least(), inventory_.nodes[id]);
+    if (free_at[id] >= kNoEnd) return;
+    const NodeResources whole = claim.shape.Whole(inventory_.nodes[id]);
+    const NodeResources need = claim.shape.Need(claim.shape.least(), inventory_.nodes[id]);
     const auto times = [](uint64_t all, uint64_t one) { return one == 0 ? UINT32_MAX : all / one; };
     at_once += std::min({times(whole.cpus, need.cpus), times(whole.memory, need.memory),
                          times(whole.gpus, need.gpus)});
@@ -155,17 +190,17 @@ void Plan::AddFurtherTasks(const Claim& claim, const Calendar& calendar,
   if (rounds == 0) return;
   const auto length = static_cast<int64_t>(std::min<uint64_t>(rounds, kYear) * seconds);
   claim.nodes.ForEach([&](NodeId id) {
-    const int64_t start = calendar.FirstGap(id, room_at[id], seconds, kNoEnd);
+    const int64_t start = calendar.FirstGap(id, free_at[id], seconds, kNoEnd);
     if (start < kNoEnd)
       promises_.Add(id, {start, start + std::min(length, kNoEnd), claim.rank, /*firm=*/false});
   });
 }
 
-bool Plan::IsWanted(NodeId node, const Room& room, const Rank& rank) const {
+bool Plan::IsWanted(NodeId node, const NodeResources& room, const Rank& rank) const {
   return std::ranges::any_of(claims_, [&](const Claim& claim) {
     const NodeState& state = inventory_.nodes[node];
     // The room counts only GPUs of the asking job's kind.
-    const Room most{room.cpus, room.memory, std::max(room.gpus, state.free.gpus)};
+    const NodeResources most{room.cpus, room.memory, std::max(room.gpus, state.free.gpus)};
     return claim.nodes.Has(node) && claim.rank.job_number != rank.job_number &&
            inventory_.policy.ComesBefore(claim.rank, rank) &&
            claim.shape.Holds(most, claim.shape.least(), state);

@@ -24,7 +24,10 @@ class Plan {
   size_t depth() const { return depth_; }
 
   // Whether a job that comes before `rank` could start in this room on the node.
-  bool IsWanted(NodeId node, const Room& room, const Rank& rank) const;
+  bool IsWanted(NodeId node, const NodeResources& room, const Rank& rank) const;
+
+  // Whether the jobs before `rank` fill the scheduler's table, which ends its pass.
+  bool IsFullBefore(const Rank& rank) const { return full_at_ && *full_at_ < rank.Key(); }
 
  private:
   struct Claim {
@@ -34,16 +37,19 @@ class Plan {
   };
 
   void AddShown(const Job& job);
-  void AddUnshown(const Job& job, const PartitionPolicy& partition, const LimitUse& use);
+  void AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partition, const LimitUse& use);
   void AddFurtherTasks(const Claim& claim, const Calendar& calendar,
-                       std::span<const int64_t> room_at, uint64_t tasks, int64_t seconds);
-  void Add(const Job& job, const Rank& rank, const Start& start);
+                       std::span<const int64_t> free_at, uint64_t tasks, int64_t seconds);
+  void Add(const Job& job, const Rank& rank, const Start& start, bool is_backfilled);
+  void FindFullTable(std::span<const Job> jobs);
   int64_t SecondsOf(const Job& job, const PartitionPolicy& partition) const;
 
   const Inventory& inventory_;
   const int64_t now_;
   Promises promises_;
   std::vector<Claim> claims_;
+  std::vector<Promise> firm_;  // One for each start, not for each node.
+  std::optional<Rank::Order> full_at_;
   size_t depth_ = 0;
   uint64_t visits_ = 0;  // Of nodes, which bounds the work.
 };
@@ -52,7 +58,7 @@ class Plan {
 Charge ChargeOf(const Policy& policy, const Job& job, const PartitionPolicy& partition);
 
 // The limits that keep a waiting job from starting in that partition. `use` may be null.
-std::vector<Rejection> RejectByLimits(const Inventory& inventory, const LimitUse* use,
+std::vector<BrokenLimit> BrokenLimits(const Inventory& inventory, const LimitUse* use,
                                       const Job& job, const PartitionPolicy& partition);
 
 }  // namespace slurmlens::fit

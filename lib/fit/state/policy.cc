@@ -130,6 +130,11 @@ Rank Policy::RankOf(const Job& job, const PartitionPolicy& partition) const {
 }
 
 bool Policy::Outranks(const Rank& one, const Rank& other) const {
+  const bool needs_priority =
+      preemption_.needs_priority ||
+      (preemption_.by == By::kPartition ? one.partition->rules->preempts_by_priority
+                                        : one.qos != nullptr && one.qos->preempts_by_priority);
+  if (needs_priority && one.priority <= other.priority) return false;
   if (preemption_.by == By::kPartition)
     return one.partition->rules->tier > other.partition->rules->tier;
   if (preemption_.by == By::kNothing || one.qos == nullptr || other.qos == nullptr) return false;

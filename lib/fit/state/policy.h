@@ -30,7 +30,8 @@ struct Rank {
   uint32_t job_number = UINT32_MAX;  // A job that is yet to be submitted has the highest.
 
   // Ascending in the order of the queue, but for preemption.
-  std::pair<uint64_t, uint32_t> Key() const {
+  using Order = std::pair<uint64_t, uint32_t>;
+  Order Key() const {
     return {
         uint64_t{!in_reservation} << 63 |
             uint64_t{UINT16_MAX - std::min<uint32_t>(partition->rules->tier, UINT16_MAX)} << 32 |
@@ -76,6 +77,7 @@ class Policy {
   bool PreemptsWithin(const Qos& qos) const {
     return preemption_.within_qos || qos.preempts_within;
   }
+  const PreemptionConfig& preemption() const { return preemption_; }
   bool has_grace_times() const { return has_grace_times_; }
 
  private:

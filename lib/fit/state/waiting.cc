@@ -11,8 +11,16 @@ bool WaitsItsTurn(const Job& job) {
   return job.phase == Phase::kPending && job.reason_class == ReasonClass::kEligible;
 }
 
+// Slurm checks a limit on resources only after it has chosen nodes, so such a job costs a try.
+bool WaitsAtLimitOnResources(const Job& job) {
+  const auto names = [&](std::string_view word) {
+    return job.reason.view().find(word) != word.npos;
+  };
+  return job.phase == Phase::kPending && job.reason_class == ReasonClass::kLimit &&
+         !names("Jobs") && !names("Wall") && !names("ArrayTask");
+}
+
 std::optional<Rank> BestRankOf(const Policy& policy, const Job& job) {
-  if (!WaitsItsTurn(job)) return std::nullopt;
   std::optional<Rank> best;
   for (const std::string_view name : job.partitions) {
     const PartitionPolicy* partition = policy.FindPartition(name);
@@ -27,7 +35,7 @@ auto OrderIn(const WaitingJob& waiting) {
 }
 
 // The part of `all` that a job takes, times its time limit.
-double SecondsOfWorkOf(const Job& job, const Room& all) {
+double SecondsOfWorkOf(const Job& job, const NodeResources& all) {
   const auto part = [](double amount, uint64_t total) {
     return total == 0 ? 0 : amount / static_cast<double>(total);
   };
@@ -42,14 +50,19 @@ double SecondsOfWorkOf(const Job& job, const Room& all) {
 
 const Waiting& Waiting::Of(usage::DataView data) { return data.Table<Waiting>(); }
 
-Waiting::Waiting(usage::DataView data) : inventory_(Inventory::Of(data)) {
+Waiting::Waiting(usage::DataView data)
+    : inventory_(Inventory::Of(data)), caps_(inventory_.policy.scheduling().backfill) {
   const std::vector<Job>& all = data.queue()->index.table().jobs;
   // Growing would hold the list twice.
   jobs_.reserve(std::ranges::count_if(all, WaitsItsTurn));
+  std::vector<WaitingJob> at_limits;
   for (const Job& job : all) {
-    if (const auto rank = BestRankOf(inventory_.policy, job)) jobs_.push_back({&job, *rank});
+    if (!WaitsItsTurn(job) && !WaitsAtLimitOnResources(job)) continue;
+    if (const auto rank = BestRankOf(inventory_.policy, job))
+      (WaitsItsTurn(job) ? jobs_ : at_limits).push_back({&job, *rank});
   }
   std::ranges::sort(jobs_, {}, OrderIn);
+  std::ranges::sort(at_limits, {}, OrderIn);
   for (const NodeSet& one : inventory_.partition_nodes) {
     overlaps_.emplace_back();
     covered_by_.emplace_back();
@@ -58,23 +71,35 @@ Waiting::Waiting(usage::DataView data) : inventory_(Inventory::Of(data)) {
       covered_by_.back().push_back(overlaps_.back().back() && other.Includes(one));
     }
   }
-  AddLines();
+  AddLines(at_limits);
   CountAhead();
 }
 
-void Waiting::AddLines() {
+void Waiting::AddLines(std::span<const WaitingJob> at_limits) {
   const Policy& policy = inventory_.policy;
-  std::vector<Room> sizes;
+  std::vector<NodeResources> sizes;
   for (const NodeSet& nodes : inventory_.partition_nodes) {
-    Room& all = sizes.emplace_back();
+    NodeResources& all = sizes.emplace_back();
     (nodes & inventory_.up).ForEach([&](NodeId id) {
       all.cpus += inventory_.nodes[id].total.cpus;
       all.gpus += inventory_.nodes[id].total.gpus;
     });
   }
   absl::flat_hash_map<std::pair<const PartitionPolicy*, const Qos*>, size_t> numbers;
+  const auto try_job = [&](const Job& job, const Rank& rank) {
+    return caps_.Try(rank, {job.user, job.account},
+                     std::min(job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U)));
+  };
+  const auto try_at_limit = [&](const WaitingJob& one) {
+    // The pass drops an array with its first task.
+    if (caps_.Try(one.rank, {one.job->user, one.job->account}, 1) > 0)
+      tried_at_limits_.push_back(one.rank.Key());
+  };
   for (uint32_t position = 0; position < jobs_.size(); ++position) {
     const Job& job = *jobs_[position].job;
+    for (; !at_limits.empty() && OrderIn(at_limits[0]) < OrderIn(jobs_[position]);
+         at_limits = at_limits.subspan(1))
+      try_at_limit(at_limits[0]);
     for (const std::string_view name : job.partitions) {
       Rank rank = jobs_[position].rank;
       if ((rank.partition = policy.FindPartition(name)) == nullptr) continue;
@@ -82,13 +107,14 @@ void Waiting::AddLines() {
       if (is_new) lines_.push_back({rank});
       std::vector<Line::Entry>& entries = lines_[number->second].entries;
       const Line::Entry before = entries.empty() ? Line::Entry{} : entries.back();
+      const uint32_t tries = try_job(job, rank);
+      jobs_[position].is_backfilled |= tries > 0;
       entries.push_back(
-          {position,
-           before.tries +
-               std::min(job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U)),
+          {position, before.tries + tries,
            before.seconds_of_work + SecondsOfWorkOf(job, sizes[rank.partition->position])});
     }
   }
+  std::ranges::for_each(at_limits, try_at_limit);
 }
 
 // Jobs that name the same partitions are summed together, so that one in several counts once.
@@ -138,7 +164,7 @@ void Waiting::CountAhead() {
 
 std::optional<Ahead> Waiting::AheadOf(const Job& job) const {
   const std::optional<Rank> rank = BestRankOf(inventory_.policy, job);
-  if (!rank || !job.priority) return std::nullopt;
+  if (!WaitsItsTurn(job) || !rank || !job.priority) return std::nullopt;
   // A task that was taken out of its array's record has that record's place.
   const auto place = std::ranges::lower_bound(jobs_, OrderIn({&job, *rank}), {}, OrderIn);
   if (place == jobs_.end() || place->job->id.number != job.id.number) return std::nullopt;
@@ -163,6 +189,7 @@ size_t Waiting::CountBefore(const Line& line, const Rank& rank) const {
 
 Backlog Waiting::BacklogOf(const Rank& rank) const {
   Backlog backlog{.nodes = inventory_.NoNodes()};
+  backlog.tries = std::ranges::lower_bound(tried_at_limits_, rank.Key()) - tried_at_limits_.begin();
   for (const Line& line : lines_) {
     const size_t count = CountBefore(line, rank);
     if (count == 0) continue;

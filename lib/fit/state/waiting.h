@@ -4,13 +4,15 @@
 
 #include <vector>
 
+#include "fit/state/backfill_caps.h"
 #include "fit/state/inventory.h"
 
 namespace slurmlens::fit {
 
 struct WaitingJob {
   const Job* job;
-  Rank rank;  // In the best of its partitions.
+  Rank rank;                   // In the best of its partitions.
+  bool is_backfilled = false;  // No cap makes the backfill scheduler skip it.
 };
 
 // Each task of an array is one job.
@@ -40,6 +42,7 @@ class Waiting {
   std::optional<Ahead> AheadOf(const Job& job) const;
 
   Backlog BacklogOf(const Rank& rank) const;
+  const BackfillCaps& caps() const { return caps_; }
 
   // For how long the jobs before `rank`, without the first `skipped` of the queue, would fill its
   // partition. Another partition's jobs count if that has all of this one's nodes.
@@ -58,14 +61,16 @@ class Waiting {
     std::vector<Entry> entries;
   };
 
-  void AddLines();
+  void AddLines(std::span<const WaitingJob> at_limits);
   void CountAhead();
   size_t CountBefore(const Line& line, const Rank& rank) const;
 
   const Inventory& inventory_;
+  BackfillCaps caps_;
   std::vector<WaitingJob> jobs_;
   std::vector<Ahead> ahead_;  // Of each of those.
   std::vector<Line> lines_;
+  std::vector<Rank::Order> tried_at_limits_;
   // Whether the second partition has some of the first's nodes, and whether it has all.
   std::vector<std::vector<bool>> overlaps_;
   std::vector<std::vector<bool>> covered_by_;

@@ -60,13 +60,13 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
   } else {
     count("nodes", more.nodes > 0 ? more.nodes : size.nodes);
   }
-  // Slurm refuses GPUs for each task unless it is told the tasks or all the GPUs.
-  const bool lacks_tasks = size.gpus_per_task > 0 && size.tasks == 0 && size.total_gpus == 0;
-  count("ntasks",
-        lacks_tasks ? offer.nodes.size() * std::max<uint64_t>(size.tasks_per_node, 1) : size.tasks);
+  count("ntasks", LacksTasks(size) ? offer.nodes.size() * std::max<uint64_t>(size.tasks_per_node, 1)
+                                   : size.tasks);
   count("ntasks-per-node", size.tasks_per_node);
-  std::string gres = size.gpus > 0 ? GresArgument(kind, size.gpus) : "";
-  if (!request.other_gres.empty()) gres.append(gres.empty() ? "" : ",").append(request.other_gres);
+  const uint64_t gpus_per_node = std::max(size.gpus, more.gpus_per_node);
+  std::string gres = gpus_per_node > 0 ? GresArgument(kind, gpus_per_node) : "";
+  if (!request.other_gres_text.empty())
+    gres.append(gres.empty() ? "" : ",").append(request.other_gres_text);
   add(!gres.empty(), "gres", gres);
   gpus("gpus", size.total_gpus);
   gpus("gpus-per-task", size.gpus_per_task);
@@ -75,8 +75,9 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
   if (!kind.feature.empty()) constraint.append(constraint.empty() ? "" : "&").append(kind.feature);
   add(!constraint.empty(), "constraint", constraint);
   count("cpus-per-task", size.cpus_per_task);
-  count(size.has_tasks() || size.cpus_per_task > 0 || size.cpus_per_gpu > 0 ? "mincpus"
-                                                                            : "cpus-per-task",
+  count(size.has_mincpus || size.has_tasks() || size.cpus_per_task > 0 || size.cpus_per_gpu > 0
+            ? "mincpus"
+            : "cpus-per-task",
         size.cpus);
   count("cpus-per-gpu", size.cpus_per_gpu);
   memory("mem", std::max(size.memory, more.memory));
@@ -85,7 +86,10 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
   memory("mem-per-gpu", size.memory_per_gpu);
   add(offer.attempt.seconds > 0 || more.seconds > 0, "time", TimeArgument(offer.seconds));
   if (size.exclusive) flags.emplace_back("--exclusive");
-  if (more.oversubscribe) flags.emplace_back("--oversubscribe");
+  add(request.min_seconds > 0, "time-min",
+      TimeArgument(std::min(request.min_seconds, offer.seconds > 0 ? offer.seconds : kNoEnd)));
+  flags.insert(flags.end(), request.fixed_flags.begin(), request.fixed_flags.end());
+  if (more.oversubscribe || request.oversubscribe) flags.emplace_back("--oversubscribe");
   const std::vector<NodeId>& listed = more.node_list ? offer.nodes : request.required_nodes;
   if (!listed.empty()) add(true, "nodelist", Hostlist(inventory, listed));
   std::vector<NodeId> excluded = more.node_list ? std::vector<NodeId>() : more.excluded_nodes;

@@ -68,7 +68,7 @@ bool JobUpdate::CanResize(const Attempt& attempt) const {
   if (ChangesModel(attempt) && !CanChangeModel(*attempt.kind)) return false;
   const bool changes_gpus =
       is.gpus != was.gpus || ChangesModel(attempt) || (is.nodes != was.nodes && was.gpus > 0);
-  return !changes_gpus || job_.options->gpus_are_per_node;
+  return !changes_gpus || (job_.options->gpus_are_per_node && !job_.options->has_several_gres);
 }
 
 // Whether Slurm could give a job that names no model a MIG slice there.

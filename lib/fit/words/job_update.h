@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fit/search/search.h"
+#include "fit/job/attempt.h"
 
 namespace slurmlens::fit {
 

@@ -1,27 +1,22 @@
 #pragma once
 
-// Offers and rejections in sentences. They tell only what a rejection holds, which a Disclosure has
-// already been applied to.
+// Offers in sentences, with the marks of base/mentions.h. Each rule has its own words.
 
 #include <string>
 
-#include "fit/search/answer.h"
+#include "fit/search/costs.h"
+#include "fit/search/unchecked.h"
 
 namespace slurmlens::fit {
 
-// The sentences have the marks of base/mentions.h.
-
 // "2 nodes with 8 a100 GPUs each, in partition research, on a100-01 and a100-02".
-std::string DescribeOffer(const Inventory& inventory, const Offer& offer);
+std::string DescribeOffer(const Inventory& inventory, const Request& request, const Offer& offer);
 
-// Sentences on how it starts, and on what its flags add. Empty if there is nothing to say.
-std::string DescribeTerms(const FitContext& context, const Offer& offer);
+// Sentences on how it starts, what it costs, and what its flags add. It may be empty.
+std::string DescribeTerms(const FitContext& context, const Request& request, const Offer& offer,
+                          std::span<const Cost> costs);
 
-// The rule's name for programs: Slurm's word for a limit, or one such as "Resources".
-std::string_view RuleOf(const Rejection& rejection);
-
-// One or two sentences. `to_owner` says "You" for the job's user. `request` may be null.
-std::string DescribeRejection(const Rejection& rejection, bool to_owner,
-                              const Request* request = nullptr);
+// A clause that says why an answer has "should". There must be a phrase.
+std::string DescribeUnchecked(const Unchecked& unchecked);
 
 }  // namespace slurmlens::fit

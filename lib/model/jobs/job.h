@@ -56,6 +56,7 @@ enum class Cause : uint8_t {
 struct JobOptions {
   std::string_view constraint;
   std::string_view gpu_gres;  // The GRES of its GPUs, in lower case.
+  std::string_view licenses;  // "matlab:2,solver"
   Names required_nodes;
   Names excluded_nodes;  // Slurm prints them from 24.05.
   uint32_t tasks = 0;
@@ -63,7 +64,6 @@ struct JobOptions {
   bool gpus_are_per_node = false;
   bool exclusive = false;
   bool oversubscribes = false;
-  bool has_licenses = false;
   bool has_several_gres = false;  // In its --gres.
 };
 

@@ -11,6 +11,8 @@
 #include "model/site/node.h"
 #include "model/site/private_data.h"
 #include "model/site/scheduling.h"
+#include "model/site/statistics.h"
+#include "model/site/topology.h"
 
 namespace slurmlens {
 
@@ -52,10 +54,15 @@ struct Reservation {
   AccessList partitions;
   std::optional<uint32_t> cores;                                // Over all its nodes.
   std::vector<std::pair<std::string, uint32_t>> cores_by_node;  // Where Slurm lists them.
-  std::optional<uint32_t> gpus;  // Only if it reserves GPUs by number.
-  bool takes_jobs = true;        // One that floats in time never begins.
+  std::optional<uint32_t> gpus;         // Only if it reserves GPUs by number.
+  bool floats = false;                  // It keeps its distance from now, and so never begins.
+  bool is_flexible = false;             // Its jobs may start before it does.
+  bool is_magnetic = false;             // Jobs need not name it.
+  uint32_t period_seconds = 0;          // The least time from one start to the next, if it recurs.
+  uint32_t longest_period_seconds = 0;  // More for WEEKDAY and WEEKEND.
   bool allows_other_nodes = false;
   bool overlaps_others = false;
+  std::vector<terms::Unjudged> unjudged;
 
   bool operator==(const Reservation&) const = default;
 };
@@ -80,6 +87,8 @@ struct Layout {
   std::shared_ptr<const std::vector<Partition>> partitions;
   std::shared_ptr<const std::vector<Reservation>> reservations;
   std::shared_ptr<const HiddenNodes> hidden_nodes;
+  std::shared_ptr<const Topologies> topologies;
+  std::shared_ptr<const Licenses> licenses;
 
   bool operator==(const Layout&) const = default;
 };

@@ -86,6 +86,7 @@ struct Qos {
   std::vector<std::string> preempts;
   std::optional<PreemptMode> preempt_mode;  // How its jobs are preempted. Absent: as the cluster's.
   bool preempts_within = false;
+  bool preempts_by_priority = false;
   uint32_t grace_seconds = 0;
   std::optional<uint32_t> exempt_seconds;
   uint32_t priority = 0;
@@ -99,9 +100,9 @@ struct Qos {
   bool requires_reservation = false;
   bool is_relative = false;  // Its amounts are percentages.
   bool reserves_nodes = true;
-  bool has_usage_threshold = false;
   bool scales_time_limit = false;  // UsageFactorSafe.
   Limits limits;
+  std::vector<terms::Unjudged> unjudged;
 };
 
 struct QosTable {

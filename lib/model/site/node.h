@@ -26,6 +26,15 @@ struct NodeGpus {
   bool operator==(const NodeGpus&) const = default;
 };
 
+// A node's GRES of one name and type that is not whole GPUs.
+struct NodeGres {
+  std::string name;
+  std::string type;
+  uint64_t total = 0;
+  std::optional<uint64_t> free;  // Of shards and MPS, Slurm tells it only from 23.11.
+  uint64_t free_on_one_gpu = 0;  // With `free`, for those two.
+};
+
 // Whether the model is a MIG slice, such as "1g.10gb" or "nvidia_a100_3g.39gb".
 inline bool IsSlice(std::string_view model) {
   const size_t mark = model.rfind("g.");
@@ -44,6 +53,7 @@ struct NodeDetails {
   uint16_t sockets = 1;
   uint16_t restricted_cores_per_gpu = 0;  // Only jobs with that GPU get them.
   std::string mcs_label;
+  uint64_t tmp_bytes = 0;  // TmpDisk.
 };
 
 struct Node {
@@ -61,7 +71,9 @@ struct Node {
   uint64_t allocated_memory_bytes = 0;
   std::vector<NodeGpus> gpus;
   std::vector<GpuSet> held_gpus;  // For each of `gpus`, as far as Slurm lists them. Or empty.
-  NodeDetails details;            // Set only by cache files. The layout's details override these.
+  uint32_t gpu_sockets = 0;       // To how many sockets its GPUs are bound. 0 if they are not.
+  std::vector<NodeGres> other_gres;
+  NodeDetails details;  // Set only by cache files. The layout's details override these.
 };
 
 struct NodeTable {

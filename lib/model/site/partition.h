@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/site/resource.h"
+#include "terms/terms.h"
 
 namespace slurmlens {
 
@@ -64,12 +65,17 @@ struct PartitionRules {
   uint32_t tier = 1;
   uint32_t priority_factor = 1;
   std::optional<PreemptMode> preempt_mode;
+  bool preempts_by_priority = false;  // Its jobs preempt only those of a lower one.
   uint32_t grace_seconds = 0;
   uint32_t jobs_per_cpu = 1;    // The count of OverSubscribe.
   bool forces_sharing = false;  // OverSubscribe=FORCE. With YES, a job must ask.
-  bool limits_submit_hosts = false;
+  bool refuses_root = false;
+  std::optional<bool> allocates_sockets;  // Its own SelectTypeParameters: sockets, or else cores.
+  std::optional<uint32_t> suspend_seconds;
+  std::string topology;  // Empty for the cluster's default.
   std::optional<uint32_t> max_cpus_per_socket;
   std::vector<BillingWeight> billing_weights;
+  std::vector<terms::Unjudged> unjudged;
 
   bool operator==(const PartitionRules&) const = default;
 };

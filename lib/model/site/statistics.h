@@ -50,6 +50,7 @@ struct License {
   std::string name;
   uint64_t total = 0, used = 0, free = 0;
   Figure reserved;
+  bool is_remote = false;  // Other clusters use it too.
 };
 
 struct Licenses {

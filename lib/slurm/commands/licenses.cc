@@ -15,6 +15,7 @@ absl::StatusOr<Licenses> ParseLicenses(std::string_view output) {
     // A hierarchical resource has one record for each set of nodes.
     auto row = std::ranges::find(read.rows, name, &License::name);
     if (row == read.rows.end()) row = read.rows.insert(row, {name});
+    row->is_remote = record["Remote"] == "yes";
     row->total += *number("Total");
     row->used += *number("Used");
     row->free += *number("Free");

@@ -43,7 +43,6 @@ constexpr std::pair<std::string_view, bool Qos::*> kQosFlags[] = {
     {"PartitionMinNodes", &Qos::ignores_min_nodes},
     {"RequiresReservation", &Qos::requires_reservation},
     {"Relative", &Qos::is_relative},
-    {"EnforceUsageThreshold", &Qos::has_usage_threshold},
     {"UsageFactorSafe", &Qos::scales_time_limit}};
 
 std::string_view Column(Fields titles, Fields row, std::string_view title) {
@@ -77,6 +76,7 @@ absl::StatusOr<Qos> ReadQos(Fields titles, Fields row) {
           .preempts = SplitCopy(ToLower(column("Preempt")), ","),
           .preempt_mode = ParsePreemptMode(column("PreemptMode")),
           .preempts_within = Contains(Split(column("PreemptMode"), ","), "within"),
+          .preempts_by_priority = Contains(Split(column("PreemptMode"), ","), "priority"),
           .grace_seconds = ParseTimeLimit(column("GraceTime")).value_or(0),
           .exempt_seconds = ParseTimeLimit(column("PreemptExemptTime")),
           .priority = ParseNumber<uint32_t>(column("Priority")).value_or(0),
@@ -88,6 +88,8 @@ absl::StatusOr<Qos> ReadQos(Fields titles, Fields row) {
   qos.usage_factor = factor("UsageFactor").value_or(1);
   if (factor("LimitFactor") > 0.0) qos.limit_factor = factor("LimitFactor");
   for (const auto& [word, member] : kQosFlags) qos.*member = Contains(flags, word);
+  for (const std::string_view title : titles)
+    AddUnjudged(terms::Place::kQos, title, column(title), "QOS " + qos.name, qos.unjudged);
   ASSIGN_OR_RETURN(qos.limits, ReadLimits(titles, row));
   return qos;
 }
@@ -133,7 +135,7 @@ std::string QosFormat(int release) {
              "format=Name,Priority,GraceTime,Preempt,PreemptExemptTime,PreemptMode,Flags,"
              "UsageFactor,LimitFactor,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,GrpSubmit,GrpWall,"
              "MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPU,MaxJobsPU,MaxSubmitJobsPU,"
-             "MaxTRESPA,MaxJobsPA,MaxSubmitJobsPA,MinTRES") +
+             "MaxTRESPA,MaxJobsPA,MaxSubmitJobsPA,MinTRES,MinPrioThreshold") +
          (release >= 2405 ? ",MaxTRESRunMinsPA,MaxTRESRunMinsPU" : "");
 }
 

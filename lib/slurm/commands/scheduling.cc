@@ -19,8 +19,9 @@ class Settings {
     return values.empty() ? std::string_view() : ValueOrEmpty(values[0]);
   }
 
-  uint32_t Number(std::string_view key) const {
-    return ParseNumber<uint32_t>(Text(key)).value_or(0);
+  // A unit may follow it.
+  uint32_t Number(std::string_view key, uint32_t otherwise = 0) const {
+    return ParseNumber<uint32_t>(Cut(Text(key), ' ').first).value_or(otherwise);
   }
 
   // The value of "word=value" in a list, which is empty for a bare word.
@@ -49,6 +50,10 @@ PreemptionConfig ReadPreemption(const Settings& settings) {
                                            : PreemptionConfig::By::kNothing,
           .mode = ParsePreemptMode(settings.Text("PreemptMode")).value_or(PreemptMode::kOff),
           .within_qos = settings.Word("PreemptMode", "within").has_value(),
+          .needs_priority = settings.Word("PreemptMode", "priority").has_value(),
+          .takes_turns = settings.Word("PreemptMode", "gang").has_value(),
+          .exempt_priority = ParseNumber<uint32_t>(
+              settings.Word("PreemptParameters", "min_exempt_priority").value_or("")),
           .exempt_seconds = ParseTimeLimit(settings.Text("PreemptExemptTime")).value_or(0)};
 }
 
@@ -76,12 +81,28 @@ BackfillConfig ReadBackfill(const Settings& settings) {
       .enabled = settings.Plugin("SchedulerType") != "builtin" && word("bf_interval") != "-1",
       .window_seconds = number("bf_window", 24 * 60) * 60,
       .resolution_seconds = std::max(number("bf_resolution", 60), 1U),
-      .array_tasks = number("bf_max_job_array_resv", 20)};
-  const bool thinned = number("bf_max_job_user", 0) > 0 || number("bf_max_job_assoc", 0) > 0 ||
-                       number("bf_max_job_part", 0) > 0 || number("bf_max_job_user_part", 0) > 0;
-  if (settings.Has("SchedulerParameters") && !thinned)
-    backfill.depth = number("bf_max_job_test", 500);
+      .array_tasks = number("bf_max_job_array_resv", 20),
+      .plans_running_jobs = word("bf_running_job_reserve").has_value(),
+      .per_user = number("bf_max_job_user", 0),
+      .per_partition = number("bf_max_job_part", 0),
+      .per_association = number("bf_max_job_assoc", 0),
+      .per_user_in_partition = number("bf_max_job_user_part", 0)};
+  if (backfill.per_association > 0) backfill.per_user = 0;  // Slurm takes only one of the two.
+  if (settings.Has("SchedulerParameters")) backfill.depth = number("bf_max_job_test", 500);
+  backfill.table_size = number("bf_node_space_size", backfill.depth.value_or(UINT32_MAX));
   return backfill;
+}
+
+Billing ReadBilling(const Settings& settings) {
+  if (settings.Word("PriorityFlags", "MAX_TRES_GRES")) return Billing::kLargestAndGres;
+  return settings.Word("PriorityFlags", "MAX_TRES") ? Billing::kLargest : Billing::kSum;
+}
+
+std::vector<terms::Unjudged> UnjudgedSettings(std::string_view output) {
+  std::vector<terms::Unjudged> unjudged;
+  for (const auto& [key, value] : ConfigPairs(output))
+    AddUnjudged(terms::Place::kSetting, key, value, "", unjudged);
+  return unjudged;
 }
 
 }  // namespace
@@ -91,23 +112,42 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
   const auto selects = [&](std::string_view word) {
     return settings.Word("SelectTypeParameters", word).has_value();
   };
+  const std::string select = settings.Plugin("SelectType");
+  const std::string_view partition_limits = settings.Text("EnforcePartLimits");
   SchedulingConfig config{
+      .release = release,
       .enforces_limits = settings.Word("AccountingStorageEnforce", "limits").has_value(),
       .safe_limits = settings.Word("AccountingStorageEnforce", "safe").has_value(),
       .allocates_sockets = selects("CR_SOCKET") || selects("CR_SOCKET_MEMORY"),
-      .allocates_nodes = settings.Plugin("SelectType") == "linear",
+      .allocates_nodes = select == "linear",
       .one_task_per_core = selects("CR_ONE_TASK_PER_CORE"),
-      .bills_largest_resource = settings.Word("PriorityFlags", "MAX_TRES").has_value(),
+      .has_gpu_options = select != "linear" && select != "cons_res",
+      .enforces_binding = selects("ENFORCE_BINDING_GRES"),
+      .binds_tasks_to_gpus = release >= 2302,
+      .spreads_shards = selects("MULTIPLE_SHARING_GRES_PJ"),
+      .ignores_trees = settings.Word("TopologyParam", "TopoOptional").has_value(),
+      .has_topology = !settings.Plugin("TopologyPlugin").empty() ||
+                      (release >= 2505 && settings.Has("TopologyPlugin")),
+      .refuses_over_partition_limits = partition_limits == "ALL" || partition_limits == "ANY",
+      .needs_all_partitions = partition_limits == "ALL",
+      .billing = ReadBilling(settings),
+      .max_tasks_per_node = settings.Number("MaxTasksPerNode", UINT32_MAX),
+      .max_array_size = settings.Number("MaxArraySize", UINT32_MAX),
+      .max_array_tasks = ParseNumber<uint32_t>(
+                             settings.Word("SchedulerParameters", "max_array_tasks").value_or(""))
+                             .value_or(UINT32_MAX),
+      .max_job_count = settings.Number("MaxJobCount", UINT32_MAX),
+      .suspend_seconds = settings.Number("SuspendTimeout"),
       .hides_cloud_nodes = release > 0 && release < 2302 &&
                            !settings.Text("ResumeProgram").empty() &&
                            !settings.Word("PrivateData", "cloud"),
       .miscounts_part_cores = release > 0 && release < 2302,
+      .loses_total_of_gpus = release >= 2605,
+      .moves_only_associated_jobs = release >= 2605,
       .priority = ReadPriority(settings),
       .backfill = ReadBackfill(settings),
-      .submit_plugins = settings.Plugin("JobSubmitPlugins"),
-      .client_filters = settings.Plugin("CliFilterPlugins"),
-      .topology = settings.Plugin("TopologyPlugin"),
-      .mcs = settings.Plugin("MCSPlugin")};
+      .has_mcs_labels = !settings.Plugin("MCSPlugin").empty(),
+      .unjudged = UnjudgedSettings(config_output)};
   if (settings.Has("PreemptType")) config.preemption = ReadPreemption(settings);
   return config;
 }

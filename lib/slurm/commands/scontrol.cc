@@ -36,6 +36,19 @@ MemorySettings ReadMemorySettings(const auto& value_of) {
   return settings;
 }
 
+std::vector<terms::Unjudged> UnjudgedFields(terms::Place place, const KeyValues& record,
+                                            const std::string& owner) {
+  std::vector<terms::Unjudged> unjudged;
+  for (const auto& [key, value] : record.pairs()) AddUnjudged(place, key, value, owner, unjudged);
+  return unjudged;
+}
+
+std::optional<bool> AllocatesSockets(std::string_view parameters) {
+  const std::string words = ToUpper(parameters);
+  if (words.find("CR_SOCKET") != words.npos) return true;
+  return words.find("CR_CORE") != words.npos ? std::optional(false) : std::nullopt;
+}
+
 absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
   const std::string name(record["PartitionName"]);
   if (name.empty() || record["State"].empty())
@@ -58,7 +71,8 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
           .requires_reservation = record["ReqResv"] == "YES",
           // 26.05 moved both kinds of exclusivity into Exclusive=.
           .exclusive_user = record["ExclusiveUser"] == "YES" || record["Exclusive"] == "USER",
-          .whole_nodes = record["OverSubscribe"] == "EXCLUSIVE" || record["Exclusive"] == "NODE",
+          .whole_nodes = record["OverSubscribe"] == "EXCLUSIVE" || record["Exclusive"] == "NODE" ||
+                         record["Exclusive"] == "TOPO" || record["ExclusiveTopo"] == "YES",
           .min_nodes = ParseNumber<uint32_t>(record["MinNodes"]).value_or(0),
           .max_nodes = ParseNumber<uint32_t>(record["MaxNodes"]),
           .max_cpus_per_node = ParseNumber<uint32_t>(record["MaxCPUsPerNode"]),
@@ -69,12 +83,17 @@ absl::StatusOr<Partition> ReadPartition(const KeyValues& record) {
           .tier = number("PriorityTier").value_or(1),
           .priority_factor = number("PriorityJobFactor").value_or(1),
           .preempt_mode = ParsePreemptMode(record["PreemptMode"]),
+          .preempts_by_priority = Contains(Split(record["PreemptMode"], ","), "PRIORITY"),
           .grace_seconds = number("GraceTime").value_or(0),
           .jobs_per_cpu = std::max(ParseNumber<uint32_t>(jobs_per_cpu).value_or(1), 1U),
           .forces_sharing = sharing == "FORCE",
-          .limits_submit_hosts = !ParseAccessList(record["AllocNodes"]).empty(),
+          .refuses_root = record["DisableRootJobs"] == "YES",
+          .allocates_sockets = AllocatesSockets(record["SelectTypeParameters"]),
+          .suspend_seconds = number("SuspendTimeout"),
+          .topology = std::string(ValueOrEmpty(record["Topology"])),
           .max_cpus_per_socket = number("MaxCPUsPerSocket"),
-          .billing_weights = ParseBillingWeights(record["TRESBillingWeights"])}};
+          .billing_weights = ParseBillingWeights(record["TRESBillingWeights"]),
+          .unjudged = UnjudgedFields(terms::Place::kPartition, record, "partition " + name)}};
 }
 
 // Reads "ana,ben", or "-ana,-ben" for all but those.
@@ -101,6 +120,21 @@ absl::Status ReadReservedParts(const KeyValues& record, Reservation& reservation
   return absl::OkStatus();
 }
 
+void ReadRecurrence(Reservation& reservation) {
+  constexpr uint32_t kHour = 3600, kDay = 24 * kHour;
+  constexpr std::tuple<std::string_view, uint32_t, uint32_t> kPeriods[] = {
+      {"HOURLY", kHour, kHour},
+      {"DAILY", kDay, kDay},
+      {"WEEKDAY", kDay, 3 * kDay},
+      {"WEEKEND", kDay, 6 * kDay},
+      {"WEEKLY", 7 * kDay, 7 * kDay}};
+  for (const auto& [flag, least, longest] : kPeriods) {
+    if (!Contains(reservation.flags, flag)) continue;
+    reservation.period_seconds = least;
+    reservation.longest_period_seconds = longest;
+  }
+}
+
 absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
   Reservation reservation{.name = std::string(record["ReservationName"]),
                           .active = record["State"] == "ACTIVE",
@@ -116,9 +150,14 @@ absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
   reservation.groups = ParseSignedList(record["Groups"]);
   reservation.qos = ParseSignedList(record["QOS"]);
   reservation.partitions = ParseSignedList(record["AllowedPartitions"]);
-  reservation.takes_jobs = !Contains(flags, "TIME_FLOAT");
-  reservation.allows_other_nodes = Contains(flags, "FLEX") || Contains(flags, "ANY_NODES");
+  reservation.floats = Contains(flags, "TIME_FLOAT");
+  reservation.is_flexible = Contains(flags, "FLEX");
+  reservation.is_magnetic = Contains(flags, "MAGNETIC");
+  reservation.allows_other_nodes = reservation.is_flexible || Contains(flags, "ANY_NODES");
   reservation.overlaps_others = Contains(flags, "OVERLAP");
+  reservation.unjudged =
+      UnjudgedFields(terms::Place::kReservation, record, "reservation " + reservation.name);
+  ReadRecurrence(reservation);
   RETURN_IF_ERROR(ReadReservedParts(record, reservation));
   return reservation;
 }

@@ -22,7 +22,8 @@ NodeDetails ReadDetails(const KeyValues& record) {
           .sockets = std::max<uint16_t>(ParseNumber<uint16_t>(record["Sockets"]).value_or(1), 1),
           .restricted_cores_per_gpu =
               ParseNumber<uint16_t>(Cut(record["RestrictedCoresPerGPU"], '(').first).value_or(0),
-          .mcs_label = std::string(ValueOrEmpty(record["MCS_label"]))};
+          .mcs_label = std::string(ValueOrEmpty(record["MCS_label"])),
+          .tmp_bytes = ParseScaled(record["TmpDisk"], kMiB).value_or(0)};
 }
 
 // Reads "PSU failed [root@1798188000]".

@@ -59,6 +59,7 @@ absl::StatusOr<CompactNames> JobTableBuilder::InternHosts(std::string_view hostl
 void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_view gpu_gres) {
   if (IsFinal(job.phase)) return;
   JobOptions options{.gpu_gres = Intern(gpu_gres),
+                     .licenses = Intern(ValueOrEmpty(fields.licenses)),
                      .exclusive = fields.exclusive || fields.exclusivity == "NODE",
                      .oversubscribes = fields.oversubscribes};
   if (job.phase == Phase::kPending) {
@@ -74,14 +75,13 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
     options.gpus_are_per_node =
         ValueOrEmpty(fields.resources.per_job).find(gpu_gres) == gpu_gres.npos &&
         ValueOrEmpty(fields.resources.per_task).find(gpu_gres) == gpu_gres.npos;
-    options.has_licenses = !ValueOrEmpty(fields.licenses).empty();
     options.has_several_gres = Contains(fields.resources.per_node, ',');
   }
   const auto [shared, is_new] = options_.try_emplace(
       {{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
-        options.excluded_nodes.data()},
+        options.excluded_nodes.data(), options.licenses.data()},
        {options.tasks, options.cpus_per_task, options.gpus_are_per_node, options.exclusive,
-        options.oversubscribes, options.has_licenses, options.has_several_gres}});
+        options.oversubscribes, options.has_several_gres}});
   if (is_new) shared->second = table_.arena.CopyValue(options);
   job.options = shared->second;
 }

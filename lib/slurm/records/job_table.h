@@ -80,7 +80,7 @@ class JobTableBuilder {
   absl::flat_hash_map<std::string_view, CompactNames> word_lists_;
   absl::flat_hash_map<std::string_view, CompactNames> host_lists_;
   // By the places of its interned parts, and its numbers.
-  using OptionsKey = std::tuple<std::array<const void*, 4>, std::array<uint32_t, 7>>;
+  using OptionsKey = std::tuple<std::array<const void*, 5>, std::array<uint32_t, 6>>;
   absl::flat_hash_map<OptionsKey, CompactPtr<JobOptions>> options_;
   size_t host_count_ = 0;
 };

@@ -22,6 +22,8 @@ absl::Status SetNodeState(const std::vector<std::string_view>& words, Node& node
 absl::Status NodeTableBuilder::ReadGpus(std::string_view total, std::string_view used, Node& node) {
   ASSIGN_OR_RETURN(node.gpus, ParseNodeGpus(total, used, gpu_gres_));
   if (!node.gpus.empty()) node.held_gpus = ParseHeldGpus(node.gpus, used, gpu_gres_);
+  node.gpu_sockets = CountGpuSockets(total, gpu_gres_);
+  node.other_gres = ParseOtherGres(total, used, gpu_gres_);
   if (node.gpus.empty() && table_.uncounted_gres.empty()) {
     if (const std::string_view name = NameLikeGpu(total); !gpu_gres_.Has(name))
       table_.uncounted_gres = name;

@@ -31,6 +31,7 @@ Rewritten RewriteRecords(std::string_view output, std::string_view first_key,
                          std::string_view late_key, const ReplaceText& replace);
 Rewritten RewriteConfig(std::string_view output, std::string_view version_key,
                         const ReplaceText& replace);
+Rewritten RewriteTopology(std::string_view output);
 Rewritten RewritePastUses(std::string_view output, const ReplaceText& replace);
 Rewritten RewritePlacements(std::string_view output, const JobTable& queue,
                             const GpuGres& gpu_gres);

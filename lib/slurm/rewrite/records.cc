@@ -6,24 +6,17 @@
 #include "slurm/rewrite/formats.h"
 #include "slurm/text/config_lines.h"
 #include "slurm/text/key_values.h"
+#include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
 namespace {
 
-// Of nodes, partitions, reservations, licences and associations. A key that is in
-// neither list, and has no rule in RewriteValue, is left out.
+// Of nodes, licences and associations. Of partitions and reservations, each key is kept that may
+// bear on a job's start. Any other is left out, unless RewriteValue has a rule for it.
 constexpr std::string_view kKeptKeys =
-    "NodeName NodeAddr NodeHostName CPUEfctv CPUTot CPUAlloc Sockets CoresPerSocket "
-    "RestrictedCoresPerGPU "
-    "RealMemory AllocMem MemSpecLimit AvailableFeatures Gres GresUsed State Partitions CfgTRES "
-    "PartitionName Hidden Default MaxTime DefaultTime AllowQos DenyQos RootOnly ReqResv "
-    "ExclusiveUser "
-    "Exclusive OverSubscribe MinNodes MaxNodes MaxCPUsPerNode MaxCPUsPerSocket DefMemPerCPU "
-    "DefMemPerNode "
-    "MaxMemPerCPU MaxMemPerNode JobDefaults TotalNodes Nodes QoS PriorityTier PriorityJobFactor "
-    "PreemptMode "
-    "GraceTime AllocNodes TRESBillingWeights StartTime EndTime Flags CoreCnt CoreIDs TRES QOS "
-    "AllowedPartitions LicenseName Total Used Free Reserved ClusterName Partition "
+    "NodeName NodeAddr NodeHostName CPUEfctv CPUTot CPUAlloc Sockets CoresPerSocket TmpDisk "
+    "RestrictedCoresPerGPU RealMemory AllocMem MemSpecLimit AvailableFeatures Gres GresUsed State "
+    "Partitions CfgTRES LicenseName Total Used Free Reserved Remote ClusterName Partition "
     "SharesRaw/Norm/Level/Factor GrpWall GrpTRESMins";
 
 constexpr std::pair<std::string_view, TextKind> kReplacedLists[] = {
@@ -31,14 +24,16 @@ constexpr std::pair<std::string_view, TextKind> kReplacedLists[] = {
     {"Accounts", TextKind::kAccount},      {"AllowGroups", TextKind::kGroup},
     {"Groups", TextKind::kGroup},          {"Users", TextKind::kUser}};
 
-constexpr std::string_view kKeptSettings =
-    "ClusterName PrivateData AccountingStorageEnforce AccountingStorageTRES AccountingStorageType "
-    "PreemptExemptTime PreemptMode PreemptType SelectType SelectTypeParameters MinJobAge "
-    "DefMemPerCPU "
-    "DefMemPerNode MaxMemPerCPU MaxMemPerNode JobDefaults SchedulerParameters SchedulerType "
-    "PriorityCalcPeriod PriorityFlags PriorityType PriorityWeightFairShare PriorityWeightPartition "
-    "PriorityWeightQOS JobSubmitPlugins CliFilterPlugins TopologyPlugin MCSPlugin SLURM_VERSION "
-    "SLURMDBD_VERSION";
+// What to record of a key that the fit's table may know. The value of an unknown one may be
+// private.
+std::optional<std::string> RewriteTerm(terms::Place place, std::string_view key,
+                                       std::string_view text, const ReplaceText& replace) {
+  const terms::Treatment* treatment = terms::Find(place, key);
+  if (treatment == nullptr)
+    return ValueOrEmpty(text).empty() ? std::string(text) : replace(TextKind::kLabel, text);
+  if (treatment->kind == terms::Treatment::kHarmless) return std::nullopt;
+  return std::string(text);
+}
 
 // "PSU failed [root@1798188000]"
 std::string RewriteNodeReason(std::string_view text, const ReplaceText& replace) {
@@ -49,8 +44,8 @@ std::string RewriteNodeReason(std::string_view text, const ReplaceText& replace)
   return fmt::format("{} [root{}", reason, text.substr(at));
 }
 
-std::optional<std::string> RewriteValue(std::string_view key, std::string_view text,
-                                        const ReplaceText& replace) {
+std::optional<std::string> RewriteValue(std::string_view first_key, std::string_view key,
+                                        std::string_view text, const ReplaceText& replace) {
   static const std::vector<std::string_view> kKept = Split(kKeptKeys, " ");
   if (Contains(kKept, key)) return std::string(text);
   for (const auto& [name, kind] : kReplacedLists) {
@@ -61,6 +56,10 @@ std::optional<std::string> RewriteValue(std::string_view key, std::string_view t
   if (key == "MCS_label") return ReplaceValue(TextKind::kLabel, text, replace);
   if (key == "ReservationName") return ReplaceValue(TextKind::kReservation, text, replace);
   if (key == "Reason") return RewriteNodeReason(text, replace);
+  if (first_key == "PartitionName")
+    return RewriteTerm(terms::Place::kPartition, key, text, replace);
+  if (first_key == "ReservationName")
+    return RewriteTerm(terms::Place::kReservation, key, text, replace);
   return std::nullopt;
 }
 
@@ -68,7 +67,7 @@ std::string RewritePairs(const KeyValues& record, std::string_view separator,
                          const ReplaceText& replace) {
   std::vector<std::string> pairs;
   for (const auto& [key, text] : record.pairs()) {
-    if (const auto value = RewriteValue(key, text, replace))
+    if (const auto value = RewriteValue(record.pairs()[0].first, key, text, replace))
       pairs.push_back(fmt::format("{}={}", key, *value));
   }
   return Join(pairs, separator);
@@ -112,16 +111,30 @@ Rewritten RewriteRecords(std::string_view output, std::string_view first_key,
 Rewritten RewriteConfig(std::string_view output, std::string_view version_key,
                         const ReplaceText& replace) {
   ASSIGN_OR_RETURN(output, WholeConfig(output, version_key));
-  const std::vector<std::string_view> kept = Split(kKeptSettings, " ");
+  const bool is_controllers = version_key == "SLURM_VERSION";
+  std::string text;
+  for (const auto& [key, value] : ConfigPairs(output)) {
+    std::optional<std::string> kept;
+    if (key == "SlurmUser") {
+      kept = ReplaceNameAndId(TextKind::kUser, value, replace);
+    } else if (key == "ResumeProgram") {
+      kept = ReplaceValue(TextKind::kPath, value, replace);
+    } else if (is_controllers) {
+      kept = RewriteTerm(terms::Place::kSetting, key, value, replace);
+    } else if (key == version_key || key == "PrivateData" || key == "ClusterName") {
+      kept = value;
+    }
+    if (kept) text += fmt::format("{} = {}\n", key, *kept);
+  }
+  return text;
+}
+
+// It has only the names of nodes, switches and blocks, but a wrapper may have added lines.
+Rewritten RewriteTopology(std::string_view output) {
   std::string text;
   for (const std::string_view line : Split(output, "\r\n")) {
-    const std::string_view key = Trim(Cut(line, '=').first);
-    const std::string_view value = Trim(Cut(line, '=').second);
-    if (Contains(kept, key)) text += fmt::format("{} = {}\n", key, value);
-    if (key == "SlurmUser")
-      text += fmt::format("{} = {}\n", key, ReplaceNameAndId(TextKind::kUser, value, replace));
-    if (key == "ResumeProgram")
-      text += fmt::format("{} = {}\n", key, ReplaceValue(TextKind::kPath, value, replace));
+    if (line.find(" Nodes=") != line.npos || line.find(" BlockIndex=") != line.npos)
+      text.append(line).append("\n");
   }
   return text;
 }

@@ -114,6 +114,7 @@ absl::StatusOr<std::string> RewriteRecording(std::string_view recording, std::st
                                              const ReplaceText& replace, const JobTable& queue,
                                              const GpuGres& gpu_gres) {
   if (recording == "scontrol-jobs.txt") return RewritePlacements(output, queue, gpu_gres);
+  if (recording.starts_with("scontrol-topology-")) return RewriteTopology(output);
   for (const auto& [name, rewrite] : kRewriters) {
     if (name == recording) return rewrite(output, replace);
   }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "slurm/text/table.h"
+#include "terms/terms.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -46,6 +47,21 @@ std::vector<std::string_view> ConfigValues(std::string_view output, std::string_
     values.insert(is_own ? values.begin() + own++ : values.end(), Trim(value));
   }
   return values;
+}
+
+std::vector<std::pair<std::string_view, std::string_view>> ConfigPairs(std::string_view output) {
+  std::vector<std::pair<std::string_view, std::string_view>> pairs;
+  bool is_left_out = false;
+  for (const std::string_view line : Split(output, "\r\n")) {
+    const auto [name, value] = Cut(line, '=');
+    if (!Contains(line, '=') && Trim(line).ends_with(':')) {
+      is_left_out = terms::Find(terms::Place::kSection, Cut(Trim(line), ':').first) != nullptr;
+    } else if (!is_left_out && Contains(line, '=') && name.ends_with(' ') &&
+               !Contains(Trim(name), ' ')) {  // Any other line is a wrapper's.
+      pairs.emplace_back(Cut(Trim(name), '[').first, Trim(value));
+    }
+  }
+  return pairs;
 }
 
 }  // namespace slurmlens::slurm

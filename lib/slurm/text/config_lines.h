@@ -16,4 +16,8 @@ absl::StatusOr<std::string_view> WholeConfig(std::string_view output, std::strin
 // The values of all lines with this key. Those in Slurm's own form come first.
 std::vector<std::string_view> ConfigValues(std::string_view output, std::string_view key);
 
+// Each key, without an index such as [0], and its value. Sections that have no bearing on a job's
+// start are left out.
+std::vector<std::pair<std::string_view, std::string_view>> ConfigPairs(std::string_view output);
+
 }  // namespace slurmlens::slurm

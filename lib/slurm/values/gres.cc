@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "model/site/counted_list.h"
 #include "slurm/values/scalars.h"
 
 namespace slurmlens::slurm {
@@ -87,7 +88,75 @@ absl::StatusOr<uint32_t> GpusShared(const Gres& used, const std::vector<Gres>& t
   return static_cast<uint32_t>(std::min(devices, (used.count * devices + shares - 1) / shares));
 }
 
+// An item of any name, whose count may be an amount of bytes.
+struct OtherItem {
+  CountedItem item;
+  std::string_view detail;
+  bool is_consumed = true;
+};
+
+std::vector<OtherItem> OtherItems(std::string_view list, const GpuGres& gpu_gres) {
+  std::vector<OtherItem> items;
+  for (const std::string_view text : SplitTopLevel(ValueOrEmpty(list))) {
+    if (gpu_gres.Has(NameOfItem(Trim(text)))) continue;
+    const size_t open = text.ends_with(')') ? text.rfind('(') : text.npos;
+    std::vector<std::string_view> words = Split(text.substr(0, open), ":");
+    std::erase(words, "(null)");
+    const bool is_consumed = std::erase(words, "no_consume") == 0;
+    const auto parsed = ParseCountedList(Join(words, ":"));
+    if (!parsed.ok() || parsed->size() != 1) continue;
+    items.push_back({parsed->front(),
+                     open == text.npos ? "" : text.substr(open + 1, text.size() - open - 2),
+                     is_consumed});
+  }
+  return items;
+}
+
+// "3/4,0/4", where "-/4" is a GPU held whole. Up to 23.02 the item counts GPUs, and tells nothing.
+void SetFreeShares(std::string_view detail, NodeGres& gres) {
+  gres.free.reset();
+  if (!Contains(detail, '/') || detail.starts_with("IDX")) return;
+  gres.free = 0;
+  for (const std::string_view gpu : Split(detail, ",")) {
+    const uint64_t all = ParseScaled(Cut(gpu, '/').second).value_or(0);
+    const uint64_t free = all - std::min(all, ParseScaled(Cut(gpu, '/').first).value_or(all));
+    *gres.free += free;
+    gres.free_on_one_gpu = std::max(gres.free_on_one_gpu, free);
+  }
+}
+
 }  // namespace
+
+std::vector<NodeGres> ParseOtherGres(std::string_view total, std::string_view used,
+                                     const GpuGres& gpu_gres) {
+  std::vector<NodeGres> all;
+  const std::vector<OtherItem> totals = OtherItems(total, gpu_gres);
+  if (totals.empty()) return all;
+  const std::vector<OtherItem> uses = OtherItems(used, gpu_gres);
+  for (const auto& [item, detail, is_consumed] : totals) {
+    NodeGres& gres = all.emplace_back(NodeGres{item.name, item.type, item.count, item.count});
+    if (item.is_shared()) gres.free.reset();
+    for (const OtherItem& use : uses) {
+      if (use.item.name != item.name || (!use.item.type.empty() && use.item.type != item.type))
+        continue;
+      if (item.is_shared()) SetFreeShares(use.detail, gres);
+      if (!item.is_shared() && is_consumed)
+        gres.free = item.count - std::min(item.count, use.item.count);
+    }
+  }
+  return all;
+}
+
+uint32_t CountGpuSockets(std::string_view total, const GpuGres& gpu_gres) {
+  if (total.find("(S:") == total.npos) return 0;
+  GpuSet sockets = 0;
+  for (Gres gres : ParseGres(total, gpu_gres).value_or(std::vector<Gres>())) {
+    if (!gres.is_gpu || !ConsumePrefix(gres.detail, "S:")) continue;
+    if (const auto indices = ExpandIndices(gres.detail); indices.ok())
+      sockets |= SetOf(*indices).value_or(0);
+  }
+  return std::popcount(sockets);
+}
 
 absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list, const GpuGres& gpu_gres) {
   std::vector<Gres> items;

@@ -31,6 +31,13 @@ absl::StatusOr<std::vector<Gres>> ParseGres(std::string_view list, const GpuGres
 absl::StatusOr<std::vector<NodeGpus>> ParseNodeGpus(std::string_view total, std::string_view used,
                                                     const GpuGres& gpu_gres);
 
+// A node's shards, MPS and other GRES. An item that cannot be read is left out.
+std::vector<NodeGres> ParseOtherGres(std::string_view total, std::string_view used,
+                                     const GpuGres& gpu_gres);
+
+// To how many sockets a node's Gres binds GPUs.
+uint32_t CountGpuSockets(std::string_view total, const GpuGres& gpu_gres);
+
 // Which of each entry's GPUs a node's GresUsed lists as held whole. Empty if it lists none.
 std::vector<GpuSet> ParseHeldGpus(std::span<const NodeGpus> gpus, std::string_view used,
                                   const GpuGres& gpu_gres);

@@ -38,7 +38,7 @@ std::vector<std::string_view> AccountAndParents(const AccountTree& tree,
 
 bool MayUse(const Submitter& submitter, const Association* association,
             const Reservation& reservation) {
-  if (!reservation.takes_jobs || submitter.user.empty()) return false;
+  if (reservation.floats || submitter.user.empty()) return false;
   // Slurm turns a reservation's groups into its users, and may list neither.
   if (!reservation.groups.allow.empty()) {
     if (!submitter.groups || !IsInAny(*submitter.groups, reservation.groups.allow)) return false;

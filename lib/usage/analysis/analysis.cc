@@ -1,16 +1,28 @@
 #include "usage/analysis/analysis.h"
 
+#include "usage/counting/linear_gpus.h"
+
 namespace slurmlens::usage {
 namespace {
+
+std::shared_ptr<const Cluster> ClusterOf(const Snapshot& data, const CountingRules& rules,
+                                         const Analysis& previous) {
+  if (!data.jobs || !data.layout.config || !data.layout.config->scheduling.allocates_nodes) {
+    return previous.cluster && previous.cluster->IsOf(data.nodes.get(), data.layout)
+               ? previous.cluster
+               : std::make_shared<Cluster>(data.nodes, data.layout, rules);
+  }
+  const Snapshot& last = previous.snapshot;
+  if (last.nodes == data.nodes && last.jobs == data.jobs && last.layout == data.layout)
+    return previous.cluster;
+  return std::make_shared<Cluster>(
+      std::make_shared<NodeTable>(WithGpusOfJobs(*data.nodes, *data.jobs)), data.layout, rules);
+}
 
 Analysis Sum(Snapshot snapshot, const CountingRules& rules, const Analysis& previous) {
   Analysis next{.snapshot = std::move(snapshot), .rules = rules};
   const Snapshot& data = next.snapshot;
-  if (data.nodes) {
-    next.cluster = previous.cluster && previous.cluster->IsOf(data.nodes.get(), data.layout)
-                       ? previous.cluster
-                       : std::make_shared<Cluster>(data.nodes, data.layout, rules);
-  }
+  if (data.nodes) next.cluster = ClusterOf(data, rules, previous);
   if (!data.jobs) return next;
 
   // The queue takes only the models of GPUs from the nodes, and those outlast a refresh.

@@ -19,6 +19,11 @@ class DataView {
   const std::vector<Partition>* partitions() const { return InLayout<&Layout::partitions>(); }
   const std::vector<Reservation>* reservations() const { return InLayout<&Layout::reservations>(); }
   const HiddenNodes* hidden_nodes() const { return InLayout<&Layout::hidden_nodes>(); }
+  const Topologies* topologies() const { return InLayout<&Layout::topologies>(); }
+  const Licenses* licenses() const {
+    const Licenses* own_source = Read<&Analysis::snapshot, &Snapshot::licenses>();
+    return own_source != nullptr ? own_source : InLayout<&Layout::licenses>();
+  }
   const Associations* associations() const { return InAccounting<&Accounting::associations>(); }
   const QosTable* qos() const { return InAccounting<&Accounting::qos>(); }
   const PastUses* past_uses() const { return InAccounting<&Accounting::past_uses>(); }

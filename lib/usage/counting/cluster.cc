@@ -33,7 +33,7 @@ Cluster::Cluster(std::shared_ptr<const NodeTable> table, Layout layout, const Co
   nodes_by_name_.reserve(nodes.size());
   for (const Node* listed : nodes) {
     const Node& node = *listed;
-    const NodeUsage& usage = nodes_.emplace_back(Count(node));
+    const NodeUsage& usage = nodes_.emplace_back(Count(node, Contains(node.flags, "RESERVED")));
     nodes_by_name_[node.name] = &usage;
     total_.Add(usage);
     for (const NodeGpus& gpus : node.gpus) whole_gpus_allocated_ += gpus.allocated - gpus.shared;
@@ -61,7 +61,7 @@ std::vector<const Node*> Cluster::ListNodes() const {
   return nodes;
 }
 
-NodeUsage Cluster::Count(const Node& node) const {
+NodeUsage Cluster::Count(const Node& node, bool is_reserved) const {
   const NodeDetails* details = &node.details;
   if (layout_.nodes) {
     const auto known = layout_.nodes->details.find(node.name);
@@ -79,7 +79,7 @@ NodeUsage Cluster::Count(const Node& node) const {
                              partition.gpu_job_memory.DefaultBytesOfOneGpu(cpus_per_unit));
   }
   const bool tracks_memory = config == nullptr || config->tracks_memory;
-  NodeUsage usage = CountNode(node, *details, rules_,
+  NodeUsage usage = CountNode(node, *details, rules_, is_reserved,
                               tracks_memory ? std::max<uint64_t>(least_default.value_or(0), 1) : 0);
   usage.cpus_per_unit = cpus_per_unit;
   return usage;

@@ -58,6 +58,11 @@ class Cluster {
   // case, the exact one if there is one, or else all.
   std::vector<std::string_view> ModelsNamed(std::string_view name) const;
 
+  // As for a user of the reservation that holds the node.
+  NodeUsage AsUnreserved(const NodeUsage& node) const {
+    return Count(*node.node, /*is_reserved=*/false);
+  }
+
   // If no node has a GPU, a GRES that looks like one.
   std::string_view UncountedGres() const;
 
@@ -66,7 +71,7 @@ class Cluster {
  private:
   void ListPartitions();
   std::vector<const Node*> ListNodes() const;
-  NodeUsage Count(const Node& node) const;
+  NodeUsage Count(const Node& node, bool is_reserved) const;
 
   const std::shared_ptr<const NodeTable> table_;
   const Layout layout_;

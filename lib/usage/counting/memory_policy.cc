@@ -27,8 +27,10 @@ MemoryPolicy::MemoryPolicy(const Partition& partition, const ControllerConfig* c
     if (partition.rules) kind_ = Default::kWholeNode;
   }
   if (!has_gpus) settings_.default_per_gpu.reset();
-  if (config != nullptr && !config->tracks_memory)
-    settings_ = {.by_default = MemoryAmount{}, .max = settings_.max};
+  if (config != nullptr && !config->tracks_memory) {
+    settings_.by_default = MemoryAmount{};
+    settings_.default_per_gpu.reset();
+  }
   if (settings_.by_default || settings_.default_per_gpu) kind_ = Default::kAmount;
 }
 

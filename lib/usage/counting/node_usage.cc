@@ -14,7 +14,7 @@ bool HasAny(const Node& node, const Flags& flags) {
   return std::ranges::any_of(node.flags, [&](const auto& flag) { return Contains(flags, flag); });
 }
 
-State FreeState(const Node& node) {
+State FreeState(const Node& node, bool is_reserved) {
   const bool powered_down = HasAny(node, kPoweredDownFlags) ||
                             (node.state == "IDLE" && Contains(node.flags, "POWER_DOWN"));
   if (node.in_no_partition || !Contains(kWorkingStates, node.state) ||
@@ -22,7 +22,7 @@ State FreeState(const Node& node) {
       (Contains(node.flags, "NOT_RESPONDING") && !powered_down)) {
     return State::kUnavailable;
   }
-  if (Contains(node.flags, "RESERVED")) return State::kReserved;
+  if (is_reserved) return State::kReserved;
   if (powered_down) return State::kPoweredDown;
   return Contains(node.flags, "PLANNED") ? State::kPlanned : State::kIdle;
 }
@@ -47,11 +47,11 @@ std::string_view ModelOf(const Node& node, const NodeGpus& gpus, const CountingR
 }
 
 NodeUsage CountNode(const Node& node, const NodeDetails& details, const CountingRules& rules,
-                    uint64_t min_memory_bytes) {
+                    bool is_reserved, uint64_t min_memory_bytes) {
   NodeUsage usage;
   usage.node = &node;
   usage.details = &details;
-  const State free_state = usage.free_state = FreeState(node);
+  const State free_state = usage.free_state = FreeState(node, is_reserved);
   const uint64_t usable_cpus =
       node.state == "ALLOCATED" ? 0 : details.effective_cpus.value_or(node.cpus);
   const uint64_t usable_memory =

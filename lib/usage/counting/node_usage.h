@@ -55,6 +55,6 @@ struct NodeUsage : Resources {
 // Puts each of a node's GPUs, CPUs and bytes into one state. The result points to the arguments.
 // GPUs are stranded with less than `min_memory_bytes` free.
 NodeUsage CountNode(const Node& node, const NodeDetails& details, const CountingRules& rules,
-                    uint64_t min_memory_bytes = 1);
+                    bool is_reserved, uint64_t min_memory_bytes = 1);
 
 }  // namespace slurmlens::usage

@@ -69,7 +69,7 @@ def test_the_whole_request_is_in_the_flags_and_quoted_in_the_command(api):
     reply = api.call(
         "FindCapacity",
         user="ana",
-        gres="gpu:a100:1,scratch:1T",
+        gres="gpu:a100:1,scratch:0",
         tasks=2,
         cpus_per_task=3,
         memory="1.5 GiB",
@@ -79,7 +79,7 @@ def test_the_whole_request_is_in_the_flags_and_quoted_in_the_command(api):
     offer = reply["partitions"][0]
     assert offer["nodes"] == ["a100-05"]
     assert {
-        "--gres=gpu:a100:1,scratch:1T",
+        "--gres=gpu:a100:1,scratch:0",
         "--ntasks=2",
         "--cpus-per-task=3",
         "--mem=1536M",
@@ -87,7 +87,7 @@ def test_the_whole_request_is_in_the_flags_and_quoted_in_the_command(api):
     } <= set(offer["sbatch_flags"])
     assert "'--constraint=nvlink&(vram80gb|ib)'" in offer["command"]
     assert shlex.split(offer["command"]) == ["sbatch", *offer["sbatch_flags"]]
-    assert reply["unchecked"] == ["the GRES scratch:1T"]
+    assert reply["unchecked"] == []
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,8 @@ def test_a_job_that_must_wait_learns_why_and_until_when(api, limits_site, fields
     assert limits_site.hours_until(reply["later"][0]["expected_start_time"]) == hours
     assert "estimate" in reply["explanation"]
     again = api.call("FindCapacity", **reply["nearest"]["request"])
-    assert again["partitions"][0] == reply["nearest"]["partition"]
+    offer = reply["nearest"]["partition"]
+    assert again["partitions"][0] | {"costs": offer["costs"], "unchecked": again["unchecked"]} == offer
 
 
 def test_a_blocker_has_the_numbers_of_an_accounts_limit(api):

@@ -169,7 +169,6 @@ def test_a_released_replay_folder_serves_and_names_its_gaps(released_replay):
     [
         ("sacctmgr-qos.txt", UNREAD_LIMITS),
         ("scontrol-assoc-mgr.txt", "what has been used of a GrpTRESMins limit, which could not be read"),
-        ("sinfo-hidden.txt", "powered-down cloud nodes, which Slurm hides without PrivateData=cloud"),
         ("scontrol-reservations.txt", "reservations, which could not be read"),
     ],
 )
@@ -186,3 +185,12 @@ def test_a_fit_names_what_could_not_be_read(tmp_path, start_daemon, file, phrase
         assert [job_id for job_id in ("12", "13", "14") if "advice" in api.job(job_id)] == []
     if "assoc-mgr" in file:
         assert rows(api, "limit", "used", scope="association", user="ana") == [(600_000, None)]
+
+
+def test_hidden_nodes_that_could_not_be_read_take_back_only_a_never(tmp_path, start_daemon):
+    site = LimitsSite(tmp_path / "slurm")
+    (site.folder / "sinfo-hidden.txt").unlink()
+    api = start_daemon("--replay", site.folder).wait_tried().http
+    assert pick(api.call("FindCapacity", user="ana", gpus=1), "fits", "unchecked") == (True, [])
+    phrase = "powered-down cloud nodes, which Slurm hides without PrivateData=cloud"
+    assert pick(api.call("FindCapacity", user="ana", gpus=99), "fits", "never", "unchecked") == (False, False, [phrase])

@@ -53,15 +53,10 @@ def test_the_offer_has_what_the_script_asks_for(fit):
     assert (result.command, result.stderr, result.reply["unchecked"]) == (f"sbatch {FLAGS} train.sh", "", [])
 
 
-def test_what_sbatch_would_refuse_is_answered_with_a_warning(fit):
-    result = fit(changed("200G", "200GiB"))
-    assert result.command == f"sbatch {FLAGS} train.sh"
-    [line] = result.stderr.splitlines()
-    assert "line 8: sbatch will refuse --mem=200GiB" in line
-
-
-# The client finds the first, and the daemon the others.
 ERRORS = {
+    "train.sh, line 8: --mem: '200GiB' is not": changed("200G", "200GiB"),
+    "train.sh, line 2: --mail-type: 'DONE' is not": header("--mail-type=DONE"),
+    "(train.sh, line 2) is for another cluster": header("-M elsewhere"),
     "train.sh, line 8: --mem: 'lots' is not a size": changed("200G", "lots"),
     "train.sh, line 5: --gres: 'gpu:a100:x:4' is not": changed("a100:4", "a100:x:4"),
     "train.sh, line 2: --constraint: ": header("-C ib&"),
@@ -77,7 +72,7 @@ def test_a_bad_script_is_an_error_that_says_where(fit, message):
 
 def test_a_dash_is_standard_input(limits_daemon):
     result = Cli(limits_daemon).run("fit", "-u", "ana", "-", input=CLEAN)
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, f"  sbatch {FLAGS}")
+    assert result.returncode == 0 and f"  sbatch {FLAGS}" in result.stdout.splitlines()
 
 
 @pytest.mark.parametrize("option", ["--gpus=2", "-G 2"])
@@ -121,8 +116,8 @@ def test_the_nearest_fit_overrides_what_the_script_may_not_have(fit):
 
 
 def test_what_cannot_be_judged_is_named_with_its_line(fit):
-    result = fit(changed("\nsrun", "#SBATCH --licenses=matlab:2\nsrun"))
-    assert (result.command, result.reply["unchecked"]) == (f"sbatch {FLAGS} train.sh", ["--licenses=matlab:2 (train.sh, line 10)"])
+    result = fit(changed("\nsrun", "#SBATCH --cores-per-socket=2\nsrun"))
+    assert (result.command, result.reply["unchecked"]) == (f"sbatch {FLAGS} train.sh", ["--cores-per-socket=2 (train.sh, line 10)"])
 
 
 def test_the_script_is_never_run(fit, tmp_path):

@@ -126,14 +126,9 @@ def test_a_size_in_terabytes_is_too_much_and_not_an_error(cli):
 @pytest.mark.parametrize(
     "words, named",
     [
-        ("-L matlab:2", "--licenses=matlab:2"),
-        ("--array 1-50", "--array=1-50"),
         ("-d afterok:3", "--dependency=afterok:3"),
-        ("--switches=1", "--switches=1"),
-        ("--contiguous", "--contiguous"),
         ("--nice", "--nice"),
         ("--exclusive=user", "--exclusive=user"),
-        ("--tres-per-task gres/gpu:1", "--tres-per-task=gres/gpu:1"),
         ("--total-gpus a100:1,h100:1", "--gpus=a100:1,h100:1"),
     ],
 )
@@ -145,10 +140,19 @@ def test_an_option_that_cannot_be_judged_is_named_and_passed_on(cli, words, name
     assert cli.output("fit", *words).endswith(f"Not checked:\n- {named}\n")
 
 
-def test_a_gres_that_is_no_gpu_is_named_and_kept(cli):
-    reply = fit(cli, *IN_PAPER, "--gres", "gpu:a100:1,scratch:1T")
-    assert "--gres=gpu:a100:1,scratch:1T" in reply["partitions"][0]["sbatch_flags"]
-    assert ["scratch" in phrase for phrase in reply["unchecked"]] == [True]
+@pytest.mark.parametrize("flag", ["--licenses=matlab:2", "--array=1-50", "--switches=1", "--contiguous"])
+def test_an_option_that_is_judged_or_has_no_bearing_is_only_passed_on(cli, flag):
+    reply = fit(cli, *IN_PAPER, "-G", "a100", flag)
+    assert reply["unchecked"] == [] and flag in reply["partitions"][0]["command"].split()
+
+
+def test_an_option_of_a_later_release_is_an_error(cli):
+    result = cli.run("fit", "--tres-per-task=gres/gpu:1")
+    assert result.returncode == 2 and "Slurm 22.05 has no such option" in result.stderr
+
+
+def test_a_gres_that_is_no_gpu_is_judged(cli):
+    assert fit(cli, *IN_PAPER, "--gres", "gpu:a100:1,scratch:1T")["blockers"][0]["rule"] == "Gres"
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
@@ -225,3 +229,26 @@ def test_a_narrow_terminal_keeps_the_terms_of_an_offer(cli):
 def test_json_is_what_the_api_says(cli, limits_daemon, words, method, fields, key):
     printed = json.loads(cli.run(*words.split(), "--json").stdout)
     assert printed[key] and printed[key] == limits_daemon.http.call(method, **fields)[key]
+
+
+def test_srun_gives_the_command_for_a_shell(cli):
+    assert f"  srun {' '.join(PLACE)} --gres=gpu:a100:1 --pty bash\n" in cli.output("fit", *IN_PAPER, "-G", "a100", "--srun")
+
+
+@pytest.mark.parametrize(
+    "status, code, said", [(0, 0, "Slurm does not refuse the first offer."), (1, 1, "Slurm refuses the first offer: no grant")]
+)
+def test_confirm_asks_sbatch_to_test_the_first_offer(cli, tmp_path, status, code, said):
+    (tmp_path / "sbatch").write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >"$0.words"\necho no grant >&2\nexit {status}\n')
+    (tmp_path / "sbatch").chmod(0o755)
+    cli.env["PATH"] = str(tmp_path)
+    result = cli.run("fit", *IN_PAPER, "-G", "a100", "--job-name=$(id); x", "--confirm")
+    assert result.returncode == code and said in result.stdout
+    words = (tmp_path / "sbatch.words").read_text().splitlines()
+    assert words == ["--test-only", "--job-name=$(id); x", *PLACE, "--gres=gpu:a100:1", "--wrap=true"]
+
+
+def test_confirm_without_sbatch_is_an_error(cli, tmp_path):
+    cli.env["PATH"] = str(tmp_path)
+    result = cli.run("fit", *IN_PAPER, "-G", "a100", "--confirm")
+    assert result.returncode == 2 and "--confirm needs sbatch on PATH" in result.stderr

@@ -164,3 +164,9 @@ def test_certificates_are_judged_by_their_dates(doctor, tmp_path):
     assert report.subjects("ok").count("certificates") == 2
     report = doctor(*authority.issue_expired("old").flags())
     assert "/CN=old in " in report.says("FAILED", "certificates") and "FAILED" in report.verdict
+
+
+def test_it_lists_what_the_fit_cannot_judge(slurm, doctor):
+    assert "judges each setting" in doctor().says("ok", "fit")
+    slurm.write("scontrol-config.txt", "NewKey = 7\n" + slurm.read("scontrol-config.txt"))
+    assert doctor().says("warning", "fit") == "it cannot judge an unknown setting (NewKey)"

@@ -154,7 +154,7 @@ def test_the_fit_says_when_or_why_never_and_what_was_not_checked(browser, full_s
     page = browser.view(full_site, "fit?gpus=4&hours=2&user=dev")
     end = as_shown(page, full_site.http.job("5")["expected_end_time"])
     assert f"Job 5 ends by {end}." in page.wait_text(".verdict:not(.yes, .never)", "You hold 8 of the 10 GPUs")
-    assert page.facts("#later li:first-child")["Estimated start"] == end
+    assert page.facts("#later li:first-child")["Should start by"] == end
     assert re.search(r"--gres=gpu:(\w+:)?2 ", page.texts("#nearest code")[0])
 
     page = browser.view(full_site, "fit?gpus=16&user=ana")

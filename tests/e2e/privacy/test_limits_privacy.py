@@ -28,6 +28,8 @@ FITS = [
     {"total_gpus": 44, "qos": "scavenger"},
     {"gpus": 1, "node_list": "shard-01", "partition": "misc", "time_limit_seconds": DAY, "qos": "long"},
     {"node_list": "cpu-002", "partition": "cpu", "time_limit_seconds": 5 * HOUR},
+    {"script": "#!/bin/sh\n#SBATCH --gres=gpu:a100:8 --qos=normal --array=0-3 --time=10:00:00\n"},
+    {"script": "#!/bin/sh\n#SBATCH --partition=misc --gres=shard:4 --licenses=matlab:10\n"},
 ]
 USERS = ("", "ana", "ben", "cai", "dev")
 QUERIES = [
@@ -40,7 +42,7 @@ QUERIES = [
 
 # What must be in no reply: under which word, to whom, and the patterns.
 OTHERS_JOBS = [r"Job (?!1 |2 |7 )\d+ ends", r'"used": (8|36)\b', r"holds? (8|36) of", "gpus_ahead", "asking for"]
-ANY_JOB = [r"Job \d+ ends", '"used"', r"holds? \d+ of", "expected_start_time", "could start at", r"\b3h \d+m"]
+ANY_JOB = [r"Job \d+ ends", '"used"', r"holds? \d+ of", "expected_start_time", "should start by", r"\b3h \d+m"]
 OTHERS_RESERVATIONS = ["paper", "firmware", r"\b11h \d+m"]
 ASSOCIATIONS = ['"scope": "association"', r"\b(40|10) GPUs", "600000", str(SPENT)]
 SECRETS = [

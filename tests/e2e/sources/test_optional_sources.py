@@ -119,7 +119,9 @@ def test_only_the_chosen_sources_run(slurm, monitor, chosen):
     daemon = monitor(*(f"--sources={name}" for name in chosen), "--history", "0").wait_tried()  # That runs `sdiag` too.
     assert exporting(daemon) == set(chosen)
     ran = {f"{run}.txt" for run in slurm.read("runs").split()}
-    assert [name for name, (file, _) in SOURCES.items() if file in ran] == chosen
+    assert [name for name, (file, _) in SOURCES.items() if file in ran and name != "licenses"] == [
+        name for name in chosen if name != "licenses"  # The fit reads them in any case.
+    ]
 
 
 def test_an_unknown_source_is_named():

@@ -42,9 +42,8 @@ TEST(Later, IsWhenEnoughRunningJobsHaveEnded) {
   Site site = Full();
   EXPECT_EQ(Later(site, "gpus: 8"), "main n1 13600");
   EXPECT_EQ(Later(site, "gpus: 1 nodes: 2"), "main n1,n2 17200");
-  EXPECT_THAT(
-      Fit(site, "gpus: 8").explanation(),
-      testing::HasSubstr("at about 1970-01-01T03:46:40Z in partition main; that is an estimate"));
+  EXPECT_THAT(Fit(site, "gpus: 8").explanation(),
+              testing::HasSubstr("by 1970-01-01T03:46:40Z in partition main; that is an estimate"));
   site.nodes[0].state = "mixed+drain";
   EXPECT_EQ(Later(site, "gpus: 8"), "main n2 17200");
   site.jobs[1].time_limit = "UNLIMITED";
@@ -145,14 +144,13 @@ TEST(Unchecked, NamesWhatCouldStillHoldTheJob) {
   };
   const std::pair<const char*, const char*> cases[] = {
       {"JobSubmitPlugins = (null)\nMCSPlugin = mcs/none\nTopologyPlugin = topology/default", ""},
-      {"JobSubmitPlugins = lua", "the job submit plugin (lua)"},
-      {"CliFilterPlugins = lua", "the CLI filter plugin (lua)"},
-      {"MCSPlugin = mcs/user", "MCS labels (user)"},
-      {"TopologyPlugin = topology/tree", "the network's topology (tree)"}};
+      {"JobSubmitPlugins = lua", "the job submit plugin (JobSubmitPlugins=lua)"},
+      {"CliFilterPlugins = lua", "the CLI filter plugin (CliFilterPlugins=lua)"},
+      {"MCSPlugin = mcs/user", "MCS labels (MCSPlugin=mcs/user)"},
+      {"TopologyPlugin = topology/ring", "the network's topology (TopologyPlugin=topology/ring)"}};
   for (const auto& [config, phrases] : cases)
     EXPECT_EQ(unchecked({.config = config}, "user: 'ana' nodes: 2"), phrases);
-  EXPECT_EQ(unchecked({.config = "TopologyPlugin = topology/tree"}, "user: 'ana'"), "");
-  EXPECT_EQ(unchecked({}, "user: 'ana' gres: 'gpu:1,scratch:1T'"), "the GRES scratch:1T");
+  EXPECT_EQ(unchecked({.config = "TopologyPlugin = topology/ring"}, "user: 'ana'"), "");
   EXPECT_THAT(unchecked({}, ""), testing::HasSubstr("no user was named"));
   EXPECT_EQ(unchecked({.failing = {"sacctmgr-qos.txt"}}, "user: 'ana'"),
             "the limits of QOS and associations, which could not all be read");

@@ -81,7 +81,7 @@ TEST(Requests, TasksAndTotalsTakeAsFewNodesAsTheyNeed) {
       {"cpus: 4 memory_per_cpu: '257M'", "never: Hardware"},
       {"gpus: 1 exclude: 'n[2-3]'", "n1"},
       {"gpus: 1 node_list: 'n1,n2'", "n1 n2"},
-      {"gpus: 3 node_list: 'n2'", "wait: Resources"}};
+      {"gpus: 3 node_list: 'n2'", "wait: RequiredNode"}};
   for (const auto& [request, verdict] : cases)
     EXPECT_EQ(SortedNodes({}, request), verdict) << request;
 }
@@ -124,8 +124,10 @@ TEST(Flags, HoldOnlyWhatWasAskedFor) {
       {"time_limit_seconds: 4294967295", " --time=UNLIMITED"},
       {"account: 'Vision' qos: 'normal'", " --account=vision --qos=normal"},
       {"node_list: 'n1' exclude: 'n3,n2'", " --nodelist=n1 --exclude=n[2-3]"}};
+  Site site;
+  site.nodes[0].gres += ",scratch:no_consume:2T";
   for (const auto& [request, flags] : cases) {
-    const v1::FindCapacityResponse reply = Fit({}, std::string("user: 'ana' ") + request);
+    const v1::FindCapacityResponse reply = Fit(site, std::string("user: 'ana' ") + request);
     EXPECT_EQ(Join(reply.partitions().at(0).sbatch_flags(), " "),
               std::string("--partition=main") + flags);
   }

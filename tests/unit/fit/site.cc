@@ -35,8 +35,8 @@ class ServedSite : public api::ApiTest {
     PrintController(site);
     PrintAccounting(site);
     for (const std::string& recording : site.failing) slurm.Fail(recording);
-    for (const SourceId id :
-         {SourceId::kLayout, SourceId::kAssociations, SourceId::kNodes, SourceId::kJobs})
+    for (const SourceId id : {SourceId::kLayout, SourceId::kAssociations, SourceId::kLicenses,
+                              SourceId::kNodes, SourceId::kJobs})
       Refresh(id);
   }
 
@@ -67,6 +67,8 @@ class ServedSite : public api::ApiTest {
         {"scontrol-config.txt", site.config + "\n"},
         {"scontrol-partitions.txt", ScontrolRecords("PartitionName", site.partitions, "State=UP")},
         {"scontrol-nodes.txt", ScontrolRecords("NodeName", site.details, "State=IDLE")},
+        {"scontrol-topology-1.txt", site.topology},
+        {"scontrol-licenses.txt", site.licenses + "\n"},
         {"scontrol-reservations.txt",
          site.reservations.empty()
              ? "No reservations in the system\n"

@@ -38,8 +38,10 @@ struct Site {
   std::string science;
   std::vector<std::string> associations;  // Rows of others.
   std::string past_use;                   // Of vision: "GrpWall=60(30.00)".
-  std::vector<std::string> failing;       // Recordings.
-  std::optional<uint32_t> caller;         // Every uid is ana's.
+  std::string topology;                   // The output of `scontrol show topology`.
+  std::string licenses = "LicenseName=solver Total=2 Used=0 Free=2";
+  std::vector<std::string> failing;  // Recordings.
+  std::optional<uint32_t> caller;    // Every uid is ana's.
 };
 
 // Each request is in protobuf's text format. An error throws, and so fails the test.

@@ -121,7 +121,7 @@ TEST(Advice, IsAbsentWhereNoChangeIsKnownToHelp) {
     site.jobs[1].reason = reason;
     EXPECT_EQ(AdviceAt(site), "") << reason;
   }
-  site.jobs[1] = Pending({.id = "9", .licenses = "matlab:1"}, 8);
+  site.jobs[1] = Pending({.id = "9", .licenses = "solver|matlab"}, 8);
   EXPECT_EQ(AdviceAt(site), "");
   // It is about to start.
   site.jobs[1] = Pending({.id = "9"}, 4);

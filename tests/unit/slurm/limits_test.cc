@@ -49,7 +49,6 @@ TEST(QosTable, EachFlagSetsOnlyItsOwnField) {
       {"PartitionMinNodes", &Qos::ignores_min_nodes},
       {"RequiresReservation", &Qos::requires_reservation},
       {"Relative", &Qos::is_relative},
-      {"EnforceUsageThreshold", &Qos::has_usage_threshold},
       {"UsageFactorSafe", &Qos::scales_time_limit}};
   for (const auto& flag : flags) {
     const Qos qos = QosWith("Flags=NeverSeen," + flag.first);
@@ -82,8 +81,8 @@ TEST(QosTable, AQosWithABadLimitIsSkippedAndNotTakenAsUnlimited) {
 }
 
 TEST(QosTable, ColumnsAreAskedOnlyOfReleasesThatHaveThem) {
-  EXPECT_THAT(slurm::QosFormat(0), testing::EndsWith(",MinTRES"));
-  EXPECT_THAT(slurm::QosFormat(2311), testing::EndsWith(",MinTRES"));
+  EXPECT_THAT(slurm::QosFormat(0), testing::EndsWith(",MinPrioThreshold"));
+  EXPECT_THAT(slurm::QosFormat(2311), testing::EndsWith(",MinPrioThreshold"));
   EXPECT_THAT(slurm::QosFormat(2405), testing::EndsWith(",MaxTRESRunMinsPA,MaxTRESRunMinsPU"));
 }
 

@@ -20,7 +20,7 @@ TEST(Scheduling, ARecordingReads) {
   EXPECT_EQ(config.priority.fair_share_weight, 1000U);
   EXPECT_EQ(config.priority.qos.weight, 10000U);
   EXPECT_EQ(config.backfill.depth, 500U);
-  EXPECT_EQ(config.submit_plugins + config.client_filters + config.topology + config.mcs, "");
+  EXPECT_TRUE(config.unjudged.empty());
 }
 
 TEST(Scheduling, WhatIsNotPrintedIsUnknown) {
@@ -36,7 +36,7 @@ TEST(Scheduling, EachWordSetsItsField) {
       {"SelectTypeParameters = CR_SOCKET_MEMORY", &SchedulingConfig::allocates_sockets},
       {"SelectType = select/linear", &SchedulingConfig::allocates_nodes},
       {"SelectTypeParameters = CR_CORE,CR_ONE_TASK_PER_CORE", &SchedulingConfig::one_task_per_core},
-      {"PriorityFlags = MAX_TRES", &SchedulingConfig::bills_largest_resource}};
+      {"SelectTypeParameters = CR_CORE,ENFORCE_BINDING_GRES", &SchedulingConfig::enforces_binding}};
   for (const auto& [line, field] : cases) {
     EXPECT_TRUE(SchedulingOf(line).*field) << line;
     EXPECT_FALSE(SchedulingOf("").*field) << line;
@@ -63,7 +63,7 @@ TEST(Scheduling, BackfillHasItsParameters) {
   EXPECT_EQ(set.depth, 7U);
   EXPECT_EQ(set.array_tasks, 3U);
   EXPECT_EQ(backfill("bf_resolution=0").resolution_seconds, 1U);
-  EXPECT_FALSE(backfill("bf_max_job_test=7,bf_max_job_user=2").depth);
+  EXPECT_EQ(backfill("bf_max_job_user_part=3,bf_max_job_user=2").per_user, 2U);
   EXPECT_FALSE(backfill("bf_interval=-1").enabled);
   EXPECT_FALSE(SchedulingOf("SchedulerType = sched/builtin").backfill.enabled);
 }

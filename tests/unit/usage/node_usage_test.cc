@@ -19,7 +19,7 @@ using test::Spell;
 Resources Count(const SinfoRow& row, const NodeDetails& details = {},
                 const CountingRules& rules = {}) {
   const Node node = NodeWith(row);
-  const NodeUsage usage = CountNode(node, details, rules);
+  const NodeUsage usage = CountNode(node, details, rules, Contains(node.flags, "RESERVED"));
   return static_cast<const Resources&>(usage);
 }
 
@@ -76,7 +76,8 @@ TEST(GpuStates, GpusAreStrandedOnceTheMemoryOutsideMemSpecLimitIsTaken) {
 
 TEST(GpuStates, MemoryStrandsNothingWhereItIsNotConsumable) {
   const Node node = NodeWith({.memory = "1000", .allocated_memory = "1000", .gres = "gpu:2"});
-  EXPECT_EQ(Spell(CountNode(node, {}, {}, /*min_memory_bytes=*/0).gpus), "idle=2");
+  EXPECT_EQ(Spell(CountNode(node, {}, {}, /*is_reserved=*/false, /*min_memory_bytes=*/0).gpus),
+            "idle=2");
 }
 
 TEST(GpuStates, CpusAndMemoryHaveTheSameStatesButAreNeverStranded) {
@@ -89,7 +90,8 @@ TEST(GpuStates, CpusAndMemoryHaveTheSameStatesButAreNeverStranded) {
 
 TEST(GpuStates, ANodeIsAvailableUnlessUnavailableReservedOrPoweredDown) {
   const auto available = [](const char* state) {
-    return CountNode(NodeWith({.state = state}), {}, {}).available();
+    const Node node = NodeWith({.state = state});
+    return CountNode(node, {}, {}, Contains(node.flags, "RESERVED")).available();
   };
   for (const char* state : {"idle", "allocated", "idle+planned"}) EXPECT_TRUE(available(state));
   for (const char* state : {"down", "idle+reserved", "idle+powered_down"}) {
