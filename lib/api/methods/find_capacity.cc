@@ -209,6 +209,8 @@ Outcome<v1::FindCapacityResponse> FindCapacityFor(const Context& context,
   request.unjudged.insert(request.unjudged.end(), job.unjudged.begin(), job.unjudged.end());
   request.keeps_way_of_memory = job.keeps_way_of_memory;
   request.size.has_mincpus = job.has_mincpus;
+  const sbatch::GivenOption* exclusive = FindGiven(job.in_force, "exclusive");
+  request.owns_nodes = exclusive != nullptr && EqualsIgnoringCase(exclusive->value, "user");
   RETURN_IF_ERROR(context.NodesAndPartitions().status());
   for (const std::string& name : request.partitions)
     RETURN_IF_ERROR(context.NodePartition(name).status());

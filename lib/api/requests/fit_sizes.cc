@@ -16,8 +16,9 @@ absl::Status SetImpliedCounts(fit::Size& size) {
   if (size.tasks % size.tasks_per_gpu != 0)
     return Invalid("tasks: {} is not a multiple of tasks_per_gpu", size.tasks);
   if (!size.has_gpus()) size.total_gpus = size.tasks / size.tasks_per_gpu;
-  if (!size.has_gpus() && size.nodes > 0) size.gpus = 1;
-  if (!size.has_gpus()) return Invalid("tasks_per_gpu: the job has no tasks, nodes or GPUs");
+  if (!size.has_gpus() && size.has_exact_nodes()) size.gpus = 1;
+  if (!size.has_gpus())
+    return Invalid("tasks_per_gpu: the job has no GPUs, and no number of tasks or nodes");
   const uint64_t gpus =
       size.total_gpus > 0 ? size.total_gpus : size.gpus * std::max<uint64_t>(size.nodes, 1);
   if (size.tasks > 0 && size.tasks != gpus * size.tasks_per_gpu)

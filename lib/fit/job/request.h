@@ -38,6 +38,7 @@ struct Size {
 
   bool operator==(const Size&) const = default;
 
+  bool has_exact_nodes() const { return nodes > 0 && max_nodes <= nodes; }
   bool has_gpus() const { return gpus > 0 || total_gpus > 0 || gpus_per_task > 0; }
   bool has_tasks() const {
     return tasks > 0 || tasks_per_node > 0 || gpus_per_task > 0 || tasks_per_gpu > 0;
@@ -67,6 +68,7 @@ struct Request {
   std::vector<NodeId> required_nodes;
   std::vector<NodeId> excluded_nodes;
   bool oversubscribe = false;
+  bool owns_nodes = false;  // --exclusive=user
   // Its script names its memory by the CPU or by the GPU, and `sbatch` takes no --mem beside that.
   bool keeps_way_of_memory = false;
   // Flags that each offer repeats as they were given. Some stand for parts of the above.

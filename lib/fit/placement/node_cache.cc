@@ -18,6 +18,7 @@ NodeSearch& NodeCache::SearchFor(const Attempt& attempt, bool oversubscribe, int
   const Shape shape(attempt.size, attempt.kind, submission.partition(), inventory);
   Sharing sharing = Sharing::In(submission.partition(), oversubscribe);
   sharing.user = submission.charge.user;
+  sharing.owns_nodes |= request_.owns_nodes;
   if (context_.policy.scheduling().has_mcs_labels) sharing.account = submission.charge.account;
   if (submission.reservation != nullptr && !submission.reservation->parts.empty())
     sharing.reservation = submission.reservation;

@@ -92,7 +92,7 @@ Demand OfferMaker::DemandOn(const NodeSelection& selection, uint64_t named_memor
 void OfferMaker::KeepWithinLimits(Draft& draft) const {
   const bool counts_amounts = std::ranges::any_of(terms_.limits(), [](const AppliedLimit& limit) {
     return limit.resource().kind != Resource::Kind::kTime &&
-           limit.resource().kind != Resource::Kind::kJobs;
+           limit.resource().kind != Resource::Kind::kJobs && limit.rule().name != "MaxMemPerNode";
   });
   if (!counts_amounts) return;
   const Size& size = attempt_.size;
@@ -112,6 +112,18 @@ void OfferMaker::KeepWithinLimits(Draft& draft) const {
   draft.additions.node_list = true;
 }
 
+// With only the tasks on each node, Slurm finds no more nodes than that. From 23.02 it may also
+// find none where the CPUs reach beyond the socket of a GPU.
+bool OfferMaker::MustNameNodes(const Offer& offer) const {
+  const Size& size = attempt_.size;
+  if (size.nodes > 0 || size.tasks > 0 || size.tasks_per_node == 0 || context_.job != nullptr)
+    return false;
+  const NodeState& node = inventory_.nodes[offer.nodes[0]];
+  return (size.total_gpus > 0 && offer.nodes.size() > size.tasks_per_node) ||
+         (context_.policy.scheduling().binds_tasks_to_gpus && node.node->gpu_sockets > 0 &&
+          !FitsAnyLayout(shape_, shape_.least(), node));
+}
+
 void OfferMaker::AvoidFaultsOfSlurm(Offer& offer) const {
   const SchedulingConfig& site = context_.policy.scheduling();
   const Size& size = attempt_.size;
@@ -119,6 +131,7 @@ void OfferMaker::AvoidFaultsOfSlurm(Offer& offer) const {
       shape_.max_nodes() == 1 && size.gpus_per_task == 0 && context_.job == nullptr &&
       shape_.has_amounts_by_gpu())
     offer.additions.gpus_per_node = size.total_gpus;
+  if (MustNameNodes(offer)) offer.additions.nodes = offer.nodes.size();
   if (!site.miscounts_part_cores || cache_.request().keeps_way_of_memory) return;
   const NodeAllocation each = EvenAllocation(shape_, offer.nodes.size());
   for (const NodeId id : offer.nodes) {

@@ -146,9 +146,8 @@ Demand DemandOf(const Inventory& inventory, const PartitionPolicy& partition,
     }
     demand.largest_allocation.cpus =
         std::max(demand.largest_allocation.cpus, shape.exclusive() ? asked.cpus : given.cpus);
-    demand.largest_allocation.memory =
-        std::max(demand.largest_allocation.memory, shape.CappedMemory(selection.allocations[i]));
   }
+  demand.largest_allocation.memory = shape.CappedMemory();
   for (Tres* tres : {&demand.given, &demand.asked}) {
     tres->other_gres = request.other_gres;
     tres->licenses = request.licenses;

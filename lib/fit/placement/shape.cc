@@ -41,9 +41,9 @@ Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& parti
       allocates_sockets_(partition.rules->allocates_sockets),
       max_tasks_per_node_(inventory.policy.scheduling().max_tasks_per_node) {
   // Given nodes and threads but no tasks, `sbatch` asks for a task on each thread of one core.
-  if (!size_.has_tasks() && size_.threads_per_core > 1 && size_.nodes > 0 &&
-      size_.max_nodes <= size_.nodes)
+  if (!size_.has_tasks() && size_.threads_per_core > 1 && size_.has_exact_nodes())
     size_.tasks = size_.nodes * size_.threads_per_core;
+  names_cpus_per_gpu_ = size_.cpus_per_gpu > 0;
   if (size_.tasks_per_gpu > 0) size_.tasks = 0;
   // A job of one task on each node names its CPUs with --cpus-per-task.
   if (!size_.has_tasks() && size_.cpus_per_task == 0 && !size_.has_mincpus)
@@ -65,9 +65,9 @@ Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& parti
   const SchedulingConfig& site = inventory.policy.scheduling();
   const bool pairs_them =
       size_.gpus_per_task > 0 || (size_.total_gpus > 0 && size_.cpus_per_gpu > 0);
-  binds_gpus_ = kind != nullptr && !exclusive_ && size_.binding != Binding::kDisabled &&
-                (size_.binding == Binding::kEnforced || site.enforces_binding ||
-                 (site.binds_tasks_to_gpus && pairs_them));
+  const bool may_bind = kind != nullptr && !exclusive_ && size_.binding != Binding::kDisabled;
+  enforces_binding_ = may_bind && (size_.binding == Binding::kEnforced || site.enforces_binding);
+  binds_gpus_ = enforces_binding_ || (may_bind && site.binds_tasks_to_gpus && pairs_them);
   fills_cores_of_gpus_ = site.binds_tasks_to_gpus && !size_.has_tasks();
   SetNodes(*partition.rules);
 }
@@ -104,6 +104,28 @@ bool Shape::IsMiscounted(NodeAllocation share, const NodeState& node) const {
   const bool by_cpu = Memory(1, share.gpus, 0) != Memory(2, share.gpus, 0);
   return kind_ != nullptr && !exclusive_ && by_cpu && share.tasks > 1 && size_.cpus_per_task > 1 &&
          size_.cpus_per_task % node.cpus_per_core != 0;
+}
+
+// Each was seen to be refused or held on an empty node, for some counts and not for others.
+std::string_view Shape::UnjudgedLayout(NodeAllocation share, const NodeState& node,
+                                       const SchedulingConfig& site) const {
+  const bool lays_out_tasks = size_.has_tasks() || size_.cpus_per_task > 1 || size_.total_gpus > 0;
+  if (lays_out_tasks && size_.cpus > Times(share.tasks, size_.cpus_per_task)) return "--mincpus";
+  if (kind_ == nullptr) return {};
+  const bool cpus_go_by_gpu = size_.cpus_per_gpu > 0;
+  if (size_.tasks_per_socket > 0 &&
+      (cpus_go_by_gpu || one_task_per_core_ || share.tasks % size_.tasks_per_socket != 0))
+    return "--ntasks-per-socket and GPUs";
+  if (names_cpus_per_gpu_ &&
+      std::max<uint64_t>(share.tasks, size_.cpus) > Times(share.gpus, size_.cpus_per_gpu))
+    return "more tasks or CPUs than --cpus-per-gpu gives";
+  if (node.cpus_per_core == 1) return {};
+  if (cpus_go_by_gpu && size_.threads_per_core > 0 && site.miscounts_part_cores)
+    return "CPUs by the GPU on one thread of each core";
+  if (one_task_per_core_ &&
+      (size_.tasks_per_gpu > 0 || (enforces_binding_ && node.node->gpu_sockets > 0)))
+    return "GPUs and one task on each core";
+  return {};
 }
 
 NodeAllocation Shape::Completed(NodeAllocation share) const {
@@ -146,7 +168,7 @@ uint64_t Shape::TrackedMemory(uint64_t cpus, uint64_t gpus) const {
   if (size_.memory > 0) return size_.memory;
   if (size_.memory_per_cpu > 0) return Times(cpus, size_.memory_per_cpu);
   if (size_.memory_per_gpu > 0) return Times(gpus, size_.memory_per_gpu);
-  return std::min(memory_.DefaultBytes(gpus, cpus, 1) / kMiB, kTooMuch);
+  return std::min(memory_.AskedBytes(gpus, cpus) / kMiB, kTooMuch);
 }
 
 NodeResources Shape::Asked(NodeAllocation share) const {
@@ -159,6 +181,7 @@ std::pair<NodeResources, NodeResources> Shape::GivenAndAsked(NodeAllocation shar
   NodeResources given = Need(share, node);
   if (!tracks_memory_) given.memory = 0;
   const uint64_t cpus = Cpus(share, 1);
+  if (CpusPerUnit(node) == 1 && !exclusive_) given.cpus = cpus;  // Without its unused threads.
   return {given, {cpus, TrackedMemory(cpus, share.gpus), share.gpus}};
 }
 
@@ -171,10 +194,14 @@ NodeResources Shape::AskedInAll(uint64_t nodes) const {
           std::max(whole.memory, Times(nodes, each.memory)), whole.gpus};
 }
 
+// Slurm checks it before it has nodes, and takes the tasks to be spread over as many as are named.
 // Memory by the GPU escapes the cap, and so do the CPUs that come with GPUs.
-uint64_t Shape::CappedMemory(NodeAllocation share) const {
+uint64_t Shape::CappedMemory() const {
   if (size_.all_memory) return first_node_memory_;
-  return Memory(std::max(Cpus({share.tasks, 0}, 1), most_node_cpus_), 0, 0);
+  const uint64_t nodes = std::max(size_.nodes, size_.max_nodes);
+  const uint64_t tasks =
+      std::max({uint64_t{1}, size_.tasks_per_node, nodes > 0 ? DivideUp(size_.tasks, nodes) : 0});
+  return TrackedMemory(std::max(Cpus({Narrow(tasks), 0}, 1), most_node_cpus_), 0);
 }
 
 NodeResources Shape::Need(NodeAllocation share, const NodeState& node) const {
@@ -193,12 +220,29 @@ NodeResources Shape::Need(NodeAllocation share, const NodeState& node) const {
     cpus = std::max(cpus, Times(DivideUp(share.tasks, size_.tasks_per_core), all_threads));
   NodeResources need{.cpus = RoundUp(cpus, CpusPerUnit(node)), .gpus = share.gpus};
   if (exclusive_) {
-    need.cpus = std::max(need.cpus, node.total.cpus);
     need.gpus = std::max<uint64_t>(need.gpus, kind_ != nullptr ? node.Count(*kind_).total : 0);
+    need.cpus = std::max({need.cpus, node.total.cpus, Times(need.gpus, size_.cpus_per_gpu)});
   }
   need.memory = Memory(threads < all_threads ? need.cpus / all_threads * threads : need.cpus,
                        need.gpus, node.total.memory);
   return need;
+}
+
+uint64_t Shape::MostCpusBySocket(NodeAllocation share, const NodeState& node) const {
+  uint64_t sockets = node.details->sockets;
+  uint64_t each = DivideUp(node.total.cpus, sockets);
+  if (size_.tasks_per_socket > 0 && !exclusive_ && !one_task_per_core_ &&
+      size_.threads_per_core == 0)
+    each = std::min(
+        each, RoundUp(Times(size_.tasks_per_socket, size_.cpus_per_task), node.cpus_per_core));
+  // Slurm takes a socket's GPUs before the next one's, unless each GPU brings its CPUs.
+  const uint64_t bound = node.node->gpu_sockets;
+  if (enforces_binding_ && bound > 0 && node.total.gpus > 0) {
+    const bool spreads = size_.cpus_per_gpu > 0 || size_.gpus_per_task > 0;
+    sockets = std::min(
+        {sockets, bound, spreads ? share.gpus : DivideUp(share.gpus * bound, node.total.gpus)});
+  }
+  return sockets * each;
 }
 
 bool Shape::Holds(const NodeResources& room, NodeAllocation share, const NodeState& node) const {
@@ -209,6 +253,9 @@ bool Shape::Holds(const NodeResources& room, NodeAllocation share, const NodeSta
   const NodeResources need = Need(share, node);
   if (CountsCoresAsCpus() && size_.threads_per_core == 0 &&
       Memory(Times(Cpus(share, 1), node.cpus_per_core), share.gpus, 0) > room.memory)
+    return false;
+  if ((enforces_binding_ || size_.tasks_per_socket > 0) &&
+      Cpus(share, 1) > MostCpusBySocket(share, node))
     return false;
   // Cores that RestrictedCoresPerGPU keeps for the GPUs that the job leaves.
   const uint64_t kept =

@@ -38,6 +38,9 @@ class Shape {
   bool defaults_to_all_memory() const;
   // A share of several tasks that have parts of cores, GPUs, and their memory by the CPU.
   bool IsMiscounted(NodeAllocation share, const NodeState& node) const;
+  // What of the job Slurm lays out in ways that are not known here, or nothing.
+  std::string_view UnjudgedLayout(NodeAllocation share, const NodeState& node,
+                                  const SchedulingConfig& site) const;
   // Whether its CPUs must be on the sockets of its GPUs, on nodes where those are bound.
   bool binds_gpus() const { return binds_gpus_; }
   // Whether it matters on any node which sockets have the free cores.
@@ -64,7 +67,7 @@ class Shape {
   std::pair<NodeResources, NodeResources> GivenAndAsked(NodeAllocation share,
                                                         const NodeState& node) const;
   // What Slurm holds against MaxMemPerNode.
-  uint64_t CappedMemory(NodeAllocation share) const;
+  uint64_t CappedMemory() const;
   // The largest share that `room` holds.
   NodeAllocation Most(const NodeResources& room, const NodeState& node) const;
   bool Holds(const NodeResources& room, NodeAllocation share, const NodeState& node) const;
@@ -78,6 +81,7 @@ class Shape {
   void SetNodes(const PartitionRules& rules);
   // Then each CPU that it asks for must have the memory of a whole core.
   bool CountsCoresAsCpus() const { return one_task_per_core_ && size_.cpus_per_task == 1; }
+  uint64_t MostCpusBySocket(NodeAllocation share, const NodeState& node) const;
   uint32_t CpusPerUnit(const NodeState& node) const;
   uint64_t Cpus(NodeAllocation share, uint32_t cpus_per_task_unit) const;
   uint64_t Memory(uint64_t cpus, uint64_t gpus, uint64_t all) const;
@@ -89,7 +93,9 @@ class Shape {
   bool exclusive_;
   bool tracks_memory_;
   bool one_task_per_core_;
+  bool names_cpus_per_gpu_ = false;
   bool binds_gpus_ = false;
+  bool enforces_binding_ = false;
   bool fills_cores_of_gpus_ = false;  // It is given a core for each CPU, as far as there are any.
   std::optional<bool> allocates_sockets_;  // Where the partition differs from the cluster.
   uint32_t max_tasks_per_node_;

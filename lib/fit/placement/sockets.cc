@@ -50,7 +50,7 @@ NodeResources LikelyFreeOnGpuSockets(const Shape& shape, const NodeState& node,
   if (node.details->sockets == 1 || free.gpus == 0) return free;
   std::vector<Socket> sockets = SocketsWithGpus(node);
   TakeUsedCpus(node, sockets);
-  const uint64_t each = shape.CpusBesideGpu();
+  const uint64_t each = std::min(shape.CpusBesideGpu(), node.total.cpus / sockets.size());
   NodeResources usable;
   for (const Socket& socket : sockets) {
     const uint64_t gpus = each > 1 ? std::min(socket.free_gpus, socket.free_cpus / each)

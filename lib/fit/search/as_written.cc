@@ -18,8 +18,8 @@ bool NeedsNoFlag(const Request& request, const Submission& submission) {
 bool StartsUnchanged(const Request& request, const Offer& offer) {
   const GpuKind* kind = offer.attempt.kind;
   // `sbatch` refuses GPUs for each task unless it can tell the tasks.
-  const bool lacks_tasks =
-      LacksTasks(request.size) && (request.size.tasks_per_node == 0 || request.size.nodes == 0);
+  const bool lacks_tasks = LacksTasks(request.size) &&
+                           (request.size.tasks_per_node == 0 || !request.size.has_exact_nodes());
   return !offer.additions.are_needed() && offer.attempt.size == request.size && !lacks_tasks &&
          (kind == nullptr || kind->is_any() || !kind->type.empty());
 }

@@ -165,8 +165,7 @@ Verdict Search::Judge(const Attempt& attempt) {
   if (verdict.offer && cache_.request().keeps_way_of_memory &&
       context().policy.scheduling().miscounts_part_cores) {
     other = InWholeCores(attempt, *verdict.offer);
-  } else if (!verdict.offer && (size.tasks > 0 || size.total_gpus > 0) &&
-             (size.nodes == 0 || size.max_nodes > size.nodes)) {
+  } else if (!verdict.offer && (size.tasks > 0 || size.total_gpus > 0) && !size.has_exact_nodes()) {
     other = OnMoreNodes(attempt, verdict);
   }
   return other ? *std::move(other) : std::move(verdict);

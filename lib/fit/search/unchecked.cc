@@ -123,13 +123,26 @@ void AddOfNodes(const FitContext& context, const Request& request, const Offer& 
   const Size& size = offer.attempt.size;
   const bool has_several = offer.nodes.size() > 1;
   if (offer.guesses_sockets) unchecked.Add(kSocketsUnknown);
+  const Shape shape(size, offer.attempt.kind, partition, context.inventory);
+  const std::string_view layout =
+      shape.UnjudgedLayout(EvenAllocation(shape, offer.nodes.size()),
+                           context.inventory.nodes[offer.nodes[0]], context.policy.scheduling());
+  if (!layout.empty()) unchecked.Add(fmt::format("how Slurm places a job with {}", layout));
   if (!network.is_known && has_several) unchecked.Add(TopologyUnknown(partition));
   if (network.restricts() && network.part_of[offer.nodes[0]] == Network::kNoPart)
     unchecked.Add("whether Slurm uses a node that the topology leaves out");
-  if (network.has_blocks() && has_several && (size.nodes == 0 || size.max_nodes > size.nodes))
+  if (network.has_blocks() && has_several && !size.has_exact_nodes())
     unchecked.Add("the size of block that Slurm takes for a job without a fixed number of nodes");
   if (request.segment > 0 && !network.has_blocks())
     unchecked.Add(fmt::format("--segment, as partition {} has no blocks", partition.name()));
+}
+
+bool MayBeLiftedByNoReserve(const Rejection& rejection) {
+  const auto* broken = rejection.As<BrokenLimit>();
+  return rejection.charge.qos != nullptr && !rejection.charge.qos->reserves_nodes &&
+         (broken != nullptr
+              ? broken->longest_seconds && broken->limit.rule().measure != Measure::kTimeLimit
+              : rejection.rule == &kWaitingJobsRule || rejection.rule == &kReservedRule);
 }
 
 }  // namespace
@@ -213,6 +226,10 @@ Unchecked UncheckedOfRefusal(const Search& search, const Request& request,
                 "powered-down cloud nodes, which Slurm hides without PrivateData=cloud");
   add_loosening(search.has_skipped_choices(),
                 "some choices of the constraint, which has very many");
+  add_loosening(
+      context.policy.preemption().by != PreemptionConfig::By::kNothing &&
+          std::ranges::any_of(rejections, MayBeLiftedByNoReserve),
+      "whether backfill starts it anyway, as it takes a NoReserve job to need one minute");
   if (!is_permanent) AddUnread(context, request, unchecked);
   return unchecked;
 }

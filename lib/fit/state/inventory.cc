@@ -81,13 +81,13 @@ void AddGpus(Inventory& inventory, NodeId id, const usage::CountingRules& rules)
 
 void NumberHardware(Inventory& inventory) {
   using Gpus = std::vector<std::pair<const GpuKind*, uint32_t>>;
-  std::map<std::tuple<NodeResources, std::array<uint32_t, 4>, Gpus>, uint32_t> numbers;
+  std::map<std::tuple<NodeResources, std::array<uint32_t, 5>, Gpus>, uint32_t> numbers;
   for (const NodeState& state : inventory.nodes) {
     Gpus gpus;
     for (const GpusOfKind& one : state.gpus) gpus.emplace_back(one.kind, one.total);
-    const std::array<uint32_t, 4> cores = {state.cpus_per_unit, state.cpus_per_core,
-                                           state.details->sockets,
-                                           state.details->restricted_cores_per_gpu};
+    const std::array<uint32_t, 5> cores = {
+        state.cpus_per_unit, state.cpus_per_core, state.details->sockets,
+        state.details->restricted_cores_per_gpu, state.node->gpu_sockets};
     inventory.hardware.push_back(
         numbers.try_emplace({state.total, cores, std::move(gpus)}, numbers.size()).first->second);
   }

@@ -32,6 +32,7 @@ struct MemorySettings {
   std::optional<uint64_t> default_per_gpu;
   std::optional<MemoryAmount> max;
   std::optional<uint32_t> default_cpus_per_gpu;  // DefCpuPerGPU, which DefMemPerCPU multiplies.
+  bool default_is_zero = false;  // DefMemPerCPU=0. Before 25.05 a partition's hides the cluster's.
 
   bool operator==(const MemorySettings&) const = default;
 };

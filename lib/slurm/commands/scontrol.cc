@@ -27,7 +27,9 @@ MemorySettings ReadMemorySettings(const auto& value_of) {
     }
     return std::nullopt;
   };
-  MemorySettings settings{.by_default = amount("DefMemPer"), .max = amount("MaxMemPer")};
+  MemorySettings settings{.by_default = amount("DefMemPer"),
+                          .max = amount("MaxMemPer"),
+                          .default_is_zero = value_of("DefMemPerCPU") == "UNLIMITED"};
   for (std::string_view item : Split(value_of("JobDefaults"), ",")) {
     if (ConsumePrefix(item, "DefMemPerGPU=")) settings.default_per_gpu = ParseScaled(item, kMiB);
     if (ConsumePrefix(item, "DefCpuPerGPU="))

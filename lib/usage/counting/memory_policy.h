@@ -21,6 +21,8 @@ class MemoryPolicy {
   // The default on each node. 0 unless an amount is set. Slurm first rounds the CPUs up to a
   // multiple of `cpus_per_unit`.
   uint64_t DefaultBytes(uint64_t gpus, uint64_t cpus, uint32_t cpus_per_unit) const;
+  // The default as limits see it at submission, which is also where memory is not tracked.
+  uint64_t AskedBytes(uint64_t gpus, uint64_t cpus) const;
   // The default of a job that names one GPU and nothing else.
   uint64_t DefaultBytesOfOneGpu(uint32_t cpus_per_unit) const {
     return DefaultBytes(1, settings_.default_cpus_per_gpu.value_or(1), cpus_per_unit);
@@ -28,6 +30,7 @@ class MemoryPolicy {
 
  private:
   MemorySettings settings_;
+  MemorySettings asked_;
   Default kind_ = Default::kUnknown;
 };
 

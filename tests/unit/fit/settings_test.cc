@@ -31,6 +31,50 @@ TEST(BackfillCap, SkipsAJobBehindTooManyOfItsGroup) {
   }
 }
 
+TEST(BackfillDepth, CountsJobsAtLimitsAndEndsWhenItsTableIsFull) {
+  Site site{.nodes = {GpuNode("n1", 6)}, .jobs = {Running({.user = "ben", .nodes = "n1"}, 6, 600)}};
+  for (const char* id : {"2", "3"}) site.jobs.push_back(Pending({.id = id}, 8));
+  const std::string small = "user: 'ben' gpus: 1 time_limit_seconds: 60";
+  site.config = "SchedulerParameters = bf_node_space_size=4";
+  EXPECT_EQ(Nodes(site, small), "n1");
+  site.config = "SchedulerParameters = bf_node_space_size=3";
+  EXPECT_THAT(Why(site, small), HasSubstr("(bf_node_space_size)"));
+  site.config = "SchedulerParameters = bf_max_job_test=3,bf_node_space_size=9";
+  EXPECT_EQ(Nodes(site, small), "n1");
+  site.jobs.push_back(Pending({.id = "4"}, 8));
+  site.jobs.back().reason = "QOSMaxGRESPerUser";
+  EXPECT_THAT(Why(site, small), HasSubstr("(bf_max_job_test)"));
+}
+
+TEST(MemoryCap, GoesByTheTasksOfTheNodesThatAreNamed) {
+  Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0)}, .main = "MaxMemPerNode=200"};
+  for (const char* config : {"", "SelectTypeParameters = CR_CORE"}) {
+    site.config = config;
+    EXPECT_TRUE(Fit(site, With("-n 4 --mem-per-cpu=101")).fits());
+    EXPECT_TRUE(Fit(site, With("-N 2 -n 4 --mem-per-cpu=100")).fits());
+    EXPECT_TRUE(Fit(site, With("-N 2 -n 4 --mem-per-cpu=101")).never());
+  }
+}
+
+TEST(DefaultMemory, OfZeroInAPartitionIsAllBefore2505) {
+  Site site{.nodes = {GpuNode("n1", 1)}, .main = "DefMemPerCPU=UNLIMITED"};
+  site.nodes[0].allocated_memory = "24";
+  site.config = "DefMemPerCPU = 10\nSLURM_VERSION = 24.11.7";
+  EXPECT_THAT(Verdict(site, With("-c 2")), HasSubstr("--mem="));
+  site.config = "DefMemPerCPU = 10";
+  EXPECT_THAT(Verdict(site, With("-c 2")), testing::Not(HasSubstr("--mem=")));
+}
+
+TEST(UntrackedMemory, CountsTowardsALimitOnlyWhereThatDeniesTheJob) {
+  Site site = OneIdleNode("SelectTypeParameters = CR_CORE\nDefMemPerCPU = 40");
+  for (const char* options : {"--mem=500", "-c 10", "--gres=gpu:2 --mem-per-gpu=200"}) {
+    site.normal = "MaxTRES=mem=300M";
+    EXPECT_EQ(Nodes(site, With(options)), "n1");
+    site.normal += " Flags=DenyOnLimit";
+    EXPECT_THAT(Verdict(site, With(options)), StartsWith("never: qos normal MaxTRESPerJob"));
+  }
+}
+
 TEST(MemoryCap, HoldsForAllMemoryAndForAnExclusiveJobButNotByTheGpu) {
   Site site = OneIdleNode();
   site.main = "MaxMemPerNode=1000";
@@ -68,6 +112,8 @@ TEST(TaskLayout, CanMakeAJobImpossible) {
       {"-N 1 -n 32 --ntasks-per-core=1", "-N 1 -n 33 --ntasks-per-core=1"},
       {"-N 1 -n 4 --ntasks-per-socket=2", "-N 1 -n 5 --ntasks-per-socket=2"},
       {"--gres=gpu:8 --ntasks-per-gpu=2 -c 4", "--gres=gpu:8 --ntasks-per-gpu=2 -c 5"},
+      {"-N 1 --mincpus=4 --ntasks-per-socket=2", "-N 1 -n 1 --mincpus=5 --ntasks-per-socket=2"},
+      {"--exclusive --gres=gpu:1 --cpus-per-gpu=8", "--exclusive --gres=gpu:1 --cpus-per-gpu=9"},
       {"--tmp=1000", "--tmp=1001"}};
   for (const auto& [largest, too_large] : largest_and_too_large) {
     EXPECT_EQ(Nodes(site, With(largest)), "n1") << largest;
@@ -95,6 +141,67 @@ TEST(BoundGpus, NeedCoresOnTheirSocketsOnlyWhereThatIsEnforced) {
   site.nodes.push_back(GpuNode("n2", 0));
   EXPECT_EQ(Nodes(site, two), "n2");
   EXPECT_THAT(Fit(site, two).unchecked(), IsEmpty());
+}
+
+TEST(BoundGpus, LimitTheCpusToTheirSocketsWhereThatIsEnforced) {
+  Site site = OneIdleNode();
+  site.nodes[0].gres = "gpu:a100:8(S:0-1)";
+  const std::string enforced = " -c 40 --gres-flags=enforce-binding";
+  EXPECT_EQ(Nodes(site, With("--gres=gpu:4" + enforced)), "never: Hardware");
+  EXPECT_EQ(Nodes(site, With("--gres=gpu:5" + enforced)), "n1");
+  EXPECT_EQ(Nodes(site, With("-n 1 --gpus-per-task=1 -c 40")), "n1");
+}
+
+TEST(TaskLayout, IsUncheckedWhereSlurmIsErratic) {
+  const Site site = OneIdleNode();
+  for (const char* options : {"-n 1 --gres=gpu:1 --ntasks-per-socket=2",
+                              "--gpus=1 --cpus-per-gpu=2 -n 8", "--gpus=1 --mincpus=10 -n 2"})
+    EXPECT_THAT(Fit(site, With(options)).unchecked(), ElementsAre(StartsWith("how Slurm places")))
+        << options;
+  EXPECT_THAT(Fit(site, With("-n 4 --gres=gpu:4 --ntasks-per-socket=2")).unchecked(), IsEmpty());
+}
+
+TEST(TaskLayout, NeedsTheCountsThatSbatchCannotTell) {
+  const Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0)}};
+  const auto changes = [&](const std::string& line) {
+    return Join(Fit(site, "user: 'ana' script: '#!/bin/sh\\n#SBATCH " + line + "'").changed_flags(),
+                " ");
+  };
+  EXPECT_EQ(changes("--ntasks-per-node=1 --gpus=10"), "--nodes=2");
+  EXPECT_EQ(changes("--ntasks-per-node=2 --gpus=10"), "");
+  EXPECT_EQ(changes("-N 1-2 --ntasks-per-node=2 --gpus-per-task=1"), "--ntasks=2");
+  EXPECT_EQ(Nodes(site, With("-N 2 -n 1 --gpus=1")), "n1");
+  EXPECT_THAT(Verdict(site, With("-N 2 --ntasks-per-gpu=3")), HasSubstr("--gres=gpu:1"));
+}
+
+TEST(TaskLayout, NeedsItsNodesWhereTasksReachBeyondTheSocketOfAGpu) {
+  Site site = OneIdleNode();
+  site.nodes[0].gres = "gpu:a100:8(S:0-1)";
+  EXPECT_THAT(Verdict(site, With("--gres=gpu:1 --ntasks-per-node=4 -c 9")), HasSubstr("--nodes=1"));
+  EXPECT_THAT(Verdict(site, With("--gres=gpu:1 --ntasks-per-node=4 -c 8")),
+              testing::Not(HasSubstr("--nodes")));
+}
+
+TEST(UnusedThreads, CountTowardsALimitOnlyWhereCoresAreAllocated) {
+  Site site = OneIdleNode("SelectTypeParameters = CR_CPU_MEMORY");
+  site.normal = "MaxTRES=cpu=12";
+  EXPECT_EQ(Nodes(site, With("-c 8 --hint=nomultithread")), "n1");
+  site.config = "SelectTypeParameters = CR_CORE_MEMORY";
+  EXPECT_TRUE(Fit(site, With("-c 8 --hint=nomultithread")).never());
+}
+
+TEST(ExclusiveToOneUser, KeepsOffTheNodesOfOthers) {
+  const Site site{.nodes = {GpuNode("n1", 1)},
+                  .jobs = {Running({.user = "ben", .nodes = "n1"}, 1)}};
+  EXPECT_EQ(Nodes(site, With("--exclusive=user")), "wait: Resources");
+  EXPECT_EQ(Nodes(site, "user: 'ben' options: '--exclusive=user'"), "n1");
+}
+
+TEST(NoReserve, MayLiftALimitOnMinutesWhereJobsArePreempted) {
+  Site site{.normal = "GrpTRESRunMins=gres/gpu=10 Flags=NoReserve"};
+  EXPECT_TRUE(Fit(site, With("--gres=gpu:1 -t 60")).never());
+  site.config = "PreemptType = preempt/qos\nPreemptMode = REQUEUE";
+  EXPECT_FALSE(Fit(site, With("--gres=gpu:1 -t 60")).never());
 }
 
 // Of eight nodes in blocks of two and four, those that are named are full.
