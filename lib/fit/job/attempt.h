@@ -29,6 +29,7 @@ struct Additions {
   int64_t seconds = 0;
   uint64_t memory = 0;
   uint64_t nodes = 0;
+  uint64_t tasks = 0;  // Only beside `nodes`.
   uint64_t gpus_per_node = 0;
   bool node_list = false;
   bool oversubscribe = false;

@@ -135,7 +135,17 @@ std::optional<NodeResources> FreeResourceFinder::Idle(NodeId id) const {
 }
 
 std::optional<NodeResources> FreeResourceFinder::Oversubscribed(NodeId id) const {
-  if (inventory_.nodes[id].jobs.empty()) return std::nullopt;
+  const Policy& policy = inventory_.policy;
+  const auto is_exempt = [&](const NodeJob& holder) {
+    const NodeJobGroup& group = inventory_.job_groups[holder.group];
+    return policy.scheduling().exempts_from_turns && policy.preemption().takes_turns &&
+           group.partition != nullptr &&
+           holder.job->start_time.value_or(now_) +
+                   policy.ExemptSeconds({group.partition, group.qos}) >
+               now_;
+  };
+  const std::vector<NodeJob>& jobs = inventory_.nodes[id].jobs;
+  if (jobs.empty() || std::ranges::any_of(jobs, is_exempt)) return std::nullopt;
   return Without(
       id, [](const NodeJob&) { return PreemptMode::kOff; }, /*oversubscribed=*/true);
 }

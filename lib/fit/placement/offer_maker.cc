@@ -124,6 +124,21 @@ bool OfferMaker::MustNameNodes(const Offer& offer) const {
           !FitsAnyLayout(shape_, shape_.least(), node));
 }
 
+// Slurm holds the top of a range against the partition's MaxNodes.
+bool OfferMaker::MayAskForTooManyNodes() const {
+  const Size& size = attempt_.size;
+  uint64_t most = size.max_nodes;
+  if (context_.policy.scheduling().implies_max_nodes) {
+    if (size.nodes == 0)
+      most = std::max(
+          {size.tasks, size.tasks_per_node, shape_.tasks(), uint64_t{shape_.least().tasks}});
+    if (context_.job != nullptr) most = context_.job->options->tasks;
+  }
+  return std::ranges::any_of(terms_.limits(), [&](const AppliedLimit& limit) {
+    return limit.rule().name == "MaxNodes" && limit.value < most;
+  });
+}
+
 void OfferMaker::AvoidFaultsOfSlurm(Offer& offer) const {
   const SchedulingConfig& site = context_.policy.scheduling();
   const Size& size = attempt_.size;
@@ -152,6 +167,7 @@ Offer OfferMaker::OfferOn(How how, std::vector<NodeId> nodes, const NodeSet& mat
               terms_.seconds(),
               shape_.memory().kind(),
               std::move(additions)};
+  if (MayAskForTooManyNodes()) offer.additions.nodes = offer.nodes.size();
   if (attempt_.kind == nullptr) return offer;
   AvoidFaultsOfSlurm(offer);
   offer.gpu_model = attempt_.kind->model;
@@ -166,6 +182,22 @@ Offer OfferMaker::OfferOn(How how, std::vector<NodeId> nodes, const NodeSet& mat
   return offer;
 }
 
+// A job that fills its sockets may break a limit by that, unless it names its tasks. One that is
+// submitted no longer can.
+void OfferMaker::NameTasks(Draft& draft, Demand& demand) const {
+  if (!shape_.fills_sockets()) return;
+  Demand filled = demand;
+  uint64_t cpus = 0;
+  for (const NodeId id : draft.selection.nodes) cpus += inventory_.nodes[id].total.cpus;
+  const uint64_t times = DivideUp(cpus, std::max<uint64_t>(demand.given.cpus, 1));
+  filled.given.cpus = cpus;
+  if (shape_.has_memory_by_cpu()) filled.given.memory *= times;
+  filled.given.billing = BillingOf(context_.policy, attempt_.submission->partition(), filled.given);
+  if (terms_.BrokenBy(filled).size() == terms_.BrokenBy(demand).size()) return;
+  if (context_.job != nullptr) demand = std::move(filled);
+  draft.additions.nodes = draft.additions.tasks = draft.selection.nodes.size();
+}
+
 OfferAndDemand OfferMaker::ForNow(Candidates candidates, StartNow start) const {
   Draft draft{std::move(candidates),
               std::move(start.selection),
@@ -178,6 +210,7 @@ OfferAndDemand OfferMaker::ForNow(Candidates candidates, StartNow start) const {
   KeepWithinLimits(draft);
   Demand demand =
       terms_.limits().empty() ? Demand() : DemandOn(draft.selection, draft.additions.memory);
+  if (!terms_.limits().empty()) NameTasks(draft, demand);
   OfferAndDemand made{
       OfferOn(start.how, std::move(draft.selection.nodes), matching, std::move(draft.additions)),
       std::move(demand)};

@@ -44,6 +44,8 @@ class OfferMaker {
   void NameMemory(Draft& draft) const;
   void KeepWithinLimits(Draft& draft) const;
   Demand DemandOn(const NodeSelection& selection, uint64_t named_memory) const;
+  void NameTasks(Draft& draft, Demand& demand) const;
+  bool MayAskForTooManyNodes() const;
   bool MustNameNodes(const Offer& offer) const;
   void AvoidFaultsOfSlurm(Offer& offer) const;
   Offer OfferOn(How how, std::vector<NodeId> nodes, const NodeSet& matching,

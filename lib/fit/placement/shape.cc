@@ -101,9 +101,8 @@ bool Shape::defaults_to_all_memory() const {
 }
 
 bool Shape::IsMiscounted(NodeAllocation share, const NodeState& node) const {
-  const bool by_cpu = Memory(1, share.gpus, 0) != Memory(2, share.gpus, 0);
-  return kind_ != nullptr && !exclusive_ && by_cpu && share.tasks > 1 && size_.cpus_per_task > 1 &&
-         size_.cpus_per_task % node.cpus_per_core != 0;
+  return kind_ != nullptr && !exclusive_ && has_memory_by_cpu() && share.tasks > 1 &&
+         size_.cpus_per_task > 1 && size_.cpus_per_task % node.cpus_per_core != 0;
 }
 
 // Each was seen to be refused or held on an empty node, for some counts and not for others.

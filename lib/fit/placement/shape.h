@@ -43,6 +43,9 @@ class Shape {
                                   const SchedulingConfig& site) const;
   // Whether its CPUs must be on the sockets of its GPUs, on nodes where those are bound.
   bool binds_gpus() const { return binds_gpus_; }
+  // Whether Slurm gives it all the idle CPUs on the sockets of its GPUs.
+  bool fills_sockets() const { return enforces_binding_ && fills_cores_of_gpus_; }
+  bool has_memory_by_cpu() const { return Memory(1, 1, 0) != Memory(2, 1, 0); }
   // Whether it matters on any node which sockets have the free cores.
   bool counts_sockets() const {
     return !exclusive_ && (allocates_sockets_ == true || size_.tasks_per_socket > 0);

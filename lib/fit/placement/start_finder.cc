@@ -56,7 +56,8 @@ void StartFinder::DropReserved(NodeSet& nodes, int64_t seconds) const {
 // in which a job ahead waits.
 void StartFinder::DropPromised(NodeSet& nodes, int64_t seconds, bool preempts) const {
   if (!backfill_limit_.empty() && submission_.reservation == nullptr)
-    nodes -= cache_.BacklogOf(submission_.rank).nodes;
+    nodes -=
+        cache_.BacklogOf(submission_.rank).nodes | context_.plan->AwaitedAtLimits(submission_.rank);
   nodes.ForEachAlsoIn(context_.plan->promises().nodes, [&](NodeId node) {
     if (SecondsBefore(PromisedAt(node, preempts)) < seconds) nodes.Remove(node);
   });

@@ -10,6 +10,7 @@ constexpr int kMaxWidenings = 6;
 
 // Returns whether the search for nodes may go on.
 bool AskRulesBeforeSearch(const Facts& facts, Rejections& all) {
+  bool may_search = true;
   for (const Rule* rule : Rules()) {
     Rejections own = rule->before_search != nullptr ? rule->before_search(facts) : Rejections();
     if (own.empty()) continue;
@@ -18,10 +19,11 @@ bool AskRulesBeforeSearch(const Facts& facts, Rejections& all) {
       std::erase_if(all, [](const Rejection& one) { return !one.permanent; });
       return false;
     }
+    if (!may_search) continue;  // Only a later rule's "never" counts then.
     std::ranges::move(own, std::back_inserter(all));
-    if (rule->on_chosen_nodes == nullptr) return false;
+    may_search = rule->on_chosen_nodes != nullptr;
   }
-  return true;
+  return may_search;
 }
 
 Rejection AskRulesWithoutNodes(const Facts& facts, const Shortage& shortage) {

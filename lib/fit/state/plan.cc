@@ -16,6 +16,18 @@ bool HasShownPlace(const Job& job) {
          (job.reason_class == ReasonClass::kEligible || job.reason_class == ReasonClass::kOther);
 }
 
+const ReservedNodes* ReservationOf(const Inventory& inventory, const Job& job) {
+  return job.extras->reservation.empty() ? nullptr
+                                         : inventory.FindReservation(job.extras->reservation);
+}
+
+Sharing SharingOf(const Inventory& inventory, const Job& job, const PartitionPolicy& partition) {
+  Sharing sharing = Sharing::In(partition, job.options->oversubscribes);
+  sharing.user = job.user;
+  sharing.reservations_met = inventory.reservations.size();
+  return sharing;
+}
+
 }  // namespace
 
 Charge ChargeOf(const Policy& policy, const Job& job, const PartitionPolicy& partition) {
@@ -58,6 +70,7 @@ Plan::Plan(usage::DataView data, int64_t now)
     }
   }
   FindFullTable(data.queue()->index.table().jobs);
+  for (const WaitingJob& one : Waiting::Of(data).first_at_limits()) AddIfWithoutRoom(one);
 }
 
 // The table has a row for the present, and one for each time at which a planned job starts or ends.
@@ -113,6 +126,53 @@ void Plan::AddShown(const Job& job) {
     Add(job, inventory_.policy.RankOf(job, *best), start, /*is_backfilled=*/true);
 }
 
+Plan::Claim Plan::ClaimOf(const Job& job, const Request& request, const Rank& rank) const {
+  const GpuKind* kind = KindOf(inventory_, job);
+  NodeSet nodes = inventory_.NodesOf(*rank.partition) &
+                  (kind != nullptr ? kind->nodes : inventory_.all) & inventory_.up;
+  for (const NodeId node : request.excluded_nodes) nodes.Remove(node);
+  const ReservedNodes* reservation = ReservationOf(inventory_, job);
+  if (reservation != nullptr && !reservation->reservation->allows_other_nodes)
+    nodes &= reservation->nodes;
+  const auto constraint = ReadConstraint(request.constraint, nodes, [&](std::string_view feature) {
+    return inventory_.NodesWith(feature);
+  });
+  if (constraint.ok() && constraint->choices.size() == 1) nodes &= constraint->choices[0];
+  if (!request.required_nodes.empty() && request.required_nodes.size() >= request.size.nodes) {
+    nodes = inventory_.NoNodes();
+    for (const NodeId node : request.required_nodes) nodes.Add(node);
+  }
+  return {rank, Shape(request.size, kind, *rank.partition, inventory_), std::move(nodes)};
+}
+
+// Slurm checks the limit only once it has found nodes. Until then the job waits as any other does.
+void Plan::AddIfWithoutRoom(const WaitingJob& at_limit) {
+  const Job& job = *at_limit.job;
+  const Request request = RequestOf(inventory_, job);
+  const Claim claim = ClaimOf(job, request, at_limit.rank);
+  const Sharing sharing = SharingOf(inventory_, job, *claim.rank.partition);
+  const FreeResourceFinder finder(inventory_, claim.shape, sharing, now_);
+  uint64_t lacking = claim.shape.min_nodes();
+  (claim.nodes & inventory_.ready & (job.gpus > 0 ? inventory_.with_free_gpus : inventory_.all))
+      .While([&](NodeId id) {
+        const std::optional<NodeResources> free = finder.Idle(id);
+        if (free && claim.shape.Holds(*free, claim.shape.least(), inventory_.nodes[id])) --lacking;
+        return lacking > 0;
+      });
+  if (lacking > 0)
+    without_room_.emplace_back(claim.rank.Key(), request.required_nodes.empty()
+                                                     ? inventory_.NodesOf(*claim.rank.partition)
+                                                     : claim.nodes);
+}
+
+NodeSet Plan::AwaitedAtLimits(const Rank& rank) const {
+  NodeSet all = inventory_.NoNodes();
+  for (const auto& [order, nodes] : without_room_) {
+    if (order < rank.Key()) all |= nodes;
+  }
+  return all;
+}
+
 void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partition,
                       const LimitUse& use) {
   const Job& job = *waiting.job;
@@ -122,26 +182,10 @@ void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partitio
     return;
   const Request request = RequestOf(inventory_, job);
   const Rank rank = policy.RankOf(job, partition);
-  NodeSet nodes = inventory_.NodesOf(partition) & (kind != nullptr ? kind->nodes : inventory_.all) &
-                  inventory_.up;
   const GresNodes gres(inventory_, request.other_gres, request.tmp);
-  nodes &= gres.when_empty;
-  for (const NodeId node : request.excluded_nodes) nodes.Remove(node);
-  const ReservedNodes* reservation = job.extras->reservation.empty()
-                                         ? nullptr
-                                         : inventory_.FindReservation(job.extras->reservation);
-  if (reservation != nullptr && !reservation->reservation->allows_other_nodes)
-    nodes &= reservation->nodes;
-  const auto constraint = ReadConstraint(request.constraint, nodes, [&](std::string_view feature) {
-    return inventory_.NodesWith(feature);
-  });
-  if (constraint.ok() && constraint->choices.size() == 1) nodes &= constraint->choices[0];
-  const Claim& claim = claims_.emplace_back(
-      Claim{rank, Shape(request.size, kind, partition, inventory_), std::move(nodes)});
-  if (!request.required_nodes.empty() && request.required_nodes.size() >= request.size.nodes) {
-    claims_.back().nodes = inventory_.NoNodes();
-    for (const NodeId node : request.required_nodes) claims_.back().nodes.Add(node);
-  }
+  const ReservedNodes* reservation = ReservationOf(inventory_, job);
+  const Claim& claim = claims_.emplace_back(ClaimOf(job, request, rank));
+  claims_.back().nodes &= gres.when_empty;
 
   const uint32_t tasks =
       std::min({job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U),
@@ -150,9 +194,7 @@ void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partitio
       HasShownPlace(job) ? inventory_.FindNode(job.extras->scheduled_nodes[0]) : std::nullopt;
   // For an array, Slurm shows the place of only one task, and not always the first.
   if (shown && inventory_.NodesOf(partition).Has(*shown) && tasks == 1) return;
-  Sharing sharing = Sharing::In(partition, request.oversubscribe);
-  sharing.user = job.user;
-  sharing.reservations_met = inventory_.reservations.size();
+  const Sharing sharing = SharingOf(inventory_, job, partition);
   const FreeResourceFinder finder(inventory_, claim.shape, sharing, now_);
   std::vector<int64_t> free_at(inventory_.nodes.size(), kNoEnd);
   const Preemptor preemptor(inventory_, rank, now_);

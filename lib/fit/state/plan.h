@@ -29,6 +29,9 @@ class Plan {
   // Whether the jobs before `rank` fill the scheduler's table, which ends its pass.
   bool IsFullBefore(const Rank& rank) const { return full_at_ && *full_at_ < rank.Key(); }
 
+  // The nodes that jobs before `rank` wait for, although they show a limit as their reason.
+  NodeSet AwaitedAtLimits(const Rank& rank) const;
+
  private:
   struct Claim {
     Rank rank;
@@ -36,6 +39,8 @@ class Plan {
     NodeSet nodes;
   };
 
+  Claim ClaimOf(const Job& job, const Request& request, const Rank& rank) const;
+  void AddIfWithoutRoom(const WaitingJob& at_limit);
   void AddShown(const Job& job);
   void AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partition, const LimitUse& use);
   void AddFurtherTasks(const Claim& claim, const Calendar& calendar,
@@ -50,6 +55,7 @@ class Plan {
   std::vector<Claim> claims_;
   std::vector<Promise> firm_;  // One for each start, not for each node.
   std::optional<Rank::Order> full_at_;
+  std::vector<std::pair<Rank::Order, NodeSet>> without_room_;
   size_t depth_ = 0;
   uint64_t visits_ = 0;  // Of nodes, which bounds the work.
 };

@@ -2,10 +2,13 @@
 
 #include <map>
 
+#include <absl/container/flat_hash_set.h>
+
 namespace slurmlens::fit {
 namespace {
 
 constexpr uint32_t kDay = 24 * 3600;
+constexpr size_t kMaxFirstAtLimits = 32;
 
 bool WaitsItsTurn(const Job& job) {
   return job.phase == Phase::kPending && job.reason_class == ReasonClass::kEligible;
@@ -63,6 +66,11 @@ Waiting::Waiting(usage::DataView data)
   }
   std::ranges::sort(jobs_, {}, OrderIn);
   std::ranges::sort(at_limits, {}, OrderIn);
+  absl::flat_hash_set<std::pair<const PartitionPolicy*, std::string_view>> seen;
+  for (const WaitingJob& one : at_limits) {
+    if (seen.size() < kMaxFirstAtLimits && seen.emplace(one.rank.partition, one.job->user).second)
+      first_at_limits_.push_back(one);
+  }
   for (const NodeSet& one : inventory_.partition_nodes) {
     overlaps_.emplace_back();
     covered_by_.emplace_back();

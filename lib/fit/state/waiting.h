@@ -42,6 +42,8 @@ class Waiting {
   std::optional<Ahead> AheadOf(const Job& job) const;
 
   Backlog BacklogOf(const Rank& rank) const;
+  // Of the jobs that wait at a limit on resources, the first few of different users and partitions.
+  const std::vector<WaitingJob>& first_at_limits() const { return first_at_limits_; }
   const BackfillCaps& caps() const { return caps_; }
 
   // For how long the jobs before `rank`, without the first `skipped` of the queue, would fill its
@@ -70,6 +72,7 @@ class Waiting {
   std::vector<WaitingJob> jobs_;
   std::vector<Ahead> ahead_;  // Of each of those.
   std::vector<Line> lines_;
+  std::vector<WaitingJob> first_at_limits_;
   std::vector<Rank::Order> tried_at_limits_;
   // Whether the second partition has some of the first's nodes, and whether it has all.
   std::vector<std::vector<bool>> overlaps_;

@@ -61,7 +61,7 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
     count("nodes", more.nodes > 0 ? more.nodes : size.nodes);
   }
   count("ntasks", LacksTasks(size) ? offer.nodes.size() * std::max<uint64_t>(size.tasks_per_node, 1)
-                                   : size.tasks);
+                                   : std::max(size.tasks, more.tasks));
   count("ntasks-per-node", size.tasks_per_node);
   const uint64_t gpus_per_node = std::max(size.gpus, more.gpus_per_node);
   std::string gres = gpus_per_node > 0 ? GresArgument(kind, gpus_per_node) : "";

@@ -104,7 +104,8 @@ std::string JobUpdate::Command(const Offer& offer, bool on_any_nodes) const {
   add(offer.attempt.seconds != request_.seconds || offer.additions.seconds > 0 ||
           seconds != offer.seconds || MayGainTime(offer),
       "TimeLimit", TimeArgument(seconds));
-  add(is.nodes != was.nodes, "NumNodes", fmt::format("{0}-{0}", is.nodes));
+  add(is.nodes != was.nodes || offer.additions.nodes > 0, "NumNodes",
+      fmt::format("{0}-{0}", offer.nodes.size()));
   add(is.nodes != was.nodes, "NumTasks", is.nodes);
   add(is.nodes != was.nodes || is.cpus != was.cpus, "NumCPUs", is.cpus * is.nodes);
   add(is.cpus != was.cpus, "CPUsPerTask", is.cpus);

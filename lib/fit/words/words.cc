@@ -93,6 +93,9 @@ std::string DescribeTerms(const FitContext& context, const Request& request, con
           : "This Slurm miscounts the CPUs of such tasks unless the flags name the node's memory.");
   add(offer.additions.gpus_per_node > 0,
       "This Slurm can leave it waiting unless the flags also name the node's GPUs.");
+  add(offer.additions.tasks > 0,
+      "Without --ntasks, Slurm would give it all the CPUs beside its GPUs, which a limit does not "
+      "allow.");
   add(offer.additions.node_list,
       "On other nodes it would exceed a limit, so the flags name these.");
   add(!offer.attempt.size.names_memory() && offer.default_memory == Default::kUnknown,

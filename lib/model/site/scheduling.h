@@ -92,6 +92,9 @@ struct SchedulingConfig {
   // On 26.05, a job with --gpus on one node and with CPUs or memory by the GPU can wait beside an
   // empty node. It starts if it also names its GPUs for each node.
   bool loses_total_of_gpus = false;
+  // There, a job without --nodes also asks for up to a node for each task, which MaxNodes may stop.
+  bool implies_max_nodes = false;
+  bool exempts_from_turns = false;  // Gang scheduling leaves a job alone in its PreemptExemptTime.
   // There, `scontrol update Partition=` mostly fails for a user without an association.
   bool moves_only_associated_jobs = false;
   std::optional<PreemptionConfig> preemption;

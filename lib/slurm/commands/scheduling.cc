@@ -143,6 +143,8 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
                            !settings.Word("PrivateData", "cloud"),
       .miscounts_part_cores = release > 0 && release < 2302,
       .loses_total_of_gpus = release >= 2605,
+      .implies_max_nodes = release >= 2605,
+      .exempts_from_turns = release >= 2605,
       .moves_only_associated_jobs = release >= 2605,
       .priority = ReadPriority(settings),
       .backfill = ReadBackfill(settings),

@@ -46,6 +46,50 @@ TEST(BackfillDepth, CountsJobsAtLimitsAndEndsWhenItsTableIsFull) {
   EXPECT_THAT(Why(site, small), HasSubstr("(bf_max_job_test)"));
 }
 
+TEST(BackfillCap, LeavesAJobBehindOneAtItsLimitOnlyIfThatHasNoRoom) {
+  Site site{.nodes = {GpuNode("n1", 6)},
+            .jobs = {Running({.user = "ben", .nodes = "n1"}, 6, 600)},
+            .config = "SchedulerParameters = bf_max_job_part=1"};
+  for (const auto& [gpus, expected] : {std::pair(2, "n1"), {3, "wait: Priority"}}) {
+    site.jobs.resize(1);
+    site.jobs.push_back(Pending({.id = "2"}, gpus));
+    site.jobs.back().reason = "QOSMaxGRESPerUser";
+    EXPECT_EQ(Nodes(site, "user: 'ben' gpus: 1 time_limit_seconds: 60"), expected);
+  }
+}
+
+TEST(MaxNodes, HoldsForTheTopOfARangeWhichTasksImplyOn2605) {
+  Site site{.main = "MaxNodes=2"};
+  EXPECT_THAT(Verdict(site, With("-N 1-3")), HasSubstr("--nodes=1"));
+  EXPECT_THAT(Verdict(site, With("-N 1-3")), testing::Not(HasSubstr("1-3")));
+  EXPECT_THAT(Verdict(site, With("-n 3")), testing::Not(HasSubstr("--nodes")));
+  site.config = "SLURM_VERSION = 26.05.3";
+  EXPECT_THAT(Verdict(site, With("-n 3")), HasSubstr("--nodes=1"));
+  EXPECT_THAT(Verdict(site, With("-n 2")), testing::Not(HasSubstr("--nodes")));
+}
+
+TEST(Gang, LeavesAJobItsExemptTimeOn2605) {
+  Site site{.nodes = {GpuNode("n1", 1)},
+            .jobs = {Running({.user = "ben", .nodes = "n1"}, 1)},
+            .main = "OverSubscribe=FORCE:2"};
+  site.nodes[0].cpus = "64/0/0/64";
+  site.jobs[0].tres = "cpu=64,mem=1M,node=1,gres/gpu=1";
+  site.config =
+      "PreemptType = preempt/partition_prio\nPreemptMode = GANG,SUSPEND\nPreemptExemptTime = "
+      "1-00:00:00";
+  EXPECT_EQ(Nodes(site, With("--mem=1")), "n1");
+  site.config += "\nSLURM_VERSION = 26.05.3";
+  EXPECT_EQ(Nodes(site, With("--mem=1")), "wait: Resources");
+}
+
+TEST(EnforcedBinding, NeedsTasksWhereWholeSocketsWouldBreakALimit) {
+  Site site = OneIdleNode("SelectTypeParameters = CR_CORE_MEMORY,ENFORCE_BINDING_GRES");
+  site.normal = "MaxTRES=cpu=64";
+  EXPECT_THAT(Verdict(site, With("--gres=gpu:1")), testing::Not(HasSubstr("--ntasks")));
+  site.normal = "MaxTRES=cpu=8";
+  EXPECT_THAT(Verdict(site, With("--gres=gpu:1")), HasSubstr("--nodes=1 --ntasks=1"));
+}
+
 TEST(MemoryCap, GoesByTheTasksOfTheNodesThatAreNamed) {
   Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0)}, .main = "MaxMemPerNode=200"};
   for (const char* config : {"", "SelectTypeParameters = CR_CORE"}) {
@@ -276,6 +320,7 @@ TEST(Licenses, AreCountedFromTheQueue) {
   EXPECT_THAT(Later(site, With("-L solver:2")), testing::EndsWith(" 13600"));
   EXPECT_EQ(Nodes(site, With("-L solver:3")), "never: Licenses");
   EXPECT_EQ(Nodes(site, With("-L other")), "never: Licenses");
+  EXPECT_EQ(Nodes({.main = "State=DOWN"}, With("-L other")), "never: Licenses");
 }
 
 TEST(Arrays, CountEachTask) {
