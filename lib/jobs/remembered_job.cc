@@ -44,9 +44,12 @@ RememberedJob::RememberedJob(const Context& context, const JobId& id, std::span<
   if (latest == nullptr) return;
   // The last task to start has the array's own id, and may show that a task is of an older array.
   const HistoryRecord* last = history.table->WithRawId(id.number);
-  if (last != nullptr && last->id.number == id.number) note(*last);
+  if (last != nullptr && last->id.number != id.number) last = nullptr;
+  if (last != nullptr) note(*last);
 
-  bool has_all = true;
+  // Only accounting's rows tell a newer array from a requeue of that task.
+  bool has_all = last == nullptr || !queued.empty() || id.kind != JobId::Kind::kArrayTask ||
+                 named[0]->time() >= last->submit_time;
   for (const HistoryRecord* record : named) {
     if (!HaveOneOwner(*record, *latest) || record->time() < submitted) continue;
     if (!IsFinal(record->phase) || !context.SeesInHistory(*record)) {

@@ -16,7 +16,7 @@ LAST_TASK = {"JOBID'": "14_9", "ARRAY_TASK_ID": "9", "STATE": "COMPLETED", "REAS
 @pytest.fixture
 def once(slurm, start_daemon):
     """Starts a daemon that takes one snapshot, so that only lookups bring news."""
-    return lambda: start_daemon("--slurm-bin", slurm.folder, "--interval", "1h").wait_ready()
+    return lambda *flags: start_daemon("--slurm-bin", slurm.folder, "--interval", "1h", *flags).wait_ready()
 
 
 def status_of(outcome):
@@ -201,15 +201,17 @@ def end_task_of_departed_array(slurm):
 
 def test_a_task_that_has_just_ended_is_looked_up_without_its_departed_array(slurm, once):
     end_task_of_departed_array(slurm)
-    assert once().http.job("14_0")["phase"] == "SUCCEEDED"
+    assert once("--history", "0").http.job("14_0")["phase"] == "SUCCEEDED"
     assert slurm.lookups() == [("squeue", ["14_0"]), ("sacct", ["14_0"])]
 
 
-def test_a_task_from_before_the_controller_lost_its_state_is_not_of_the_latest_job(slurm, once):
+@pytest.mark.parametrize("has_history", [False, True])
+def test_a_task_from_before_the_controller_lost_its_state_is_not_of_the_latest_job(slurm, once, has_history):
     now = end_task_of_departed_array(slurm)
     slurm.update("squeue.txt", {}, SUBMIT_TIME=str(now - 30))
     slurm.set_accounted("2", JobID="14_9", JobIDRaw="14", User="ben", Submit=str(now - 30), End=str(now - 20))
-    assert once().http.error("GetJob", id="14_0").status == "NOT_FOUND"
+    daemon = once().wait_history(hours=0.1) if has_history else once("--history", "0")
+    assert daemon.http.error("GetJob", id="14_0").status == "NOT_FOUND"
 
 
 def test_detail_counts_the_departed_tasks_of_a_running_array(slurm, once):
