@@ -202,7 +202,9 @@ TEST(TaskLayout, IsUncheckedWhereSlurmIsErratic) {
                               "--gpus=1 --cpus-per-gpu=2 -n 8", "--gpus=1 --mincpus=10 -n 2"})
     EXPECT_THAT(Fit(site, With(options)).unchecked(), ElementsAre(StartsWith("how Slurm places")))
         << options;
-  EXPECT_THAT(Fit(site, With("-n 4 --gres=gpu:4 --ntasks-per-socket=2")).unchecked(), IsEmpty());
+  for (const char* options :
+       {"-n 4 --gres=gpu:4 --ntasks-per-socket=2", "-n 3 --gres=gpu:1 --mincpus=9"})
+    EXPECT_THAT(Fit(site, With(options)).unchecked(), IsEmpty()) << options;
 }
 
 TEST(TaskLayout, NeedsTheCountsThatSbatchCannotTell) {
