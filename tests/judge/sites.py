@@ -111,7 +111,7 @@ def configure(r: random.Random, site: Site, preemption: str) -> None:
         "PriorityWeightQOS=10000",
         "KillWait=2",
         f"PartitionName=scavenge Nodes={GPU_NODES} MaxTime=1-0 AllowQos=scavenger {low if by_partition else ''}",
-        f"PartitionName=work Nodes=a100-[03-05],h100-02 MaxTime=12:00:00 DefaultTime=60 DenyQos=scavenger "
+        "PartitionName=work Nodes=a100-[03-05],h100-02 MaxTime=12:00:00 DefaultTime=60 DenyQos=scavenger "
         + " ".join([r.choice(DEFAULT_MEMORY), *site.drawn["Partition"]]),
         f"PartitionName=shared Nodes=cpu-002 OverSubscribe={r.choice(['FORCE:2', 'FORCE:3', 'YES:2'])} DenyQos=scavenger",
         # Its waiting job keeps the backfill scheduler's passes counted.

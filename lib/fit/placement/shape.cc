@@ -108,10 +108,11 @@ bool Shape::IsMiscounted(NodeAllocation share, const NodeState& node) const {
 // Each was seen to be refused or held on an empty node, for some counts and not for others.
 std::string_view Shape::UnjudgedLayout(NodeAllocation share, const NodeState& node,
                                        const SchedulingConfig& site) const {
+  const bool has_plain_tasks = size_.gpus_per_task == 0 && size_.tasks_per_gpu == 0 &&
+                               size_.tasks_per_socket == 0 && !one_task_per_core_ &&
+                               (kind_ != nullptr || size_.tasks_per_node == 0);
   const bool lays_out_tasks =
-      size_.cpus_per_task > 1 || size_.total_gpus > 0 || size_.gpus_per_task > 0 ||
-      size_.tasks_per_gpu > 0 ||
-      (size_.has_tasks() && (size_.tasks_per_socket > 0 || one_task_per_core_));
+      size_.cpus_per_task > 1 || size_.total_gpus > 0 || (size_.has_tasks() && !has_plain_tasks);
   if (lays_out_tasks && size_.cpus > Times(share.tasks, size_.cpus_per_task)) return "--mincpus";
   if (kind_ == nullptr) return {};
   const bool cpus_go_by_gpu = size_.cpus_per_gpu > 0;

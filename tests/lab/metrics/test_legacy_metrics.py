@@ -110,8 +110,9 @@ def test_each_source_costs_one_rpc_a_period_and_a_scrape_none(lab, monitor):
         assert served() == after
         return [new - old for old, new in zip(before, after)]
 
-    _, _, usual = cost()
-    assert cost(*FLAGS) == [1, 1, usual + 3]
+    shares, licenses, usual = cost()
+    assert (shares, licenses) == (0, 1)  # The fit reads the licences, and shares that reading with their source.
+    assert cost(*FLAGS) == [1, 1, usual + 2]
 
 
 def test_a_part_of_the_fair_share_tree_does_not_pass_for_the_whole(lab, monitor):

@@ -198,8 +198,9 @@ TEST(BoundGpus, LimitTheCpusToTheirSocketsWhereThatIsEnforced) {
 
 TEST(TaskLayout, IsUncheckedWhereSlurmIsErratic) {
   const Site site = OneIdleNode();
-  for (const char* options : {"-n 1 --gres=gpu:1 --ntasks-per-socket=2",
-                              "--gpus=1 --cpus-per-gpu=2 -n 8", "--gpus=1 --mincpus=10 -n 2"})
+  for (const char* options :
+       {"-n 1 --gres=gpu:1 --ntasks-per-socket=2", "--gpus=1 --cpus-per-gpu=2 -n 8",
+        "--gpus=1 --mincpus=10 -n 2", "--ntasks-per-node=3 --mincpus=9"})
     EXPECT_THAT(Fit(site, With(options)).unchecked(), ElementsAre(StartsWith("how Slurm places")))
         << options;
   for (const char* options :
