@@ -185,3 +185,9 @@ class Lab:
         wait_until(lambda: not self.run(*unfinished), "an empty queue")
         while self._drained:
             self.run("scontrol", "update", f"node={self._drained.pop()}", "state=undrain")
+        # A node that was undrained counts as not responding until it has registered again.
+        silent = ["sinfo", "--all", "--noheader", "--Node", "--dead", "--format=%N"]
+        pids = {node: pid for node in set(self.run(*silent).split()) if (pid := self.pid(f"slurmd-{node}"))}
+        for pid in pids.values():
+            os.kill(pid, signal.SIGHUP)
+        wait_until(lambda: not pids.keys() & self.run(*silent).split(), "the nodes to respond")
