@@ -149,9 +149,13 @@ void OfferMaker::AvoidFaultsOfSlurm(Offer& offer) const {
   if (MustNameNodes(offer)) offer.additions.nodes = offer.nodes.size();
   if (!site.miscounts_part_cores || cache_.request().keeps_way_of_memory) return;
   const NodeAllocation each = EvenAllocation(shape_, offer.nodes.size());
+  // The size of a submitted job has only its CPUs on each node.
+  const JobOptions* job = context_.job != nullptr ? &*context_.job->options : nullptr;
+  const uint64_t tasks = job != nullptr ? DivideUp(job->tasks, offer.nodes.size()) : each.tasks;
+  const uint64_t cpus_per_task = job != nullptr ? job->cpus_per_task : size.cpus_per_task;
   for (const NodeId id : offer.nodes) {
     const NodeState& node = inventory_.nodes[id];
-    if (shape_.IsMiscounted(each, node))
+    if (shape_.IsMiscounted(tasks, cpus_per_task, node))
       offer.additions.memory = std::max(offer.additions.memory, shape_.Need(each, node).memory);
   }
 }

@@ -100,9 +100,9 @@ bool Shape::defaults_to_all_memory() const {
   return !size_.names_memory() && memory_.kind() == usage::MemoryPolicy::Default::kWholeNode;
 }
 
-bool Shape::IsMiscounted(NodeAllocation share, const NodeState& node) const {
-  return kind_ != nullptr && !exclusive_ && has_memory_by_cpu() && share.tasks > 1 &&
-         size_.cpus_per_task > 1 && size_.cpus_per_task % node.cpus_per_core != 0;
+bool Shape::IsMiscounted(uint64_t tasks, uint64_t cpus_per_task, const NodeState& node) const {
+  return kind_ != nullptr && !exclusive_ && has_memory_by_cpu() && tasks > 1 && cpus_per_task > 1 &&
+         cpus_per_task % node.cpus_per_core != 0;
 }
 
 // Each was seen to be refused or held on an empty node, for some counts and not for others.

@@ -37,7 +37,7 @@ class Shape {
   // The job names no memory, and Slurm would wait for all of a node's.
   bool defaults_to_all_memory() const;
   // A share of several tasks that have parts of cores, GPUs, and their memory by the CPU.
-  bool IsMiscounted(NodeAllocation share, const NodeState& node) const;
+  bool IsMiscounted(uint64_t tasks, uint64_t cpus_per_task, const NodeState& node) const;
   // What of the job Slurm lays out in ways that are not known here, or nothing.
   std::string_view UnjudgedLayout(NodeAllocation share, const NodeState& node,
                                   const SchedulingConfig& site) const;

@@ -152,7 +152,8 @@ std::optional<Verdict> Search::OnMoreNodes(const Attempt& attempt, Verdict verdi
 std::optional<Verdict> Search::InWholeCores(const Attempt& attempt, const Offer& offer) {
   const Shape& shape = cache_.SearchFor(attempt, cache_.request().oversubscribe, 0).shape();
   const NodeState& node = context().inventory.nodes[offer.nodes[0]];
-  if (!shape.IsMiscounted(EvenAllocation(shape, offer.nodes.size()), node)) return std::nullopt;
+  const uint64_t tasks = EvenAllocation(shape, offer.nodes.size()).tasks;
+  if (!shape.IsMiscounted(tasks, attempt.size.cpus_per_task, node)) return std::nullopt;
   Attempt rounded = offer.attempt;
   rounded.size.cpus_per_task =
       DivideUp(attempt.size.cpus_per_task, node.cpus_per_core) * node.cpus_per_core;

@@ -110,7 +110,8 @@ std::string JobUpdate::Command(const Offer& offer, bool on_any_nodes) const {
   add(is.nodes != was.nodes || is.cpus != was.cpus, "NumCPUs", is.cpus * is.nodes);
   add(is.cpus != was.cpus, "CPUsPerTask", is.cpus);
   add(is.cpus != was.cpus, "MinCPUsNode", is.cpus);
-  add(is.memory != was.memory, "MinMemoryNode", is.memory);
+  const uint64_t memory = offer.additions.memory > 0 ? offer.additions.memory : is.memory;
+  add(memory != was.memory, "MinMemoryNode", memory);
   if (is.gpus != was.gpus || ChangesModel(offer.attempt))
     add(true, "Gres", GresArgument(kind_->is_any() ? *kind_ : *offer.attempt.kind, is.gpus));
   const bool names_nodes = offer.additions.node_list || RisksSlice(submission);

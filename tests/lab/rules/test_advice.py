@@ -97,6 +97,13 @@ def test_a_time_that_ends_before_a_reservation(site, follow):
     follow(site.queue("dev", RESERVED, "-p", "main", "-t", "120"), "TimeLimit=0:55:00")
 
 
+def test_the_memory_is_named_where_slurm_would_miscount_parts_of_cores(site, follow):
+    site.add_partition("main", "a100-01")
+    site.add_reservation("soon", "a100-01", "StartTime=now+1hour", "Duration=60", "Users=root")
+    job = site.queue("dev", RESERVED, "-p", "main", "-t", "120", "-N1", "-n2", "-c5", "--gres=gpu:2", "--mem-per-cpu=1000")
+    follow(job, "TimeLimit=0:55:00" + " MinMemoryNode=10000" * (site.release() < "23.02"))
+
+
 def test_what_is_left_of_a_node(site, observe, follow):
     cases = [
         ("--gres=gpu:8", "Gres=gpu:7", "gres/gpu=7"),
