@@ -80,6 +80,12 @@ const Backlog& NodeCache::BacklogOf(const Rank& rank) {
   return known->second;
 }
 
+const NodeSet& NodeCache::AwaitedBefore(const Rank& rank) {
+  const auto [known, is_new] = awaited_.try_emplace({rank.qos, rank.Key()});
+  if (is_new) known->second = context_.plan->AwaitedAtLimits(rank) | BacklogOf(rank).nodes;
+  return known->second;
+}
+
 const Preemptor& NodeCache::PreemptorOf(const Rank& rank) {
   const Preemptor*& known = preemptor_of_[{rank.qos, rank.Key()}];
   if (known == nullptr) {

@@ -60,6 +60,8 @@ class NodeCache {
   // `choice` is one of the constraint's.
   const Hardware& HardwareFor(const Attempt& attempt, const NodeSet& choice);
   const Backlog& BacklogOf(const Rank& rank);
+  // The nodes that any job before `rank` waits for.
+  const NodeSet& AwaitedBefore(const Rank& rank);
   const Preemptor& PreemptorOf(const Rank& rank);
 
  private:
@@ -77,6 +79,7 @@ class NodeCache {
   // By the node search, partition, reservation and choice.
   absl::node_hash_map<std::array<const void*, 4>, Hardware> hardware_;
   std::map<RankKey, Backlog> backlogs_;
+  std::map<RankKey, NodeSet> awaited_;
   std::map<RankKey, const Preemptor*> preemptor_of_;
 };
 

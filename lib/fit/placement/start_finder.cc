@@ -54,10 +54,14 @@ void StartFinder::DropReserved(NodeSet& nodes, int64_t seconds) const {
 
 // Beyond backfill only the main scheduler can start the job, and that leaves alone every partition
 // in which a job ahead waits.
+const NodeSet* StartFinder::FindAwaited() const {
+  return !backfill_limit_.empty() && submission_.reservation == nullptr
+             ? &cache_.AwaitedBefore(submission_.rank)
+             : nullptr;
+}
+
 void StartFinder::DropPromised(NodeSet& nodes, int64_t seconds, bool preempts) const {
-  if (!backfill_limit_.empty() && submission_.reservation == nullptr)
-    nodes -=
-        cache_.BacklogOf(submission_.rank).nodes | context_.plan->AwaitedAtLimits(submission_.rank);
+  if (const NodeSet* awaited = FindAwaited()) nodes -= *awaited;
   nodes.ForEachAlsoIn(context_.plan->promises().nodes, [&](NodeId node) {
     if (SecondsBefore(PromisedAt(node, preempts)) < seconds) nodes.Remove(node);
   });
@@ -140,6 +144,13 @@ std::optional<StartNow> StartFinder::ByPreempting(const NodeSet& ready,
   return start;
 }
 
+// Then more room would neither start the job nor change why it waits.
+bool StartFinder::LacksOnlyItsTurn(const NodeSet& ready, const Candidates& candidates) const {
+  const NodeSet* awaited = FindAwaited();
+  return awaited != nullptr && awaited->Includes(ready) &&
+         hardware_.Select(candidates.groups, candidates.unreserved);
+}
+
 StartFinder::Result StartFinder::Find() const {
   const NodeSet none = inventory_.NoNodes();
   Result result{{{}, none, none, none, none, none}};
@@ -152,8 +163,9 @@ StartFinder::Result StartFinder::Find() const {
     Add(nodes_.Idle(booting), booting, false, candidates);
     start = StartIn(How::kBoot, candidates);
   }
-  if (!start && context_.waiting != nullptr) start = BySharing(ready, candidates);
-  if (!start && context_.waiting != nullptr) start = ByPreempting(ready, candidates);
+  if (start || context_.waiting == nullptr || LacksOnlyItsTurn(ready, candidates)) return result;
+  start = BySharing(ready, candidates);
+  if (!start) start = ByPreempting(ready, candidates);
   return result;
 }
 

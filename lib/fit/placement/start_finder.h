@@ -53,6 +53,7 @@ class StartFinder {
 
  private:
   std::string_view FindBackfillLimit() const;
+  const NodeSet* FindAwaited() const;  // Null if waiting jobs do not close whole partitions to it.
   int64_t SecondsBefore(int64_t time) const;
   void DropReserved(NodeSet& nodes, int64_t seconds) const;
   void DropPromised(NodeSet& nodes, int64_t seconds, bool preempts) const;
@@ -61,6 +62,7 @@ class StartFinder {
   std::optional<StartNow> StartIn(How how, const Candidates& candidates) const;
   std::optional<StartNow> BySharing(const NodeSet& ready, Candidates& candidates) const;
   std::optional<StartNow> ByPreempting(const NodeSet& ready, Candidates& candidates) const;
+  bool LacksOnlyItsTurn(const NodeSet& ready, const Candidates& candidates) const;
   bool SharesTooFewRows(const NodeSelection& selection) const;
   How WayOfIdle(const NodeSelection& selection) const;
 
