@@ -22,9 +22,14 @@ export function stateOf({ state, flags, outage, partition_state }) {
 /** @param {ClusterNode} node */
 export const gpusInWords = (node) => node.gpu_models.map(({ model, gpus }) => `${model}: ${inWords(gpus)}`).join("; ");
 
+/** @param {ReservationsReply} reply @param {string} node */
+function reservationsOf({ reservations }, node) {
+  const own = reservations.filter(({ nodes }) => nodes.includes(node));
+  return joined(own.slice(0, 5).map(({ name, start_time }) => `${name} from ${date(start_time)}`), "; ");
+}
+
 /** @param {ClusterNode} node */
 function details(node) {
-  const reserved = askReservations().reply?.reservations.filter(({ nodes }) => nodes.includes(node.name)) ?? [];
   return [
     node.gpus.total > 0 && bar(node.gpus),
     facts({
@@ -36,7 +41,7 @@ function details(node) {
       "Idle memory": `${bytes(node.memory.idle_bytes)} of ${bytes(node.memory.total_bytes)}`,
       Partitions: partitionLinks(node.partitions),
       Features: node.features.join(", "),
-      Reservations: joined(reserved.slice(0, 5).map(({ name, start_time }) => `${name} from ${date(start_time)}`), "; "),
+      Reservations: answer(askReservations(), "reservations", (reply) => reservationsOf(reply, node.name)),
     }),
   ];
 }

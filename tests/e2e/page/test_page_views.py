@@ -187,6 +187,17 @@ def test_every_time_is_local_and_names_its_zone(browser, full_site):
         browser.driver.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": ""})
 
 
+def test_a_node_whose_reservations_have_not_come_is_not_shown_without_any(browser, full_site):
+    assert " from " in browser.view(full_site, "nodes/a100-07").facts("#node")["Reservations"]
+    browser.driver.execute_cdp_cmd("Network.enable", {})
+    browser.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/v1/reservations*"]})
+    try:
+        assert browser.view(full_site, "nodes/a100-07").facts("#node")["Reservations"].startswith("No answer")
+    finally:
+        browser.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+        browser.driver.execute_cdp_cmd("Network.disable", {})
+
+
 def test_each_name_in_a_table_is_a_link(browser, made_up):
     cells = ", ".join(f"td[data-title={title}]" for title in ("Job", "User", "Partition", "Nodes"))
     for address in ("?partition=vision", "jobs", "jobs/7", "users/ana", "nodes/a100-01", "history", "unused"):
