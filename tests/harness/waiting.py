@@ -7,15 +7,14 @@ from pathlib import Path
 PATIENCE_SECONDS = 30
 
 
-def wait_until(condition, what, timeout=PATIENCE_SECONDS):
-    """Returns the first true value of condition(). `what` completes "waiting for ..."."""
+def wait_until(condition, what, timeout=PATIENCE_SECONDS, pause=0.005):
+    """Returns the first true value of condition(). `what` completes "waiting for ...". A costly one needs a longer `pause`."""
     deadline = time.monotonic() + timeout
-    pause = 0.005
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up after {timeout} s of waiting for {what}")
         time.sleep(pause)
-        pause = min(pause * 1.5, 0.1)
+        pause = max(pause, min(pause * 1.5, 0.1))
     return value
 
 

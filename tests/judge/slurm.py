@@ -39,6 +39,11 @@ class Slurm:
         rows = sorted((line.split("|") for line in text.splitlines()), key=lambda row: row[1] in HAS_NODES)
         return {job: Record(state, reason, int(start) if start.isdigit() else None, nodes) for job, state, reason, start, nodes in rows}
 
+    def describe(self) -> str:
+        """The queue and the reservations, for one who looks into a fault."""
+        columns = "JobID:8,UserName:5,Partition:14,QOS:10,StateCompact:3,PriorityLong:7,Reason:24,StartTime:20,TimeLimit:11,NodeList:14,SchedNodes:14,tres-alloc:90"
+        return self.lab.run("squeue", "--all", f"--Format={columns}") + self.lab.run("scontrol", "--oneliner", "show", "reservations")
+
     def passes(self) -> list[int]:
         """Of the main scheduler and of backfill."""
         return [int(count) for count in re.findall(r"Total cycles: *(\d+)", self.lab.run("sdiag"))]
@@ -63,7 +68,7 @@ class Slurm:
             before, first = self.queue(), self.passes()
             # There is no pass unless something has changed.
             self.lab.run("scontrol", "update", f"job={self.pacers[1]}", f"comment={sum(first)}")
-            wait_until(lambda: (jobs and has_started(self.queue())) or all(map(operator.gt, self.passes(), first)), "a pass")
+            wait_until(lambda: (jobs and has_started(self.queue())) or all(map(operator.gt, self.passes(), first)), "a pass", pause=0.3)
             after = self.queue()
             if has_started(after) or not (is_completing(before) or is_completing(after) or have_left(before, after)):
                 return after
@@ -71,7 +76,7 @@ class Slurm:
     def cancel(self, *jobs: str) -> None:
         if jobs:
             self.lab.run("scancel", "--quiet", *jobs)
-            wait_until(lambda: not set(jobs) & self.queue().keys(), "cancelled jobs to leave")
+            wait_until(lambda: not set(jobs) & self.queue().keys(), "cancelled jobs to leave", pause=0.1)
 
     def settle(self) -> float:
         """Waits for a backfill pass that starts no job. Returns the time."""

@@ -20,6 +20,9 @@ from judge.slurm import HAS_NODES, Slurm
 
 # Reasons that another copy of the same request can have caused.
 IN_EACH_OTHERS_WAY = ("Priority", "Resources", "None", "ReqNodeNotAvail", "Nodes required", "Reservation")
+# Refusals of where a job is sent, whatever it asks for.
+NO_ACCESS = re.compile("Access denied to requested reservation|Invalid qos specification|Invalid account or|group not permitted")
+IS_PLACE = re.compile("--(partition|account|qos|reservation)=")
 
 
 def seconds(text: str) -> float:
@@ -30,6 +33,8 @@ class Trial:
     def __init__(self, lab: Lab, site: Site) -> None:
         self.lab, self.site = lab, site
         self.background: dict[str, Job] = {}
+        self.closed: set[tuple[str, ...]] = set()  # A user and the flags of a place.
+        self.evidence = ""  # Slurm's state when a job last failed to start.
         commands = [shlex.split(command) for command in site.commands]
         # A newer controller does not start with a partition whose QOS is yet to be made.
         for command in (command for command in commands if command[0] == "sacctmgr"):
@@ -70,7 +75,7 @@ class Trial:
 
     def await_snapshot(self, daemon: Daemon, *names: str) -> None:
         since = self.slurm.settle()
-        wait_until(lambda: all(seconds(daemon.source(name)["last_success_time"]) > since for name in names), "a new snapshot")
+        wait_until(lambda: all(seconds(daemon.source(name)["last_success_time"]) > since for name in names), "a new snapshot", pause=0.1)
 
     def ask(self, daemon: Daemon, request: dict) -> dict:
         self.await_snapshot(daemon, "nodes", "jobs")
@@ -88,9 +93,17 @@ class Trial:
         job, error = self.submit(request, flags)
         if job is None:
             return error
-        record = self.slurm.await_pass(job).get(job)
+        failure = self.await_start(job)
         self.slurm.cancel(job)
-        return None if record and record.state in HAS_NODES else f"{record}"
+        return failure
+
+    def await_start(self, job: str) -> str | None:
+        """Returns the job's record if it does not start."""
+        record = self.slurm.await_pass(job).get(job)
+        if record and record.state in HAS_NODES:
+            return None
+        self.evidence = self.slurm.describe()
+        return f"{record}"
 
     def copies(self, request: dict, reservations: list[str]) -> Iterator[tuple[str, list[str]]]:
         """The request in every partition, account, QOS and reservation that the user has and it allows."""
@@ -101,7 +114,9 @@ class Trial:
         reservations = [""] if "reservation" in request else ["", *reservations]
         for partition, account, one, reservation, flags in itertools.product(*named, reservations, own_flags(request)):
             place = [f"--partition={partition}", f"--account={account}", f"--qos={one}"]
-            yield partition, place + [f"--reservation={reservation}"] * bool(reservation) + flags
+            place += [f"--reservation={reservation}"] * bool(reservation)
+            if (user, *place) not in self.closed:
+                yield partition, place + flags
 
     def try_together(self, request: dict, copies: list, starts: dict) -> tuple[list[str] | None, list]:
         """Returns the flags of a copy that started, and the copies that another may have held back."""
@@ -110,6 +125,8 @@ class Trial:
             job, error = self.submit(request, copy[1])
             if job:
                 jobs[job] = copy
+            elif NO_ACCESS.search(error) and "reservation" not in request:
+                self.closed.add((request["user"], *filter(IS_PLACE.match, copy[1])))
             elif "Submit" in error and jobs:
                 unsure.append(copy)
         queue = self.slurm.await_pass(*jobs) if jobs else {}
@@ -149,10 +166,10 @@ class Trial:
         result = {}
         if told.get("advice_is_command"):
             done = subprocess.run(shlex.split(told["advice"]), capture_output=True, text=True, **self.lab.account(request["user"]))
-            record = self.slurm.await_pass(job).get(job)
             result["advice"] = told["advice"]
-            if not (record and record.state in HAS_NODES):
-                result["failed_advice"] = f"{told['advice']}: {record} {done.stderr.strip()}"
+            if failure := self.await_start(job):
+                result["failed_advice"] = f"{told['advice']}: {failure} {done.stderr.strip()}"
+                result["told"] = told["explanation"]
         self.slurm.cancel(job)
         return result
 
@@ -169,6 +186,7 @@ class Trial:
             result["false_no"], result["slurm_starts"] = self.try_everywhere(request, [name for name in self.reservations if name != "repair"])
             if not result["false_no"]:
                 result |= self.follow_advice(daemon, request)
+        result["evidence"], self.evidence = self.evidence, ""
         self.restore()
         return result
 
