@@ -47,7 +47,7 @@ constexpr Row kRows[] = {
    "SlurmctldParameters TopologyParam TopologyPlugin", kEachWord},
   {kSetting, "", "AccountingStorageType ClusterName PrivateData SLURM_VERSION SlurmUser", kAccess},
   {kSetting, "", "AccountingStorageTRES EnforcePartLimits MaxMemPerCPU MaxMemPerNode PriorityCalcPeriod", kLimits},
-  {kSetting, "", "DefMemPerCPU DefMemPerNode MaxTasksPerNode ResumeProgram SuspendTimeout", kSize},
+  {kSetting, "", "DefMemPerCPU DefMemPerNode ResumeProgram SuspendTimeout", kSize},
   {kSetting, "", "MaxArraySize MaxJobCount MinJobAge", Judged("Array")},
   {kSetting, "", "PreemptExemptTime", kPreempting},
   {kSetting, "", "PriorityWeightFairShare PriorityWeightPartition PriorityWeightQOS", kTurn},
@@ -73,8 +73,8 @@ constexpr Row kRows[] = {
   {kSetting, "", "BatchStartTimeout BcastExclude BcastParameters CpuFreqDef CpuFreqGovernors EioTimeout "
    "Epilog EpilogMsgTime EpilogSlurmctld EpilogTimeout GetEnvTimeout GpuFreqDef InactiveLimit "
    "InteractiveStepOptions JobContainerType JobFileAppend JobRequeue KillOnBadExit KillWait "
-   "LaunchParameters LaunchType MaxBatchRequeue MaxStepCount MpiDefault MpiParams NamespaceType "
-   "OverTimeLimit PowerParameters PowerPlugin PrEpParameters PrEpPlugins ProctrackType Prolog "
+   "LaunchParameters LaunchType MaxBatchRequeue MaxStepCount MaxTasksPerNode MpiDefault MpiParams "
+   "NamespaceType OverTimeLimit PowerParameters PowerPlugin PrEpParameters PrEpPlugins ProctrackType Prolog "
    "PrologEpilogTimeout PrologFlags PrologSlurmctld PrologTimeout PropagatePrioProcess "
    "PropagateResourceLimits PropagateResourceLimitsExcept RequeueExit RequeueExitHold ResvEpilog "
    "ResvOverRun ResvProlog SrunEpilog SrunPortRange SrunProlog TaskEpilog TaskPlugin "

@@ -13,17 +13,17 @@ absl::Status SetImpliedCounts(fit::Size& size) {
   if (size.tasks_per_gpu == 0) return absl::OkStatus();
   if (size.gpus_per_task > 0 || size.tasks_per_node > 0)
     return Invalid("tasks_per_gpu: Slurm does not take it beside gpus_per_task or tasks_per_node");
-  if (size.tasks % size.tasks_per_gpu != 0)
+  if (size.has_gpus()) {
+    if (size.total_gpus == 0 && size.nodes == 0 && size.tasks > size.gpus * size.tasks_per_gpu)
+      size.nodes = fit::DivideUp(size.tasks, size.gpus * size.tasks_per_gpu);
+    return absl::OkStatus();
+  }
+  if (size.tasks > size.tasks_per_gpu && size.tasks % size.tasks_per_gpu != 0)
     return Invalid("tasks: {} is not a multiple of tasks_per_gpu", size.tasks);
-  if (!size.has_gpus()) size.total_gpus = size.tasks / size.tasks_per_gpu;
+  size.total_gpus = fit::DivideUp(size.tasks, size.tasks_per_gpu);
   if (!size.has_gpus() && size.has_exact_nodes()) size.gpus = 1;
   if (!size.has_gpus())
     return Invalid("tasks_per_gpu: the job has no GPUs, and no number of tasks or nodes");
-  const uint64_t gpus =
-      size.total_gpus > 0 ? size.total_gpus : size.gpus * std::max<uint64_t>(size.nodes, 1);
-  if (size.tasks > 0 && size.tasks != gpus * size.tasks_per_gpu)
-    return Invalid("tasks: {} is not tasks_per_gpu times the job's {}", size.tasks,
-                   Plural(gpus, "GPU"));
   return absl::OkStatus();
 }
 

@@ -52,10 +52,13 @@ Request RequestOf(const Inventory& inventory, const Job& job) {
   const JobOptions& options = *job.options;
   const uint64_t nodes = std::max(job.resources->node_count.value_or(1), 1U);
   Request request{
-      .size = {.nodes = nodes, .exclusive = options.exclusive},
+      .size = {.nodes = nodes,
+               .threads_per_core = options.uses_one_thread ? 1U : 0U,
+               .exclusive = options.exclusive},
       .seconds = job.time_limit_seconds.value_or(0),
       .other_gres = OtherGresOf(inventory, job),
       .licenses = ParseCountedList(options.licenses).value_or(std::vector<CountedItem>()),
+      .tmp = options.tmp_mebibytes,
       .array_tasks = job.tasks,
       .constraint = std::string(options.constraint),
       .partitions = {job.partitions.begin(), job.partitions.end()},
@@ -67,7 +70,8 @@ Request RequestOf(const Inventory& inventory, const Job& job) {
       .oversubscribe = options.oversubscribes};
   Size& size = request.size;
   const uint64_t cpus = job.resources->cpus.value_or(1);
-  size.cpus = DivideUp(cpus, nodes);
+  size.has_mincpus = options.min_cpus > DivideUp(cpus, nodes);
+  size.cpus = size.has_mincpus ? options.min_cpus : DivideUp(cpus, nodes);
   size.gpus =
       job.resources->gpus_per_node ? *job.resources->gpus_per_node : DivideUp(job.gpus, nodes);
   // `squeue` does not say whether the memory is for each node or each CPU, but the total tells.

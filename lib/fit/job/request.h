@@ -43,6 +43,14 @@ struct Size {
   bool has_tasks() const {
     return tasks > 0 || tasks_per_node > 0 || gpus_per_task > 0 || tasks_per_gpu > 0;
   }
+  // The fewest nodes that hold `tasks`, with at most `tasks_per_node` on each. Both must be set.
+  uint64_t nodes_of_tasks() const {
+    return std::max(std::min(nodes, tasks), DivideUp(tasks, tasks_per_node));
+  }
+  // Some node would have fewer than `tasks_per_node`.
+  bool has_uneven_tasks() const {
+    return tasks > 0 && tasks_per_node > 0 && tasks != nodes_of_tasks() * tasks_per_node;
+  }
   bool names_memory() const {
     return memory > 0 || memory_per_cpu > 0 || memory_per_gpu > 0 || all_memory;
   }

@@ -20,9 +20,19 @@ uint64_t MaxCpusOn(const PartitionRules& rules, const NodeState& node) {
       uint64_t{rules.max_cpus_per_socket.value_or(UINT32_MAX)} * node.details->sockets);
 }
 
+bool FreeResourceFinder::IsKeptApartByUser(const NodeJob& holder) const {
+  return (sharing_.owns_nodes || holder.owns_node) && holder.job->user != sharing_.user;
+}
+
+bool FreeResourceFinder::IsOfOtherUsers(NodeId id) const {
+  const NodeState& node = inventory_.nodes[id];
+  return (sharing_.owns_nodes || node.has_owner) &&
+         std::ranges::any_of(node.jobs, [&](const NodeJob& one) { return IsKeptApartByUser(one); });
+}
+
 // Slurm does not mix jobs that share their CPUs with jobs that do not.
 bool FreeResourceFinder::MayJoin(const NodeJob& holder) const {
-  if ((sharing_.owns_nodes || holder.owns_node) && holder.job->user != sharing_.user) return false;
+  if (IsKeptApartByUser(holder)) return false;
   if (sharing_.shares_cpus) return holder.shares_cpus;
   return !holder.may_be_shared || inventory_.PartitionOf(holder) == sharing_.partition;
 }

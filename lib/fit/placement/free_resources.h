@@ -41,11 +41,14 @@ class FreeResourceFinder {
 
   // When running jobs will have left room for `share`, or kNoEnd. It may be in the past.
   int64_t FreeAt(NodeId node, NodeAllocation share, const Preemptor& preemptor) const;
+  // Whether another user has it alone, or is on it and this job wants it alone.
+  bool IsOfOtherUsers(NodeId node) const;
 
  private:
   // `fate` says what happens to each holder.
   template <typename Fate>
   std::optional<NodeResources> Without(NodeId id, Fate fate, bool oversubscribed = false) const;
+  bool IsKeptApartByUser(const NodeJob& holder) const;
   bool MayJoin(const NodeJob& holder) const;
   bool MayUseOwned(const NodeState& node) const;
   NodeResources BesideReservations(NodeId id, NodeResources free) const;

@@ -144,8 +144,7 @@ Demand DemandOf(const Inventory& inventory, const PartitionPolicy& partition,
     if (shape.exclusive()) {
       for (const GpusOfKind& gpus : node.gpus) AddGpus(*gpus.kind, gpus.total, demand.given);
     }
-    demand.largest_allocation.cpus =
-        std::max(demand.largest_allocation.cpus, shape.exclusive() ? asked.cpus : given.cpus);
+    demand.largest_allocation.cpus = std::max(demand.largest_allocation.cpus, given.cpus);
   }
   demand.largest_allocation.memory = shape.CappedMemory();
   for (Tres* tres : {&demand.given, &demand.asked}) {

@@ -25,7 +25,16 @@ uint32_t Largest(uint64_t low, uint64_t high, const auto& holds) {
   return Narrow(low);
 }
 
+// 0 where the node's GPUs are bound to none.
+uint64_t FewestSocketsOf(uint64_t gpus, const NodeState& node) {
+  return node.total.gpus == 0 ? 0 : DivideUp(gpus * node.node->gpu_sockets, node.total.gpus);
+}
+
 }  // namespace
+
+bool MindsUnevenTasks(const Size& size, const SchedulingConfig& site) {
+  return site.binds_tasks_to_gpus || size.gpus_per_task > 0;
+}
 
 Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& partition,
              const Inventory& inventory)
@@ -39,12 +48,17 @@ Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& parti
       one_task_per_core_(inventory.policy.scheduling().one_task_per_core ||
                          size.tasks_per_core == 1),
       allocates_sockets_(partition.rules->allocates_sockets),
-      max_tasks_per_node_(inventory.policy.scheduling().max_tasks_per_node) {
+      has_uneven_tasks_(size.has_uneven_tasks()) {
   // Given nodes and threads but no tasks, `sbatch` asks for a task on each thread of one core.
   if (!size_.has_tasks() && size_.threads_per_core > 1 && size_.has_exact_nodes())
     size_.tasks = size_.nodes * size_.threads_per_core;
   names_cpus_per_gpu_ = size_.cpus_per_gpu > 0;
-  if (size_.tasks_per_gpu > 0) size_.tasks = 0;
+  if (size_.tasks_per_gpu > 0) {
+    const uint64_t gpus =
+        size_.total_gpus > 0 ? size_.total_gpus : size_.gpus * std::max<uint64_t>(size_.nodes, 1);
+    overrides_tasks_ = size.tasks > 0 && size.tasks != Times(gpus, size_.tasks_per_gpu);
+    size_.tasks = 0;
+  }
   // A job of one task on each node names its CPUs with --cpus-per-task.
   if (!size_.has_tasks() && size_.cpus_per_task == 0 && !size_.has_mincpus)
     size_.cpus_per_task = std::exchange(size_.cpus, 0);
@@ -68,6 +82,8 @@ Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& parti
   const bool may_bind = kind != nullptr && !exclusive_ && size_.binding != Binding::kDisabled;
   enforces_binding_ = may_bind && (size_.binding == Binding::kEnforced || site.enforces_binding);
   binds_gpus_ = enforces_binding_ || (may_bind && site.binds_tasks_to_gpus && pairs_them);
+  keeps_mincpus_beside_gpus_ =
+      may_bind && site.binds_tasks_to_gpus && size_.has_mincpus && !size_.has_tasks();
   fills_cores_of_gpus_ = site.binds_tasks_to_gpus && !size_.has_tasks();
   SetNodes(*partition.rules);
 }
@@ -101,34 +117,11 @@ bool Shape::defaults_to_all_memory() const {
 }
 
 bool Shape::IsMiscounted(uint64_t tasks, uint64_t cpus_per_task, const NodeState& node) const {
-  return kind_ != nullptr && !exclusive_ && has_memory_by_cpu() && tasks > 1 && cpus_per_task > 1 &&
-         cpus_per_task % node.cpus_per_core != 0;
-}
-
-// Each was seen to be refused or held on an empty node, for some counts and not for others.
-std::string_view Shape::UnjudgedLayout(NodeAllocation share, const NodeState& node,
-                                       const SchedulingConfig& site) const {
-  const bool has_plain_tasks = size_.gpus_per_task == 0 && size_.tasks_per_gpu == 0 &&
-                               size_.tasks_per_socket == 0 && !one_task_per_core_ &&
-                               (kind_ != nullptr || size_.tasks_per_node == 0);
-  const bool lays_out_tasks =
-      size_.cpus_per_task > 1 || size_.total_gpus > 0 || (size_.has_tasks() && !has_plain_tasks);
-  if (lays_out_tasks && size_.cpus > Times(share.tasks, size_.cpus_per_task)) return "--mincpus";
-  if (kind_ == nullptr) return {};
-  const bool cpus_go_by_gpu = size_.cpus_per_gpu > 0;
-  if (size_.tasks_per_socket > 0 &&
-      (cpus_go_by_gpu || one_task_per_core_ || share.tasks % size_.tasks_per_socket != 0))
-    return "--ntasks-per-socket and GPUs";
-  if (names_cpus_per_gpu_ &&
-      std::max<uint64_t>(share.tasks, size_.cpus) > Times(share.gpus, size_.cpus_per_gpu))
-    return "more tasks or CPUs than --cpus-per-gpu gives";
-  if (node.cpus_per_core == 1) return {};
-  if (cpus_go_by_gpu && size_.threads_per_core > 0 && site.miscounts_part_cores)
-    return "CPUs by the GPU on one thread of each core";
-  if (one_task_per_core_ &&
-      (size_.tasks_per_gpu > 0 || (enforces_binding_ && node.node->gpu_sockets > 0)))
-    return "GPUs and one task on each core";
-  return {};
+  if (kind_ == nullptr || tasks <= 1 || cpus_per_task <= 1 ||
+      cpus_per_task % node.cpus_per_core == 0)
+    return false;
+  if (size_.tasks_per_node == 0) return !exclusive_ && has_memory_by_cpu();
+  return Memory(1, 1, 0) != Memory(2, 2, 0);
 }
 
 NodeAllocation Shape::Completed(NodeAllocation share) const {
@@ -147,16 +140,29 @@ uint32_t Shape::CpusPerUnit(const NodeState& node) const {
   return *allocates_sockets_ ? Narrow(node.total.cpus / node.details->sockets) : node.cpus_per_core;
 }
 
-uint64_t Shape::Cpus(NodeAllocation share, uint32_t cpus_per_task_unit) const {
-  uint64_t cpus = std::max({Times(share.tasks, RoundUp(size_.cpus_per_task, cpus_per_task_unit)),
-                            Times(share.gpus, size_.cpus_per_gpu), size_.cpus});
-  // Above MaxMemPerCPU, Slurm gives each task more CPUs.
+uint64_t Shape::CpusOfTasks(NodeAllocation share, uint32_t cpus_per_task_unit) const {
+  return Times(share.tasks, RoundUp(size_.cpus_per_task, cpus_per_task_unit));
+}
+
+uint64_t Shape::CpusOfGpus(NodeAllocation share) const {
+  return Times(share.gpus, size_.cpus_per_gpu);
+}
+
+// Above MaxMemPerCPU, Slurm gives each task more CPUs.
+uint64_t Shape::CpusOfMemory(NodeAllocation share) const {
   const std::optional<MemoryAmount>& max = memory_.settings().max;
-  if (max && max->per_cpu && max->bytes >= kMiB)
-    cpus = std::max(cpus,
-                    RoundUp(DivideUp(std::max(size_.memory, first_node_memory_), max->bytes / kMiB),
-                            share.tasks));
-  return cpus;
+  if (!max || !max->per_cpu || max->bytes < kMiB) return 0;
+  return RoundUp(DivideUp(std::max(size_.memory, first_node_memory_), max->bytes / kMiB),
+                 share.tasks);
+}
+
+bool Shape::RaisesCpusForMemory(NodeAllocation share) const {
+  return CpusOfMemory(share) > CpusOfTasks(share, 1);
+}
+
+uint64_t Shape::Cpus(NodeAllocation share, uint32_t cpus_per_task_unit) const {
+  return std::max(
+      {CpusOfTasks(share, cpus_per_task_unit), CpusOfGpus(share), CpusOfMemory(share), size_.cpus});
 }
 
 uint64_t Shape::Memory(uint64_t cpus, uint64_t gpus, uint64_t all) const {
@@ -221,6 +227,9 @@ NodeResources Shape::Need(NodeAllocation share, const NodeState& node) const {
   }
   if (size_.tasks_per_core > 1)
     cpus = std::max(cpus, Times(DivideUp(share.tasks, size_.tasks_per_core), all_threads));
+  // Each socket of its GPUs gives it all its CPUs or none.
+  if (CpusPerUnit(node) > all_threads && (binds_gpus_ || size_.gpus_per_task > 0))
+    cpus = std::max(cpus, Times(FewestSocketsOf(share.gpus, node), CpusPerUnit(node)));
   NodeResources need{.cpus = RoundUp(cpus, CpusPerUnit(node)), .gpus = share.gpus};
   if (exclusive_) {
     need.gpus = std::max<uint64_t>(need.gpus, kind_ != nullptr ? node.Count(*kind_).total : 0);
@@ -242,15 +251,21 @@ uint64_t Shape::MostCpusBySocket(NodeAllocation share, const NodeState& node) co
   const uint64_t bound = node.node->gpu_sockets;
   if (enforces_binding_ && bound > 0 && node.total.gpus > 0) {
     const bool spreads = size_.cpus_per_gpu > 0 || size_.gpus_per_task > 0;
-    sockets = std::min(
-        {sockets, bound, spreads ? share.gpus : DivideUp(share.gpus * bound, node.total.gpus)});
+    sockets = std::min({sockets, bound, spreads ? share.gpus : FewestSocketsOf(share.gpus, node)});
   }
   return sockets * each;
 }
 
+bool Shape::HasMinCpusBeyondGpus(NodeAllocation share, const NodeState& node) const {
+  if (!keeps_mincpus_beside_gpus_ || node.node->gpu_sockets == 0) return false;
+  const uint64_t beside =
+      FewestSocketsOf(share.gpus, node) * (node.total.cpus / node.details->sockets);
+  return size_.cpus > std::max(beside, CpusOfTasks(share, 1));
+}
+
 bool Shape::Holds(const NodeResources& room, NodeAllocation share, const NodeState& node) const {
   if (room.gpus < share.gpus || room.cpus < share.tasks) return false;
-  if (share.tasks > max_tasks_per_node_ || size_.threads_per_core > node.cpus_per_core ||
+  if (size_.threads_per_core > node.cpus_per_core || HasMinCpusBeyondGpus(share, node) ||
       (size_.tasks_per_socket > 0 && share.tasks > size_.tasks_per_socket * node.details->sockets))
     return false;
   const NodeResources need = Need(share, node);

@@ -16,6 +16,9 @@ struct NodeAllocation {
   explicit operator bool() const { return tasks > 0; }
 };
 
+// Whether Slurm may refuse or hold a job of uneven tasks.
+bool MindsUnevenTasks(const Size& size, const SchedulingConfig& site);
+
 // Equal shapes give equal answers, so partitions that have one share the work.
 class Shape {
  public:
@@ -36,11 +39,14 @@ class Shape {
   bool exclusive() const { return exclusive_; }
   // The job names no memory, and Slurm would wait for all of a node's.
   bool defaults_to_all_memory() const;
-  // A share of several tasks that have parts of cores, GPUs, and their memory by the CPU.
+  // A share of several tasks that have parts of cores and GPUs, and no memory for each node.
   bool IsMiscounted(uint64_t tasks, uint64_t cpus_per_task, const NodeState& node) const;
   // What of the job Slurm lays out in ways that are not known here, or nothing.
   std::string_view UnjudgedLayout(NodeAllocation share, const NodeState& node,
                                   const SchedulingConfig& site) const;
+  // The same where the node seems too small for it, or its partition seems to allow too few CPUs.
+  std::string_view UnjudgedRefusal(const NodeState& node, const PartitionRules& rules,
+                                   const SchedulingConfig& site) const;
   // Whether its CPUs must be on the sockets of its GPUs, on nodes where those are bound.
   bool binds_gpus() const { return binds_gpus_; }
   // Whether Slurm gives it all the idle CPUs on the sockets of its GPUs.
@@ -86,7 +92,15 @@ class Shape {
   bool CountsCoresAsCpus() const { return one_task_per_core_ && size_.cpus_per_task == 1; }
   uint64_t MostCpusBySocket(NodeAllocation share, const NodeState& node) const;
   uint32_t CpusPerUnit(const NodeState& node) const;
+  // The largest of the next three, and of --mincpus.
   uint64_t Cpus(NodeAllocation share, uint32_t cpus_per_task_unit) const;
+  uint64_t CpusOfTasks(NodeAllocation share, uint32_t cpus_per_task_unit) const;
+  uint64_t CpusOfGpus(NodeAllocation share) const;
+  uint64_t CpusOfMemory(NodeAllocation share) const;
+  bool RaisesCpusForMemory(NodeAllocation share) const;
+  bool HasMinCpusBeyondGpus(NodeAllocation share, const NodeState& node) const;
+  std::string_view UnjudgedLayoutOfGpus(NodeAllocation share, const NodeState& node,
+                                        const SchedulingConfig& site) const;
   uint64_t Memory(uint64_t cpus, uint64_t gpus, uint64_t all) const;
   uint64_t TrackedMemory(uint64_t cpus, uint64_t gpus) const;
 
@@ -101,7 +115,9 @@ class Shape {
   bool enforces_binding_ = false;
   bool fills_cores_of_gpus_ = false;  // It is given a core for each CPU, as far as there are any.
   std::optional<bool> allocates_sockets_;  // Where the partition differs from the cluster.
-  uint32_t max_tasks_per_node_;
+  bool has_uneven_tasks_;
+  bool overrides_tasks_ = false;  // Its tasks for each GPU make another number than it names.
+  bool keeps_mincpus_beside_gpus_ = false;
   // These two are set only where a cap on memory needs them.
   uint64_t first_node_memory_ = 0;  // Slurm takes --mem=0 for this.
   uint64_t most_node_cpus_ = 0;

@@ -31,6 +31,9 @@ void CompleteHardware(const Facts& facts, const StartFinder&, Rejection& rejecti
     const NodeState& node = inventory.nodes[id];
     if (details.most.cpus < node.total.cpus)
       details.need.cpus = shape.Need(shape.least(), node).cpus;
+    if (rejection.unjudged_layout.empty())
+      rejection.unjudged_layout =
+          shape.UnjudgedRefusal(node, *facts.partition().rules, inventory.policy.scheduling());
     details.most = Larger(details.most, shape.Whole(node));
   });
   const Size& size = facts.attempt.size;

@@ -26,6 +26,13 @@ Rejections CheckLimitsOnNodes(const Facts& facts, const Demand& demand) {
   return RejectionsByLimits(facts, demand, /*may_be_permanent=*/false);
 }
 
+void CompleteLimit(const Facts& facts, const StartFinder&, Rejection& rejection) {
+  if (!rejection.permanent || NameOf(rejection) != "MaxCPUsPerNode") return;
+  rejection.unjudged_layout =
+      facts.shape().UnjudgedRefusal(facts.context.inventory.nodes[*facts.hardware.allowed.first()],
+                                    *facts.partition().rules, facts.context.policy.scheduling());
+}
+
 std::string DescribeBrokenLimit(const Rejection& rejection, const Listener& listener) {
   return DescribeLimit(*rejection.As<BrokenLimit>(), rejection.charge.user, listener.is_owner);
 }
@@ -36,6 +43,7 @@ const Rule kLimitRule{.name = "Limit",
                       .subject = Subject::kLimit,
                       .before_search = CheckLimits,
                       .on_chosen_nodes = CheckLimitsOnNodes,
+                      .complete = CompleteLimit,
                       .describe = DescribeBrokenLimit};
 
 Rejection RejectionByLimit(const Charge& charge, BrokenLimit broken, const Disclosure& disclosure) {

@@ -30,6 +30,7 @@ struct Rejection {
   // It holds until then whatever the nodes do. kNoEnd if that cannot be told.
   int64_t holds_until = 0;
   std::optional<int64_t> longest_seconds;  // The longest time limit that would not be rejected so.
+  std::string_view unjudged_layout;  // What of the job Slurm may lay out so that it starts anyway.
 };
 
 using Rejections = std::vector<Rejection>;

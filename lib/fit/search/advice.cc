@@ -79,7 +79,8 @@ class Adviser {
           for (Rejection& blocker : advice.blockers) search.Complete(attempt, blocker);
         }
       } else if (verdict.offer->additions.node_list && job_.reason_class == ReasonClass::kLimit) {
-        Propose(*verdict.offer, /*on_any_nodes=*/false, advice);
+        if (update_.CanBecome(*verdict.offer))
+          Propose(*verdict.offer, /*on_any_nodes=*/false, advice);
       } else if (!verdict.offer->additions.oversubscribe) {
         return {};  // It is about to start, or it waits for something that `squeue` does not show.
       }
@@ -115,14 +116,14 @@ class Adviser {
   }
 
   void ProposeAnyNodes(Advice& advice) const {
-    if (request_.required_nodes.empty()) return;
+    if (request_.required_nodes.empty() || !update_.CanSetNodes()) return;
     Request anywhere = request_;
     anywhere.required_nodes.clear();
     Search search(context_, anywhere, constraint_);
     for (const Submission& submission : OwnSubmissions(search, anywhere)) {
       const Verdict verdict =
           search.Judge({request_.size, request_.seconds, &submission, update_.gpus()});
-      if (verdict.offer && !verdict.offer->additions.oversubscribe)
+      if (verdict.offer && update_.CanBecome(*verdict.offer))
         return Propose(*verdict.offer, /*on_any_nodes=*/true, advice);
     }
   }
@@ -147,8 +148,7 @@ class Adviser {
       const std::optional<Offer> offer = FindLeastChange(
           search, request_, submissions, [&](const Change& change) { return ScoreOf(change); });
       if (!offer) return;
-      if (!offer->additions.oversubscribe) return Propose(*offer, /*on_any_nodes=*/false, advice);
-      // Only an operator may set a job's OverSubscribe.
+      if (update_.CanBecome(*offer)) return Propose(*offer, /*on_any_nodes=*/false, advice);
       const PartitionPolicy* refused = &offer->attempt.submission->partition();
       std::erase_if(submissions,
                     [&](const Submission& one) { return &one.partition() == refused; });
@@ -211,6 +211,7 @@ std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const Lim
 bool IsAdvisable(const Job& job) {
   if (job.phase != Phase::kPending || job.partitions.empty() ||
       job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons ||
+      (job.options->contiguous && job.resources->node_count > 1U) ||
       Contains(job.options->licenses, '|') || job.resources->gpu_types.size() > 1 ||
       (job.resources->shards > 0 && job.resources->gres_per_node.empty())) {
     return false;

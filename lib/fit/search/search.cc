@@ -157,10 +157,21 @@ std::optional<Verdict> Search::InWholeCores(const Attempt& attempt, const Offer&
   Attempt rounded = offer.attempt;
   rounded.size.cpus_per_task =
       DivideUp(attempt.size.cpus_per_task, node.cpus_per_core) * node.cpus_per_core;
-  return JudgeAsAsked(rounded);
+  Verdict verdict = JudgeAsAsked(rounded);
+  return verdict.is_permanent() ? std::nullopt : std::optional(std::move(verdict));
 }
 
-Verdict Search::Judge(const Attempt& attempt) {
+// Its tasks on each node are lowered to what it has, where all nodes can then have as many.
+Attempt Search::WithEvenTasks(Attempt attempt) const {
+  Size& size = attempt.size;
+  if (size.has_uneven_tasks() && MindsUnevenTasks(size, context().policy.scheduling()) &&
+      size.tasks % size.nodes_of_tasks() == 0 && (size.gpus == 0 || size.gpus_per_task == 0))
+    size.tasks_per_node = size.tasks / size.nodes_of_tasks();
+  return attempt;
+}
+
+Verdict Search::Judge(const Attempt& asked) {
+  const Attempt attempt = WithEvenTasks(asked);
   Verdict verdict = JudgeAsAsked(attempt);
   const Size& size = attempt.size;
   if (context().job != nullptr) return verdict;
@@ -174,8 +185,9 @@ Verdict Search::Judge(const Attempt& attempt) {
   return other ? *std::move(other) : std::move(verdict);
 }
 
-void Search::Complete(const Attempt& attempt, Rejection& rejection) {
+void Search::Complete(const Attempt& asked, Rejection& rejection) {
   if (rejection.rule->complete == nullptr) return;
+  const Attempt attempt = WithEvenTasks(asked);
   const Hardware& hardware =
       cache_.HardwareFor(attempt, rejection.permanent ? *ChoicesFor(attempt)[0] : *any_choice_);
   const JobTerms terms = TermsOf(attempt, hardware);
@@ -185,6 +197,7 @@ void Search::Complete(const Attempt& attempt, Rejection& rejection) {
 }
 
 std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, int64_t before) {
+  attempt = WithEvenTasks(attempt);
   if (verdict.named_nodes > 0) {
     attempt.size.nodes = verdict.named_nodes;
     attempt.size.max_nodes = 0;

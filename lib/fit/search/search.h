@@ -31,9 +31,9 @@ class Search {
   bool has_skipped_choices() const { return choices_.has_skipped(); }
 
   // Once the context is abandoned, it rejects every attempt at once.
-  Verdict Judge(const Attempt& attempt);
+  Verdict Judge(const Attempt& asked);
   // Makes one of the attempt's rejections ready to be put in words.
-  void Complete(const Attempt& attempt, Rejection& rejection);
+  void Complete(const Attempt& asked, Rejection& rejection);
   // For an attempt that `verdict` rejects: when it could start, if that can be told and is before
   // `before`. Nothing also if an earlier call was about the same nodes, rank and times.
   std::optional<Offer> Estimate(Attempt attempt, const Verdict& verdict, int64_t before);
@@ -58,6 +58,7 @@ class Search {
   JobTerms TermsOf(const Attempt& attempt, const Hardware& hardware) const;
   std::optional<Verdict> OnMoreNodes(const Attempt& attempt, Verdict verdict);
   std::optional<Verdict> InWholeCores(const Attempt& attempt, const Offer& offer);
+  Attempt WithEvenTasks(Attempt attempt) const;
   Verdict JudgeAsAsked(const Attempt& attempt);
   Verdict JudgeOn(const Attempt& attempt, const NodeSet& choice);
 

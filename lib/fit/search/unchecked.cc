@@ -16,6 +16,10 @@ std::string TopologyUnknown(const PartitionPolicy& partition) {
   return fmt::format("the topology of partition {}, which could not be read", partition.name());
 }
 
+std::string LayoutUnknown(std::string_view layout) {
+  return fmt::format("how Slurm places a job with {}", layout);
+}
+
 // What an answer depends on.
 struct Circumstances {
   bool Meet(When when) const {
@@ -124,10 +128,14 @@ void AddOfNodes(const FitContext& context, const Request& request, const Offer& 
   const bool has_several = offer.nodes.size() > 1;
   if (offer.guesses_sockets) unchecked.Add(kSocketsUnknown);
   const Shape shape(size, offer.attempt.kind, partition, context.inventory);
-  const std::string_view layout =
-      shape.UnjudgedLayout(EvenAllocation(shape, offer.nodes.size()),
-                           context.inventory.nodes[offer.nodes[0]], context.policy.scheduling());
-  if (!layout.empty()) unchecked.Add(fmt::format("how Slurm places a job with {}", layout));
+  const SchedulingConfig& site = context.policy.scheduling();
+  const NodeAllocation each = EvenAllocation(shape, offer.nodes.size());
+  const NodeState& node = context.inventory.nodes[offer.nodes[0]];
+  if (const std::string_view layout = shape.UnjudgedLayout(each, node, site); !layout.empty())
+    unchecked.Add(LayoutUnknown(layout));
+  if (site.miscounts_part_cores && offer.additions.memory == 0 &&
+      shape.IsMiscounted(each.tasks, size.cpus_per_task, node))
+    unchecked.Add(LayoutUnknown("tasks that have parts of cores"));
   if (!network.is_known && has_several) unchecked.Add(TopologyUnknown(partition));
   if (network.restricts() && network.part_of[offer.nodes[0]] == Network::kNoPart)
     unchecked.Add("whether Slurm uses a node that the topology leaves out");
@@ -208,6 +216,10 @@ Unchecked UncheckedOfRefusal(const Search& search, const Request& request,
     if (partition == nullptr) continue;
     circumstances.has_closed_partition = partition->partition->state != "UP";
     AddThatBear(partition->rules->unjudged, circumstances, unchecked);
+    if (is_permanent && !rejection.unjudged_layout.empty()) {
+      unchecked.Add(LayoutUnknown(rejection.unjudged_layout));
+      unchecked.may_loosen = true;
+    }
     if (rejection.rule != &kResourcesRule && rejection.rule != &kRequiredNodeRule) continue;
     const Shape shape(size, rejection.gpus, *partition, inventory);
     if (!rejection.permanent && shape.binds_gpus() &&

@@ -24,6 +24,7 @@ const ReservedNodes* ReservationOf(const Inventory& inventory, const Job& job) {
 Sharing SharingOf(const Inventory& inventory, const Job& job, const PartitionPolicy& partition) {
   Sharing sharing = Sharing::In(partition, job.options->oversubscribes);
   sharing.user = job.user;
+  sharing.owns_nodes |= job.owns_nodes;
   sharing.reservations_met = inventory.reservations.size();
   return sharing;
 }
@@ -199,6 +200,8 @@ void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partitio
   std::vector<int64_t> free_at(inventory_.nodes.size(), kNoEnd);
   const Preemptor preemptor(inventory_, rank, now_);
   claim.nodes.ForEach([&](NodeId node) {
+    // Backfill leaves such a node out, however soon it will be empty.
+    if (finder.IsOfOtherUsers(node)) return;
     free_at[node] = std::max(finder.FreeAt(node, claim.shape.least(), preemptor),
                              gres.FreeAt(inventory_, node));
   });

@@ -83,7 +83,7 @@ std::vector<std::string> SbatchFlags(const Inventory& inventory, const Request& 
   memory("mem", std::max(size.memory, more.memory));
   add(size.all_memory, "mem", 0);
   memory("mem-per-cpu", more.memory > 0 ? 0 : size.memory_per_cpu);
-  memory("mem-per-gpu", size.memory_per_gpu);
+  memory("mem-per-gpu", more.memory > 0 ? 0 : size.memory_per_gpu);
   add(offer.attempt.seconds > 0 || more.seconds > 0, "time", TimeArgument(offer.seconds));
   if (size.exclusive) flags.emplace_back("--exclusive");
   add(request.min_seconds > 0, "time-min",

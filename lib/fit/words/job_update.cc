@@ -57,6 +57,15 @@ bool JobUpdate::CanChangeModel(const GpuKind& kind) const {
   return !kind.type.empty() && config != nullptr && config->slurm_version >= "23.11";
 }
 
+// `scontrol` sets the number or the list of nodes only for a single job.
+bool JobUpdate::CanSetNodes() const { return !IsRemainder(job_); }
+
+bool JobUpdate::CanBecome(const Offer& offer) const {
+  // Only an operator may set a job's OverSubscribe.
+  return !offer.additions.oversubscribe &&
+         (CanSetNodes() || (offer.additions.nodes == 0 && !NamesNodes(offer)));
+}
+
 bool JobUpdate::CanResize(const Attempt& attempt) const {
   const Size& was = request_.size;
   const Size& is = attempt.size;
@@ -64,16 +73,18 @@ bool JobUpdate::CanResize(const Attempt& attempt) const {
   // `scontrol` can change what a job has on each node only where each has one task.
   if ((is.cpus != was.cpus || is.nodes != was.nodes) && job_.options->tasks > was.nodes)
     return false;
-  if (is.nodes != was.nodes && !request_.required_nodes.empty()) return false;
+  if (is.nodes != was.nodes && (!request_.required_nodes.empty() || !CanSetNodes())) return false;
   if (ChangesModel(attempt) && !CanChangeModel(*attempt.kind)) return false;
   const bool changes_gpus =
       is.gpus != was.gpus || ChangesModel(attempt) || (is.nodes != was.nodes && was.gpus > 0);
   return !changes_gpus || (job_.options->gpus_are_per_node && !job_.options->has_several_gres);
 }
 
-// Whether Slurm could give a job that names no model a MIG slice there.
-bool JobUpdate::RisksSlice(const Submission& submission) const {
+// Without that, Slurm could also give a job that names no model a MIG slice.
+bool JobUpdate::NamesNodes(const Offer& offer) const {
+  if (offer.additions.node_list) return true;
   const Inventory& inventory = context_.inventory;
+  const Submission& submission = *offer.attempt.submission;
   return kind_ != nullptr && kind_->is_any() && ChangesPartition(submission) &&
          std::ranges::any_of(inventory.kinds, [&](const GpuKind& kind) {
            return IsSlice(kind.model) &&
@@ -114,7 +125,7 @@ std::string JobUpdate::Command(const Offer& offer, bool on_any_nodes) const {
   add(memory != was.memory, "MinMemoryNode", memory);
   if (is.gpus != was.gpus || ChangesModel(offer.attempt))
     add(true, "Gres", GresArgument(kind_->is_any() ? *kind_ : *offer.attempt.kind, is.gpus));
-  const bool names_nodes = offer.additions.node_list || RisksSlice(submission);
+  const bool names_nodes = NamesNodes(offer);
   add(names_nodes || on_any_nodes, "ReqNodeList",
       names_nodes ? Hostlist(context_.inventory, offer.nodes) : "");
   return ShellLine(words);

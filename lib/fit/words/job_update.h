@@ -26,6 +26,9 @@ class JobUpdate {
 
   // Whether the job can be given that size and those GPUs.
   bool CanResize(const Attempt& attempt) const;
+  bool CanSetNodes() const;
+  // Whether it can be given all that the offer adds.
+  bool CanBecome(const Offer& offer) const;
 
   // The line that makes the job what is offered, quoted for a shell. With `on_any_nodes` it also
   // drops the nodes that the job requires.
@@ -33,7 +36,7 @@ class JobUpdate {
 
  private:
   bool CanChangeModel(const GpuKind& kind) const;
-  bool RisksSlice(const Submission& submission) const;
+  bool NamesNodes(const Offer& offer) const;
   bool MayGainTime(const Offer& offer) const;
 
   const FitContext& context_;

@@ -61,6 +61,10 @@ struct JobOptions {
   Names excluded_nodes;  // Slurm prints them from 24.05.
   uint32_t tasks = 0;
   uint32_t cpus_per_task = 0;
+  uint32_t min_cpus = 0;  // On each node, as is the next.
+  uint32_t tmp_mebibytes = 0;
+  bool uses_one_thread = false;  // Of each core.
+  bool contiguous = false;
   bool gpus_are_per_node = false;
   bool exclusive = false;
   bool oversubscribes = false;

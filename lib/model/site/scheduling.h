@@ -80,14 +80,13 @@ struct SchedulingConfig {
   bool refuses_over_partition_limits = false;  // EnforcePartLimits.
   bool needs_all_partitions = false;           // A job must suit each partition that it names.
   Billing billing = Billing::kSum;
-  uint32_t max_tasks_per_node = UINT32_MAX;
   uint32_t max_array_size = UINT32_MAX;  // The highest index is below it.
   uint32_t max_array_tasks = UINT32_MAX;
   uint32_t max_job_count = UINT32_MAX;
   uint32_t suspend_seconds = 0;    // How long a node takes to power down.
   bool hides_cloud_nodes = false;  // While they are powered down. Only up to 22.05.
-  // Up to 22.05, Slurm counts a CPU too few for a GPU job that has its memory by the CPU, if its
-  // tasks have parts of cores. It then refuses the job, or leaves it waiting.
+  // Up to 22.05, Slurm counts a CPU too few for a GPU job that names no memory for each node, if
+  // its tasks have parts of cores. It then refuses the job, or leaves it waiting.
   bool miscounts_part_cores = false;
   // On 26.05, a job with --gpus on one node and with CPUs or memory by the GPU can wait beside an
   // empty node. It starts if it also names its GPUs for each node.

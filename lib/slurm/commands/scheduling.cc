@@ -131,7 +131,6 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
       .refuses_over_partition_limits = partition_limits == "ALL" || partition_limits == "ANY",
       .needs_all_partitions = partition_limits == "ALL",
       .billing = ReadBilling(settings),
-      .max_tasks_per_node = settings.Number("MaxTasksPerNode", UINT32_MAX),
       .max_array_size = settings.Number("MaxArraySize", UINT32_MAX),
       .max_array_tasks = ParseNumber<uint32_t>(
                              settings.Word("SchedulerParameters", "max_array_tasks").value_or(""))

@@ -236,6 +236,10 @@ constexpr JobColumn kColumns[] = {
     Row<Count, &JobFields::cpus_per_task>("cpus-per-task", "", "cpus_per_task"),
     Row<OptionalText, &JobFields::licenses>("Licenses", "", "licenses"),
     Row<TimeLimit, &JobFields::run_seconds>("TimeUsed", "Elapsed", ""),
+    Row<Count, &JobFields::min_cpus>("MinCPUs", "", "minimum_cpus_per_node"),
+    Row<Count, &JobFields::threads_per_core>("Threads", "", "threads_per_core"),
+    Row<Memory, &JobFields::tmp_bytes>("MinTmpDisk", "", "minimum_tmp_disk_per_node"),
+    Row<Flag, &JobFields::contiguous>("Contiguous", "", "contiguous"),
 };
 
 }  // namespace column

@@ -72,6 +72,10 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
     options.excluded_nodes = hosts(fields.excluded_nodes);
     options.tasks = fields.resources.tasks;
     options.cpus_per_task = fields.cpus_per_task;
+    options.min_cpus = fields.min_cpus;
+    options.tmp_mebibytes = std::min<uint64_t>(fields.tmp_bytes / kMiB, UINT32_MAX);
+    options.uses_one_thread = fields.threads_per_core == 1;
+    options.contiguous = fields.contiguous;
     options.gpus_are_per_node =
         ValueOrEmpty(fields.resources.per_job).find(gpu_gres) == gpu_gres.npos &&
         ValueOrEmpty(fields.resources.per_task).find(gpu_gres) == gpu_gres.npos;
@@ -80,7 +84,8 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
   const auto [shared, is_new] = options_.try_emplace(
       {{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
         options.excluded_nodes.data(), options.licenses.data()},
-       {options.tasks, options.cpus_per_task, options.gpus_are_per_node, options.exclusive,
+       {options.tasks, options.cpus_per_task, options.min_cpus, options.tmp_mebibytes,
+        options.uses_one_thread, options.contiguous, options.gpus_are_per_node, options.exclusive,
         options.oversubscribes, options.has_several_gres}});
   if (is_new) shared->second = table_.arena.CopyValue(options);
   job.options = shared->second;

@@ -14,17 +14,13 @@ namespace {
 // Columns go by their names in `squeue --Format`, `sinfo --Format` and `sacct --format`. A column
 // that is in neither list, and has no rule in RewriteField, is emptied.
 constexpr std::string_view kKeptColumns =
-    "JobID JobIDRaw JobArrayID ArrayJobID ArrayTaskID HetJobID HetJobOffset QOS Partition NodeList "
-    "SchedNodes NumNodes NumCPUs NumTasks Sockets MinMemory ReqTRES AllocTRES tres-alloc "
-    "tres-per-job "
-    "tres-per-node tres-per-socket tres-per-task SubmitTime Submit EligibleTime Eligible StartTime "
-    "Start "
-    "EndTime End TimeLimit Timelimit PriorityLong Dependency RestartCnt Restarts exit_code "
-    "ExitCode Feature "
-    "Exclusive BatchFlag BatchHost SLUID OverSubscribe OldOverSubscribe ReqNodes ExcNodes "
-    "cpus-per-task "
-    "Licenses TimeUsed Elapsed StepID StepState Nodes PartitionName Available StateComplete "
-    "CPUsState "
+    "JobID JobIDRaw JobArrayID ArrayJobID ArrayTaskID HetJobID HetJobOffset QOS Partition "
+    "NodeList SchedNodes NumNodes NumCPUs NumTasks Sockets MinMemory ReqTRES AllocTRES tres-alloc "
+    "tres-per-job tres-per-node tres-per-socket tres-per-task SubmitTime Submit EligibleTime "
+    "Eligible StartTime Start EndTime End TimeLimit Timelimit PriorityLong Dependency RestartCnt "
+    "Restarts exit_code ExitCode Feature Exclusive BatchFlag BatchHost SLUID OverSubscribe "
+    "OldOverSubscribe ReqNodes ExcNodes cpus-per-task Licenses TimeUsed Elapsed MinCPUs Threads "
+    "MinTmpDisk Contiguous StepID StepState Nodes PartitionName Available StateComplete CPUsState "
     "CPUsLoad Memory AllocMem FreeMem Gres GresUsed Features features_act TimeStamp";
 
 constexpr std::pair<std::string_view, TextKind> kReplacedColumns[] = {

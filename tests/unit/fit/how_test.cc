@@ -40,6 +40,18 @@ TEST(How, WithoutBackfillAJobAheadClosesThePartition) {
   }
 }
 
+// n2 would be free first, but ben's jobs are on it.
+TEST(How, BackfillKeepsNoNodeOfOthersForAJobThatWantsItsNodesAlone) {
+  Site site{
+      .nodes = {GpuNode("n1", 4), GpuNode("n2", 8)},
+      .jobs = {Running({.id = "1", .nodes = "n1"}, 4, 120),
+               Running({.id = "2", .user = "ben", .nodes = "n2"}, 8, 60), Pending({.id = "3"}, 8)}};
+  const std::string request = "user: 'ana' gpus: 1 time_limit_seconds: 36000";
+  EXPECT_EQ(Nodes(site, request), "n1");
+  site.jobs[2].oversubscribe = "USER";
+  EXPECT_EQ(Nodes(site, request), "wait: Priority");
+}
+
 TEST(How, AJobOfHigherPriorityTakesAPlannedNode) {
   Site site = WithPlannedNode();
   site.normal = "Priority=1";

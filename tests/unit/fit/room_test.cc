@@ -71,6 +71,8 @@ TEST(Room, APartitionsLimitsHold) {
   EXPECT_EQ(Nearest(site, "cpus: 9 memory: '600M'"),
             "idle n1: --partition=main --nodes=1 --cpus-per-task=8 --mem=500M");
   EXPECT_EQ(Nodes(site, "cpus: 3"), "n3");
+  EXPECT_EQ(Verdict(site, "exclusive: true memory: '1M'"),
+            "never: partition main MaxCPUsPerNode 8 +64");
   site.main = "MaxTime=00:30:00";
   EXPECT_EQ(Verdict(site, "time_limit_seconds: 3600"), "never: partition main MaxTime 1800 +3600");
   EXPECT_EQ(Nearest(site, "time_limit_seconds: 3600"),

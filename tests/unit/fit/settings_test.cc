@@ -156,7 +156,6 @@ TEST(TaskLayout, CanMakeAJobImpossible) {
       {"-N 1 -n 32 --ntasks-per-core=1", "-N 1 -n 33 --ntasks-per-core=1"},
       {"-N 1 -n 4 --ntasks-per-socket=2", "-N 1 -n 5 --ntasks-per-socket=2"},
       {"--gres=gpu:8 --ntasks-per-gpu=2 -c 4", "--gres=gpu:8 --ntasks-per-gpu=2 -c 5"},
-      {"-N 1 --mincpus=4 --ntasks-per-socket=2", "-N 1 -n 1 --mincpus=5 --ntasks-per-socket=2"},
       {"--exclusive --gres=gpu:1 --cpus-per-gpu=8", "--exclusive --gres=gpu:1 --cpus-per-gpu=9"},
       {"--tmp=1000", "--tmp=1001"}};
   for (const auto& [largest, too_large] : largest_and_too_large) {
@@ -200,12 +199,77 @@ TEST(TaskLayout, IsUncheckedWhereSlurmIsErratic) {
   const Site site = OneIdleNode();
   for (const char* options :
        {"-n 1 --gres=gpu:1 --ntasks-per-socket=2", "--gpus=1 --cpus-per-gpu=2 -n 8",
-        "--gpus=1 --mincpus=10 -n 2", "--ntasks-per-node=3 --mincpus=9"})
+        "--gpus=1 --mincpus=10 -n 2", "--ntasks-per-node=3 --mincpus=9",
+        "-n 3 --gpus=2 --ntasks-per-gpu=2"})
     EXPECT_THAT(Fit(site, With(options)).unchecked(), ElementsAre(StartsWith("how Slurm places")))
         << options;
   for (const char* options :
        {"-n 4 --gres=gpu:4 --ntasks-per-socket=2", "-n 3 --gres=gpu:1 --mincpus=9"})
     EXPECT_THAT(Fit(site, With(options)).unchecked(), IsEmpty()) << options;
+}
+
+TEST(TaskLayout, IsNoNeverWhereSlurmIsErratic) {
+  Site site = OneIdleNode();
+  site.nodes[0].gres = "gpu:a100:8(S:0-1)";
+  const std::pair<const char*, const char*> partitions_and_options[] = {
+      {"", "-N 1 -n 1 --mincpus=5 --ntasks-per-socket=2"},
+      {"", "--gpus=8 -c 40 --gres-flags=enforce-binding"},
+      {"MaxCPUsPerNode=24 MaxMemPerCPU=16", "--gres=gpu:1 --mem=0"},
+      {"MaxCPUsPerNode=24", "--gres=gpu:1 -n 1 -N 1 --mincpus=30"},
+      {"MaxMemPerCPU=16", "--mem=200M --ntasks-per-socket=2"}};
+  for (const auto& [partition, options] : partitions_and_options) {
+    site.main = partition;
+    const v1::FindCapacityResponse reply = Fit(site, With(options));
+    EXPECT_FALSE(reply.fits() || reply.never()) << options;
+    EXPECT_THAT(reply.unchecked(), ElementsAre(StartsWith("how Slurm places"))) << options;
+    EXPECT_TRUE(Fit(site, With(options) + " cpus_per_task: 65").never()) << options;
+  }
+}
+
+TEST(TaskLayout, IsMadeEvenWhereSlurmRefusesFewerTasksThanEachNodeIsToHave) {
+  Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0)}};
+  EXPECT_THAT(Verdict(site, With("-n 2 --ntasks-per-node=4")), HasSubstr("--ntasks-per-node=2"));
+  EXPECT_THAT(Fit(site, With("-n 3 --ntasks-per-node=2")).unchecked(),
+              ElementsAre(HasSubstr("fewer tasks")));
+  site.config = "SLURM_VERSION = 22.05.8";
+  EXPECT_THAT(Verdict(site, With("-n 2 --ntasks-per-node=4")), HasSubstr("--ntasks-per-node=4"));
+  EXPECT_THAT(Verdict(site, With("-n 2 --ntasks-per-node=4 --gpus-per-task=1")),
+              HasSubstr("--ntasks-per-node=2"));
+}
+
+TEST(TaskLayout, IsNotBoundByMaxTasksPerNode) {
+  EXPECT_EQ(Nodes(OneIdleNode("MaxTasksPerNode = 8"), With("-n 40")), "n1");
+}
+
+TEST(TaskLayout, NamesTheMemoryWhereOldReleasesMiscountTasksOnEachNode) {
+  Site site = OneIdleNode("SLURM_VERSION = 22.05.8\nSelectTypeParameters = CR_CORE_MEMORY");
+  const std::string tasks = "--gres=gpu:2 -c 3 --mem-per-gpu=100M ";
+  EXPECT_THAT(Verdict(site, With(tasks + "--ntasks-per-node=2")),
+              testing::EndsWith("=3 --mem=200M"));
+  EXPECT_THAT(Verdict(site, With(tasks + "--ntasks=2")),
+              testing::EndsWith("=3 --mem-per-gpu=100M"));
+}
+
+TEST(BoundGpus, KeepTheLeastCpusOfANodeToTheirSockets) {
+  Site site = OneIdleNode();
+  site.nodes[0].gres = "gpu:a100:8(S:0-1)";
+  const auto fits = [&](const std::string& line) {
+    return Fit(site, "user: 'ana' script: '#!/bin/sh\\n#SBATCH " + line + "'").fits();
+  };
+  EXPECT_FALSE(fits("--gres=gpu:4 --mincpus=40"));
+  EXPECT_TRUE(fits("--gres=gpu:5 --mincpus=40"));
+  site.config = "SLURM_VERSION = 22.05.8";
+  EXPECT_TRUE(fits("--gres=gpu:4 --mincpus=40"));
+}
+
+TEST(BoundGpus, BringEachOfTheirSocketsWhereWholeSocketsAreGiven) {
+  Site site = OneIdleNode("SelectTypeParameters = CR_SOCKET_MEMORY");
+  site.nodes[0].gres = "gpu:a100:8(S:0-1)";
+  site.normal = "MaxTRES=cpu=40";
+  EXPECT_EQ(Nodes(site, With("-N 1 -n 4 --gpus-per-task=1")), "n1");
+  EXPECT_EQ(Verdict(site, With("-N 1 -n 5 --gpus-per-task=1")),
+            "never: qos normal MaxTRESPerJob 40 +64");
+  EXPECT_EQ(Nodes(site, With("--gres=gpu:8")), "n1");
 }
 
 TEST(TaskLayout, NeedsTheCountsThatSbatchCannotTell) {

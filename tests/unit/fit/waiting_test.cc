@@ -102,6 +102,38 @@ TEST(Advice, ForAnArrayNamesOnlyTheTasksThatWait) {
   EXPECT_EQ(AdviceAt(site), "scontrol update 'JobId=9_[3-5]' TimeLimit=0:30:00");
 }
 
+TEST(Advice, ForAnArraySetsNoNodes) {
+  Site site{.jobs = {Pending({.id = "9", .required_nodes = "n3"}, 8)}};
+  EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 ReqNodeList=");
+  site.jobs[0].id = "9_[3-5]";
+  EXPECT_THAT(AdviceAt(site), testing::Not(testing::HasSubstr("Node")));
+}
+
+TEST(Advice, MovesAJobOnlyWhereItsOtherNeedsAreMet) {
+  Site site = Waiting({.partitions = {"other"},
+                       .details = {"n1 CPUTot=64 Sockets=2 CoresPerSocket=16 TmpDisk=1000"}},
+                      {}, 8);
+  site.nodes[0].partition = "other";
+  const auto moves = [&](const auto& change) {
+    Site changed = site;
+    change(changed.jobs[1]);
+    return AdviceAt(changed) == "scontrol update JobId=9 Partition=other";
+  };
+  EXPECT_TRUE(moves([](SqueueRow& job) { job.tmp = "1000M", job.min_cpus = "64"; }));
+  EXPECT_FALSE(moves([](SqueueRow& job) { job.tmp = "9T"; }));
+  EXPECT_FALSE(moves([](SqueueRow& job) { job.min_cpus = "65"; }));
+  EXPECT_FALSE(moves([](SqueueRow& job) { job.min_cpus = "40", job.threads_per_core = "1"; }));
+}
+
+TEST(Advice, IsNotGivenWhereTheNodesMustBeContiguous) {
+  Site site{.jobs = {Pending({.id = "9", .reason = "PartitionTimeLimit"}, 2)},
+            .main = "MaxTime=00:30:00"};
+  site.jobs[0].node_count = "2";
+  EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 TimeLimit=0:30:00");
+  site.jobs[0].contiguous = "1";
+  EXPECT_FALSE(JobAt(site, "9").advice_is_command());
+}
+
 TEST(Advice, SaysWhenAJobWillNeverStart) {
   const v1::Job capped =
       JobAt(Waiting({.normal = "MaxJobsPU=0"}, {.reason = "QOSMaxJobsPerUserLimit"}, 1), "9");

@@ -75,6 +75,10 @@ struct SqueueRow {
   std::string required_nodes;
   std::string excluded_nodes;
   std::string licenses = "(null)";
+  std::string min_cpus = "1";
+  std::string threads_per_core = "*";
+  std::string tmp = "0";
+  std::string contiguous = "0";
 };
 
 inline std::string Record(const std::vector<std::string>& fields, std::string_view separator) {
@@ -108,9 +112,9 @@ inline std::string Record(const SqueueRow& row, std::string_view separator) {
   add({row.dependency, row.reservation, row.restarts, row.exit_code, row.command, row.work_dir});
   add({"/dev/null", "(null)", row.comment, row.constraint, row.oversubscribe, row.admin_comment});
   add({"", "", "", row.oversubscribe, row.oversubscribe, row.required_nodes, row.excluded_nodes});
-  add({"", row.licenses});
+  add({"", row.licenses, "", row.min_cpus, row.threads_per_core, row.tmp, row.contiguous});
   // Columns that no test sets are empty.
-  constexpr size_t kColumnsAbove = 53;
+  constexpr size_t kColumnsAbove = 58;
   static const size_t kColumns = Split(slurm::SqueueFormat(""), ",").size();
   for (size_t i = kColumnsAbove; i < kColumns; ++i) record.append(separator);
   return record.append("\x1e\n");
