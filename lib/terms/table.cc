@@ -121,6 +121,7 @@ constexpr Row kRows[] = {
   {kWord, "SchedulerParameters", "bf_interval bf_max_job_array_resv bf_max_job_assoc bf_max_job_part "
    "bf_max_job_test bf_max_job_user bf_max_job_user_part bf_node_space_size bf_resolution "
    "bf_running_job_reserve bf_window", kTurn},
+  {kWord, "SchedulerParameters", "partition_job_depth", kTurn},
   {kWord, "SchedulerParameters", "max_array_tasks", Judged("Array")},
   {kWord, "SchedulerParameters", "bf_job_part_count_reserve bf_min_age_reserve bf_min_prio_reserve "
    "bf_one_resv_per_job", Unchecked("which waiting jobs have nodes kept for them", kJobsWait, kFrees, "0")},
@@ -134,7 +135,7 @@ constexpr Row kRows[] = {
   {kWord, "SchedulerParameters", "batch_sched_delay bf_continue bf_max_job_start bf_max_time "
    "bf_window_linear bf_yield_interval bf_yield_rpc_cnt "
    "bf_yield_sleep build_queue_timeout default_queue_depth defer defer_batch max_rpc_cnt "
-   "max_rpc_count max_sched_time partition_job_depth reduce_completing_frag sched_interval "
+   "max_rpc_count max_sched_time reduce_completing_frag sched_interval "
    "sched_max_job_start sched_min_interval", kPace},
   {kWord, "SchedulerParameters", "bf_busy_nodes pack_serial_at_end preempt_reorder_count "
    "preempt_strict_order preempt_youngest_first spec_cores_first", kChoice},

@@ -182,5 +182,5 @@ def squeue_row(job: Job) -> str:
         f"afterok:{job.id - 1}(unfulfilled)" if job.reason == "Dependency" and not started else "(null)", "(null)", 0,
         "0:0", f"{home}/train.sh", home, f"{home}/slurm-{job.id}.out", "(null)", "(null)", "(null)",
         "OK", "(null)", 1, job.nodes[0].name if job.nodes else "n/a", f"s{job.id:013}", "OK", "OK", "", "", job.cpus, "(null)",
-        "10:00" if started else "0:00", job.cpus, "*", 0, 0,
+        "10:00" if started else "0:00", job.cpus, "*", 0, 0, "N/A",
     )  # fmt: skip

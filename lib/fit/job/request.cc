@@ -22,6 +22,15 @@ std::vector<CountedItem> OtherGresOf(const Inventory& inventory, const Job& job)
   return items;
 }
 
+// What Slurm shows for each node of a job with --mem=0.
+uint64_t MemoryOfFirstNode(const Inventory& inventory, const Job& job) {
+  const PartitionPolicy* partition =
+      job.partitions.empty() ? nullptr : inventory.policy.FindPartition(job.partitions[0]);
+  const NodeState* first =
+      partition != nullptr ? inventory.partition_totals[partition->position].first : nullptr;
+  return first != nullptr ? first->total.memory : 0;
+}
+
 }  // namespace
 
 std::vector<const GpuKind*> KindsNamed(const Inventory& inventory,
@@ -53,7 +62,7 @@ Request RequestOf(const Inventory& inventory, const Job& job) {
   const uint64_t nodes = std::max(job.resources->node_count.value_or(1), 1U);
   Request request{
       .size = {.nodes = nodes,
-               .threads_per_core = options.uses_one_thread ? 1U : 0U,
+               .threads_per_core = options.threads_per_core == 1 ? 1U : 0U,
                .exclusive = options.exclusive},
       .seconds = job.time_limit_seconds.value_or(0),
       .other_gres = OtherGresOf(inventory, job),
@@ -67,7 +76,12 @@ Request RequestOf(const Inventory& inventory, const Job& job) {
       .reservation = std::string(job.extras->reservation),
       .required_nodes = IdsOf(inventory, options.required_nodes),
       .excluded_nodes = IdsOf(inventory, options.excluded_nodes),
-      .oversubscribe = options.oversubscribes};
+      .oversubscribe = options.oversubscribes,
+      .owns_nodes = job.owns_nodes};
+  for (NodeId id = 0; options.threads_per_core > 1 && id < inventory.nodes.size(); ++id) {
+    if (inventory.nodes[id].cpus_per_core < options.threads_per_core)
+      request.excluded_nodes.push_back(id);
+  }
   Size& size = request.size;
   const uint64_t cpus = job.resources->cpus.value_or(1);
   size.has_mincpus = options.min_cpus > DivideUp(cpus, nodes);
@@ -79,6 +93,8 @@ Request RequestOf(const Inventory& inventory, const Job& job) {
   const uint64_t total = job.resources->memory_bytes.value_or(0) / kMiB;
   if (each > 0 && total == each * cpus && cpus != nodes) {
     size.memory_per_cpu = each;
+  } else if (each == 0 && total > 0 && total == nodes * MemoryOfFirstNode(inventory, job)) {
+    size.all_memory = true;
   } else {
     size.memory = std::max(each, DivideUp(total, nodes));
   }

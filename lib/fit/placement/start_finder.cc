@@ -55,9 +55,7 @@ void StartFinder::DropReserved(NodeSet& nodes, int64_t seconds) const {
 // Beyond backfill only the main scheduler can start the job, and that leaves alone every partition
 // in which a job ahead waits.
 const NodeSet* StartFinder::FindAwaited() const {
-  return !backfill_limit_.empty() && submission_.reservation == nullptr
-             ? &cache_.AwaitedBefore(submission_.rank)
-             : nullptr;
+  return backfill_limit_.empty() ? nullptr : &cache_.AwaitedBefore(submission_.rank);
 }
 
 void StartFinder::DropPromised(NodeSet& nodes, int64_t seconds, bool preempts) const {

@@ -149,7 +149,7 @@ bool MayBeLiftedByNoReserve(const Rejection& rejection) {
   const auto* broken = rejection.As<BrokenLimit>();
   return rejection.charge.qos != nullptr && !rejection.charge.qos->reserves_nodes &&
          (broken != nullptr
-              ? broken->longest_seconds && broken->limit.rule().measure != Measure::kTimeLimit
+              ? broken->longest_seconds && broken->limit.rule().name != "MaxTime"
               : rejection.rule == &kWaitingJobsRule || rejection.rule == &kReservedRule);
 }
 

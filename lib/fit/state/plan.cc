@@ -72,6 +72,8 @@ Plan::Plan(usage::DataView data, int64_t now)
   }
   FindFullTable(data.queue()->index.table().jobs);
   for (const WaitingJob& one : Waiting::Of(data).first_at_limits()) AddIfWithoutRoom(one);
+  for (const Rank& rank : Waiting::Of(data).last_within_depth())
+    without_room_.emplace_back(rank, inventory_.NodesOf(*rank.partition));
 }
 
 // The table has a row for the present, and one for each time at which a planned job starts or ends.
@@ -108,6 +110,14 @@ void Plan::Add(const Job& job, const Rank& rank, const Start& start, bool is_bac
                         start.time + SecondsOf(job, *rank.partition), rank, firm};
   for (const NodeId node : start.nodes) promises_.Add(node, promise);
   if (firm) firm_.push_back(promise);
+}
+
+bool Plan::ReachesThresholds(const Job& job) const {
+  const BackfillConfig& backfill = inventory_.policy.scheduling().backfill;
+  const int64_t waited =
+      now_ + usage::kTableStep.count() + kSecondsToStart - job.eligible_time.value_or(0);
+  return (backfill.least_seconds_waited == 0 || waited >= backfill.least_seconds_waited) &&
+         job.priority.value_or(UINT32_MAX) >= backfill.least_priority;
 }
 
 void Plan::AddShown(const Job& job) {
@@ -161,15 +171,16 @@ void Plan::AddIfWithoutRoom(const WaitingJob& at_limit) {
         return lacking > 0;
       });
   if (lacking > 0)
-    without_room_.emplace_back(claim.rank.Key(), request.required_nodes.empty()
-                                                     ? inventory_.NodesOf(*claim.rank.partition)
-                                                     : claim.nodes);
+    without_room_.emplace_back(claim.rank, request.required_nodes.empty()
+                                               ? inventory_.NodesOf(*claim.rank.partition)
+                                               : claim.nodes);
 }
 
 NodeSet Plan::AwaitedAtLimits(const Rank& rank) const {
   NodeSet all = inventory_.NoNodes();
-  for (const auto& [order, nodes] : without_room_) {
-    if (order < rank.Key()) all |= nodes;
+  for (const auto& [other, nodes] : without_room_) {
+    if (other.job_number != rank.job_number && inventory_.policy.ComesBefore(other, rank))
+      all |= nodes;
   }
   return all;
 }
@@ -213,7 +224,7 @@ void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partitio
     const Start start = FirstStart(calendar, {claim.nodes, request.required_nodes}, free_at,
                                    claim.shape.min_nodes(), from, SecondsOf(job, partition));
     if (start.time >= kNoEnd) return;
-    Add(job, rank, start, waiting.is_backfilled);
+    Add(job, rank, start, waiting.is_backfilled && ReachesThresholds(job));
   }
   if (job.tasks > tasks && job.extras->task_limit == 0)
     AddFurtherTasks(claim, calendar, free_at, job.tasks - tasks, SecondsOf(job, partition));

@@ -46,6 +46,7 @@ class Plan {
   void AddFurtherTasks(const Claim& claim, const Calendar& calendar,
                        std::span<const int64_t> free_at, uint64_t tasks, int64_t seconds);
   void Add(const Job& job, const Rank& rank, const Start& start, bool is_backfilled);
+  bool ReachesThresholds(const Job& job) const;
   void FindFullTable(std::span<const Job> jobs);
   int64_t SecondsOf(const Job& job, const PartitionPolicy& partition) const;
 
@@ -55,7 +56,7 @@ class Plan {
   std::vector<Claim> claims_;
   std::vector<Promise> firm_;  // One for each start, not for each node.
   std::optional<Rank::Order> full_at_;
-  std::vector<std::pair<Rank::Order, NodeSet>> without_room_;
+  std::vector<std::pair<Rank, NodeSet>> without_room_;
   size_t depth_ = 0;
   uint64_t visits_ = 0;  // Of nodes, which bounds the work.
 };

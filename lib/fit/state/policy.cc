@@ -41,6 +41,20 @@ double Weighted(const PriorityWeight& weight, uint32_t value, uint32_t highest) 
   return weight.normalized ? product / std::max(highest, 1U) : product;
 }
 
+// A weight that may be normalized is, unless the priorities of the waiting jobs show otherwise.
+void SettleWeight(usage::DataView data, PriorityWeight& weight, const auto& value_of) {
+  if (!weight.may_be_normalized || weight.weight == 0) return;
+  weight.normalized = true;
+  if (!data.queue()) return;
+  for (const Job& job : data.queue()->index.table().jobs) {
+    if (job.phase != Phase::kPending || job.priority.value_or(0) == 0) continue;
+    const uint64_t value = value_of(job);
+    if (value <= 1) continue;
+    weight.normalized = *job.priority < value * weight.weight;
+    if (weight.normalized) return;
+  }
+}
+
 bool SharesNodesWithHigherTier(const usage::Cluster& cluster, const usage::PartitionUsage& own) {
   for (const usage::PartitionUsage& other : cluster.partitions()) {
     const auto& rules = other.partition.rules;
@@ -84,6 +98,15 @@ Policy::Policy(usage::DataView data)
     lowest_tier_ = std::min(lowest_tier_, rules.tier);
     has_grace_times_ |= rules.grace_seconds > 0;
   }
+  SettleWeight(data, scheduling_.priority.qos, [&](const Job& job) {
+    const Qos* qos = FindQos(job.qos);
+    return qos != nullptr ? qos->priority : 0;
+  });
+  SettleWeight(data, scheduling_.priority.partition, [&](const Job& job) {
+    const PartitionPolicy* partition =
+        job.partitions.size() == 1 ? FindPartition(job.partitions[0]) : nullptr;
+    return partition != nullptr ? partition->rules->priority_factor : 0;
+  });
 }
 
 const PartitionPolicy* Policy::FindPartition(std::string_view name) const {

@@ -67,7 +67,10 @@ Waiting::Waiting(usage::DataView data)
   std::ranges::sort(jobs_, {}, OrderIn);
   std::ranges::sort(at_limits, {}, OrderIn);
   absl::flat_hash_set<std::pair<const PartitionPolicy*, std::string_view>> seen;
+  std::vector<uint32_t> counts(inventory_.partition_nodes.size());
   for (const WaitingJob& one : at_limits) {
+    if (++counts[one.rank.partition->position] == inventory_.policy.scheduling().partition_depth)
+      last_within_depth_.push_back(one.rank);
     if (seen.size() < kMaxFirstAtLimits && seen.emplace(one.rank.partition, one.job->user).second)
       first_at_limits_.push_back(one);
   }

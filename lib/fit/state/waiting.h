@@ -44,6 +44,8 @@ class Waiting {
   Backlog BacklogOf(const Rank& rank) const;
   // Of the jobs that wait at a limit on resources, the first few of different users and partitions.
   const std::vector<WaitingJob>& first_at_limits() const { return first_at_limits_; }
+  // Of each partition in which such jobs use up the main scheduler's tries, the last that it tries.
+  const std::vector<Rank>& last_within_depth() const { return last_within_depth_; }
   const BackfillCaps& caps() const { return caps_; }
 
   // For how long the jobs before `rank`, without the first `skipped` of the queue, would fill its
@@ -73,6 +75,7 @@ class Waiting {
   std::vector<Ahead> ahead_;  // Of each of those.
   std::vector<Line> lines_;
   std::vector<WaitingJob> first_at_limits_;
+  std::vector<Rank> last_within_depth_;
   std::vector<Rank::Order> tried_at_limits_;
   // Whether the second partition has some of the first's nodes, and whether it has all.
   std::vector<std::vector<bool>> overlaps_;

@@ -77,7 +77,9 @@ bool JobUpdate::CanResize(const Attempt& attempt) const {
   if (ChangesModel(attempt) && !CanChangeModel(*attempt.kind)) return false;
   const bool changes_gpus =
       is.gpus != was.gpus || ChangesModel(attempt) || (is.nodes != was.nodes && was.gpus > 0);
-  return !changes_gpus || (job_.options->gpus_are_per_node && !job_.options->has_several_gres);
+  // With CPUs by the GPU, Slurm takes the change and then never starts the job.
+  return !changes_gpus || (job_.options->gpus_are_per_node && !job_.options->has_several_gres &&
+                           !job_.options->has_cpus_per_gpu);
 }
 
 // Without that, Slurm could also give a job that names no model a MIG slice.

@@ -63,7 +63,8 @@ struct JobOptions {
   uint32_t cpus_per_task = 0;
   uint32_t min_cpus = 0;  // On each node, as is the next.
   uint32_t tmp_mebibytes = 0;
-  bool uses_one_thread = false;  // Of each core.
+  uint32_t threads_per_core = 0;
+  bool has_cpus_per_gpu = false;
   bool contiguous = false;
   bool gpus_are_per_node = false;
   bool exclusive = false;

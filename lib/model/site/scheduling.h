@@ -28,6 +28,8 @@ struct PreemptionConfig {
 struct PriorityWeight {
   uint32_t weight = 0;
   bool normalized = true;  // The value is first divided by the highest of its kind.
+  // Before 26.05, Slurm may print NO_NORMAL_ALL for any of the flags that turn that off.
+  bool may_be_normalized = false;
 
   bool operator==(const PriorityWeight&) const = default;
 };
@@ -51,6 +53,9 @@ struct BackfillConfig {
   // A pass ends when its plan has this many points in time. The ends of running jobs may count.
   uint32_t table_size = UINT32_MAX;
   bool plans_running_jobs = false;
+  // No nodes are kept for a job that has waited less, or has a lower priority.
+  uint32_t least_seconds_waited = 0;
+  uint32_t least_priority = 0;
   // How many of a pass's jobs may be of one such group, or 0.
   uint32_t per_user = 0;
   uint32_t per_partition = 0;
@@ -70,6 +75,7 @@ struct SchedulingConfig {
   bool allocates_sockets = false;
   bool allocates_nodes = false;
   bool one_task_per_core = false;
+  uint32_t partition_depth = 0;   // How many of a partition's jobs the main scheduler tries, or 0.
   bool has_gpu_options = true;    // Only select/cons_tres takes --gpus and its kin.
   bool enforces_binding = false;  // A job's CPUs must be on the sockets of its GPUs.
   // The same for a job that has GPUs for each task, or a total of GPUs with CPUs for each.

@@ -57,12 +57,12 @@ PreemptionConfig ReadPreemption(const Settings& settings) {
           .exempt_seconds = ParseTimeLimit(settings.Text("PreemptExemptTime")).value_or(0)};
 }
 
-PriorityConfig ReadPriority(const Settings& settings) {
+PriorityConfig ReadPriority(const Settings& settings, int release) {
   if (settings.Plugin("PriorityType") != "multifactor") return {};
   const auto weight = [&](std::string_view key, std::string_view flag) {
-    return PriorityWeight{
-        settings.Number(key),
-        !settings.Word("PriorityFlags", flag) && !settings.Word("PriorityFlags", "NO_NORMAL_ALL")};
+    const bool has_all = settings.Word("PriorityFlags", "NO_NORMAL_ALL").has_value();
+    return PriorityWeight{settings.Number(key), !has_all && !settings.Word("PriorityFlags", flag),
+                          has_all && release < 2605};
   };
   return {.fair_share_weight = settings.Number("PriorityWeightFairShare"),
           .qos = weight("PriorityWeightQOS", "NO_NORMAL_QOS"),
@@ -83,6 +83,8 @@ BackfillConfig ReadBackfill(const Settings& settings) {
       .resolution_seconds = std::max(number("bf_resolution", 60), 1U),
       .array_tasks = number("bf_max_job_array_resv", 20),
       .plans_running_jobs = word("bf_running_job_reserve").has_value(),
+      .least_seconds_waited = number("bf_min_age_reserve", 0),
+      .least_priority = number("bf_min_prio_reserve", 0),
       .per_user = number("bf_max_job_user", 0),
       .per_partition = number("bf_max_job_part", 0),
       .per_association = number("bf_max_job_assoc", 0),
@@ -121,6 +123,10 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
       .allocates_sockets = selects("CR_SOCKET") || selects("CR_SOCKET_MEMORY"),
       .allocates_nodes = select == "linear",
       .one_task_per_core = selects("CR_ONE_TASK_PER_CORE"),
+      .partition_depth =
+          ParseNumber<uint32_t>(
+              settings.Word("SchedulerParameters", "partition_job_depth").value_or(""))
+              .value_or(0),
       .has_gpu_options = select != "linear" && select != "cons_res",
       .enforces_binding = selects("ENFORCE_BINDING_GRES"),
       .binds_tasks_to_gpus = release >= 2302,
@@ -145,7 +151,7 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
       .implies_max_nodes = release >= 2605,
       .exempts_from_turns = release >= 2605,
       .moves_only_associated_jobs = release >= 2605,
-      .priority = ReadPriority(settings),
+      .priority = ReadPriority(settings, release),
       .backfill = ReadBackfill(settings),
       .has_mcs_labels = !settings.Plugin("MCSPlugin").empty(),
       .unjudged = UnjudgedSettings(config_output)};

@@ -240,6 +240,7 @@ constexpr JobColumn kColumns[] = {
     Row<Count, &JobFields::threads_per_core>("Threads", "", "threads_per_core"),
     Row<Memory, &JobFields::tmp_bytes>("MinTmpDisk", "", "minimum_tmp_disk_per_node"),
     Row<Flag, &JobFields::contiguous>("Contiguous", "", "contiguous"),
+    Row<OptionalText, &JobFields::cpus_per_gres>("cpus-per-tres", "", "cpus_per_tres"),
 };
 
 }  // namespace column

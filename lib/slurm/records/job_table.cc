@@ -74,7 +74,8 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
     options.cpus_per_task = fields.cpus_per_task;
     options.min_cpus = fields.min_cpus;
     options.tmp_mebibytes = std::min<uint64_t>(fields.tmp_bytes / kMiB, UINT32_MAX);
-    options.uses_one_thread = fields.threads_per_core == 1;
+    options.threads_per_core = fields.threads_per_core;
+    options.has_cpus_per_gpu = !fields.cpus_per_gres.empty();
     options.contiguous = fields.contiguous;
     options.gpus_are_per_node =
         ValueOrEmpty(fields.resources.per_job).find(gpu_gres) == gpu_gres.npos &&
@@ -85,8 +86,9 @@ void JobTableBuilder::SetOptions(Job& job, const JobFields& fields, std::string_
       {{options.constraint.data(), options.gpu_gres.data(), options.required_nodes.data(),
         options.excluded_nodes.data(), options.licenses.data()},
        {options.tasks, options.cpus_per_task, options.min_cpus, options.tmp_mebibytes,
-        options.uses_one_thread, options.contiguous, options.gpus_are_per_node, options.exclusive,
-        options.oversubscribes, options.has_several_gres}});
+        options.threads_per_core, options.has_cpus_per_gpu, options.contiguous,
+        options.gpus_are_per_node, options.exclusive, options.oversubscribes,
+        options.has_several_gres}});
   if (is_new) shared->second = table_.arena.CopyValue(options);
   job.options = shared->second;
 }

@@ -32,6 +32,7 @@ struct JobFields {
   std::string_view required_nodes;
   std::string_view excluded_nodes;
   std::string_view licenses;
+  std::string_view cpus_per_gres;
   std::string_view exclusivity;  // USER, or from 26.05 NODE.
   uint64_t tmp_bytes = 0;
   uint32_t cpus_per_task = 0;
@@ -84,7 +85,7 @@ class JobTableBuilder {
   absl::flat_hash_map<std::string_view, CompactNames> word_lists_;
   absl::flat_hash_map<std::string_view, CompactNames> host_lists_;
   // By the places of its interned parts, and its numbers.
-  using OptionsKey = std::tuple<std::array<const void*, 5>, std::array<uint32_t, 10>>;
+  using OptionsKey = std::tuple<std::array<const void*, 5>, std::array<uint32_t, 11>>;
   absl::flat_hash_map<OptionsKey, CompactPtr<JobOptions>> options_;
   size_t host_count_ = 0;
 };

@@ -20,7 +20,8 @@ constexpr std::string_view kKeptColumns =
     "Eligible StartTime Start EndTime End TimeLimit Timelimit PriorityLong Dependency RestartCnt "
     "Restarts exit_code ExitCode Feature Exclusive BatchFlag BatchHost SLUID OverSubscribe "
     "OldOverSubscribe ReqNodes ExcNodes cpus-per-task Licenses TimeUsed Elapsed MinCPUs Threads "
-    "MinTmpDisk Contiguous StepID StepState Nodes PartitionName Available StateComplete CPUsState "
+    "MinTmpDisk Contiguous cpus-per-tres StepID StepState Nodes PartitionName Available "
+    "StateComplete CPUsState "
     "CPUsLoad Memory AllocMem FreeMem Gres GresUsed Features features_act TimeStamp";
 
 constexpr std::pair<std::string_view, TextKind> kReplacedColumns[] = {

@@ -61,6 +61,56 @@ TEST(How, AJobOfHigherPriorityTakesAPlannedNode) {
   EXPECT_EQ(Nodes(site, kWholeNode), "wait: Priority");
 }
 
+TEST(How, TheWaitingJobsShowWhetherOldReleasesNormalizeAWeight) {
+  Site site = WithPlannedNode();
+  site.normal = "Priority=10";
+  const std::string weight =
+      "PriorityType = priority/multifactor\nPriorityWeightQOS = 50\nPriorityFlags = "
+      "NO_NORMAL_ALL\n";
+  site.config = weight + "SLURM_VERSION = 26.05.3";
+  EXPECT_EQ(Nodes(site, kWholeNode), "n1");
+  site.config = weight + "SLURM_VERSION = 22.05.8";
+  EXPECT_EQ(Nodes(site, kWholeNode), "wait: Priority");
+  site.qos = {"Name=low Priority=2"};
+  site.jobs[1].qos = "low";
+  EXPECT_EQ(Nodes(site, kWholeNode), "n1");
+}
+
+TEST(How, NoNodeIsKeptForAJobBelowBackfillsThresholds) {
+  Site site = WithPlannedNode();
+  site.nodes[0].state = "idle";
+  site.jobs[1].scheduled_nodes = "(null)";
+  const std::pair<const char*, const char*> cases[] = {
+      {"bf_min_age_reserve=9000", "wait: Priority"},
+      {"bf_min_age_reserve=9900", "n1"},
+      {"bf_min_prio_reserve=100", "wait: Priority"},
+      {"bf_min_prio_reserve=101", "n1"}};
+  for (const auto& [parameter, nodes] : cases) {
+    site.config = std::string("SchedulerParameters = ") + parameter;
+    EXPECT_EQ(Nodes(site, kWholeNode), nodes) << parameter;
+  }
+}
+
+TEST(How, BeyondBackfillJobsAtLimitsUseUpThePartitionsDepth) {
+  Site site{.jobs = {Pending({.id = "2", .user = "ben", .reason = "QOSMaxGRESPerUser"}, 1)}};
+  site.config = "SchedulerParameters = bf_max_job_test=1,partition_job_depth=2";
+  EXPECT_EQ(Nodes(site, kWholeNode), "n1");
+  site.config = "SchedulerParameters = bf_max_job_test=1,partition_job_depth=1";
+  EXPECT_EQ(Nodes(site, kWholeNode), "wait: Priority");
+}
+
+TEST(How, BeyondBackfillAJobThatMayPreemptClosesAReservationToo) {
+  Site site = WithPlannedNode();
+  site.nodes[0].state = "idle+reserved";
+  site.reservations = {"paper StartTime=9000 EndTime=20000 Nodes=n1 State=ACTIVE Users=ana"};
+  site.jobs[1].qos = "high";
+  site.qos = {"Name=high"};
+  site.config = "SchedulerType = sched/builtin\nPreemptType = preempt/qos\nPreemptMode = CANCEL";
+  EXPECT_EQ(Nodes(site, kWholeNode), "n1");
+  site.qos = {"Name=high Preempt=normal"};
+  EXPECT_FALSE(Fit(site, kWholeNode).fits());
+}
+
 TEST(How, AReservationIsForThoseThatItNames) {
   const std::pair<const char*, bool> cases[] = {
       {"Users=ana", true},       {"Users=ben", false},

@@ -123,6 +123,29 @@ TEST(Advice, MovesAJobOnlyWhereItsOtherNeedsAreMet) {
   EXPECT_FALSE(moves([](SqueueRow& job) { job.tmp = "9T"; }));
   EXPECT_FALSE(moves([](SqueueRow& job) { job.min_cpus = "65"; }));
   EXPECT_FALSE(moves([](SqueueRow& job) { job.min_cpus = "40", job.threads_per_core = "1"; }));
+  EXPECT_FALSE(moves([](SqueueRow& job) { job.threads_per_core = "4"; }));
+}
+
+TEST(Advice, MovesAJobThatWantsItsNodesAloneOrAllTheirMemoryOnlyWhereItHasThat) {
+  Site site{.nodes = {GpuNode("n1", 1, "other"), GpuNode("n3", 8)},
+            .jobs = {Running({.user = "ben", .nodes = "n1"}, 1), Pending({.id = "9"}, 1)},
+            .partitions = {"other"}};
+  site.nodes[0].memory = "4096";
+  site.nodes[0].allocated_memory = "1";
+  site.jobs[1].tres = "cpu=1,mem=1G,node=1,gres/gpu=1";
+  EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 Partition=other");
+  site.jobs[1].oversubscribe = "USER";
+  EXPECT_EQ(AdviceAt(site), "");
+  site.jobs[1].oversubscribe = "OK";
+  site.jobs[1].min_memory = "0";
+  EXPECT_EQ(AdviceAt(site), "");
+}
+
+TEST(Advice, KeepsTheGpusOfAJobWhoseCpusGoByThem) {
+  Site site = Waiting({.normal = "MaxTRESPU=gres/gpu=6"}, {.reason = "QOSMaxGRESPerUser"}, 4);
+  EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 Gres=gpu:a100:2");
+  site.jobs[1].cpus_per_gres = "gres/gpu:1";
+  EXPECT_EQ(AdviceAt(site), "");
 }
 
 TEST(Advice, IsNotGivenWhereTheNodesMustBeContiguous) {

@@ -79,6 +79,7 @@ struct SqueueRow {
   std::string threads_per_core = "*";
   std::string tmp = "0";
   std::string contiguous = "0";
+  std::string cpus_per_gres = "N/A";
 };
 
 inline std::string Record(const std::vector<std::string>& fields, std::string_view separator) {
@@ -113,8 +114,9 @@ inline std::string Record(const SqueueRow& row, std::string_view separator) {
   add({"/dev/null", "(null)", row.comment, row.constraint, row.oversubscribe, row.admin_comment});
   add({"", "", "", row.oversubscribe, row.oversubscribe, row.required_nodes, row.excluded_nodes});
   add({"", row.licenses, "", row.min_cpus, row.threads_per_core, row.tmp, row.contiguous});
+  add({row.cpus_per_gres});
   // Columns that no test sets are empty.
-  constexpr size_t kColumnsAbove = 58;
+  constexpr size_t kColumnsAbove = 59;
   static const size_t kColumns = Split(slurm::SqueueFormat(""), ",").size();
   for (size_t i = kColumnsAbove; i < kColumns; ++i) record.append(separator);
   return record.append("\x1e\n");
