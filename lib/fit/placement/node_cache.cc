@@ -58,10 +58,9 @@ const Hardware& NodeCache::HardwareFor(const Attempt& attempt, const NodeSet& ch
               .network = network.restricts() ? &network : nullptr,
               .segment = request_.segment,
               .allowed = AllowedNodes(attempt, choice)};
-  const NodeGroups& large_enough = search.Capable(hardware.allowed);
-  hardware.large_enough = large_enough.all & hardware.allowed;
-  hardware.capable = hardware.large_enough & gres_.when_empty;
-  for (const NodeGroup& group : large_enough.groups) hardware.groups.push_back(&group);
+  hardware.measured = &search.Capable(hardware.allowed);
+  hardware.capable = hardware.LargeEnough() & gres_.when_empty;
+  for (const NodeGroup& group : hardware.measured->groups) hardware.groups.push_back(&group);
   std::ranges::sort(hardware.groups, {}, [](const NodeGroup* group) {
     return std::tie(group->need.gpus, group->need.cpus, group->need.memory);
   });

@@ -26,6 +26,8 @@ struct Hardware {
   bool WouldDoApart(const std::vector<const NodeGroup*>& among, const NodeSet& nodes) const {
     return SelectNodes(*shape, among, {nodes, required, counted}).has_value();
   }
+  // The allowed nodes that would have the CPUs, memory and GPUs if empty.
+  NodeSet LargeEnough() const { return measured->all & allowed; }
 
   const Shape* shape = nullptr;
   const NodeSet* choice = nullptr;
@@ -34,9 +36,9 @@ struct Hardware {
   const Network* network = nullptr;
   uint32_t segment = 0;
 
-  NodeSet allowed;       // By the partition, the reservation and the request.
-  NodeSet large_enough;  // Those of them that would have the CPUs, memory and GPUs if empty.
-  NodeSet capable;       // Those of them that have its other GRES too.
+  NodeSet allowed;  // By the partition, the reservation and the request.
+  NodeSet capable;  // Those of them that are large enough, and have its other GRES too.
+  const NodeGroups* measured = nullptr;
   // Of the large enough ones. Those on which the job is given the least come first.
   std::vector<const NodeGroup*> groups;
   std::optional<NodeSelection> selection;  // On an empty cluster.

@@ -24,9 +24,9 @@ LackedGres GresWanted(const Facts& facts) {
 
 Rejections CheckGres(const Facts& facts) {
   const Hardware& hardware = facts.hardware;
-  if (hardware.selection || hardware.capable == hardware.large_enough ||
+  if (hardware.selection || hardware.capable == hardware.LargeEnough() ||
       hardware.WouldDoApart(hardware.groups, hardware.capable) ||
-      !hardware.WouldDoApart(hardware.groups, hardware.large_enough))
+      !hardware.WouldDoApart(hardware.groups, hardware.LargeEnough()))
     return {};
   LackedGres lacked = GresWanted(facts);
   if (facts.request.tmp > 0)

@@ -18,7 +18,8 @@ std::optional<RequiredNode> FirstRequiredOutside(const Facts& facts, const NodeS
 }
 
 Rejections CheckRequiredNodes(const Facts& facts) {
-  const auto node = FirstRequiredOutside(facts, facts.hardware.large_enough);
+  if (facts.hardware.required.empty()) return {};
+  const auto node = FirstRequiredOutside(facts, facts.hardware.LargeEnough());
   return node ? facts.Never(kRequiredNodeRule, *node) : Rejections();
 }
 
