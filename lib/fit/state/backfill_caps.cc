@@ -18,7 +18,7 @@ uint32_t BackfillCaps::Try(const Rank& rank, Owner owner, uint32_t wanted) {
   for (size_t i = 0; i < caps.size() && wanted > 0; ++i) {
     if (caps[i].most == 0) continue;
     Tries& tries = tries_[i][caps[i].group];
-    tries = {rank.Key(), tries.count + wanted};
+    tries = {rank, tries.count + wanted};
   }
   return wanted;
 }
@@ -29,7 +29,7 @@ std::string_view BackfillCaps::CapReached(const Rank& rank, Owner owner) const {
     const auto found = tries_[i].find(caps[i].group);
     if (found == tries_[i].end()) continue;
     const auto& [last, count] = found->second;
-    if (count >= caps[i].most && last < rank.Key()) return caps[i].name;
+    if (count >= caps[i].most && policy_.ComesBefore(last, rank)) return caps[i].name;
   }
   return {};
 }

@@ -14,7 +14,8 @@ class BackfillCaps {
     std::string_view account;
   };
 
-  explicit BackfillCaps(const BackfillConfig& config) : config_(config) {}
+  explicit BackfillCaps(const Policy& policy)
+      : policy_(policy), config_(policy.scheduling().backfill) {}
 
   // Takes the jobs in the queue's order. Returns how many of the `wanted` tries the pass makes.
   uint32_t Try(const Rank& rank, Owner owner, uint32_t wanted);
@@ -24,7 +25,7 @@ class BackfillCaps {
 
  private:
   struct Tries {
-    Rank::Order last;
+    Rank last;
     uint32_t count = 0;
   };
   using GroupKey = std::tuple<const PartitionPolicy*, std::string_view, std::string_view>;
@@ -36,7 +37,8 @@ class BackfillCaps {
 
   std::array<Cap, 4> CapsOn(const Rank& rank, Owner owner) const;
 
-  const BackfillConfig config_;
+  const Policy& policy_;
+  const BackfillConfig& config_;
   std::array<absl::flat_hash_map<GroupKey, Tries>, 4> tries_;  // For each cap.
 };
 

@@ -90,7 +90,7 @@ void Plan::FindFullTable(std::span<const Job> jobs) {
   std::ranges::sort(firm_, {}, [](const Promise& promise) { return promise.rank.Key(); });
   for (const Promise& promise : firm_) {
     if (times.size() >= backfill.table_size) {
-      full_at_ = promise.rank.Key();
+      full_at_ = promise.rank;
       return;
     }
     add(promise.start);

@@ -27,7 +27,9 @@ class Plan {
   bool IsWanted(NodeId node, const NodeResources& room, const Rank& rank) const;
 
   // Whether the jobs before `rank` fill the scheduler's table, which ends its pass.
-  bool IsFullBefore(const Rank& rank) const { return full_at_ && *full_at_ < rank.Key(); }
+  bool IsFullBefore(const Rank& rank) const {
+    return full_at_ && inventory_.policy.ComesBefore(*full_at_, rank);
+  }
 
   // The nodes that jobs before `rank` wait for, although they show a limit as their reason.
   NodeSet AwaitedAtLimits(const Rank& rank) const;
@@ -55,7 +57,7 @@ class Plan {
   Promises promises_;
   std::vector<Claim> claims_;
   std::vector<Promise> firm_;  // One for each start, not for each node.
-  std::optional<Rank::Order> full_at_;
+  std::optional<Rank> full_at_;
   std::vector<std::pair<Rank, NodeSet>> without_room_;
   size_t depth_ = 0;
   uint64_t visits_ = 0;  // Of nodes, which bounds the work.

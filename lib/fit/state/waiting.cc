@@ -53,8 +53,7 @@ double SecondsOfWorkOf(const Job& job, const NodeResources& all) {
 
 const Waiting& Waiting::Of(usage::DataView data) { return data.Table<Waiting>(); }
 
-Waiting::Waiting(usage::DataView data)
-    : inventory_(Inventory::Of(data)), caps_(inventory_.policy.scheduling().backfill) {
+Waiting::Waiting(usage::DataView data) : inventory_(Inventory::Of(data)), caps_(inventory_.policy) {
   const std::vector<Job>& all = data.queue()->index.table().jobs;
   // Growing would hold the list twice.
   jobs_.reserve(std::ranges::count_if(all, WaitsItsTurn));

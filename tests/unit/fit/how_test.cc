@@ -104,11 +104,17 @@ TEST(How, BeyondBackfillAJobThatMayPreemptClosesAReservationToo) {
   site.nodes[0].state = "idle+reserved";
   site.reservations = {"paper StartTime=9000 EndTime=20000 Nodes=n1 State=ACTIVE Users=ana"};
   site.jobs[1].qos = "high";
-  site.qos = {"Name=high"};
-  site.config = "SchedulerType = sched/builtin\nPreemptType = preempt/qos\nPreemptMode = CANCEL";
-  EXPECT_EQ(Nodes(site, kWholeNode), "n1");
-  site.qos = {"Name=high Preempt=normal"};
-  EXPECT_FALSE(Fit(site, kWholeNode).fits());
+  site.jobs.push_back(site.jobs[1]);
+  site.jobs[2].id = "3";
+  for (const std::string limit :
+       {"SchedulerType = sched/builtin", "SchedulerParameters = bf_node_space_size=2",
+        "SchedulerParameters = bf_max_job_part=2"}) {
+    site.config = limit + "\nPreemptType = preempt/qos\nPreemptMode = CANCEL";
+    site.qos = {"Name=high"};
+    EXPECT_EQ(Nodes(site, kWholeNode + "time_limit_seconds: 60"), "n1") << limit;
+    site.qos = {"Name=high Preempt=normal"};
+    EXPECT_FALSE(Fit(site, kWholeNode + "time_limit_seconds: 60").fits()) << limit;
+  }
 }
 
 TEST(How, AReservationIsForThoseThatItNames) {
