@@ -39,6 +39,14 @@ bool IsSpread(const Job& job) {
          (job.gpus > 0 && !job.options->gpus_are_per_node);
 }
 
+// Its nodes must be neighbours, or each must have CPUs for a part of a task.
+bool HasUnjudgedNodes(const Job& job) {
+  const JobOptions& options = *job.options;
+  return job.resources->node_count > 1U &&
+         (options.contiguous || (options.min_cpus > options.cpus_per_task &&
+                                 options.min_cpus % std::max(options.cpus_per_task, 1U) != 0));
+}
+
 // `squeue` shows a number of nodes even where the job leaves that to Slurm: 1 for --gpus=16.
 Size OnAnyNumberOfNodes(const Job& job, Size size) {
   size.nodes = 0;
@@ -210,8 +218,7 @@ std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const Lim
 
 bool IsAdvisable(const Job& job) {
   if (job.phase != Phase::kPending || job.partitions.empty() ||
-      job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons ||
-      (job.options->contiguous && job.resources->node_count > 1U) ||
+      job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons || HasUnjudgedNodes(job) ||
       Contains(job.options->licenses, '|') || job.resources->gpu_types.size() > 1 ||
       (job.resources->shards > 0 && job.resources->gres_per_node.empty())) {
     return false;

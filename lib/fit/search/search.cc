@@ -161,17 +161,21 @@ std::optional<Verdict> Search::InWholeCores(const Attempt& attempt, const Offer&
   return verdict.is_permanent() ? std::nullopt : std::optional(std::move(verdict));
 }
 
-// Its tasks on each node are lowered to what it has, where all nodes can then have as many.
-Attempt Search::WithEvenTasks(Attempt attempt) const {
+// Slurm refuses or holds some jobs whose counts do not divide. They are given the nearest that do.
+Attempt Search::WithEvenCounts(Attempt attempt) const {
+  const SchedulingConfig& site = context().policy.scheduling();
   Size& size = attempt.size;
-  if (size.has_uneven_tasks() && MindsUnevenTasks(size, context().policy.scheduling()) &&
+  if (size.has_uneven_tasks() && MindsUnevenTasks(size, site) &&
       size.tasks % size.nodes_of_tasks() == 0 && (size.gpus == 0 || size.gpus_per_task == 0))
     size.tasks_per_node = size.tasks / size.nodes_of_tasks();
+  if (site.binds_tasks_to_gpus && size.nodes > 1 && size.cpus_per_task > 0 &&
+      size.cpus > size.cpus_per_task)
+    size.cpus = DivideUp(size.cpus, size.cpus_per_task) * size.cpus_per_task;
   return attempt;
 }
 
 Verdict Search::Judge(const Attempt& asked) {
-  const Attempt attempt = WithEvenTasks(asked);
+  const Attempt attempt = WithEvenCounts(asked);
   Verdict verdict = JudgeAsAsked(attempt);
   const Size& size = attempt.size;
   if (context().job != nullptr) return verdict;
@@ -187,7 +191,7 @@ Verdict Search::Judge(const Attempt& asked) {
 
 void Search::Complete(const Attempt& asked, Rejection& rejection) {
   if (rejection.rule->complete == nullptr) return;
-  const Attempt attempt = WithEvenTasks(asked);
+  const Attempt attempt = WithEvenCounts(asked);
   const Hardware& hardware =
       cache_.HardwareFor(attempt, rejection.permanent ? *ChoicesFor(attempt)[0] : *any_choice_);
   const JobTerms terms = TermsOf(attempt, hardware);
@@ -197,7 +201,7 @@ void Search::Complete(const Attempt& asked, Rejection& rejection) {
 }
 
 std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, int64_t before) {
-  attempt = WithEvenTasks(attempt);
+  attempt = WithEvenCounts(attempt);
   if (verdict.named_nodes > 0) {
     attempt.size.nodes = verdict.named_nodes;
     attempt.size.max_nodes = 0;

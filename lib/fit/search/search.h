@@ -58,7 +58,7 @@ class Search {
   JobTerms TermsOf(const Attempt& attempt, const Hardware& hardware) const;
   std::optional<Verdict> OnMoreNodes(const Attempt& attempt, Verdict verdict);
   std::optional<Verdict> InWholeCores(const Attempt& attempt, const Offer& offer);
-  Attempt WithEvenTasks(Attempt attempt) const;
+  Attempt WithEvenCounts(Attempt attempt) const;
   Verdict JudgeAsAsked(const Attempt& attempt);
   Verdict JudgeOn(const Attempt& attempt, const NodeSet& choice);
 

@@ -237,6 +237,12 @@ TEST(TaskLayout, IsMadeEvenWhereSlurmRefusesFewerTasksThanEachNodeIsToHave) {
               HasSubstr("--ntasks-per-node=2"));
 }
 
+TEST(TaskLayout, HasWholeTasksInTheLeastCpusOfSeveralNodes) {
+  const Site site{.nodes = {GpuNode("n1", 0), GpuNode("n2", 0)}};
+  EXPECT_THAT(Verdict(site, With("-N 2 -c 4 --mincpus=6")), HasSubstr("--mincpus=8"));
+  EXPECT_THAT(Verdict(site, With("-N 1 -c 4 --mincpus=6")), HasSubstr("--mincpus=6"));
+}
+
 TEST(TaskLayout, IsNotBoundByMaxTasksPerNode) {
   EXPECT_EQ(Nodes(OneIdleNode("MaxTasksPerNode = 8"), With("-n 40")), "n1");
 }
