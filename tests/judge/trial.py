@@ -205,6 +205,8 @@ class Trial:
             result["false_never"] = result["false_no"] or self.try_everywhere(request, [])[0]
         elif "reservation" not in request and not result["reply"]["unchecked"]:
             reply = self.ask(daemon, request)
+            if any(blocker["rule"] == "ReservationRequired" for blocker in reply["blockers"]):
+                return  # It waited for a reservation that was deleted with the rest.
             result["missed_never"] = self.follow(request, reply["partitions"][0]["sbatch_flags"]) if reply["fits"] else reply["explanation"]
 
 

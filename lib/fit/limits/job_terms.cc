@@ -21,7 +21,11 @@ JobTerms::JobTerms(const FitContext& context, const Request& request, const Atte
 std::vector<BrokenLimit> JobTerms::BrokenBy(Demand demand) const {
   demand.seconds = least_seconds_;
   demand.asked_seconds = seconds_;
-  demand.is_submitted = context_.job != nullptr;
+  // Slurm checks a job that is moved as it does a new one.
+  const Job* job = context_.job;
+  demand.is_submitted = job != nullptr && charge_.qos == context_.policy.FindQos(job->qos) &&
+                        EqualsIgnoringCase(charge_.account, job->account) &&
+                        Contains(job->partitions, charge_.partition->name());
   demand.counted_in = counted_in_;
   return BrokenLimits(context_.policy, context_.use.get(), charge_, limits_, demand);
 }

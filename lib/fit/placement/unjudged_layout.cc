@@ -34,6 +34,9 @@ std::string_view Shape::UnjudgedLayoutOfGpus(NodeAllocation share, const NodeSta
   if (cpus_go_by_gpu && (names_cpus_per_gpu_ || site.binds_tasks_to_gpus) &&
       std::max<uint64_t>(share.tasks, size_.cpus) > CpusOfGpus(share))
     return "more tasks or CPUs than its CPUs by the GPU";
+  if (enforces_binding_ && ((size_.tasks_per_gpu > 1 && size_.cpus_per_task > 1) ||
+                            (size_.tasks_per_core > 1 && cpus_go_by_gpu)))
+    return "several tasks beside each of its GPUs";
   if (node.cpus_per_core == 1) return {};
   if (cpus_go_by_gpu && size_.threads_per_core > 0 && site.miscounts_part_cores)
     return "CPUs by the GPU on one thread of each core";

@@ -27,7 +27,9 @@ Rejections CheckLimitsOnNodes(const Facts& facts, const Demand& demand) {
 }
 
 void CompleteLimit(const Facts& facts, const StartFinder&, Rejection& rejection) {
-  if (!rejection.permanent || NameOf(rejection) != "MaxCPUsPerNode") return;
+  if (!rejection.permanent ||
+      rejection.As<BrokenLimit>()->limit.resource().kind != Resource::Kind::kCpus)
+    return;
   rejection.unjudged_layout =
       facts.shape().UnjudgedRefusal(facts.context.inventory.nodes[*facts.hardware.allowed.first()],
                                     *facts.partition().rules, facts.context.policy.scheduling());

@@ -70,6 +70,9 @@ bool JobUpdate::CanResize(const Attempt& attempt) const {
   const Size& was = request_.size;
   const Size& is = attempt.size;
   if (was.nodes == 0) return is == was && !ChangesModel(attempt);
+  // DenyOnLimit would judge the move by the old size.
+  if (is != was && DeniesOnLimit(attempt.submission->charge) && !Moves(*attempt.submission).empty())
+    return false;
   // `scontrol` can change what a job has on each node only where each has one task.
   if ((is.cpus != was.cpus || is.nodes != was.nodes) && job_.options->tasks > was.nodes)
     return false;

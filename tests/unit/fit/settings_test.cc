@@ -200,7 +200,8 @@ TEST(TaskLayout, IsUncheckedWhereSlurmIsErratic) {
   for (const char* options :
        {"-n 1 --gres=gpu:1 --ntasks-per-socket=2", "--gpus=1 --cpus-per-gpu=2 -n 8",
         "--gpus=1 --mincpus=10 -n 2", "--ntasks-per-node=3 --mincpus=9",
-        "-n 3 --gpus=2 --ntasks-per-gpu=2"})
+        "-n 3 --gpus=2 --ntasks-per-gpu=2",
+        "--gres=gpu:3 --cpus-per-gpu=3 --ntasks-per-core=2 --gres-flags=enforce-binding"})
     EXPECT_THAT(Fit(site, With(options)).unchecked(), ElementsAre(StartsWith("how Slurm places")))
         << options;
   for (const char* options :
@@ -224,6 +225,14 @@ TEST(TaskLayout, IsNoNeverWhereSlurmIsErratic) {
     EXPECT_THAT(reply.unchecked(), ElementsAre(StartsWith("how Slurm places"))) << options;
     EXPECT_TRUE(Fit(site, With(options) + " cpus_per_task: 65").never()) << options;
   }
+}
+
+TEST(TaskLayout, MayBeWithinALimitOnCpusWhereSlurmIsErratic) {
+  Site site = OneIdleNode();
+  site.normal = "MaxTRES=cpu=4";
+  const std::string options = "--gres=gpu:1 -c 3 --ntasks-per-gpu=2";
+  EXPECT_TRUE(Fit(site, With(options)).never());
+  EXPECT_FALSE(Fit(site, With(options + " --gres-flags=enforce-binding")).never());
 }
 
 TEST(TaskLayout, IsMadeEvenWhereSlurmRefusesFewerTasksThanEachNodeIsToHave) {

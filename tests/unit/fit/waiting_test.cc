@@ -141,6 +141,21 @@ TEST(Advice, MovesAJobThatWantsItsNodesAloneOrAllTheirMemoryOnlyWhereItHasThat) 
   EXPECT_EQ(AdviceAt(site), "");
 }
 
+TEST(Advice, MovesAJobUnderDenyOnLimitOnlyIfItCouldBeSubmittedThere) {
+  Site site = Waiting({.normal = "MaxJobsPU=1", .ana = "QOS=small,normal DefQOS=normal"},
+                      {.reason = "QOSMaxJobsPerUserLimit"}, 4);
+  site.qos = {"Name=small MaxTRES=gres/gpu=2"};
+  EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 QOS=small Gres=gpu:a100:2");
+  site.qos[0] += " Flags=DenyOnLimit";
+  EXPECT_EQ(AdviceAt(site), "");
+  site.config = "SelectTypeParameters = CR_CORE";
+  site.jobs[1].min_memory = "100M";
+  site.qos = {"Name=small MaxTRES=mem=50"};
+  EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 QOS=small");
+  site.qos[0] += " Flags=DenyOnLimit";
+  EXPECT_EQ(AdviceAt(site), "");
+}
+
 TEST(Advice, KeepsTheGpusOfAJobWhoseCpusGoByThem) {
   Site site = Waiting({.normal = "MaxTRESPU=gres/gpu=6"}, {.reason = "QOSMaxGRESPerUser"}, 4);
   EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 Gres=gpu:a100:2");
