@@ -82,6 +82,8 @@ def drawn_settings(site: Site, preemption: str) -> list[str]:
         lines[1] = ",".join([lines[1], *drawn["PreemptMode"]])
     units = [word for word in drawn["SelectTypeParameters"] if word.startswith(("CR_CPU", "CR_SOCKET")) or word == "CR_CORE"]
     others = [word for word in drawn["SelectTypeParameters"] if word not in units]
+    if site.release > "22.05" and units and units[0].startswith("CR_CPU"):  # The controller would not start.
+        others = [word for word in others if word != "CR_ONE_TASK_PER_CORE"]
     lines.append("SelectTypeParameters=" + ",".join([*(units or ["CR_CORE_MEMORY"])[:1], *others]))
     lines += [f"{key}={','.join(drawn[key])}" for key in ("PriorityFlags", "PreemptParameters", "TopologyParam") if drawn[key]]
     if drawn["TopologyPlugin"]:

@@ -169,7 +169,8 @@ std::optional<NodeResources> FreeResourceFinder::Preempting(NodeId id, const Pre
   };
   const auto stays = [&](const NodeJob& holder) { return fate(holder) == PreemptMode::kOff; };
   const std::vector<NodeJob>& jobs = inventory_.nodes[id].jobs;
-  if (std::ranges::all_of(jobs, stays) || (shape_.exclusive() && std::ranges::any_of(jobs, stays)))
+  if (std::ranges::all_of(jobs, stays) || IsOfOtherUsers(id) ||
+      (shape_.exclusive() && std::ranges::any_of(jobs, stays)))
     return std::nullopt;
   return Without(id, fate);
 }

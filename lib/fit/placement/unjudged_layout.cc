@@ -40,6 +40,9 @@ std::string_view Shape::UnjudgedLayoutOfGpus(NodeAllocation share, const NodeSta
   if (node.cpus_per_core == 1) return {};
   if (cpus_go_by_gpu && size_.threads_per_core > 0 && site.miscounts_part_cores)
     return "CPUs by the GPU on one thread of each core";
+  if ((one_task_per_core_ || size_.threads_per_core > 0) && size_.gpus_per_task > 0 &&
+      share.tasks < tasks_)
+    return "GPUs by the task on several nodes, and one task on each core";
   if (one_task_per_core_ &&
       (size_.tasks_per_gpu > 0 || (enforces_binding_ && node.node->gpu_sockets > 0) ||
        (CpusPerUnit(node) == 1 && CpusOfGpus(share) > node.total.cpus / node.cpus_per_core)))
@@ -56,6 +59,7 @@ std::string_view Shape::UnjudgedRefusal(const NodeState& node, const PartitionRu
       most && !exclusive_ && cpus <= *most && (RaisesCpusForMemory(least_) || size_.cpus > cpus))
     return "more CPUs than its tasks have, under MaxCPUsPerNode";
   if (size_.cpus > whole.cpus) return {};
+  if (size_.has_tasks() && size_.cpus > cpus) return "--mincpus";
   // Where it gives out single CPUs, Slurm may put tasks on nodes that get none of the GPUs.
   if (gpus_ > 0 && ((enforces_binding_ && node.node->gpu_sockets > 0) ||
                     (tasks_ > gpus_ && size_.nodes == 0 && !site.allocates_sockets &&

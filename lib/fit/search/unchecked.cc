@@ -120,6 +120,16 @@ void AddOfLimits(const FitContext& context, const Request& request, const Charge
   }
 }
 
+// Slurm was seen to hold even a job that has no more than those.
+bool HasAllCoresButFewerGpus(const Inventory& inventory, const ReservedNodes* reserved) {
+  if (reserved == nullptr || !reserved->parts.empty() ||
+      reserved->reservation->gpus.value_or(0) == 0)
+    return false;
+  uint64_t gpus = 0;
+  reserved->nodes.ForEach([&](NodeId id) { gpus += inventory.nodes[id].total.gpus; });
+  return reserved->reservation->gpus < gpus;
+}
+
 void AddOfNodes(const FitContext& context, const Request& request, const Offer& offer,
                 Unchecked& unchecked) {
   const PartitionPolicy& partition = offer.attempt.submission->partition();
@@ -136,6 +146,11 @@ void AddOfNodes(const FitContext& context, const Request& request, const Offer& 
   if (site.miscounts_part_cores && offer.additions.memory == 0 &&
       shape.IsMiscounted(each.tasks, size.cpus_per_task, node))
     unchecked.Add(LayoutUnknown("tasks that have parts of cores"));
+  if (size.has_gpus() &&
+      HasAllCoresButFewerGpus(context.inventory, offer.attempt.submission->reservation))
+    unchecked.Add("the GPUs of a reservation that has all cores of its nodes, but not all GPUs");
+  if (offer.how == How::kPreemption && has_several && shape.gpus() > 0)
+    unchecked.Add("whom Slurm preempts for a total of GPUs on several nodes");
   if (!network.is_known && has_several) unchecked.Add(TopologyUnknown(partition));
   if (network.restricts() && network.part_of[offer.nodes[0]] == Network::kNoPart)
     unchecked.Add("whether Slurm uses a node that the topology leaves out");

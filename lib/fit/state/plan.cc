@@ -11,9 +11,10 @@ namespace {
 constexpr uint32_t kUsualDepth = 500;
 constexpr uint64_t kMaxPlanVisits = 500'000;
 
-bool HasShownPlace(const Job& job) {
+bool HasShownPlace(const Job& job, const BackfillConfig& backfill) {
   return job.phase == Phase::kPending && job.start_time && !job.extras->scheduled_nodes.empty() &&
-         (job.reason_class == ReasonClass::kEligible || job.reason_class == ReasonClass::kOther);
+         (job.reason_class == ReasonClass::kEligible || job.reason_class == ReasonClass::kOther ||
+          (job.reason_class == ReasonClass::kLimit && backfill.plans_jobs_at_limits));
 }
 
 const ReservedNodes* ReservationOf(const Inventory& inventory, const Job& job) {
@@ -58,7 +59,7 @@ Plan::Plan(usage::DataView data, int64_t now)
   promises_.nodes = inventory_.planned;
   if (!data.queue()) return;
   for (const Job& job : data.queue()->index.table().jobs) {
-    if (HasShownPlace(job)) AddShown(job);
+    if (HasShownPlace(job, inventory_.policy.scheduling().backfill)) AddShown(job);
   }
   const std::vector<WaitingJob>& waiting = Waiting::Of(data).jobs();
   const size_t depth = std::min<size_t>(
@@ -202,8 +203,9 @@ void Plan::AddUnshown(const WaitingJob& waiting, const PartitionPolicy& partitio
   const uint32_t tasks =
       std::min({job.tasks, std::max(policy.scheduling().backfill.array_tasks, 1U),
                 job.extras->task_limit > 0 ? job.extras->task_limit : UINT32_MAX});
-  const std::optional<NodeId> shown =
-      HasShownPlace(job) ? inventory_.FindNode(job.extras->scheduled_nodes[0]) : std::nullopt;
+  const std::optional<NodeId> shown = HasShownPlace(job, policy.scheduling().backfill)
+                                          ? inventory_.FindNode(job.extras->scheduled_nodes[0])
+                                          : std::nullopt;
   // For an array, Slurm shows the place of only one task, and not always the first.
   if (shown && inventory_.NodesOf(partition).Has(*shown) && tasks == 1) return;
   const Sharing sharing = SharingOf(inventory_, job, partition);

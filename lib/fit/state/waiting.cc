@@ -10,8 +10,11 @@ namespace {
 constexpr uint32_t kDay = 24 * 3600;
 constexpr size_t kMaxFirstAtLimits = 32;
 
+// A job without a reservation shows that reason where a magnetic one was tried for it first.
 bool WaitsItsTurn(const Job& job) {
-  return job.phase == Phase::kPending && job.reason_class == ReasonClass::kEligible;
+  return job.phase == Phase::kPending &&
+         (job.reason_class == ReasonClass::kEligible ||
+          (job.reason == "Reservation" && job.extras->reservation.empty()));
 }
 
 // Slurm checks a limit on resources only after it has chosen nodes, so such a job costs a try.

@@ -69,7 +69,7 @@ bool JobUpdate::CanBecome(const Offer& offer) const {
 bool JobUpdate::CanResize(const Attempt& attempt) const {
   const Size& was = request_.size;
   const Size& is = attempt.size;
-  if (was.nodes == 0) return is == was && !ChangesModel(attempt);
+  if (was.nodes == 0 || was.has_mincpus) return is == was && !ChangesModel(attempt);
   // DenyOnLimit would judge the move by the old size.
   if (is != was && DeniesOnLimit(attempt.submission->charge) && !Moves(*attempt.submission).empty())
     return false;

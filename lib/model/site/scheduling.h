@@ -53,6 +53,7 @@ struct BackfillConfig {
   // A pass ends when its plan has this many points in time. The ends of running jobs may count.
   uint32_t table_size = UINT32_MAX;
   bool plans_running_jobs = false;
+  bool plans_jobs_at_limits = false;
   // No nodes are kept for a job that has waited less, or has a lower priority.
   uint32_t least_seconds_waited = 0;
   uint32_t least_priority = 0;

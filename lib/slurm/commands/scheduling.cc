@@ -83,6 +83,7 @@ BackfillConfig ReadBackfill(const Settings& settings) {
       .resolution_seconds = std::max(number("bf_resolution", 60), 1U),
       .array_tasks = number("bf_max_job_array_resv", 20),
       .plans_running_jobs = word("bf_running_job_reserve").has_value(),
+      .plans_jobs_at_limits = word("assoc_limit_stop").has_value(),
       .least_seconds_waited = number("bf_min_age_reserve", 0),
       .least_priority = number("bf_min_prio_reserve", 0),
       .per_user = number("bf_max_job_user", 0),

@@ -91,6 +91,36 @@ TEST(How, NoNodeIsKeptForAJobBelowBackfillsThresholds) {
   }
 }
 
+TEST(How, ANodeIsKeptForAJobAtALimitOnlyWithAssocLimitStop) {
+  Site site = WithPlannedNode();
+  site.nodes[0].state = "idle";
+  site.jobs[1].reason = "QOSMaxGRESPerUser";
+  EXPECT_EQ(Nodes(site, kWholeNode), "n1");
+  site.config = "SchedulerParameters = assoc_limit_stop";
+  EXPECT_EQ(Nodes(site, kWholeNode), "wait: Priority");
+}
+
+TEST(How, AJobThatWasTriedInAMagneticReservationStillComesFirst) {
+  Site site = WithPlannedNode();
+  site.config = "SchedulerType = sched/builtin";
+  site.jobs[1].reason = "Reservation";
+  EXPECT_EQ(Nodes(site, kWholeNode + "time_limit_seconds: 60"), "wait: Priority");
+}
+
+TEST(How, PreemptionIsInDoubtForATotalOfGpusAndFreesNoNodeOfOthers) {
+  Site site{.nodes = {GpuNode("n1", 8), GpuNode("n2", 8)},
+            .jobs = {Running({.id = "1", .user = "ben", .qos = "low", .nodes = "n1"}, 8),
+                     Running({.id = "2", .user = "ben", .qos = "low", .nodes = "n2"}, 8)},
+            .config = "PreemptType = preempt/qos\nPreemptMode = CANCEL",
+            .normal = "Preempt=low",
+            .qos = {"Name=low"}};
+  EXPECT_THAT(Fit(site, kWholeNode + "nodes: 2").unchecked(), testing::IsEmpty());
+  EXPECT_THAT(Fit(site, "user: 'ana' total_gpus: 12").unchecked(),
+              testing::ElementsAre(testing::StartsWith("whom Slurm preempts")));
+  site.main = "ExclusiveUser=YES";
+  EXPECT_EQ(Nodes(site, kWholeNode), "wait: Resources");
+}
+
 TEST(How, BeyondBackfillJobsAtLimitsUseUpThePartitionsDepth) {
   Site site{.jobs = {Pending({.id = "2", .user = "ben", .reason = "QOSMaxGRESPerUser"}, 1)}};
   site.config = "SchedulerParameters = bf_max_job_test=1,partition_job_depth=2";

@@ -233,6 +233,7 @@ TEST(TaskLayout, MayBeWithinALimitOnCpusWhereSlurmIsErratic) {
   const std::string options = "--gres=gpu:1 -c 3 --ntasks-per-gpu=2";
   EXPECT_TRUE(Fit(site, With(options)).never());
   EXPECT_FALSE(Fit(site, With(options + " --gres-flags=enforce-binding")).never());
+  EXPECT_FALSE(Fit(site, With("--gres=gpu:1 --ntasks-per-node=4 --mincpus=40")).never());
 }
 
 TEST(TaskLayout, IsMadeEvenWhereSlurmRefusesFewerTasksThanEachNodeIsToHave) {
@@ -244,6 +245,16 @@ TEST(TaskLayout, IsMadeEvenWhereSlurmRefusesFewerTasksThanEachNodeIsToHave) {
   EXPECT_THAT(Verdict(site, With("-n 2 --ntasks-per-node=4")), HasSubstr("--ntasks-per-node=4"));
   EXPECT_THAT(Verdict(site, With("-n 2 --ntasks-per-node=4 --gpus-per-task=1")),
               HasSubstr("--ntasks-per-node=2"));
+}
+
+TEST(TaskLayout, IsUncheckedForGpusByTheTaskOnSeveralNodesWithoutThreads) {
+  Site site = OneIdleNode();
+  site.nodes.push_back(GpuNode("n2", 0));
+  site.details.push_back("n2" + kThreaded.substr(2));
+  EXPECT_THAT(Fit(site, With("-n 8 --gpus-per-task=1 --hint=nomultithread")).unchecked(),
+              IsEmpty());
+  EXPECT_THAT(Fit(site, With("-n 9 --gpus-per-task=1 --hint=nomultithread")).unchecked(),
+              ElementsAre(HasSubstr("on several nodes")));
 }
 
 TEST(TaskLayout, HasWholeTasksInTheLeastCpusOfSeveralNodes) {
@@ -438,6 +449,16 @@ TEST(KindsOfReservation, OneOfSomeGpusLeavesTheRest) {
   EXPECT_FALSE(Fit(site, "user: 'ben' reservation: 'r' gpus: 4").fits());
   site.reservations[0].replace(0, 16, "r StartTime=20000");
   EXPECT_EQ(Nodes(site, With("--gres=gpu:8 -t 60")), "n1");
+}
+
+TEST(KindsOfReservation, OneOfAllCoresAndSomeGpusIsUnchecked) {
+  Site site = OneIdleNode();
+  const std::string reservation =
+      "r StartTime=9000 EndTime=90000 Nodes=n1 CoreCnt=32 Users=ana TRES=cpu=64";
+  site.reservations = {reservation + ",gres/gpu=8"};
+  EXPECT_THAT(Fit(site, With("--gres=gpu:1")).unchecked(), IsEmpty());
+  site.reservations = {reservation + ",gres/gpu=1"};
+  EXPECT_THAT(Fit(site, With("--gres=gpu:1")).unchecked(), ElementsAre(HasSubstr("not all GPUs")));
 }
 
 TEST(KindsOfReservation, OneThatFloatsLetsShortJobsStartAndLongOnesNever) {
