@@ -78,7 +78,7 @@ def make_site(seed: int, release: str) -> Site:
 
 def drawn_settings(site: Site, preemption: str) -> list[str]:
     drawn, lines = site.drawn, list(PREEMPTION[preemption])
-    if lines and drawn["PreemptMode"]:
+    if lines and drawn["PreemptMode"] and preemption != "suspend":  # The controller does not start with GANG too.
         lines[1] = ",".join([lines[1], *drawn["PreemptMode"]])
     units = [word for word in drawn["SelectTypeParameters"] if word.startswith(("CR_CPU", "CR_SOCKET")) or word == "CR_CORE"]
     others = [word for word in drawn["SelectTypeParameters"] if word not in units]
