@@ -18,7 +18,8 @@ KINDS = [("a100", 8, 4), ("h100", 8, 3), ("l40s", 4, 1), ("v100", 4, 1), ("", 0,
 REASONS = ["Priority"] * 6 + ["Resources", "Dependency", "JobHeldUser", "QOSMaxGRESPerUser"]
 # The titles of the columns that the template's `squeue` was not asked for.
 MORE_TITLES = ("OVER_SUBSCRIBE", "ADMIN_COMMENT", "BATCH_FLAG", "EXEC_HOST", "SLUID", "OVER_SUBSCRIBE", "OVER_SUBSCRIBE",
-               "REQ_NODES", "EXC_NODES", "CPUS_PER_TASK", "LICENSES", "TIME")  # fmt: skip
+               "REQ_NODES", "EXC_NODES", "CPUS_PER_TASK", "LICENSES", "TIME", "MIN_CPUS", "THREADS_PER_CORE", "MIN_TMP_DISK",
+               "CONTIGUOUS", "CPUS_PER_TRES")  # fmt: skip
 
 
 @dataclass
