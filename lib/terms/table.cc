@@ -120,8 +120,7 @@ constexpr Row kRows[] = {
   {kWord, "SchedulerType", "sched/backfill sched/builtin", kTurn},
   {kWord, "SchedulerParameters", "bf_interval bf_max_job_array_resv bf_max_job_assoc bf_max_job_part "
    "bf_max_job_test bf_max_job_user bf_max_job_user_part bf_node_space_size bf_resolution "
-   "bf_running_job_reserve bf_window", kTurn},
-  {kWord, "SchedulerParameters", "partition_job_depth", kTurn},
+   "bf_running_job_reserve bf_window partition_job_depth", kTurn},
   {kWord, "SchedulerParameters", "max_array_tasks", Judged("Array")},
   {kWord, "SchedulerParameters", "bf_job_part_count_reserve bf_min_age_reserve bf_min_prio_reserve "
    "bf_one_resv_per_job", Unchecked("which waiting jobs have nodes kept for them", kJobsWait, kFrees, "0")},

@@ -33,7 +33,7 @@ uint64_t FewestSocketsOf(uint64_t gpus, const NodeState& node) {
 }  // namespace
 
 bool MindsUnevenTasks(const Size& size, const SchedulingConfig& site) {
-  return site.binds_tasks_to_gpus || size.gpus_per_task > 0;
+  return size.has_uneven_tasks() && (site.binds_tasks_to_gpus || size.gpus_per_task > 0);
 }
 
 Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& partition,
@@ -47,8 +47,7 @@ Shape::Shape(const Size& size, const GpuKind* kind, const PartitionPolicy& parti
                      inventory.policy.config()->tracks_memory),
       one_task_per_core_(inventory.policy.scheduling().one_task_per_core ||
                          size.tasks_per_core == 1),
-      allocates_sockets_(partition.rules->allocates_sockets),
-      has_uneven_tasks_(size.has_uneven_tasks()) {
+      allocates_sockets_(partition.rules->allocates_sockets) {
   // Given nodes and threads but no tasks, `sbatch` asks for a task on each thread of one core.
   if (!size_.has_tasks() && size_.threads_per_core > 1 && size_.has_exact_nodes())
     size_.tasks = size_.nodes * size_.threads_per_core;

@@ -16,7 +16,7 @@ struct NodeAllocation {
   explicit operator bool() const { return tasks > 0; }
 };
 
-// Whether Slurm may refuse or hold a job of uneven tasks.
+// Whether the job has uneven tasks, and Slurm may refuse or hold it for that.
 bool MindsUnevenTasks(const Size& size, const SchedulingConfig& site);
 
 // Equal shapes give equal answers, so partitions that have one share the work.
@@ -115,7 +115,6 @@ class Shape {
   bool enforces_binding_ = false;
   bool fills_cores_of_gpus_ = false;  // It is given a core for each CPU, as far as there are any.
   std::optional<bool> allocates_sockets_;  // Where the partition differs from the cluster.
-  bool has_uneven_tasks_;
   bool overrides_tasks_ = false;  // Its tasks for each GPU make another number than it names.
   bool keeps_mincpus_beside_gpus_ = false;
   // These two are set only where a cap on memory needs them.

@@ -7,8 +7,7 @@ namespace slurmlens::fit {
 
 std::string_view Shape::UnjudgedLayout(NodeAllocation share, const NodeState& node,
                                        const SchedulingConfig& site) const {
-  if (has_uneven_tasks_ && MindsUnevenTasks(size_, site))
-    return "fewer tasks than --ntasks-per-node gives";
+  if (MindsUnevenTasks(size_, site)) return "fewer tasks than --ntasks-per-node gives";
   if (overrides_tasks_) return "other tasks than --ntasks-per-gpu gives";
   const bool has_plain_tasks = size_.gpus_per_task == 0 && size_.tasks_per_gpu == 0 &&
                                size_.tasks_per_socket == 0 && !one_task_per_core_ &&

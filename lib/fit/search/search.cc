@@ -165,8 +165,8 @@ std::optional<Verdict> Search::InWholeCores(const Attempt& attempt, const Offer&
 Attempt Search::WithEvenCounts(Attempt attempt) const {
   const SchedulingConfig& site = context().policy.scheduling();
   Size& size = attempt.size;
-  if (size.has_uneven_tasks() && MindsUnevenTasks(size, site) &&
-      size.tasks % size.nodes_of_tasks() == 0 && (size.gpus == 0 || size.gpus_per_task == 0))
+  if (MindsUnevenTasks(size, site) && size.tasks % size.nodes_of_tasks() == 0 &&
+      (size.gpus == 0 || size.gpus_per_task == 0))
     size.tasks_per_node = size.tasks / size.nodes_of_tasks();
   if (site.binds_tasks_to_gpus && size.nodes > 1 && size.cpus_per_task > 0 &&
       size.cpus > size.cpus_per_task)

@@ -70,12 +70,17 @@ PriorityConfig ReadPriority(const Settings& settings, int release) {
           .period_seconds = ParseTimeLimit(settings.Text("PriorityCalcPeriod")).value_or(300)};
 }
 
+uint32_t SchedulerNumber(const Settings& settings, std::string_view name, uint32_t otherwise) {
+  return ParseNumber<uint32_t>(settings.Word("SchedulerParameters", name).value_or(""))
+      .value_or(otherwise);
+}
+
 BackfillConfig ReadBackfill(const Settings& settings) {
   const auto word = [&](std::string_view name) {
     return settings.Word("SchedulerParameters", name);
   };
   const auto number = [&](std::string_view name, uint32_t otherwise) {
-    return ParseNumber<uint32_t>(word(name).value_or("")).value_or(otherwise);
+    return SchedulerNumber(settings, name, otherwise);
   };
   BackfillConfig backfill{
       .enabled = settings.Plugin("SchedulerType") != "builtin" && word("bf_interval") != "-1",
@@ -124,10 +129,7 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
       .allocates_sockets = selects("CR_SOCKET") || selects("CR_SOCKET_MEMORY"),
       .allocates_nodes = select == "linear",
       .one_task_per_core = selects("CR_ONE_TASK_PER_CORE"),
-      .partition_depth =
-          ParseNumber<uint32_t>(
-              settings.Word("SchedulerParameters", "partition_job_depth").value_or(""))
-              .value_or(0),
+      .partition_depth = SchedulerNumber(settings, "partition_job_depth", 0),
       .has_gpu_options = select != "linear" && select != "cons_res",
       .enforces_binding = selects("ENFORCE_BINDING_GRES"),
       .binds_tasks_to_gpus = release >= 2302,

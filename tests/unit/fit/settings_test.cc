@@ -212,6 +212,7 @@ TEST(TaskLayout, IsUncheckedWhereSlurmIsErratic) {
 TEST(TaskLayout, IsNoNeverWhereSlurmIsErratic) {
   Site site = OneIdleNode();
   site.nodes[0].gres = "gpu:a100:8(S:0-1)";
+  EXPECT_EQ(Nodes(site, With("-N 1 --mincpus=4 --ntasks-per-socket=2")), "n1");
   const std::pair<const char*, const char*> partitions_and_options[] = {
       {"", "-N 1 -n 1 --mincpus=5 --ntasks-per-socket=2"},
       {"", "--gpus=8 -c 40 --gres-flags=enforce-binding"},
