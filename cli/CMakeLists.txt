@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cc)
 add_library(slurmlens_cli STATIC ${sources})
 target_include_directories(slurmlens_cli PUBLIC .)
-target_link_libraries(slurmlens_cli PUBLIC slurmlens_sbatch slurmlens_wire PRIVATE slurmlens_version gRPC::grpc++ CLI11::CLI11)
+target_link_libraries(slurmlens_cli PUBLIC slurmlens_sbatch slurmlens_system slurmlens_wire PRIVATE slurmlens_version gRPC::grpc++ CLI11::CLI11)
 
 # Batches are by folder, as only flags/ reads CLI11's headers, and only rpc/ gRPC's.
 if(CMAKE_UNITY_BUILD_BATCH_SIZE)

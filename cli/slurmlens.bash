@@ -30,7 +30,7 @@ _slurmlens_files() {
 # _slurmlens_value COMMAND FLAG fails if the flag takes no value.
 _slurmlens_value() {
   local users
-  if [[ $1 =~ ^(jobs|history)$ && $2 =~ ^(-[putj]|--(partitions?|users?|states?|jobs|nodelist))$ ]]; then
+  if [[ $1 =~ ^(jobs|history|events)$ && $2 =~ ^(-[putjk]|--(partitions?|users?|states?|jobs|nodelist|kinds))$ ]]; then
     before=${current%"${current##*,}"} # These take lists.
     current=${current##*,}
   fi
@@ -46,12 +46,15 @@ _slurmlens_value() {
       mapfile -t users < <(compgen -u -- "$current")
       _slurmlens_offer "${users[@]}"
       ;;
-    */--token-file | */--tls-ca | */--tls-cert | */--tls-key) _slurmlens_files ;;
+    */--token-file | */--tls-ca | */--tls-cert | */--tls-key | */--cursor-file) _slurmlens_files ;;
     */--reservation) _slurmlens_ask reservations ;;
     jobs/-S | jobs/--sort) _slurmlens_offer id name user partition state priority gpus submit_time start_time ;;
-    history/-[SE] | history/--since | history/--until) _slurmlens_offer 1h 1d today yesterday ;;
+    history/-[SE] | events/-S | */--since | history/--until | */--at) _slurmlens_offer 1h 1d today yesterday ;;
+    events/-k | events/--kinds)
+      _slurmlens_offer job_{submitted,started,requeued,ended,near_limit,never_starts,gpus_unused} node_{down,drained,resumed} gap
+      ;;
     */-j | */--jobs) _slurmlens_ask jobs --me ;;
-    jobs/--nodelist | history/--nodelist) _slurmlens_ask nodes --all ;;
+    jobs/--nodelist | history/--nodelist | events/--nodelist) _slurmlens_ask nodes --all ;;
     */-s | */--sort) _slurmlens_offer name cpus memory gpus ;;
     */--until) _slurmlens_offer started finished ;;
     jobs/-t | history/-t | */--state | */--states)
@@ -60,7 +63,7 @@ _slurmlens_value() {
         NODE_FAIL PREEMPTED OUT_OF_MEMORY
       ;;
     */--server | */--search | */--timeout | */--reconnect | */-A | */--account | */--accounts) ;;
-    */-[qno] | */--qos | */--name | */--format) ;;
+    */-[qno] | */--qos | */--name | */--format | */--exec) ;;
     fit/-[cCNtx] | fit/--cpus* | fit/--mem* | fit/--ntasks* | fit/--nodes | fit/--nodelist) ;;
     fit/--gres | fit/--time | fit/--constraint | fit/--exclude) ;;
     *) return 1 ;;
@@ -68,7 +71,7 @@ _slurmlens_value() {
 }
 
 _slurmlens() {
-  local commands=(nodes gpus jobs history job wait job-status fit limits reservations unused partitions status)
+  local commands=(nodes gpus jobs history job logs events wait job-status fit limits reservations unused partitions status)
   local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
   COMPREPLY=()
   # COMP_WORDS is also split at colons, which an address has.
@@ -91,23 +94,26 @@ _slurmlens() {
   if [[ $current != -* ]]; then
     case $command in
       '') _slurmlens_offer "${commands[@]}" && return ;;
-      job | wait | job-status) _slurmlens_ask jobs --me && return ;;
+      job | logs | wait | job-status) _slurmlens_ask jobs --me && return ;;
       nodes) _slurmlens_ask nodes --all && return ;;
       fit) _slurmlens_files && return ;;
     esac
   fi
   _slurmlens_offer -h --help --server --json --token-file --tls --tls-ca --tls-cert --tls-key
   [[ $command ]] || _slurmlens_offer --version
-  [[ $command == wait ]] || _slurmlens_offer -w --watch
+  [[ $command =~ ^(wait|logs|events)$ ]] || _slurmlens_offer -w --watch
   case $command in
     '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort --search ;;
     gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
-    jobs | history)
-      _slurmlens_offer -p --partition --partitions -u --user --users --me -t --states --state -j --jobs \
-        -A --account --accounts -q --qos -n --name --nodelist --noheader
+    jobs | history | events)
+      _slurmlens_offer -p --partition --partitions -u --user --users --me -j --jobs -A --account --accounts --nodelist
       ;;&
+    jobs | history) _slurmlens_offer -t --states --state -q --qos -n --name --noheader ;;&
     jobs) _slurmlens_offer -o --format -S --sort --start ;;
-    history) _slurmlens_offer -S --since -E --until -r --array ;;
+    history) _slurmlens_offer -S --since -E --until -r --array --runs --at ;;
+    job) _slurmlens_offer --at ;;
+    logs) _slurmlens_offer -f --follow -e --stderr ;;
+    events) _slurmlens_offer -k --kinds -S --since -f --follow --exec --cursor-file ;;
     wait) _slurmlens_offer --timeout --reconnect --until --fail-fast ;;
     fit)
       _slurmlens_offer -p --partition -u --user -G --gpus --total-gpus --cpus --gres --gpus-per-node \

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/version.h"
+#include "collect/history/causes.h"
 #include "options/options.h"
 #include "options/secrets.h"
 #include "system/log.h"
@@ -29,6 +30,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
           {"gpu-gres", Join(options.sources.gpu_gres.names(), ",")},
           {"history", std::to_string(options.sources.history.limits.max_age.count())},
           {"history-max-jobs", std::to_string(options.sources.history.limits.max_jobs)},
+          {"state-dir", options.sources.history.state_dir},
           {"job-metrics", options.sources.job_metrics ? "on" : "off"},
           {"replay", options.replay},
           {"read-cache", options.sources.read_cache},
@@ -41,6 +43,7 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
 Daemon::Daemon(const Options& options)
     : options_(options),
       polls_(!options.no_wait_polling),
+      recorder_(std::make_shared<collect::Recorder>(options.sources.history, [this] { Wake(); })),
       store_(clock_, Sources(), options.timing, options.counting),
       runner_(RunnerFor(options)),
       lookups_(
@@ -94,6 +97,7 @@ void Daemon::Reload(absl::StatusOr<Options> options) {
 std::vector<collect::Source> Daemon::Sources() {
   collect::SourceSettings settings = options_.sources;
   settings.take_spare_lookup = [this] { return lookups_.TakeIfSpare(); };
+  settings.recorder = recorder_;
   return EnabledSources(settings);
 }
 
@@ -102,7 +106,17 @@ collect::LookupSettings Daemon::CurrentLookupSettings() const {
   const auto& version = data->snapshot.commands_version;
   return {options_.sources.gpu_gres, version ? version->release : 0,
           data->queue ? data->queue->index.table().jobs.size() : 0,
-          polls_ ? store_.timing().interval : Duration::zero()};
+          polls_ ? store_.timing().interval : Duration::zero(),
+          std::bind_front(&Daemon::RecordPoll, this)};
+}
+
+void Daemon::RecordPoll(std::shared_ptr<const JobTable> jobs, Moment began) const {
+  recorder_->AddPoll(std::move(jobs), began);
+  const collect::LookupSettings settings = CurrentLookupSettings();
+  // The source `history` tells of an accounting that fails.
+  LookUpCauses(*recorder_, {*runner_, settings.gpu_gres, settings.release},
+               /*only_if_awaited=*/true)
+      .IgnoreError();
 }
 
 void Daemon::Wake() {
@@ -136,6 +150,7 @@ absl::Status Daemon::Start() {
   store_.Subscribe([this](const std::shared_ptr<const usage::Analysis>& data) {
     grpc_.SetReady(dispatcher_.Readiness({}, data).ok());
     dispatcher_.Publish(data);
+    recorder_->Notice(data);
   });
   collector_.emplace(clock_, *runner_, store_);
   loop_.Start();

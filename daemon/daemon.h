@@ -34,7 +34,8 @@ class Daemon {
  private:
   std::vector<collect::Source> Sources();
   collect::LookupSettings CurrentLookupSettings() const;
-  // Lookups outlive the dispatcher, which they wake.
+  void RecordPoll(std::shared_ptr<const JobTable> jobs, Moment began) const;
+  // Lookups and the recorder outlive the dispatcher, which they wake.
   void Wake();
   // Calls outlive the collector.
   bool RefreshLimits();
@@ -44,6 +45,7 @@ class Daemon {
   bool stopping_ ABSL_GUARDED_BY(wake_mutex_) = false;
   const Clock clock_;
   std::atomic<bool> polls_;
+  const std::shared_ptr<collect::Recorder> recorder_;
   collect::SnapshotStore store_;
   const std::unique_ptr<collect::CommandRunner> runner_;
   net::Loop loop_;

@@ -16,15 +16,18 @@ target_link_libraries(slurmlens_proto PUBLIC protobuf::libprotobuf)
 target_compile_options(slurmlens_proto PRIVATE -w)
 set_target_properties(slurmlens_proto PROPERTIES UNITY_BUILD OFF)
 
-set(health_folder ${PROJECT_SOURCE_DIR}/daemon/grpc/schema)
-set(health grpc/health/v1/health)
-add_custom_command(
-  OUTPUT ${out}/${health}.pb.cc ${out}/${health}.pb.h
-  COMMAND protobuf::protoc -I ${health_folder} --cpp_out=${out} ${health}.proto
-  DEPENDS ${health_folder}/${health}.proto)
-add_library(slurmlens_health_proto STATIC ${out}/${health}.pb.cc)
-target_include_directories(slurmlens_health_proto SYSTEM PUBLIC ${out})
-target_link_libraries(slurmlens_health_proto PUBLIC protobuf::libprotobuf)
-target_compile_options(slurmlens_health_proto PRIVATE -w)
+# The library slurmlens_NAME_proto, of one file that is not part of the API.
+function(private_proto name folder file)
+  add_custom_command(
+    OUTPUT ${out}/${file}.pb.cc ${out}/${file}.pb.h
+    COMMAND protobuf::protoc -I ${folder} --cpp_out=${out} ${file}.proto
+    DEPENDS ${folder}/${file}.proto)
+  add_library(slurmlens_${name}_proto STATIC ${out}/${file}.pb.cc)
+  target_include_directories(slurmlens_${name}_proto SYSTEM PUBLIC ${out})
+  target_link_libraries(slurmlens_${name}_proto PUBLIC protobuf::libprotobuf)
+  target_compile_options(slurmlens_${name}_proto PRIVATE -w)
+endfunction()
+private_proto(health ${PROJECT_SOURCE_DIR}/daemon/grpc/schema grpc/health/v1/health)
+private_proto(records ${PROJECT_SOURCE_DIR}/lib/store records)
 
-add_custom_target(protos DEPENDS slurmlens_proto slurmlens_health_proto)
+add_custom_target(protos DEPENDS slurmlens_proto slurmlens_health_proto slurmlens_records_proto)

@@ -7,11 +7,12 @@ build_packages=(
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libcpp-httplib-dev libasio-dev prometheus-cpp-dev nlohmann-json3-dev libabsl-dev libcli11-dev
   libtomlplusplus-dev libspdlog-dev libfmt-dev zlib1g-dev libssl-dev libbrotli-dev
-  libutfcpp-dev libutf8proc-dev libboost-url1.81-dev libgtest-dev libgmock-dev librapidcheck-dev
+  libutfcpp-dev libutf8proc-dev libboost-url1.81-dev libsqlite3-dev libsqlitecpp-dev
+  libgtest-dev libgmock-dev librapidcheck-dev
 )
 test_packages=(python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf prometheus less
   groff-base chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd
-  nginx-light grpc-proto)
+  nginx-light grpc-proto jq curl)
 lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2 snakemake)
 deb_packages=(dpkg-dev)
 system_packages=(rpm debootstrap debian-archive-keyring)

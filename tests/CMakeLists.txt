@@ -18,6 +18,9 @@ else()
   gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
 
+add_executable(fill_history EXCLUDE_FROM_ALL bench/fill_history.cc)
+target_link_libraries(fill_history PRIVATE slurmlens_history slurmlens_slurm)
+
 set(every_type ${CMAKE_CURRENT_BINARY_DIR}/every_type.binpb)
 add_custom_command(
   OUTPUT ${every_type}

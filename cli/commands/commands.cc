@@ -21,6 +21,8 @@ constexpr CommandRow kCommands[] = {
     {"jobs", "The queue, with GPUs and reasons", MakeJobs},
     {"history", "Finished jobs: outcome, cause, wait and GPU-hours", MakeHistory},
     {"job", "One job in full, with why it waits", MakeJob},
+    {"logs", "The output of one of your jobs", MakeLogs},
+    {"events", "What happened to jobs and nodes; follow it, or run a command for each", MakeEvents},
     {"wait", "Wait until jobs end; exit with 0 only if all succeeded", MakeWait},
     {"job-status", "success, failed or running, for snakemake --cluster-status", MakeJobStatus}};
 

@@ -25,6 +25,8 @@ std::unique_ptr<Command> MakeStatus();
 std::unique_ptr<Command> MakeJobs();
 std::unique_ptr<Command> MakeHistory();
 std::unique_ptr<Command> MakeJob();
+std::unique_ptr<Command> MakeLogs();
+std::unique_ptr<Command> MakeEvents();
 std::unique_ptr<Command> MakeWait();
 std::unique_ptr<Command> MakeJobStatus();
 

@@ -2,6 +2,7 @@
 
 #include "commands/commands.h"
 #include "display/job_table.h"
+#include "display/run_table.h"
 #include "filters/job_filters.h"
 #include "input/past_time.h"
 
@@ -9,6 +10,7 @@ namespace slurmlens::cli {
 namespace {
 
 constexpr size_t kMaxCauses = 3;
+constexpr size_t kMaxUnasked = 100000;
 constexpr size_t kWideTerminal = 120;
 constexpr std::string_view kEndStates[] = {"COMPLETED", "CANCELLED", "FAILED",
                                            "TIMEOUT",   "NODE_FAIL", "PREEMPTED",
@@ -98,25 +100,11 @@ std::vector<Text> RowOf(const FinishedJobs& jobs, const Style& style) {
       jobs.size() == 1 ? last.end_cause() : CausesOf(jobs, style.width != SIZE_MAX)};
 }
 
-void NoteCoverage(Client& client, const v1::ListFinishedJobsRequest& request,
-                  const v1::ListFinishedJobsResponse& reply) {
-  const int64_t covered = reply.covered_since().seconds();
-  const bool reaches_back =
-      request.has_since()
-          ? request.since().seconds() < covered
-          : reply.jobs().empty() || reply.jobs().rbegin()->end_time().seconds() < covered;
-  if (reaches_back) {
-    client.Note(fmt::format("the history is whole only from {}; ask sacct for earlier jobs",
-                            LocalTime(reply.covered_since())));
-  }
-}
-
-// The text is kept, since with --watch "1h" means another time at each reading.
-FlagReader PastTimeReader(std::string& target) {
-  return {[&target](const std::string& value) {
-            return ParsePastTime(target = value, std::time(nullptr)).has_value();
-          },
-          "a time such as 1h, 2d, yesterday, 18:00, 2027-01-05 or 2027-01-05T18:00"};
+// `from` is the earliest time that was asked for, or else that of the earliest item.
+void NoteCoverage(Client& client, int64_t from, const google::protobuf::Timestamp& covered) {
+  if (from >= covered.seconds()) return;
+  client.Note(fmt::format("the history is whole only from {}; ask sacct for earlier jobs",
+                          LocalTime(covered)));
 }
 
 class HistoryView : public View {
@@ -125,25 +113,66 @@ class HistoryView : public View {
         {{"-S,--since", "WHEN", "Only jobs that ended since then: 1h, 2d, yesterday or a date",
           PastTimeReader(since_)},
          {"-E,--until", "WHEN", "Only jobs that ended before then", PastTimeReader(until_)},
-         {"-r,--array", "", "A line for each task of an array", &each_task_}});
+         {"-r,--array", "", "A line for each task of an array", &each_task_},
+         {"--runs", "", "A line for each run, also of jobs that were requeued or still run",
+          &runs_},
+         {"--at", "WHEN", "Only the runs that went on then; implies --runs", PastTimeReader(at_)}});
   }
 
   absl::Status Check() const override { return filters_.CheckNoneIsEmpty(); }
 
+  template <typename Request>
+  absl::StatusOr<Request> ToRequest() const {
+    ASSIGN_OR_RETURN(auto request, filters_.ToRequest<Request>());
+    const int64_t now = std::time(nullptr);
+    if (const auto since = ParsePastTime(since_, now)) request.mutable_since()->set_seconds(*since);
+    if (const auto until = ParsePastTime(until_, now)) request.mutable_until()->set_seconds(*until);
+    for (const auto& [flag, text] : {std::pair("--since", since_), std::pair("--at", at_)}) {
+      if (ParsePastTime(text, now) > now)
+        return Invalid("{}: {} has not come yet", flag, Quoted(text));
+    }
+    return request;
+  }
+
+  // Without a time to begin at, it stops at a length that a terminal can hold.
+  template <typename Response>
+  absl::StatusOr<Response> Ask(Client& client, const auto& request) const {
+    ASSIGN_OR_RETURN(auto reply,
+                     client.Call<Response>(request, request.has_since() ? SIZE_MAX : kMaxUnasked));
+    if (!reply.next_page_token().empty()) {
+      client.Note(fmt::format("only the last {} or so of {} are listed; give --since for more",
+                              kMaxUnasked, reply.total_size()));
+    }
+    return reply;
+  }
+
+  absl::StatusOr<Screen> DrawRuns(Client& client, const Style& style) const {
+    ASSIGN_OR_RETURN(auto request, ToRequest<v1::ListRunsRequest>());
+    if (const auto at = ParsePastTime(at_, std::time(nullptr)))
+      request.mutable_at()->set_seconds(*at);
+    ASSIGN_OR_RETURN(const auto reply, Ask<v1::ListRunsResponse>(client, request));
+    if (request.has_at() || request.has_since()) {
+      NoteCoverage(client, std::max(request.at().seconds(), request.since().seconds()),
+                   reply.covered_since());
+    }
+    if (output.json) return Screen::OfJson(reply);
+    return Screen::OfTable(RunTable(reply.runs(), RunsOf::kManyJobs, style), filters_.no_header);
+  }
+
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
-    ASSIGN_OR_RETURN(auto request, filters_.ToRequest<v1::ListFinishedJobsRequest>());
+    if (runs_ || !at_.empty()) return DrawRuns(client, style);
+    ASSIGN_OR_RETURN(const auto request, ToRequest<v1::ListFinishedJobsRequest>());
     for (const std::string& state : request.state()) {
       if (!Contains(kEndStates, ToUpper(state)))
         return Invalid("--states: no job ends as {}; the states are {}", Quoted(state),
                        Join(kEndStates, ", "));
     }
-    const int64_t now = std::time(nullptr);
-    if (const auto since = ParsePastTime(since_, now)) request.mutable_since()->set_seconds(*since);
-    if (const auto until = ParsePastTime(until_, now)) request.mutable_until()->set_seconds(*until);
-    if (request.since().seconds() > now)
-      return Invalid("--since: {} has not come yet", Quoted(since_));
-    ASSIGN_OR_RETURN(const auto reply, client.Call<v1::ListFinishedJobsResponse>(request));
-    NoteCoverage(client, request, reply);
+    ASSIGN_OR_RETURN(const auto reply, Ask<v1::ListFinishedJobsResponse>(client, request));
+    NoteCoverage(client,
+                 request.has_since()    ? request.since().seconds()
+                 : reply.jobs().empty() ? 0
+                                        : reply.jobs().rbegin()->end_time().seconds(),
+                 reply.covered_since());
     if (output.json) return Screen::OfJson(reply);
     const bool narrow = style.width < kWideTerminal;
     Table table({Fixed("JOBID"), Elastic("USER"), Elastic("NAME"),
@@ -158,7 +187,8 @@ class HistoryView : public View {
   }
 
   JobFilters filters_;
-  std::string since_, until_;
+  std::string since_, until_, at_;
+  bool runs_ = false;
   bool each_task_ = false;
 };
 

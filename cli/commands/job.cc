@@ -1,10 +1,17 @@
+#include <absl/strings/str_replace.h>
+
 #include "commands/commands.h"
 #include "display/facts.h"
 #include "display/job_table.h"
+#include "display/log_file.h"
+#include "display/run_table.h"
 #include "input/job_ids.h"
+#include "input/past_time.h"
 
 namespace slurmlens::cli {
 namespace {
+
+constexpr size_t kLogLines = 10;
 
 std::string MemberCounts(const v1::Job& job) {
   std::vector<std::string> counts;
@@ -112,20 +119,39 @@ void AppendReplicas(const v1::Job& job, const Style& style, Lines& lines) {
 }
 
 void AppendSteps(const v1::Job& job, const Style& style, Lines& lines) {
-  Table table({Fixed("STEP"), Elastic("NAME"), Fixed("STATE"), Elastic("NODES")});
+  Table table({Fixed("STEP"), Elastic("NAME"), Fixed("STATE"), Elastic("NODES"), Note("EXIT")});
   for (const v1::Step& step : job.steps())
-    table.Add({step.id(), step.name(), step.state(), Hostlist(step.nodes())});
+    table.Add({step.id(), step.name(), step.state(), Hostlist(step.nodes()), step.exit_text()});
   AppendParagraph(lines, table.Draw(style));
+}
+
+// Nothing for another user's job, or a file that cannot be read here.
+void AppendLogEnd(const v1::Job& job, const Style& style, Lines& lines) {
+  absl::StatusOr<LogFile> log = LogFile::Open(job, job.stderr_path());
+  if (!log.ok()) return;
+  log->SeekToLast(kLogLines);
+  const std::string text = log->Read(/*is_complete=*/true).value_or("");
+  const std::vector<std::string_view> last = Split(text, "\n");
+  if (last.empty()) return;
+  Lines shown = {Text("The end of " + job.stderr_path(), Color::kBold)};
+  for (const std::string_view line : std::span(last).last(std::min(last.size(), kLogLines)))
+    shown.push_back(
+        Text(absl::StrReplaceAll(std::string(line), {{"\t", "  "}})).Clipped(style.width, style));
+  AppendParagraph(lines, shown);
 }
 
 class JobView : public View {
   Flags flags() override {
-    return {{"ID", "TEXT", "Such as 7, 14_5 or 17+1", &ids_, FlagRules{FlagRules::kExactlyOne}}};
+    return {
+        {"ID", "TEXT", "Such as 7, 14_5 or 17+1", &ids_, FlagRules{FlagRules::kExactlyOne}},
+        {"--at", "WHEN", "The job that had the id then, as Slurm reuses ids", PastTimeReader(at_)}};
   }
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
     v1::GetJobRequest request;
     request.set_id(OneJobId(ToText(ids_.at(0))));
+    if (const auto at = ParsePastTime(at_, std::time(nullptr)))
+      request.mutable_at()->set_seconds(*at);
     // Detail costs a lookup, which --watch would repeat without end.
     request.set_detail(!output.watch);
     ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetJobResponse>(request));
@@ -135,11 +161,16 @@ class JobView : public View {
     AppendFacts(job, style, screen.lines);
     if (!job.members().empty()) AppendParagraph(screen.lines, JobTable(job.members(), style));
     if (!job.nodes().empty()) AppendReplicas(job, style, screen.lines);
+    if (!job.runs().empty() && job.runs(0).requeued())
+      AppendParagraph(screen.lines, RunTable(job.runs(), RunsOf::kOneJob, style));
     if (!job.steps().empty()) AppendSteps(job, style, screen.lines);
+    if (job.phase() == "FAILED" && job.has_start_time() && job.members().empty())
+      AppendLogEnd(job, style, screen.lines);
     return screen;
   }
 
   Words ids_;
+  std::string at_;
 };
 
 }  // namespace

@@ -21,19 +21,24 @@ Flag ListFlag(const char* names, const char* value_name, const char* help, Words
 
 }  // namespace
 
+Flags JobFilters::SelectionFlags() {
+  return {ListFlag("-u,--user,--users", "LIST", "Only these users' jobs", users, &has_empty),
+          {"--me", "", "Only your jobs", &me, FlagRules{.excludes = "--user"}},
+          ListFlag("-j,--jobs", "LIST", "Only these jobs", ids),
+          ListFlag("-A,--account,--accounts", "LIST", "Only these accounts", accounts),
+          ListFlag("-p,--partition,--partitions", "LIST", "Only these partitions", partitions,
+                   &has_empty),
+          ListFlag("--nodelist", "NODES", "Only jobs on these nodes", nodes)};
+}
+
 Flags JobFilters::FlagsWith(const Flags& others) {
-  Flags flags = {ListFlag("-u,--user,--users", "LIST", "Only these users' jobs", users, &has_empty),
-                 {"--me", "", "Only your jobs", &me, FlagRules{.excludes = "--user"}},
-                 ListFlag("-j,--jobs", "LIST", "Only these jobs", ids),
-                 ListFlag("-A,--account,--accounts", "LIST", "Only these accounts", accounts),
-                 ListFlag("-p,--partition,--partitions", "LIST", "Only these partitions",
-                          partitions, &has_empty),
-                 ListFlag("-q,--qos", "LIST", "Only these QOS", qos),
-                 ListFlag("-n,--name", "LIST", "Only jobs with these names", names),
-                 ListFlag("--nodelist", "NODES", "Only jobs on these nodes", nodes),
-                 {"-t,--states,--state", "LIST", "Only these states, such as PD,RUNNING, or all",
-                  &states, FlagRules{FlagRules::kSplitAtCommas}},
-                 {"--noheader", "", "Leave out the titles", &no_header}};
+  Flags flags = SelectionFlags();
+  flags.insert(flags.end(),
+               {ListFlag("-q,--qos", "LIST", "Only these QOS", qos),
+                ListFlag("-n,--name", "LIST", "Only jobs with these names", names),
+                {"-t,--states,--state", "LIST", "Only these states, such as PD,RUNNING, or all",
+                 &states, FlagRules{FlagRules::kSplitAtCommas}},
+                {"--noheader", "", "Leave out the titles", &no_header}});
   flags.insert(flags.end(), others.begin(), others.end());
   return flags;
 }

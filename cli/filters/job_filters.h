@@ -10,11 +10,12 @@ namespace slurmlens::cli {
 
 // The flags of `squeue` that `jobs` and `history` share.
 struct JobFilters {
+  Flags SelectionFlags();  // Those that `events` has too.
   Flags FlagsWith(const Flags& others);
   // Fails with INVALID_ARGUMENT if -u or -p was given no name.
   absl::Status CheckNoneIsEmpty() const;
 
-  // A ListJobsRequest or a ListFinishedJobsRequest.
+  // A ListJobsRequest, or another with its filters.
   template <typename Request>
   absl::StatusOr<Request> ToRequest() const {
     Request request;

@@ -71,4 +71,11 @@ std::optional<int64_t> ParsePastTime(std::string_view text, int64_t now) {
   return time ? std::optional(std::clamp<int64_t>(*time, 0, kEndOfYear9999)) : time;
 }
 
+FlagReader PastTimeReader(std::string& target) {
+  return {[&target](const std::string& value) {
+            return ParsePastTime(target = value, std::time(nullptr)).has_value();
+          },
+          "a time such as 1h, 2d, yesterday, 18:00, 2027-01-05 or 2027-01-05T18:00"};
+}
+
 }  // namespace slurmlens::cli

@@ -33,14 +33,15 @@ class Client {
   // Connects on first use: to --server, else the packaged socket, else the default port.
   static absl::StatusOr<Client> For(const Connection& connection);
 
-  // The request's type names the method. A list's pages are returned as one.
+  // The request's type names the method. A list's pages are returned as one, which keeps a
+  // `next_page_token` if it stopped at `most_jobs` jobs or runs.
   template <typename Response, typename Request>
-  absl::StatusOr<Response> Call(Request request) {
+  absl::StatusOr<Response> Call(Request request, [[maybe_unused]] size_t most_jobs = SIZE_MAX) {
     Response all;
     RETURN_IF_ERROR(Invoke(request, all));
     Note(all.snapshot());
     if constexpr (requires { all.next_page_token(); }) {
-      while (!all.next_page_token().empty()) {
+      while (!all.next_page_token().empty() && JobsIn(all) < most_jobs) {
         request.set_page_token(all.next_page_token());
         Response page;
         RETURN_IF_ERROR(Invoke(request, page));
@@ -63,6 +64,12 @@ class Client {
   friend class Streams;
 
   static constexpr const char* kServicePath = "/slurmlens.v1.Slurmlens/";
+
+  static size_t JobsIn(const auto& list) {
+    if constexpr (requires { list.jobs_size(); }) return list.jobs_size();
+    if constexpr (requires { list.runs_size(); }) return list.runs_size();
+    return 0;
+  }
 
   template <typename Response>
   static void AddPage(Response& page, Response& all) {

@@ -96,7 +96,7 @@ std::string ReplayCommand(const std::string& folder, const Options& options) {
   const auto add_time = [&](const char* flag, Duration time, Duration usual) {
     if (time != usual) words.insert(words.end(), {flag, fmt::format("{}", Seconds(time))});
   };
-  add_time("--history", options.sources.history.limits.max_age, std::chrono::hours(24));
+  add_time("--history", RecordedTime(options), std::chrono::hours(24));
   if (options.sources.gpu_usage.is_on()) {
     add_time("--gpu-usage-window", options.sources.gpu_usage.window, std::chrono::minutes(30));
     words.insert(words.end(),

@@ -74,8 +74,7 @@ void RecordLookups(const Options& options, const Snapshot& snapshot, RecordingRu
   std::vector<collect::Command> commands = {collect::StepsCommand(),
                                             collect::PlacementsCommand("")};
   if (!snapshot.layout.config || snapshot.layout.config->has_accounting) {
-    const WallTime since =
-        std::chrono::system_clock::now() - options.sources.history.limits.max_age;
+    const WallTime since = std::chrono::system_clock::now() - RecordedTime(options);
     collect::Command& sacct = commands.emplace_back(
         collect::SacctCommand(snapshot.commands_version ? snapshot.commands_version->release : 0));
     sacct.arguments.emplace_back("--allusers");

@@ -34,6 +34,9 @@ bool CheckAddresses(const Options& options);
 void CheckCertificates(const Options& options);
 void CheckCacheFolder(const Options& options);
 
+// `cluster` is empty if it is not known. It changes nothing.
+void CheckStateFolder(const Options& options, const std::string& cluster);
+
 // Each prints one finding at once, so that a check that hangs loses none before it. The text may
 // hold any bytes.
 void ReportGood(std::string_view subject, std::string_view text);

@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 // Slurm's commands give up on a stopped controller after 9 s, and then say so.
 constexpr Duration kCommandsTime = 12s;
 constexpr Duration kWholeTime = 14s;
+constexpr const char* kServiceStateFolder = "/var/lib/slurmlens";
 
 std::vector<collect::Source> SourcesToTry(collect::SourceSettings settings) {
   settings.write_cache.clear();
@@ -60,10 +61,15 @@ absl::Status TrySources(const Options& options, Tick deadline) {
   CheckRights(context, options.serving.policy);
   CheckGpus(context);
   CheckFit(context);
+  const auto& config = data->snapshot.layout.config;
+  CheckStateFolder(options, config ? config->cluster_name : "");
   return Readiness(context);
 }
 
 absl::StatusOr<Options> CheckConfiguration(const CommandLine& line) {
+  // The service gets its folder from systemd.
+  if (line.config_path == kServiceConfig && access(kServiceStateFolder, F_OK) == 0)
+    setenv("STATE_DIRECTORY", kServiceStateFolder, /*overwrite=*/0);
   ASSIGN_OR_RETURN(Options options, line.Load());
   RETURN_IF_ERROR(CheckHasTokens(options));
   ReportGood("configuration",

@@ -86,6 +86,7 @@ Request ReadHead(std::string_view head) {
                   .if_none_match = HeaderOf(read, "If-None-Match"),
                   .authorization = HeaderOf(read, "Authorization"),
                   .host = HeaderOf(read, "Host"),
+                  .last_event_id = HeaderOf(read, "Last-Event-ID"),
                   .forwarded_user = HeaderOf(read, "X-Forwarded-User")};
   if (!ReadTarget(read.target(), request))
     return Refuse(400, "the request's target is malformed; a % itself is written %25");

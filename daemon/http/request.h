@@ -25,6 +25,7 @@ struct Request {
   std::string if_none_match;
   std::string authorization;
   std::string host;
+  std::string last_event_id;
   std::string forwarded_user;  // Several are joined by commas.
 };
 

@@ -33,6 +33,8 @@ void HttpResponseWriter::Send(serve::BodyPtr message) {
     const serve::Bytes line(
         message->parts[0].get(),
         [message, unsent = unsent_](const std::string*) { *unsent -= message->size(); });
+    if (!message->cursor.empty())
+      bytes.push_back(std::make_shared<const std::string>("id: " + message->cursor + "\n"));
     bytes.insert(bytes.end(), {kData, line, kEnd});
   }
   if (!bytes.empty()) responder_.Stream(std::move(bytes), kHeartbeat);

@@ -44,10 +44,15 @@ void Route(serve::Dispatcher& dispatcher, Routes routes, const Request& request,
         absl::NotFoundError("this address serves only /metrics, /healthz and /readyz")));
   }
   for (const api::Method& method : api::Methods()) {
-    const std::optional<wire::Parameters> parameters = Match(method.route, request);
+    std::optional<wire::Parameters> parameters = Match(method.route, request);
     if (!parameters) continue;
     if (method.is_stream && request.head_only)
       return responder.Respond(ErrorResponse(Invalid("a stream needs GET"), 405));
+    // A browser reconnects to the same address, with the last cursor in this header.
+    if (method.cursor_of != nullptr && !request.last_event_id.empty()) {
+      std::erase_if(*parameters, [](const auto& parameter) { return parameter.first == "after"; });
+      parameters->emplace_back("after", request.last_event_id);
+    }
     const std::shared_ptr<api::Message> message(method.request->New());
     if (const absl::Status read = wire::ReadParameters(*parameters, *message); !read.ok())
       return responder.Respond(ErrorResponse(read));

@@ -8,12 +8,6 @@
 #include "options/keys.h"
 
 namespace slurmlens {
-namespace {
-
-// What --doctor and --capture read when they are given no setting.
-constexpr const char* kServiceConfig = "/etc/slurmlens/slurmlensd.toml";
-
-}  // namespace
 
 absl::StatusOr<Options> CommandLine::Load() const {
   WrittenKeys written = flags;

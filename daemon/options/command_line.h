@@ -4,6 +4,9 @@
 
 namespace slurmlens {
 
+// What --doctor and --capture read when they are given no setting.
+inline constexpr const char* kServiceConfig = "/etc/slurmlens/slurmlensd.toml";
+
 struct CommandLine {
   std::string text_to_print;  // For --help and --version, which ask for nothing else.
   bool check_only = false;

@@ -15,6 +15,8 @@ namespace {
 using Value = const std::string&;
 using Kind = Key::Kind;
 
+constexpr HistoryLimits kLimitsOnDisk = {std::chrono::days(62), 5000000};
+
 absl::Status AddAddress(Value value, std::vector<net::Address>& addresses) {
   ASSIGN_OR_RETURN(const net::Address address, net::Address::Parse(value));
   addresses.push_back(address);
@@ -35,6 +37,14 @@ absl::Status SetFolder(Value value, std::string& folder) {
     return Invalid("{} is not a folder", Printable(value));
   folder = value;
   return absl::OkStatus();
+}
+
+// The limits that follow it in the table override these. The present is served without the folder,
+// so one that is missing is only warned of.
+void SetStateFolder(std::string_view folder, collect::HistorySettings& history) {
+  if (folder.empty()) return;
+  history.state_dir = folder == "none" ? "" : folder;
+  history.limits = history.state_dir.empty() ? HistoryLimits() : kLimitsOnDisk;
 }
 
 absl::Status SetChoice(Value value, std::string_view no, std::string_view yes, bool& choice) {
@@ -206,13 +216,26 @@ const Key kKeys[] = {
     {"gpu-model-features", Kind::kList, "LIST", "",
      "Node features that name untyped GPUs, such as a100,v100",
      [](Value v, Options& o) { return AddWords(v, o.counting.gpu_model_features); }},
-    {"history", Kind::kValue, "TIME", "24h", "For how long to keep finished jobs; 0 keeps none",
+    {"state-dir", Kind::kValue, "DIR", "",
+     "Keep the history here, or with none in memory; by default $STATE_DIRECTORY, which the unit "
+     "sets",
      [](Value v, Options& o) {
+       SetStateFolder(v, o.sources.history);
+       return absl::OkStatus();
+     }},
+    {"history", Kind::kValue, "TIME", "",
+     "For how long to keep finished jobs and events: 62d with a state folder, else 24h; 0 keeps "
+     "none",
+     [](Value v, Options& o) {
+       if (v.empty()) return absl::OkStatus();
        Duration& age = o.sources.history.limits.max_age = Duration::zero();
        return v == "0" ? absl::OkStatus() : SetPeriod(v, age);
      }},
-    {"history-max-jobs", Kind::kValue, "N", "100000", "The most finished jobs to keep",
-     [](Value v, Options& o) { return SetCount(v, o.sources.history.limits.max_jobs); }},
+    {"history-max-jobs", Kind::kValue, "N", "",
+     "The most finished jobs to keep: 5000000 with a state folder, else 100000",
+     [](Value v, Options& o) {
+       return v.empty() ? absl::OkStatus() : SetCount(v, o.sources.history.limits.max_jobs);
+     }},
     {"sources", Kind::kList, "LIST", "", kSourcesHelp,
      [](Value v, Options& o) { return AddSources(v, o.sources.requested); }},
     {"gpu-usage-url", Kind::kValue, "URL", "",
@@ -305,6 +328,9 @@ std::span<const Key> Keys() { return kKeys; }
 
 absl::StatusOr<Options> BuildOptions(const WrittenKeys& written) {
   Options options;
+  // systemd puts a colon between several.
+  if (const char* folders = std::getenv("STATE_DIRECTORY"))
+    SetStateFolder(Cut(folders, ':').first, options.sources.history);
   for (const Key& key : kKeys) {
     const auto given = written.find(key.name);
     if (given == written.end()) {

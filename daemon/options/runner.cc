@@ -50,6 +50,7 @@ void AdjustToRunner(Options& options) {
   }
   options.serving.policy.daemon_uid = 0;  // A recording is taken to hold all jobs.
   options.no_wait_polling = true;         // It does not change.
+  options.sources.history.is_recording = true;
   // Its nodes and jobs are of one instant, so a gap between them is real.
   options.counting.refreshes_before_gap_warning = 1;
   const std::string gpu_usage = fmt::format("{}/{}", options.replay, collect::kGpuUsageRecording);

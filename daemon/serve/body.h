@@ -14,6 +14,7 @@ struct Body {
   std::vector<Bytes> parts;
   uint64_t fingerprint = 0;  // Of the content, whether or not it is compressed.
   bool gzipped = false;
+  std::string cursor;  // Of a stream's message, if the stream can be resumed after it.
 
   size_t size() const;
 };

@@ -233,6 +233,9 @@ Outcome<BodyPtr> Dispatcher::Stream(const Context& context, Call& call) {
     }
     absl::StatusOr<BodyPtr> body = Encode(message, call);
     encoded = body.status();
+    if (body.ok() && call.method->cursor_of != nullptr)
+      body = std::make_shared<const Body>(
+          Body{(*body)->parts, 0, false, call.method->cursor_of(message)});
     if (body.ok()) call.writer->Send(quotas_.CountUnread(call.client, *std::move(body)));
     return encoded.ok();
   };

@@ -26,6 +26,10 @@ bool IfSmall(const Context& context, const Message& request) {
   return IsSmallJob(context, static_cast<const v1::GetJobRequest&>(request));
 }
 
+const std::string& CursorOfEvent(const Message& response) {
+  return static_cast<const v1::WatchEventsResponse&>(response).event().cursor();
+}
+
 }  // namespace
 
 std::span<const Method> Methods() {
@@ -38,6 +42,10 @@ std::span<const Method> Methods() {
       Row<v1::ListAccountsRequest, ListAccounts>("ListAccounts", "/v1/accounts"),
       Row<v1::ListJobsRequest, ListJobs>("ListJobs", "/v1/jobs"),
       Row<v1::ListFinishedJobsRequest, ListFinishedJobs>("ListFinishedJobs", "/v1/history"),
+      Row<v1::ListRunsRequest, ListRuns>("ListRuns", "/v1/runs"),
+      Row<v1::ListEventsRequest, ListEvents>("ListEvents", "/v1/events"),
+      Row<v1::WatchEventsRequest, WatchEvents>("WatchEvents", "/v1/events:watch",
+                                               {.is_stream = true, .cursor_of = CursorOfEvent}),
       Row<v1::BatchGetJobsRequest, BatchGetJobs>("BatchGetJobs", "/v1/jobs:batchGet"),
       Row<v1::WatchJobsRequest, WatchJobs>("WatchJobs", "/v1/jobs:watch", {.is_stream = true}),
       Row<v1::WaitJobsRequest, WaitJobs>("WaitJobs", "/v1/jobs:wait", {.is_stream = true}),

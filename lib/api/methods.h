@@ -26,6 +26,8 @@ struct Method {
   // Whether `answer` takes mere microseconds, whatever the size of the cluster. Null means no.
   bool (*is_quick)(const Context&, const Message&) = nullptr;
   bool is_stream = false;
+  // Of a stream that a request's `after` resumes: the value that does so after this message.
+  const std::string& (*cursor_of)(const Message&) = nullptr;
 };
 
 // A route that is a special case of another comes before it.

@@ -164,6 +164,12 @@ const History& Context::history() const {
   return snapshot().history ? *snapshot().history : *kNone;
 }
 
+UnixTime Context::HistoryWholeSince() const {
+  const std::optional<Moment>& read = snapshot().health(SourceId::kJobs).collected;
+  if (!HistoryIsCurrent()) return read ? ToUnixTime(read->wall) : 0;
+  return SeesAccountedHistory() ? history().CoveredSince() : history().SeenSince();
+}
+
 absl::Status Context::CheckAccounted(const Job& job) const {
   return IsOpen(visibility.accounted_jobs) || Owns(job) ? absl::OkStatus()
                                                         : Check(visibility.accounted_jobs, "jobs");

@@ -9,6 +9,7 @@
 #include "call/call_state.h"
 #include "call/remembered_orders.h"
 #include "collect/lookups/lookups.h"
+#include "model/jobs/job_run.h"
 #include "usage/access/visibility.h"
 #include "usage/analysis/analysis.h"
 
@@ -67,7 +68,7 @@ class Context {
   }
 
   // A record is as private as what it was read from.
-  bool SeesInHistory(const HistoryRecord& record) const {
+  bool SeesInHistory(const JobRun& record) const {
     return Sees(record) && (record.is_public || SeesLookedUp(record)) &&
            (!record.from_accounting || IsOpen(visibility.accounted_jobs) || Owns(record));
   }
@@ -76,10 +77,10 @@ class Context {
     return visibility.has_all_accounting &&
            (IsOpen(visibility.accounted_jobs) || SeesOwnJobsOnly());
   }
+  // Whether it has taken in the snapshot's queue. A disk that is slow or full keeps it behind.
+  bool HistoryIsCurrent() const { return history().queue && history().queue == snapshot().jobs; }
   // From when the history has every job that the caller would have seen in the queue.
-  UnixTime HistoryWholeSince() const {
-    return SeesAccountedHistory() ? history().CoveredSince() : history().SeenSince();
-  }
+  UnixTime HistoryWholeSince() const;
 
   const Snapshot& snapshot() const { return data->snapshot; }
   // Empty before the jobs have been read.
@@ -114,6 +115,12 @@ class Context {
   const Caller& caller() const { return Unshared(caller_); }
   CallState& call_state() const { return Unshared(call_state_); }
   const Services& services() const { return Unshared(services_); }
+
+  // What an earlier run of the method left in CallState::memory, or null.
+  template <typename T>
+  T* Resumed() const {
+    return call_state_.memory.has_value() ? std::any_cast<T>(&call_state().memory) : nullptr;
+  }
 
   // For caches. None of these records anything.
   CallInputs& inputs() const { return *inputs_; }

@@ -18,7 +18,7 @@ class DepartedTasks {
             resolved.description.job.end_time.value_or(UINT32_MAX))) {}
 
   Outcome<Tasks> Add() {
-    const RememberedJob remembered(context_, sources_.id, queued_);
+    const RememberedJob remembered(context_, sources_.id, queued_, resolved_.own_extras);
     const bool needs_all = has_ended_ || sources_.query.detail;
     if (!needs_all || (remembered.is_whole && !MayHaveLostTasksSinceSnapshot()))
       return Merge(remembered.records);

@@ -17,7 +17,8 @@ class RecordFinder {
 
     known_ = sources_.queue.index.WithNumber(id_.number);
     if (!WasLastSeenQueued()) {
-      if (IsSnapshotRecent() && TakeHistory(sources_.collected)) return absl::OkStatus();
+      if (IsSnapshotRecent() && TakeHistory(sources_.collected, /*is_confirmed=*/false))
+        return absl::OkStatus();
       if (const LookupResultPtr ended = sources_.EndedInAccounting(known_))
         return UseAccounting(ended);
     }
@@ -34,7 +35,8 @@ class RecordFinder {
     if (queued.jobs && !queued.jobs->WithNumber(id_.number).empty())
       known_ = queued.jobs->WithNumber(id_.number);
     // The history is as old as the snapshot, and lacks a later end.
-    if (!WasLastSeenQueued() && TakeHistory(queued.observed)) return absl::OkStatus();
+    if (!WasLastSeenQueued() && TakeHistory(queued.observed, /*is_confirmed=*/true))
+      return absl::OkStatus();
     ASSIGN_OR_RETURN(const LookupResultPtr accounted, sources_.AskAccounting(known_));
     if (!accounted && TakeHistoryForLackOfAccounting(queued.observed)) return absl::OkStatus();
     return UseAccounting(accounted);
@@ -75,14 +77,20 @@ class RecordFinder {
   }
 
   // These are for a job that the controller lacked at `observed`, and so can no longer requeue.
-  bool TakeHistory(Moment observed) {
-    RememberedJob job(context_, id_, known_);
-    return job.is_whole && !job.lacks_signal && TakeRemembered(std::move(job), observed);
+  bool TakeHistory(Moment observed, bool is_confirmed) {
+    RememberedJob job(context_, id_, known_, resolved_.own_extras);
+    // A poll can have recorded the end of a job that is younger than the snapshot.
+    const auto is_sure = [&](const Job& record) {
+      return is_confirmed || (record.end_time <= context_.history().now &&
+                              !MayJustBeReused(context_, id_.number, record.end_time.value_or(0)));
+    };
+    return job.is_whole && !job.lacks_signal && std::ranges::all_of(job.records, is_sure) &&
+           TakeRemembered(std::move(job), observed);
   }
 
   // One record is better than no answer, but an array's outcome needs all of its tasks.
   bool TakeHistoryForLackOfAccounting(Moment observed) {
-    RememberedJob job(context_, id_, known_);
+    RememberedJob job(context_, id_, known_, resolved_.own_extras);
     const bool is_one = job.records.size() == 1 &&
                         (id_ != JobId{job.records[0].id.number} || job.records[0].id == id_) &&
                         (!IsRemainder(job.records[0]) || id_.kind == JobId::Kind::kArrayTask);

@@ -2,6 +2,7 @@
 
 #include <absl/hash/hash.h>
 
+#include "jobs/remembered_job.h"
 #include "jobs/resolved_jobs.h"
 #include "jobs/steps.h"
 #include "usage/analysis/data_view.h"
@@ -35,19 +36,38 @@ Warning WarningOfLostJob(const JobId& id, Cause cause) {
           fmt::format("job {}: {}", ToString(id), usage::Explain(cause))};
 }
 
+// A requeue moves a submit time on, so it may not show.
+bool WasSubmittedAfter(std::span<const Job> records, UnixTime time) {
+  return std::ranges::all_of(records, [&](const Job& job) {
+    return job.restart_count.value_or(0) == 0 && job.submit_time > time;
+  });
+}
+
 Outcome<ResolvedPtr> WorkOut(JobSources& sources) {
   const Context& context = sources.context;
   const JobId& id = sources.id;
-  Resolved resolved{.history = context.history().table};
-  RETURN_IF_ERROR(FindRecords(sources, resolved));
+  Resolved resolved;
+  if (sources.query.at)
+    resolved.own_records = FindOlderJob(context, id, *sources.query.at, resolved.own_extras);
+  const bool is_older = resolved.has_left_queue = !resolved.own_records.empty();
+  resolved.records = resolved.own_records;
+  resolved.observed = sources.collected;
+  if (!is_older) RETURN_IF_ERROR(FindRecords(sources, resolved));
   if (!context.Sees(resolved.records[0])) return NoSuchJob(context, id);
+  if (const std::optional<UnixTime> at = sources.query.at;
+      at && WasSubmittedAfter(resolved.records, *at)) {
+    return absl::NotFoundError(fmt::format("the history has no job that had the id {} at {}",
+                                           ToString(id), FormatUnixTime(*at)));
+  }
   usage::Description& whole = resolved.description = usage::Describe(id, resolved.records);
 
   Tasks tasks = Tasks::kAll;
   if (!resolved.has_left_queue && whole.is_array && !whole.members.empty()) {
     ASSIGN_OR_RETURN(tasks, AddDepartedTasks(sources, resolved));
   }
-  if (sources.query.detail) RETURN_IF_ERROR(AddDetail(context, id, sources.query, resolved));
+  // Accounting would be asked for the steps of the later job.
+  if (sources.query.detail && !is_older)
+    RETURN_IF_ERROR(AddDetail(context, id, sources.query, resolved));
   if (!resolved.own_records.empty()) whole = usage::Describe(id, resolved.records);
 
   if (resolved.IsLost()) resolved.warnings.push_back(WarningOfLostJob(id, whole.job.cause));
@@ -63,14 +83,17 @@ Outcome<ResolvedPtr> WorkOut(JobSources& sources) {
   return std::make_shared<const Resolved>(std::move(resolved));
 }
 
-// All that the answer about a whole job may be made from. It is 0 for a task or component.
+// Of all that the answer about a whole job may be made from, as far as that decides whether it is
+// shared. It is 0 for a task or component.
 size_t CountRecords(JobSources& sources) {
   if (sources.id.kind != JobId::Kind::kNumber) return 0;
   const std::span<const Job> listed = sources.listed;
-  const size_t queued = listed.size() + sources.QueuedIn(sources.in_controller()).size() +
-                        sources.context.history().table->WithNumber(sources.id.number).size();
-  if (listed.size() == 1 && !IsInArray(listed[0])) return queued;
-  return queued + sources.QueuedIn(sources.InAccounting()).size();
+  const size_t queued = listed.size() + sources.QueuedIn(sources.in_controller()).size();
+  if (listed.size() == 1 && (!IsInArray(listed[0]) || listed[0].id.number != sources.id.number))
+    return queued;
+  const size_t known = queued + sources.QueuedIn(sources.InAccounting()).size();
+  if (known >= kLeastRecordsToShare) return known;
+  return known + CountRememberedMembers(sources.context, sources.id.number, kLeastRecordsToShare);
 }
 
 // Without `detail`, the answer about a whole job follows from the snapshot, the lookups and this.
@@ -93,7 +116,7 @@ ResolvedJobs::Key SharingKeyOf(JobSources& sources) {
 Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQuery& query) {
   ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
   JobSources sources(context, *queue, id, query);
-  const size_t records = query.detail ? 0 : CountRecords(sources);
+  const size_t records = query.detail || query.at ? 0 : CountRecords(sources);
   if (records < kLeastRecordsToShare) return WorkOut(sources);
 
   const auto& known = usage::DataView(*context.data).Memo<ResolvedJobs>();
@@ -107,7 +130,8 @@ Outcome<ResolvedPtr> Resolve(const Context& context, const JobId& id, const JobQ
   Outcome<ResolvedPtr> outcome = WorkOut(sources);
   // An error may be one of this caller's alone.
   if (!outcome.failed())
-    known.Add(key, inputs, {outcome, sources.awaited(), context.inputs().caller}, records);
+    known.Add(key, inputs, {outcome, sources.awaited(), context.inputs().caller},
+              std::max(records, outcome.ok() ? (*outcome)->records.size() : 0));
   return outcome;
 }
 

@@ -24,6 +24,7 @@ struct JobQuery {
   // Nothing observed before then will do.
   Tick not_before = Tick::min();
   bool detail = false;
+  std::optional<UnixTime> at;  // The job that had the id then, and not the latest.
 };
 
 // Valid while the Context's snapshot is.
@@ -45,8 +46,7 @@ struct Resolved {
   std::span<const Job> records;
   bool has_left_queue = false;   // The controller has none of those.
   std::vector<Job> own_records;  // Storage for `records`, where they were merged or added to.
-  CompactArena own_extras;       // Storage for what was added to those.
-  std::shared_ptr<const HistoryTable> history;  // Storage for the records that came from it.
+  CompactArena own_extras;       // Storage for what was added to those, or came from the history.
   std::vector<std::shared_ptr<const collect::LookupResult>> results;  // Storage for the rest.
 };
 

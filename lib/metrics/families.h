@@ -66,7 +66,10 @@ inline constexpr Family kFamilies[] = {
     {"slurmlens_jobs_finished_total", kCounter, "partition state",
      "Jobs that have finished, by Slurm's state in lower case. Each array task is one."},
     {"slurmlens_node_job_failures_total", kCounter, "node state",
-     "Jobs that have failed. A job counts on each of its nodes."},
+     "Runs that have failed, also if the job was requeued. A run counts on the node that failed "
+     "where that is known, else on each of its nodes."},
+    {"slurmlens_preemptions_total", kCounter, "partition",
+     "Runs that were preempted, whether the job was requeued or ended."},
     {"slurmlens_job_wait_seconds", kHistogram, "partition gpus",
      "How long finished jobs waited, from eligible to started, by GPUs: 0, 1, 2-4, 5-8 or 9+."},
     // The use of GPUs, and limits on them.

@@ -21,6 +21,16 @@ void AddOutcomes(const FinishedCounts& counts, const usage::Cluster* cluster, Ex
   for (const auto& [labels, count] : outcomes) out.Add({labels.first, labels.second}, count);
 }
 
+void AddPreemptions(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
+  auto preemptions = counts.preemptions;
+  if (cluster != nullptr) {
+    for (const usage::PartitionUsage& usage : cluster->partitions())
+      preemptions.try_emplace(usage.partition.name);
+  }
+  out.Start("slurmlens_preemptions_total");
+  for (const auto& [partition, count] : preemptions) out.Add({partition}, count);
+}
+
 void AddWaits(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
   auto waits = counts.waits;
   if (cluster != nullptr && cluster->partitions().size() <= kMaxPartitionsWithEmptyWaits) {
@@ -46,6 +56,7 @@ std::string RenderFinished(usage::DataView data, const View& view) {
   Exposition out;
   if (IsOpen(view.visibility.partitions)) {
     AddOutcomes(counts, data.cluster(), out);
+    AddPreemptions(counts, data.cluster(), out);
     AddWaits(counts, data.cluster(), out);
   }
   if (view.node_series && IsOpen(view.visibility.nodes)) {

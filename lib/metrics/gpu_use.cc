@@ -56,7 +56,7 @@ std::string RenderJobGpus(usage::DataView data, const View& view) {
   out.Start("slurmlens_job_gpu_info");
   for (const Job& job : data.queue()->index.table().jobs) {
     const JobGpuIndices* indices =
-        HoldsResources(job) ? data.gpu_indices()->Find(JobRun::Of(job)) : nullptr;
+        HoldsResources(job) ? data.gpu_indices()->Find(RunKey::Of(job)) : nullptr;
     if (indices == nullptr) continue;
     const std::string id = ToString(job.id);
     const std::string partition = Join(job.partitions, ",");

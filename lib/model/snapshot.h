@@ -38,7 +38,7 @@ struct Snapshot {
   std::shared_ptr<const SlurmVersion> commands_version;  // Of the programs that the daemon runs.
   std::shared_ptr<const NodeTable> nodes;
   std::shared_ptr<const JobTable> jobs;
-  std::shared_ptr<const History> history;  // There from the first reading of the jobs.
+  std::shared_ptr<const History> history;  // There from the first try to read the jobs.
   Layout layout;
   Accounting accounting;
   std::shared_ptr<const SchedulerStatistics> scheduler;

@@ -94,6 +94,13 @@ inline constexpr WarningKind kWarningKinds[] = {
      "Jobs that only accounting knows are hidden from the daemon or the caller, or have yet to "
      "reach slurmdbd. So `covered_since` is later than it could be.",
      "The message says which, and the cure."},
+    {"history_not_saved",
+     "The [database](operations.md#when-the-database-fails) cannot be used or written, or was "
+     "damaged and has begun anew. The present is served as ever.",
+     "The message has the cause. After mending it, restart the daemon, unless the disk was full."},
+    {"runs_unknown", "The history lacks some of a job's earlier runs, or why they ended.",
+     "Ask again after a refresh. Only accounting knows, and only runs within `--history` are "
+     "kept."},
     {"no_gpu_samples",
      "Prometheus has no series of GPUs' use, or none of a host that is a node here.",
      "Check `gpu-usage-exporter`, and the series' [host label](unused-gpus.md#hosts)."},

@@ -1,4 +1,4 @@
-"""Prints the `generated`, `real` or `portable` figures beside their targets. update_page.py copies them to the docs."""
+"""Prints the `generated`, `database`, `real` or `portable` figures beside their targets. update_page.py copies them to the docs."""
 
 import contextlib
 import io
@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import generated, portable, real
+from bench import database, generated, portable, real
 
 
 def main(kind: str) -> None:
@@ -18,7 +18,7 @@ def main(kind: str) -> None:
     # The harness prints each daemon's log, which is of use only after a failure.
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()) as logs:
         try:
-            for row in real.rows() if kind == "real" else {"generated": generated, "portable": portable}[kind].rows(Path(folder)):
+            for row in real.rows() if kind == "real" else {"generated": generated, "database": database, "portable": portable}[kind].rows(Path(folder)):
                 cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
                 print("|", " | ".join(cells), "|", flush=True)
         except Exception:

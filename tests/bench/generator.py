@@ -61,14 +61,15 @@ def header(file: str, *more: str) -> str:
 class Cluster:
     """`user0000` has 50 jobs at any size, so that one reply can be compared across sizes."""
 
-    def __init__(self, nodes: int, jobs: int, seed: int = 1, reservations: int = 0, partitions: int = 0, blocks: bool = False) -> None:
+    def __init__(self, nodes: int, jobs: int, seed: int = 1, reservations: int = 0, partitions: int = 0, blocks: bool = False,
+                 first_id: int = 1_000_001) -> None:  # fmt: skip
         """Each of `partitions` further partitions has a twentieth of the nodes, so each node is in many."""
         self.random, self.reservations, self.has_blocks = random.Random(seed), reservations, blocks
         self.nodes = [self._node(i, nodes) for i in range(nodes)]
         for i in range(partitions):
             for j in range(nodes // 20):
                 self.nodes[(i * nodes // partitions + j) % nodes].partitions.append(f"project{i:03}")
-        self.next_id = 1_000_000
+        self.next_id = first_id - 1
         self.jobs = [self._job(0 if i < 50 else None) for i in range(jobs)]
 
     def _node(self, i: int, count: int) -> Node:

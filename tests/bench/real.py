@@ -7,11 +7,12 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from bench.load import Row, grpc_get_job_rate, wrk
+from bench.load import Row, grpc_get_job_rate, uncached_seconds, wrk
 from bench.refreshes import refresh_cpu
 from harness.daemon import Daemon
 from harness.lab import DAEMON_USER, Lab
 from harness.paths import BIN_DIR
+from harness.waiting import wait_until
 
 
 def seconds_of(*command: object) -> float:
@@ -46,9 +47,26 @@ def refresh() -> Iterator[Row]:
               f"{ours / theirs:.2f}×", "≤ 0.25×", ours <= 0.25 * theirs)  # fmt: skip
 
 
+def history(lab: Lab) -> Iterator[Row]:
+    """Ends ben's 8,000 tasks, which are then his week."""
+    with Daemon("--interval", "10s", user=DAEMON_USER) as daemon:
+        daemon.wait_ready()
+        lab.run("scancel", "--user=ben")
+        sacct = ["sacct", "--user=ben", "--starttime=now-7days", "--allocations", "--format=JobID,JobName,State,End,Elapsed,AllocTRES,ExitCode"]
+        wait_until(lambda: lab.run(*sacct).count("CANCELLED") == 8000, "accounting to have the ends", timeout=600)
+        wait_until(lambda: daemon.http.call("ListFinishedJobs", user="ben", page_size=1)["total_size"] == 8000, "the history", timeout=600)
+        ours = [BIN_DIR / "slurmlens", "--server", daemon.grpc.address, "history", "--user=ben", "--since=7d", "--array"]
+        theirs, whole = (statistics.median(seconds_of(*command) for _ in range(9)) for command in (sacct, ours))
+        for name, took in (("the first 100 by HTTP", uncached_seconds(daemon, "/v1/history?user=ben", page_size=100)),
+                           ("all by `slurmlens history`", whole)):  # fmt: skip
+            yield Row(f"A user's week of 8,000 jobs, {name}, real", f"{took * 1e3:.1f} ms", f"`sacct` {theirs * 1e3:.0f} ms",
+                      f"{theirs / took:.1f}×", "≥ 10×", theirs >= 10 * took)  # fmt: skip
+
+
 def rows() -> Iterator[Row]:
     lab = Lab()
     with Daemon("--interval", "1h", user=DAEMON_USER) as daemon:
         yield from get_job(lab, daemon.wait_ready())
         yield from client(daemon)
     yield from refresh()
+    yield from history(lab)

@@ -54,6 +54,7 @@ class Daemon:
 
     def __init__(self, *flags, http=FREE_PORT, grpc=FREE_PORT, env=None, user=None, program=None):
         self._folder = Path(tempfile.mkdtemp(prefix="slurmlensd-"))
+        self._was_killed = False
         command, identity = [program or PROGRAM, *flags], {}
         for flag, address in (("--http", http), ("--grpc", grpc)):
             command += [flag, address] if address else []
@@ -72,8 +73,11 @@ class Daemon:
         return self
 
     def __exit__(self, *_):
+        if not self._folder.exists():  # An inner block has ended it.
+            return
         try:
-            self.stop()
+            if not self._was_killed:
+                self.stop()
         finally:
             print(self.log(), file=sys.stderr)  # pytest shows it beside a failure.
             shutil.rmtree(self._folder)
@@ -91,6 +95,16 @@ class Daemon:
         assert not SANITIZER_REPORT.search(self.log()), self.log()
         assert "forced exit" not in self.log(), self.log()
         assert self.process.returncode == 0, self.log()
+
+    def kill(self):
+        """Sends SIGKILL."""
+        self._was_killed = True
+        assert self.process.poll() is None, self.log()
+        self.process.kill()
+        self.process.wait()
+        if "grpc" in vars(self):
+            self.grpc.close()
+        assert not SANITIZER_REPORT.search(self.log()), self.log()
 
     def log(self):
         return (self._folder / "log").read_text(errors="replace")

@@ -91,6 +91,25 @@ class FakeSlurm:
         lines = [FIELD_END.join(row.values()) for row in rows]
         self.write("sacct.txt", "".join(f"{line}\n" for line in [header, *lines]))
 
+    def add_accounted(self, job_id, like, **values):
+        """Adds a line to sacct, as a copy of the first that has the JobID `like`."""
+        header, *lines = self.read("sacct.txt").removesuffix("\n").split("\n")
+        model = next(line for line in lines if line.startswith(like + FIELD_END))
+        row = dict(zip(header.split(FIELD_END), model.split(FIELD_END))) | {"JobID": job_id, "JobIDRaw": job_id} | values
+        self.write("sacct.txt", "".join(f"{line}\n" for line in [header, *lines, FIELD_END.join(row.values())]))
+
+    def submit(self, *raw_ids, **values):
+        """Adds jobs like job 5, which are submitted and start now."""
+        now = int(time.time())
+        times = {"SUBMIT_TIME": str(now), "ELIGIBLE_TIME": str(now), "START_TIME": str(now), "END_TIME": str(now + 2 * 86400)}
+        self.add_jobs(*raw_ids, like="5", **times | values)
+
+    def requeue(self, raw_id, state):
+        """Ends a running job's run now with this state, of which only accounting tells."""
+        now = str(int(time.time()))
+        self.set_accounted(raw_id, State=state, End=now)
+        self.set_job(raw_id, STATE="PENDING", REASON="BeginTime", RESTART_COUNT="1", SUBMIT_TIME=now, NODELIST="")
+
     def move_to_present(self):
         """Moves the jobs' times on, so that the last of them ended two minutes ago."""
         with self.records("squeue.txt") as records:

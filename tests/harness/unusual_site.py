@@ -65,7 +65,7 @@ class OutcomeChecks:
         assert pick(reply["job"], "state", "phase") == ("RUNNING", "UNKNOWN")
         assert "runaway_job" in warning_codes(reply)
 
-    @pytest.mark.parametrize("job_id, words", [(NO_LOG, "could not open"), (NODE_FAILED, "nodes failed")])
+    @pytest.mark.parametrize("job_id, words", [(NO_LOG, "could not open"), (NODE_FAILED, "node cpu-003 failed")])
     def test_a_code_of_slurms_is_a_cause_and_no_signal(self, site, job_id, words):
         if (job_id, site.release) == (NO_LOG, "21.08"):
             pytest.skip("this release records exit code 1")

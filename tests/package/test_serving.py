@@ -1,5 +1,6 @@
 """The installed daemon and client serve a real cluster through the packaged configuration."""
 
+import json
 import re
 import subprocess
 
@@ -31,6 +32,9 @@ def test_systemd_runs_the_unit_from_installation_to_removal(deb, job, booted):
     status = booted("cat", f"/proc/{pid}/status")
     assert "Seccomp:\t2" in status and "NoNewPrivs:\t1" in status and "CapBnd:\t" + "0" * 16 in status
     assert booted("stat", "--format=%U", f"/proc/{pid}") == "slurmlens"
+    modes = booted("stat", "--format=%U %a", "/var/lib/slurmlens", "/var/lib/slurmlens/slurmlens.db")
+    assert modes.splitlines() == ["slurmlens 700", "slurmlens 600"]
+    cursor = json.loads(booted("curl", "-s", "--noproxy", "*", "127.0.0.1:6840/v1/events"))["cursor"]
 
     sign = show("WatchdogTimestampMonotonic")
     wait_until(lambda: show("WatchdogTimestampMonotonic") != sign, "the watchdog")
@@ -46,8 +50,10 @@ def test_systemd_runs_the_unit_from_installation_to_removal(deb, job, booted):
     booted("systemctl", "kill", "--signal=KILL", "slurmlensd")
     wait_until(lambda: show("MainPID") not in (pid, "0"), "a restart")
     assert_serves(booted, job)
+    booted("curl", "-fs", "--noproxy", "*", f"127.0.0.1:6840/v1/events?after={cursor}")  # It is the same database.
 
     booted("dpkg", "--remove", "slurmlens")
     assert show("ActiveState") == "inactive"
     assert booted("tail", "-1", "/run/log.txt").endswith("stopping")
     booted("test", "!", "-e", "/run/slurmlens")
+    booted("test", "-s", "/var/lib/slurmlens/slurmlens.db")

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { UNKNOWN, count, date, duration, percent, plural } from "./format.js";
 import { choice, field } from "./forms.js";
-import { jobLink, nodeLinks, partitionLinks, sentence, userLink } from "./links.js";
+import { listedJobLink, nodeLinks, partitionLinks, sentence, userLink } from "./links.js";
 import { none } from "./parts.js";
 import { table } from "./tables.js";
 
@@ -23,9 +23,9 @@ export function gpusOf({ gpus, shards, gpu_models, array_tasks = 1, total_gpus }
 const shortTasks = (tasks) => (tasks.length > LONGEST_TASK_LIST ? `${tasks.slice(0, tasks.lastIndexOf(",", LONGEST_TASK_LIST) + 1)}…` : tasks);
 
 /** The waiting tasks of an array are one row. @param {Job} job */
-const idOf = ({ id, array_task_ids, array_tasks = 1 }) => (array_task_ids
-  ? [jobLink(id, `${id}_[${shortTasks(array_task_ids)}]`), h("small", plural(array_tasks, "task"))]
-  : jobLink(id));
+const idOf = (job) => (job.array_task_ids
+  ? [listedJobLink(job, `${job.id}_[${shortTasks(job.array_task_ids)}]`), h("small", plural(job.array_tasks ?? 1, "task"))]
+  : listedJobLink(job));
 
 /** @param {GpuUsage} [usage] */
 const useOf = (usage) => (usage?.busy_ratio === undefined ? usage && h("span.muted", "unmeasured")

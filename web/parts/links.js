@@ -10,6 +10,9 @@ export const link = (href, label) => h("a", label, { href });
 /** @param {string} id @param {Content} [label] */
 export const jobLink = (id, label = id) => link(addressOf("jobs", id), label);
 
+/** Slurm reuses ids, so a finished job's link also says when it had its id. @param {Job} job @param {Content} [label] */
+export const listedJobLink = ({ id, submit_time, end_time }, label = id) => link(addressOf("jobs", id, { at: end_time && submit_time }), label);
+
 /** @param {string} name */
 export const nodeLink = (name) => link(addressOf("nodes", name), name);
 

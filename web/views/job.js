@@ -104,6 +104,7 @@ function placesAndSteps({ roles, steps }) {
       { title: "State", cell: ({ state }) => state },
       { title: "Nodes", cell: ({ nodes }) => nodeLinks(nodes) },
       { title: "Started", cell: ({ start_time }) => date(start_time) },
+      { title: "Exit", cell: ({ exit_text }) => exit_text },
     ], stepPage.slice(steps), ({ id }) => id)),
     stepPage.links(steps.length, "step"),
   ];
@@ -126,11 +127,11 @@ function places(job, detail) {
 }
 
 /** @type {View} */
-export function job({ name }) {
+export function job({ name, query: { at } }) {
   const route = `jobs/${encodeURIComponent(name)}`;
   // A refresh must cause no lookup. So it asks only about a job that the snapshot will have, and never for detail.
   /** @type {import("../state/queries.js").ApiQuery<JobReply>} */
-  const apiQuery = ask(route, {}, {
+  const apiQuery = ask(route, { at }, {
     key: `${searches}`,
     source: "jobs",
     isSettled: ({ reply, error }) => (reply ? !UNFINISHED.includes(reply.job.phase) : error?.status !== 0),
@@ -148,7 +149,7 @@ export function job({ name }) {
     section("job", "The job", summary(found)),
     found.gpu_usage && gpuUse(found.gpu_usage),
     members(found),
-    places(found, ask(route, { detail: "true" }, { key: `${lookups}`, isSettled: () => true })),
+    places(found, ask(route, { detail: "true", at }, { key: `${lookups}`, isSettled: () => true })),
     glossary("eligible", "QOS", "preemption", "array", "unused"),
   ];
 }

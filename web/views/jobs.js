@@ -64,7 +64,7 @@ export function finishedJobs({ query }) {
         field("User", "user"),
         linkedFilters(query),
         choice("Outcome", "phase", [["", "any"], ["succeeded", "succeeded"], ["failed", "failed"], ["cancelled", "cancelled"]]),
-        choice("Ended", "since", [["", "at any time"], ["1h", "in the last hour"], ["6h", "in the last 6 hours"], ["1d", "in the last day"]]),
+        choice("Ended", "since", [["", "at any time"], ["1h", "in the last hour"], ["6h", "in the last 6 hours"], ["1d", "in the last day"], ["7d", "in the last week"]]),
         gpuFilter(),
         orderChoice("last ended first"),
       ]),

@@ -208,8 +208,8 @@ const nodes = dashboard("nodes", [menu("node", of("node_gpus:nonzero"))], [
     table("GPUs by node", of("node_gpus:nonzero", node), "GPUs"),
   ],
   [
-    table("Failed jobs by node", `max by (node, state) (${inRange("node_job_failures:new", node)})`, "Jobs", {
-      description: "In the time range. A job counts on each of its nodes.",
+    table("Failed runs by node", `max by (node, state) (${inRange("node_job_failures:new", node)})`, "Runs", {
+      description: "In the time range. A run counts on the node that failed where that is known, else on each of its nodes.",
     }),
     graph("Nodes that fail the most jobs", `topk(10, ${of("node_job_failures:increase1h", node)})`, "{{node}}", {
       description: "In the hour before. Jobs that ran out of time or memory, missed a deadline or were preempted are left out.",

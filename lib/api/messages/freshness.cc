@@ -148,6 +148,11 @@ void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out) {
   }
 }
 
+void WarnOfDatabase(const Context& context, v1::Snapshot& out) {
+  const std::string& problem = context.history().problem;
+  if (!problem.empty()) AddWarning("history_not_saved", problem, out);
+}
+
 void AddWarning(WarningCode code, std::string_view message, v1::Snapshot& out) {
   const auto same = [&](const v1::Warning& other) { return other.message() == message; };
   if (std::ranges::any_of(out.warnings(), same)) return;

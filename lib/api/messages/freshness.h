@@ -15,6 +15,9 @@ void DescribeSnapshot(const Context& context, Needs needs, v1::Snapshot& out);
 // Of one source that fails, is slow or skips records. `may_quote` lets it show such a record.
 void WarnOfSource(const Context& context, SourceId id, bool may_quote, v1::Snapshot& out);
 
+// If the history is not being saved, or has begun anew.
+void WarnOfDatabase(const Context& context, v1::Snapshot& out);
+
 void AddWarning(WarningCode code, std::string_view message, v1::Snapshot& out);
 
 // To the millisecond.

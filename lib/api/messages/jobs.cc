@@ -27,18 +27,6 @@ void AddModels(const Context& context, const Job& job, v1::Job& out) {
   }
 }
 
-// Accounting has only the GPUs that are in AccountingStorageTRES.
-bool KnowsGpus(const Context& context, const Job& job) {
-  const auto& config = context.snapshot().layout.config;
-  const usage::Cluster* cluster = context.data->cluster.get();
-  if (!job.from_accounting || job.gpus > 0 || !config || !config->accounted_tres ||
-      (cluster != nullptr && cluster->total().gpus.total() == 0))
-    return true;
-  return std::ranges::all_of(context.data->rules.gpu_gres.names(), [&](const std::string& name) {
-    return Contains(*config->accounted_tres, "gres/" + ToLower(name));
-  });
-}
-
 void FillResources(const Context& context, const Job& job, v1::Job& out) {
   Copy(job.nodes, *out.mutable_nodes());
   if (job.phase == Phase::kPending)
@@ -75,7 +63,7 @@ void FillTimes(const Job& job, WallTime observed, v1::Job& out) {
   if (job.eligible_time) out.mutable_eligible_time()->set_seconds(*job.eligible_time);
   if (const auto seconds = RunSeconds(job, ToUnixTime(observed))) out.set_run_seconds(*seconds);
   if (const auto seconds = WaitSeconds(job)) out.set_wait_seconds(*seconds);
-  if (job.submit_time) out.mutable_submit_time()->set_seconds(*job.submit_time);
+  if (const auto time = FirstSubmitTime(job)) out.mutable_submit_time()->set_seconds(*time);
   if (job.start_time) {
     (job.phase == Phase::kPending ? out.mutable_expected_start_time() : out.mutable_start_time())
         ->set_seconds(*job.start_time);
@@ -113,11 +101,33 @@ void FillStep(const Step& step, v1::Step& out) {
   out.set_state(step.state);
   out.mutable_nodes()->Add(step.nodes.begin(), step.nodes.end());
   if (step.start_time) out.mutable_start_time()->set_seconds(*step.start_time);
+  if (step.end_time) out.mutable_end_time()->set_seconds(*step.end_time);
+  if (step.exit_code) out.set_exit_code(*step.exit_code);
+  if (step.exit_code_uncertain) out.set_exit_code_uncertain(true);
+  if (step.signal) out.set_signal(*step.signal);
+  if (std::string text = usage::ExitText(step); !text.empty()) out.set_exit_text(std::move(text));
 }
 
 }  // namespace
 
-void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out) {
+bool KnowsGpus(const Context& context, const Job& job) {
+  const auto& config = context.snapshot().layout.config;
+  const usage::Cluster* cluster = context.data->cluster.get();
+  if (!job.from_accounting || job.gpus > 0 || !config || !config->accounted_tres ||
+      (cluster != nullptr && cluster->total().gpus.total() == 0))
+    return true;
+  return std::ranges::all_of(context.data->rules.gpu_gres.names(), [&](const std::string& name) {
+    return Contains(*config->accounted_tres, "gres/" + ToLower(name));
+  });
+}
+
+Job WithoutPrivateParts(const Context& context, Job job, CompactArena& arena) {
+  if (job.extras->cancelled_by && !IsOpen(context.visibility.accounted_jobs) && !context.Owns(job))
+    arena.Edit(job.extras).cancelled_by.reset();
+  return job;
+}
+
+void FillRecord(const Context& context, const Job& job, WallTime observed, v1::Job& out) {
   out.set_id(ToString(job.id));
   out.set_raw_id(std::to_string(job.raw_id));
   out.mutable_name()->assign(job.name);
@@ -130,30 +140,35 @@ void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& ou
   out.mutable_phase()->assign(NameOf(job.phase));
   SetTime(observed, *out.mutable_observed_at());
   if (!job.reason.empty()) out.mutable_reason()->assign(job.reason);
-  if (job.phase == Phase::kPending) {
-    out.mutable_reason_class()->assign(NameOf(job.reason_class));
-    ExplainWaiting(context, job, out);
-  }
   if (job.priority) out.set_priority(*job.priority);
   if (!job.dependency.empty()) out.mutable_dependency()->assign(job.dependency);
   if (!job.extras->reservation.empty()) out.mutable_reservation()->assign(job.extras->reservation);
-  if (!IsFinal(job.phase) && job.partitions.size() == 1) {
-    if (const auto preemptible = fit::IsPreemptible(*context.data, job.partitions[0], job.qos))
-      out.set_preemptible(*preemptible);
-  }
   FillResources(context, job, out);
-  FillGpuUsage(context, std::array{&job}, out);
   if (IsInArray(job)) out.set_array_tasks(job.tasks);
   if (IsRemainder(job)) out.mutable_array_task_ids()->assign(job.task_list);
   FillTimes(job, observed, out);
   if (job.restart_count) out.set_restart_count(*job.restart_count);
-  FillOutcome(job, out);
+  CompactArena arena;
+  FillOutcome(WithoutPrivateParts(context, job, arena), out);
   if (!job.extras->comment.empty()) out.mutable_comment()->assign(job.extras->comment);
   if (!job.extras->admin_comment.empty())
     out.mutable_admin_comment()->assign(job.extras->admin_comment);
   if (!job.script->command.empty()) out.mutable_command()->assign(job.script->command);
   if (!job.work_dir.empty()) out.mutable_work_dir()->assign(job.work_dir);
   FillPaths(context, job, IsInArray(job), out);
+}
+
+void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out) {
+  FillRecord(context, job, observed, out);
+  if (job.phase == Phase::kPending) {
+    out.mutable_reason_class()->assign(NameOf(job.reason_class));
+    ExplainWaiting(context, job, out);
+  }
+  if (!IsFinal(job.phase) && job.partitions.size() == 1) {
+    if (const auto preemptible = fit::IsPreemptible(*context.data, job.partitions[0], job.qos))
+      out.set_preemptible(*preemptible);
+  }
+  FillGpuUsage(context, std::array{&job}, out);
 }
 
 void Fill(const absl::Status& error, v1::Error& out) {

@@ -93,11 +93,6 @@ GivenAdvice Advise(const Context& context, const Job& job) {
   return entry;
 }
 
-// Slurm holds a job for good once it has found that no node could ever run it.
-bool HasBadConstraints(const Job& job) {
-  return job.reason == "BadConstraints" && job.priority == 0U;
-}
-
 // For the reasons by which Slurm itself says that the job will not start.
 void SetBlockerOfReason(const Job& job, v1::Job& out) {
   const bool failed_dependency = MeansDependencyFailed(job.reason);

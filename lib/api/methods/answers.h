@@ -19,12 +19,15 @@ absl::StatusOr<v1::ListAccountsResponse> ListAccounts(const Context&,
 Outcome<v1::ListJobsResponse> ListJobs(const Context&, const v1::ListJobsRequest&);
 Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context&,
                                                        const v1::ListFinishedJobsRequest&);
+Outcome<v1::ListRunsResponse> ListRuns(const Context&, const v1::ListRunsRequest&);
+Outcome<v1::ListEventsResponse> ListEvents(const Context&, const v1::ListEventsRequest&);
 Outcome<v1::GetJobResponse> GetJob(const Context&, const v1::GetJobRequest&);
 Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context&, const v1::BatchGetJobsRequest&);
 Outcome<v1::WaitJobResponse> WaitJob(const Context&, const v1::WaitJobRequest&);
 // These give their messages to CallState::send. A reply only ends the stream.
 Outcome<v1::WaitJobsResponse> WaitJobs(const Context&, const v1::WaitJobsRequest&);
 Outcome<v1::WatchJobsResponse> WatchJobs(const Context&, const v1::WatchJobsRequest&);
+Outcome<v1::WatchEventsResponse> WatchEvents(const Context&, const v1::WatchEventsRequest&);
 Outcome<v1::FindCapacityResponse> FindCapacity(const Context&, const v1::FindCapacityRequest&);
 Outcome<v1::ListLimitsResponse> ListLimits(const Context&, const v1::ListLimitsRequest&);
 Outcome<v1::ListReservationsResponse> ListReservations(const Context&,

@@ -2,11 +2,13 @@
 
 #include "api/messages/freshness.h"
 #include "api/messages/jobs.h"
+#include "api/messages/runs.h"
 #include "api/messages/waiting_job.h"
 #include "api/methods/answers.h"
 #include "api/paging/paging.h"
 #include "api/requests/job_requests.h"
 #include "fit/search/advice.h"
+#include "jobs/remembered_job.h"
 
 namespace slurmlens::api {
 namespace {
@@ -45,6 +47,7 @@ class Batch {
     if (!resolved.ok()) return api::Fill(resolved.error(), *out.mutable_error());
     if (!is_cut_) {
       api::Fill(context_, **resolved, snapshot_, *out.mutable_job());
+      AddRuns(context_, **resolved, snapshot_, *out.mutable_job());
       if (Takes(out.job(), kMaxPageBytes)) return;
       is_cut_ = true;
       AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
@@ -91,6 +94,7 @@ class Batch {
 Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
   ASSIGN_OR_RETURN(jobs::JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
+  if (request.has_at()) query.at = std::clamp<int64_t>(request.at().seconds(), 0, UINT32_MAX);
   ASSIGN_OR_RETURN(const jobs::ResolvedPtr found,
                    ResolveInTime(context, request.id(), query, /*waits_for_room=*/true));
   const jobs::Resolved& resolved = *found;
@@ -105,14 +109,16 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
                   resolved.description.members.empty() ? resolved.description.job : *waiting,
                   resolved.observed.tick, *response.mutable_job());
   }
+  AddRuns(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
   return response;
 }
 
 bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
   const absl::StatusOr<JobId> id = ReadJobId(request.id());
-  if (!id.ok() || !context.data->queue || request.detail()) return false;
+  if (!id.ok() || !context.data->queue || request.detail() || request.has_at()) return false;
   const std::span<const Job> records = context.data->queue->index.Find(*id);
-  return records.size() == 1 && records[0].phase != Phase::kPending && !IsRemainder(records[0]) &&
+  return records.size() == 1 && records[0].phase != Phase::kPending &&
+         !jobs::HasMoreInHistory(records[0]) &&
          records[0].resources->node_count.value_or(1) <= 64 &&
          (records[0].id == *id || id->number != records[0].id.number);
 }

@@ -7,6 +7,7 @@
 #include "api/requests/job_filter.h"
 #include "call/shared_results.h"
 #include "jobs/lookup_requests.h"
+#include "jobs/remembered_job.h"
 #include "jobs/resolve.h"
 #include "usage/analysis/data_view.h"
 
@@ -40,8 +41,7 @@ Outcome<LookedUpJobs> LookUpMissing(const Context& context, const usage::Queue& 
                    out);
       continue;
     }
-    const HistoryRecord* ended = context.history().table->WithRawId(number);
-    if ((ended != nullptr && context.SeesInHistory(*ended)) || !collect::CanLookUp(number)) {
+    if (!collect::CanLookUp(number) || jobs::IsRememberedAsGone(context, number)) {
       gone.push_back(std::to_string(number));
       continue;
     }

@@ -46,6 +46,7 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
   const Snapshot& snapshot = context.snapshot();
   v1::GetStatusResponse response;
   DescribeSnapshot(context, Needs::kBoth, *response.mutable_snapshot());
+  WarnOfDatabase(context, *response.mutable_snapshot());
   WarnOfGpuUsage(context, *response.mutable_snapshot());
   response.set_version(SLURMLENS_VERSION);
   if (snapshot.commands_version) response.set_slurm_version(snapshot.commands_version->text);

@@ -62,7 +62,7 @@ constexpr Key kOrderKeys[] = {
     {"min_memory", ResourceOf<&JobResources::min_memory_bytes>},
     {"node_count", ResourceOf<&JobResources::node_count>},
     {"nodes", nullptr, nullptr, NamesOf<&Job::nodes>},
-    {"submit_time", NumberOf<&Job::submit_time>},
+    {"submit_time", [](const Job& job, UnixTime) -> Key::Number { return FirstSubmitTime(job); }},
     {"start_time", NumberOf<&Job::start_time>},
     {"end_time",
      [](const Job& job, UnixTime) -> Key::Number {
@@ -79,7 +79,7 @@ constexpr Key kOrderKeys[] = {
     {"wait_time", [](const Job& job, UnixTime) -> Key::Number { return WaitSeconds(job); }}};
 
 // Negative if `a` comes first.
-int Compare(const Key& key, bool descends, const Job& a, const Job& b, UnixTime now) {
+int CompareBy(const Key& key, bool descends, const Job& a, const Job& b, UnixTime now) {
   bool is_less = false;
   if (key.number != nullptr) {
     const Key::Number x = key.number(a, now);
@@ -111,15 +111,20 @@ absl::StatusOr<JobOrder> JobOrder::Parse(std::string_view text) {
   return order;
 }
 
+int JobOrder::Compare(const Job& a, const Job& b, UnixTime now) const {
+  for (const auto& [key, descends] : keys_) {
+    if (const int order = CompareBy(*key, descends, a, b, now)) return order;
+  }
+  return 0;
+}
+
 void JobOrder::Sort(std::vector<const Job*>& jobs, size_t count, UnixTime now) const {
   std::vector<std::pair<const Job*, size_t>> sorted;  // With where each was.
   sorted.reserve(jobs.size());
   for (const Job* job : jobs) sorted.emplace_back(job, sorted.size());
   const auto is_before = [&](const auto& a, const auto& b) {
-    for (const auto& [key, descends] : keys_) {
-      if (const int order = Compare(*key, descends, *a.first, *b.first, now)) return order < 0;
-    }
-    return a.second < b.second;
+    const int order = Compare(*a.first, *b.first, now);
+    return order != 0 ? order < 0 : a.second < b.second;
   };
   jobs.resize(std::min(count, jobs.size()));
   const auto end = sorted.begin() + std::ssize(jobs);

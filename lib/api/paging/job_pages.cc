@@ -20,10 +20,12 @@ std::optional<JobList::Place> ParsePlace(std::string_view text) {
 
 }  // namespace
 
+uint32_t SizeOfJobPage(uint32_t asked) {
+  return asked == 0 ? kDefaultPageSize : std::min(asked, kMaxPageSize);
+}
+
 JobPage::JobPage(JobOrder order, PageStart start, uint32_t size)
-    : order_(std::move(order)),
-      start_(std::move(start)),
-      size_(size == 0 ? kDefaultPageSize : std::min(size, kMaxPageSize)) {}
+    : order_(std::move(order)), start_(std::move(start)), size_(SizeOfJobPage(size)) {}
 
 absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
                                           google::protobuf::RepeatedPtrField<v1::Job>& out) const {

@@ -11,6 +11,9 @@
 
 namespace slurmlens::api {
 
+// For a request's `page_size`, in a list of jobs, runs or events.
+uint32_t SizeOfJobPage(uint32_t asked);
+
 // The jobs that a request selects.
 struct JobList {
   using Place = std::tuple<uint32_t, uint64_t, uint32_t>;

@@ -10,8 +10,6 @@ namespace {
 
 constexpr size_t kHasLeft = SIZE_MAX;
 
-absl::Status BadToken() { return Invalid("page_token is not a next_page_token of this list"); }
-
 // The items from which a page is taken.
 struct Rest {
   size_t ItemAt(size_t position) const { return order_id ? items[position] : position; }
@@ -26,7 +24,7 @@ absl::StatusOr<Rest> RestOfRanking(const Context& context, std::string_view afte
                                    const PagedList& list) {
   const auto id = ParseNumber<uint64_t>(Cut(after, '.').first);
   const auto next = ParseNumber<size_t>(Cut(after, '.').second);
-  if (!id || !next) return BadToken();
+  if (!id || !next) return BadPageToken();
   const auto order = context.services().orders.Recall(context.client(), *id);
   if (!order) return absl::AbortedError("page_token has expired; start again at the first page");
   absl::flat_hash_map<uint64_t, size_t> by_key(list.size);
@@ -45,7 +43,7 @@ absl::StatusOr<Rest> RestOf(const Context& context, const PageStart& start, cons
   context.inputs().is_repeatable = false;  // A later page is read once, and would fill the cache.
   if (list.key_of) return RestOfRanking(context, *start.after, list);
   const std::optional<size_t> next = list.first_after(*start.after);
-  if (!next) return BadToken();
+  if (!next) return BadPageToken();
   return Rest{*next, list.size};
 }
 
@@ -73,6 +71,12 @@ void Page::Count(const google::protobuf::Message& item) {
   }
 }
 
+absl::Status BadPageToken() { return Invalid("page_token is not a next_page_token of this list"); }
+
+std::string PageStart::TokenFor(std::string_view place) const {
+  return absl::WebSafeBase64Escape(fmt::format("{}:{}:", kind, place));
+}
+
 absl::StatusOr<PageStart> PageStart::Of(char kind, const std::string& token,
                                         std::optional<uint32_t> skip) {
   if (token.empty()) return PageStart{kind, std::nullopt, skip};
@@ -80,7 +84,7 @@ absl::StatusOr<PageStart> PageStart::Of(char kind, const std::string& token,
   std::string text;
   if (!absl::WebSafeBase64Unescape(token, &text) || text.size() < 3 || text[0] != kind ||
       text[1] != ':' || text.back() != ':') {
-    return BadToken();
+    return BadPageToken();
   }
   return PageStart{kind, text.substr(2, text.size() - 3)};
 }
@@ -99,7 +103,7 @@ absl::StatusOr<std::string> FillPage(const Context& context, const PageStart& st
           ? fmt::format("{}.{}", rest.order_id ? *rest.order_id : RememberOrder(context, list),
                         rest.next)
           : list.place_of(rest.next - 1);
-  return absl::WebSafeBase64Escape(fmt::format("{}:{}:", start.kind, after));
+  return start.TokenFor(after);
 }
 
 }  // namespace slurmlens::api

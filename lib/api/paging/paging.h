@@ -42,6 +42,7 @@ class Page {
            bytes_ >= (transport_ == Transport::kHttp ? kMaxJsonPageBytes : kMaxPageBytes);
   }
   void Count(const google::protobuf::Message& item);
+  size_t bytes() const { return bytes_; }
 
  private:
   size_t size_;
@@ -50,6 +51,8 @@ class Page {
   size_t bytes_ = 0;
   size_t added_by_json_ = 0;  // To the item that was last measured.
 };
+
+absl::Status BadPageToken();
 
 // Where the page that a request asks for begins.
 struct PageStart {
@@ -64,6 +67,9 @@ struct PageStart {
     }
     return Of(kind, request.page_token(), skip);
   }
+
+  // The token of the page whose `after` is `place`.
+  std::string TokenFor(std::string_view place) const;
 
   char kind;
   std::optional<std::string> after;  // What the token holds.

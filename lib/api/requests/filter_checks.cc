@@ -3,6 +3,7 @@
 #include "api/messages/freshness.h"
 #include "api/requests/access.h"
 #include "base/utf8.h"
+#include "call/history_reads.h"
 
 namespace slurmlens::api {
 namespace {
@@ -13,7 +14,7 @@ constexpr size_t kMaxUnknownNames = 10;
 // A state that no release had may come with the next, so one that the queue holds is accepted.
 absl::Status CheckStates(const JobFilter& filter, const usage::Queue& queue) {
   for (const std::string& state : filter.states) {
-    if (PhaseOf(state) == Phase::kUnknown && state != "REVOKED" &&
+    if (PhaseOf(state) == Phase::kUnknown && state != "REVOKED" && state != "UNKNOWN" &&
         std::ranges::count(queue.index.table().jobs, std::string_view(state), &Job::state) == 0) {
       return Invalid("state: {} is not a job state, such as PENDING or TIMEOUT", Quoted(state));
     }
@@ -21,14 +22,13 @@ absl::Status CheckStates(const JobFilter& filter, const usage::Queue& queue) {
   return absl::OkStatus();
 }
 
-// Whether any job that the caller may see, in the queue or the history, passes `test`.
-bool AnyJob(const Context& context, const usage::Queue& queue, const auto& test) {
+// Whether any job that the caller may see, in the queue or lately in the history, passes `test`.
+// One that does has `text`.
+bool AnyJob(const Context& context, const usage::Queue& queue, const std::string& text,
+            const auto& test) {
   const auto in_queue = [&](const Job& job) { return test(job) && context.Sees(job); };
-  const auto in_history = [&](const HistoryRecord* job) {
-    return test(*job) && context.SeesInHistory(*job);
-  };
   return std::ranges::any_of(queue.index.table().jobs, in_queue) ||
-         std::ranges::any_of(context.history().table->latest_first(), in_history);
+         AnyRecentRun(context, {}, text, test);
 }
 
 // As AnyJob for one user's, by the indexes.
@@ -36,8 +36,7 @@ bool HasJobs(const Context& context, const usage::Queue& queue, const std::strin
   for (const Job* job : queue.by_user[user]) {
     if (context.Sees(*job)) return true;
   }
-  return std::ranges::any_of(context.history().table->OfUser(user),
-                             [&](const HistoryRecord* job) { return context.SeesInHistory(*job); });
+  return AnyRecentRun(context, {{user}, {}}, "", [](const Job&) { return true; });
 }
 
 template <typename IsKnown>
@@ -71,7 +70,8 @@ Outcome<> WarnOfNames(const Context& context, const usage::Queue& queue, const J
     return SystemKnowsUser(context, user);
   };
   const auto any_has = [&](CompactText Job::*member, const std::string& name) {
-    return AnyJob(context, queue,
+    // Accounting keeps these names in lower case.
+    return AnyJob(context, queue, name,
                   [&](const Job& job) { return EqualsIgnoringCase(job.*member, name); });
   };
   const auto knows_account = [&](const std::string& name) -> Outcome<bool> {
@@ -99,7 +99,7 @@ Outcome<> CheckFilter(const Context& context, const usage::Queue& queue, const J
   for (const std::string& partition : filter.partitions) {
     // One that has been removed may still have finished jobs.
     const absl::Status known = context.CheckJobPartition(partition);
-    if (!known.ok() && !AnyJob(context, queue,
+    if (!known.ok() && !AnyJob(context, queue, partition,
                                [&](const Job& job) { return Contains(job.partitions, partition); }))
       return known;
   }

@@ -126,6 +126,10 @@ absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListFinishedJobsRequest& reque
   return ReadFilter(request);
 }
 
+absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListRunsRequest& request) {
+  return ReadFilter(request);
+}
+
 bool JobFilter::Matches(const Job& job) const {
   return (phases == 0 || (phases >> static_cast<int>(job.phase) & 1) != 0) &&
          job.gpus >= min_gpus &&

@@ -1,6 +1,6 @@
 #pragma once
 
-// The filters that ListJobs and ListFinishedJobs share.
+// The filters that the lists of jobs, runs and events share.
 
 #include <functional>
 #include <map>
@@ -43,6 +43,7 @@ struct JobFilter {
 
   static absl::StatusOr<JobFilter> Of(const v1::ListJobsRequest& request);
   static absl::StatusOr<JobFilter> Of(const v1::ListFinishedJobsRequest& request);
+  static absl::StatusOr<JobFilter> Of(const v1::ListRunsRequest& request);
 
   bool Matches(const Job& job) const;
   // Null unless one user's name is all that `users` has.

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "collect/lookups/job_poller.h"
+#include "collect/lookups/user_poller.h"
 
 namespace slurmlens::collect {
 
@@ -30,6 +31,7 @@ class RateLimitedLookups final : public JobLookups {
   }
   absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size, Tick since) override;
   std::shared_ptr<PolledJob> Poll(const JobId& id) override { return poller_.Poll(id); }
+  std::shared_ptr<const void> PollUser(uint32_t uid) override { return user_poller_.Poll(uid); }
 
   // For a command that nobody waits for. Never blocks.
   bool TakeIfSpare() { return budget_.TakeIfSpare(); }
@@ -58,6 +60,7 @@ class RateLimitedLookups final : public JobLookups {
   std::array<Lane, 2 * kSmallLanes> lanes_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   JobPoller poller_{clock_, runner_, settings_, budget_, cache_, on_found_};
+  UserPoller user_poller_{clock_, runner_, settings_, budget_};
   std::array<std::thread, 2 * kSmallLanes> threads_;
 };
 

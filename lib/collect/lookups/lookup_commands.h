@@ -14,6 +14,8 @@ struct LookupSettings {
   size_t queue_records = 0;
   // The time between snapshots. It is zero if nothing may be polled.
   Duration poll_below = Duration::zero();
+  // Takes some users' records in the queue, and when the command began. It may block.
+  std::function<void(std::shared_ptr<const JobTable>, Moment)> on_poll_of_users;
 };
 
 // Each lacks the arguments that choose jobs.

@@ -61,6 +61,8 @@ class JobLookups {
   virtual absl::Status Ask(uint64_t client, const LookupKey& key, LookupSize size, Tick since) = 0;
   // The job is polled for as long as anyone keeps the result.
   virtual std::shared_ptr<PolledJob> Poll(const JobId& id) = 0;
+  // The same for all the jobs of a user. What changes becomes events.
+  virtual std::shared_ptr<const void> PollUser(uint32_t uid) = 0;
 };
 
 class GroupLookups {

@@ -47,7 +47,8 @@ struct Source {
   // It runs straight after each source that has an `after_run`, and by itself only if those fail.
   bool follows_queue = false;
   std::vector<SourceCommand> commands;
-  // Derives data from a run that has just been recorded in the snapshot. Must not block.
+  // Derives data from a run that has just been recorded in the snapshot. No other source can
+  // publish meanwhile.
   std::function<void(const CommandRunner&, Snapshot&)> after_run;
   std::function<void()> stop;  // Called when the daemon stops, even if a command is stuck.
 };

@@ -100,7 +100,11 @@ std::vector<SourceCommand> AssociationsCommands() {
 std::vector<Source> SourceTable(const SourceSettings& settings) {
   const auto cache = std::make_shared<CacheWriter>(settings.write_cache);
   const GpuGres& gpu_gres = settings.gpu_gres;
-  const auto follow_queue = std::bind_front(FollowQueue, settings.history);
+  HistorySettings in_memory = settings.history;
+  in_memory.state_dir.clear();
+  const auto recorder =
+      settings.recorder ? settings.recorder : std::make_shared<Recorder>(in_memory);
+  const auto follow_queue = std::bind_front(&Recorder::FollowQueue, recorder);
   return {
       {.id = SourceId::kNodes,
        .name = "nodes",
@@ -136,7 +140,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .needs_accounting = true,
        .gates_readiness = false,
        .follows_queue = true,
-       .commands = {FillHistoryCommand(settings.history, gpu_gres)}},
+       .commands = {FillHistoryCommand(recorder, gpu_gres)}},
 
       {.id = SourceId::kCache,
        .name = "cache",

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "collect/history/history_source.h"
 #include "collect/sources/gpu_usage_source.h"
-#include "collect/sources/history_source.h"
 #include "collect/sources/source.h"
 
 namespace slurmlens::collect {
@@ -19,6 +19,7 @@ struct SourceSettings {
   GpuUsageSettings gpu_usage;
   bool job_metrics = false;
   std::function<bool()> take_spare_lookup;  // As in GpuIndexSettings.
+  std::shared_ptr<Recorder> recorder;       // Without one, the sources have their own, in memory.
 };
 
 // The sources that run with these settings.

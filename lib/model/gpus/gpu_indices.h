@@ -9,15 +9,15 @@
 namespace slurmlens {
 
 // One run of a job. A job that is requeued, or that gives up nodes, keeps its id.
-struct JobRun {
-  static JobRun Of(const Job& job) {
+struct RunKey {
+  static RunKey Of(const Job& job) {
     return {job.raw_id, job.start_time.value_or(0), job.restart_count.value_or(0),
             static_cast<uint32_t>(job.nodes.size())};
   }
 
-  bool operator==(const JobRun&) const = default;
+  bool operator==(const RunKey&) const = default;
   template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const JobRun& run) {
+  friend Hash AbslHashValue(Hash hash, const RunKey& run) {
     return Hash::combine(std::move(hash), run.raw_id);
   }
 
@@ -33,12 +33,12 @@ using JobGpuIndices = absl::InlinedVector<GpuSet, 1>;
 
 struct GpuIndexTable {
   // Null if the run has no entry.
-  const JobGpuIndices* Find(const JobRun& run) const {
+  const JobGpuIndices* Find(const RunKey& run) const {
     const auto found = by_run.find(run);
     return found != by_run.end() ? &found->second : nullptr;
   }
 
-  absl::flat_hash_map<JobRun, JobGpuIndices> by_run;
+  absl::flat_hash_map<RunKey, JobGpuIndices> by_run;
 };
 
 }  // namespace slurmlens

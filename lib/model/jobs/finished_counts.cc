@@ -6,18 +6,29 @@
 
 namespace slurmlens {
 
-void FinishedCounts::Add(const Job& finished) {
-  // A job that never started may have waited in several.
-  const std::string partition(finished.partitions.empty() ? "" : finished.partitions[0]);
-  const std::string state = ToLower(finished.state);
-  outcomes[{partition, state}] += finished.tasks;
-  if (finished.phase == Phase::kFailed) {
-    for (const std::string_view node : finished.nodes) {
-      Labels labels(node, state);
-      if (failures.size() >= kMaxNodeRows && !failures.contains(labels)) labels.first = kOtherNodes;
-      ++failures[labels];
-    }
+namespace {
+
+// A job that never started may have waited in several.
+std::string FirstPartition(const Job& job) {
+  return std::string(job.partitions.empty() ? "" : job.partitions[0]);
+}
+
+}  // namespace
+
+void FinishedCounts::AddRun(const Job& run) {
+  if (run.state == "PREEMPTED") ++preemptions[FirstPartition(run)];
+  if (run.phase != Phase::kFailed) return;
+  const std::string_view failed_node = run.extras->failed_node;
+  for (const std::string_view node : failed_node.empty() ? run.nodes : Names(&failed_node, 1)) {
+    Labels labels(node, ToLower(run.state));
+    if (failures.size() >= kMaxNodeRows && !failures.contains(labels)) labels.first = kOtherNodes;
+    ++failures[labels];
   }
+}
+
+void FinishedCounts::AddJob(const Job& finished) {
+  const std::string partition = FirstPartition(finished);
+  outcomes[{partition, ToLower(finished.state)}] += finished.tasks;
   if (const std::optional<uint32_t> seconds = WaitSeconds(finished)) {
     const auto* range = std::ranges::find_if(
         kGpuRanges, [&](const auto& one) { return one.first <= finished.gpus; });

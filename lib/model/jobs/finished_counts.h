@@ -27,11 +27,14 @@ struct FinishedCounts {
   };
   using Labels = std::pair<std::string, std::string>;
 
-  void Add(const Job& finished);
+  void AddJob(const Job& finished);
+  // Of each run with a known outcome, whether or not its job went on.
+  void AddRun(const Job& run);
 
-  std::map<Labels, uint64_t> outcomes;  // By partition, and state in lower case.
-  std::map<Labels, uint64_t> failures;  // By node, and the same.
-  std::map<Labels, Waits> waits;        // By partition, and range of GPUs such as "2-4".
+  std::map<Labels, uint64_t> outcomes;          // By partition, and state in lower case.
+  std::map<Labels, uint64_t> failures;          // By node, and the same.
+  std::map<std::string, uint64_t> preemptions;  // By partition.
+  std::map<Labels, Waits> waits;                // By partition, and range of GPUs such as "2-4".
 };
 
 }  // namespace slurmlens

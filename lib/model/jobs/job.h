@@ -40,7 +40,7 @@ struct Placement {
   std::span<const uint32_t> gpu_indices;
 };
 
-// What a job's state and exit code do not tell of its outcome.
+// What a job's state and exit code do not tell of its outcome. The database stores these numbers.
 enum class Cause : uint8_t {
   kNone,
   kOutOfMemory,
@@ -103,11 +103,12 @@ struct JobExtras {
   CompactText reservation;
   CompactText comment;
   CompactText admin_comment;
+  CompactText failed_node;
   CompactList<TaskRange> task_ranges;  // Of a remainder.
   uint32_t task_limit = 0;             // How many of its tasks may run at once, or 0.
   CompactNames scheduled_nodes;
   CompactList<Placement> placements;  // One per node, or none if the input has none.
-  // A requeue moves Job::submit_time on. Only accounting has the earlier one.
+  // A requeue moves Job::submit_time on. Accounting and the history have the first.
   CompactTime first_submit_time;
   CompactOptional<uint32_t> run_seconds;   // Only if it is suspended, or finished after it was.
   CompactOptional<uint32_t> cancelled_by;  // A uid. Only accounting has it.
@@ -160,9 +161,8 @@ struct Job {
   CompactPtr<JobOptions> options;  // Only of a job that has not finished.
 };
 
-// JobCopier must copy each text and list. A refresh holds two tables, so each byte here is a
-// megabyte for 500,000 jobs. A new member belongs in a shared part, unless most jobs have a value
-// of their own.
+// A refresh holds two tables, so each byte here is a megabyte for 500,000 jobs. A new member
+// belongs in a shared part, unless most jobs have a value of their own.
 static_assert(sizeof(Job) <= 132);
 
 // Whether the record stands for the tasks of an array that have not started.
@@ -174,10 +174,20 @@ inline bool IsInArray(const Job& job) {
 // Whether `task` is one of a remainder's.
 bool HasTask(const Job& remainder, uint32_t task);
 
+// As far as the record tells.
+inline std::optional<UnixTime> FirstSubmitTime(const Job& job) {
+  return job.extras->first_submit_time ? job.extras->first_submit_time : job.submit_time;
+}
+
 // For how long it had run by `now`, without the time that it was suspended.
 std::optional<uint32_t> RunSeconds(const Job& job, UnixTime now);
 // From when it became eligible until it started.
 std::optional<uint32_t> WaitSeconds(const Job& job);
+
+// Slurm holds a job for good once it has found that no node could ever run it.
+inline bool HasBadConstraints(const Job& job) {
+  return job.reason == "BadConstraints" && job.priority == 0U;
+}
 
 // Whether its GPUs and memory are taken on its nodes now.
 inline bool HoldsResources(const Job& job) {

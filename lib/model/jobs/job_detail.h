@@ -16,7 +16,12 @@ struct Step {
   std::string state;
   std::vector<std::string> nodes;
   std::optional<UnixTime> start_time;
-  uint32_t raw_id = 0;  // Of its job. Only accounting gives it.
+  // Only accounting gives the rest.
+  uint32_t raw_id = 0;  // Of its job.
+  std::optional<UnixTime> end_time;
+  std::optional<uint8_t> exit_code;
+  std::optional<uint8_t> signal;
+  bool exit_code_uncertain = false;
 };
 
 // What jobs hold on each node, by raw id. Their lists and text belong to the arena.

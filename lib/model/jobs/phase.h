@@ -6,7 +6,8 @@
 
 namespace slurmlens {
 
-// In order of precedence: an array or heterogeneous job takes the first that any member has.
+// In order of precedence: an array or heterogeneous job takes the first that any member has. The
+// database stores these numbers.
 enum class Phase : uint8_t {
   kRunning,
   kSuspended,

@@ -12,6 +12,7 @@
 #include "model/jobs/job_id.h"
 #include "slurm/commands/steps.h"
 #include "slurm/records/job_columns.h"
+#include "slurm/records/job_state.h"
 #include "slurm/text/sacct_rows.h"
 #include "slurm/values/scalars.h"
 
@@ -24,6 +25,13 @@ constexpr std::string_view kInterruptedStates[] = {"NODE_FAIL", "PREEMPTED"};
 // The next row starts when the epilog has run. Another name makes another job likelier.
 constexpr uint64_t kMaxSecondsBetweenRows = 24 * 3600;
 constexpr uint64_t kMaxSecondsBetweenNames = 600;
+
+struct LaterColumn {
+  std::string_view name;
+  int release;  // The first that has it.
+};
+constexpr LaterColumn kLaterColumns[] = {
+    {"FailedNode", 2302}, {"StdOut", 2405}, {"StdErr", 2405}, {"Restarts", 2411}};
 
 // A job's row, and the rows of steps that follow it.
 struct AccountedRow {
@@ -42,6 +50,13 @@ absl::Status ReadAccountedId(JobRecord& record) {
   if (!tasks.empty()) id = Cut(id, '_').first;
   ASSIGN_OR_RETURN(record.job.id, ParseJobId(id));
   return absl::OkStatus();
+}
+
+// The end of a job that was never eligible can reach slurmdbd before the job does. For some seconds
+// its row then has root's uid and little else (seen on 22.05).
+bool IsPlaceholder(const JobRecord& record) {
+  return record.job.name == "allocation" && record.job.uid == 0U &&
+         record.fields.partitions.empty();
 }
 
 // The rows with one number and raw id, earliest first.
@@ -86,11 +101,13 @@ bool LeadsTo(const AccountedRow& row, const AccountedRow& next, const Submission
          (later.id.kind == JobId::Kind::kArrayTask && row.record.job.name == later.name);
 }
 
-// The last row decides, and the earlier ones of the same job add to it.
-absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissions& submissions,
-                          std::vector<Step>& steps) {
+// The last row decides, and the earlier ones of the same job add to it. The rows of its last run
+// are taken off `rows`.
+absl::Status AddLastRun(std::span<AccountedRow* const>& rows, const Submissions& submissions,
+                        bool is_one_run, std::vector<Step>& steps) {
   Job job = rows.back()->record.job;
   JobFields fields = rows.back()->record.fields;
+  fields.is_one_run = is_one_run;
   size_t last_run = rows.size() - 1;  // The first row since the last requeue.
   uint32_t requeues = 0;
   for (size_t i = last_run; i > 0 && LeadsTo(*rows[i - 1], *rows[i], submissions); --i) {
@@ -109,7 +126,7 @@ absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissi
   }
   // A recording made without --duplicates shows no requeue, so none is not known to be 0.
   if (!job.restart_count && requeues > 0) job.restart_count = requeues;
-  for (const AccountedRow* row : std::span(rows).subspan(last_run)) {
+  for (const AccountedRow* row : rows.subspan(last_run)) {
     // A killed job reads 0:0. The signal is on its batch step.
     if (fields.exit_status == ExitStatus{}) fields.exit_status->signal = row->batch_signal;
     for (const Step& step : row->steps) {
@@ -120,17 +137,30 @@ absl::Status AddLatestJob(const std::vector<AccountedRow*>& rows, const Submissi
       if (step.state == "RESIZING") steps.back().state = rows.back()->state();
     }
   }
-  return rows.back()->record.builder.Add(job, fields);
+  return std::exchange(rows, rows.first(last_run)).back()->record.builder.Add(job, fields);
 }
 
-absl::Status AddStep(const SacctRows& rows, size_t row, AccountedRow* of_job) {
+// Up to 25.05, `sacct` takes 128 off an exit code of 128 or more.
+bool MayLack128(int release, uint8_t code, std::optional<uint8_t> signal, std::string_view state) {
+  return release < 2511 && (code > 0 || (signal == 0 && state == "FAILED"));
+}
+
+void SetExit(const ExitStatus& exit, int release, Step& step) {
+  step.exit_code = exit.code;
+  if (MayBeSignal(exit) && step.state != "NODE_FAIL") step.signal = exit.signal;
+  step.exit_code_uncertain = MayLack128(release, exit.code, exit.signal, step.state);
+}
+
+absl::Status AddStep(const SacctRows& rows, size_t row, int release, AccountedRow* of_job) {
   const auto field = [&](std::string_view title) { return rows[row][rows.IndexOf(title)]; };
   ASSIGN_OR_RETURN(Step step, ReadStep(rows[row][0], field("JobName"), field("State"),
                                        field("NodeList"), field("Start")));
   if (of_job == nullptr) return absl::OkStatus();
   step.raw_id = of_job->record.job.raw_id;
-  if (step.number == "batch")
-    of_job->batch_signal = ParseExitStatus(field("ExitCode")).value_or(ExitStatus{}).signal;
+  const std::optional<ExitStatus> exit = ParseExitStatus(field("ExitCode"));
+  if (step.number == "batch") of_job->batch_signal = exit.value_or(ExitStatus{}).signal;
+  step.end_time = ParseTime(field("End"));
+  if (exit && step.end_time) SetExit(*exit, release, step);
   of_job->steps.push_back(std::move(step));
   return absl::OkStatus();
 }
@@ -139,9 +169,7 @@ void MarkWhatIsUnknown(int release, bool has_steps, Job& job) {
   job.from_accounting = true;
   if (!job.exit_code || job.phase == Phase::kSucceeded || job.nodes.empty()) return;
   const bool reads_zero = job.exit_code == 0 && job.signal == 0;
-  // Up to 25.05, `sacct` takes 128 off an exit code of 128 or more.
-  job.exit_code_uncertain =
-      release < 2511 && (job.exit_code > 0 || (reads_zero && job.state == "FAILED"));
+  job.exit_code_uncertain = MayLack128(release, *job.exit_code, job.signal, job.state);
   if (reads_zero && !has_steps) job.signal.reset();
 }
 
@@ -152,8 +180,9 @@ std::string SacctFormat(int release) {
   for (const JobColumn& column : JobColumns()) {
     const std::string_view name = column.sacct;
     if (name.empty() || name.starts_with("JobID") || name == "UID") continue;
-    const int since = name.starts_with("Std") ? 2405 : name == "Restarts" ? 2411 : 0;
-    if (release >= since) format.append(",").append(name);
+    const auto* late = std::ranges::find(kLaterColumns, name, &LaterColumn::name);
+    if (late == std::end(kLaterColumns) || release >= late->release)
+      format.append(",").append(name);
   }
   // The last column holds no user's text, so that a wrapper's line after it can be told apart.
   return format + ",UID";
@@ -180,7 +209,7 @@ absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOpt
   for (size_t i = 0; i < rows.size(); ++i) {
     const std::string_view raw_id = rows[i][1];
     if (Contains(raw_id, '.')) {
-      count.Add(AddStep(rows, i, last_by_raw_id[Cut(raw_id, '.').first]));
+      count.Add(AddStep(rows, i, options.release, last_by_raw_id[Cut(raw_id, '.').first]));
       continue;
     }
     AccountedRow& row = job_rows.emplace_back(AccountedRow{{builder}});
@@ -188,7 +217,7 @@ absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOpt
     last_by_raw_id[raw_id] = &row;
     if (const absl::Status status = ReadAccountedId(row.record); !status.ok()) {
       count.Add(status);
-    } else {
+    } else if (!IsPlaceholder(row.record)) {
       by_ids[{row.record.job.id.number, row.record.job.raw_id}].push_back(&row);
     }
   }
@@ -198,8 +227,12 @@ absl::StatusOr<AccountedJobs> ParseSacct(std::string_view output, const SacctOpt
                              [](const AccountedRow* row) { return row->record.job.submit_time; });
   }
   const Submissions submissions = FindSubmissions(by_ids);
-  for (const auto& [ids, same] : by_ids)
-    count.Add(AddLatestJob(same, submissions, accounted.steps));
+  for (const auto& [ids, same] : by_ids) {
+    std::span<AccountedRow* const> left = same;
+    do {
+      count.Add(AddLastRun(left, submissions, options.each_run, accounted.steps));
+    } while (options.each_run && !left.empty());
+  }
   ASSIGN_OR_RETURN(Skipped skipped, count.Finish());
   accounted.jobs = std::move(builder).Build(std::move(skipped));
   const bool has_steps = options.asked_for_steps || !accounted.steps.empty();

@@ -25,6 +25,7 @@ struct SacctOptions {
   GpuGres gpu_gres;
   int release = 0;              // Of `sacct`, or 0 if that is not known.
   bool asked_for_steps = true;  // Not so with --allocations.
+  bool each_run = false;  // A record for each run of every job, in place of the latest job alone.
 };
 
 struct AccountedJobs {

@@ -226,6 +226,7 @@ constexpr JobColumn kColumns[] = {
     Row<HasWord<kUser>, &JobFields::owns_nodes>("", "", "shared"),
     Row<HasWord<kUser>, &JobFields::owns_nodes>("", "", "exclusive"),
     Row<OptionalText, &JobExtras::admin_comment>("admin_comment", "AdminComment", "admin_comment"),
+    Row<OptionalText, &JobExtras::failed_node>("", "FailedNode", "failed_node"),
     Row<Flag, &JobFields::has_script>("BatchFlag", "", "batch_flag"),
     Row<Name, &JobFields::batch_host>("BatchHost", "", "batch_host"),
     Row<Sluid, &JobFields::sluid>("SLUID", "", ""),

@@ -14,8 +14,7 @@ constexpr uint8_t kCodeOfLogNotOpened = 4021 & 0x7f;
 constexpr uint8_t kCodeOfOutOfMemory = 253 & 0x7f;
 
 bool IsSignal(const Job& job, const ExitStatus& status) {
-  if (status.is_own_code || status.signal > kLargestSignal || status.signal == kCodeOfLogNotOpened)
-    return false;
+  if (!MayBeSignal(status)) return false;
   if (status.signal != kCodeOfFailure) return true;
   // SIGHUP can have ended only a job that ran, and whose state names no other cause.
   return !job.nodes.empty() && job.reason != "SystemFailure" &&
@@ -38,6 +37,11 @@ void DropPlan(Job& job, CompactArena& arena) {
 }
 
 }  // namespace
+
+bool MayBeSignal(const ExitStatus& status) {
+  return !status.is_own_code && status.signal <= kLargestSignal &&
+         status.signal != kCodeOfLogNotOpened;
+}
 
 void SetReasonClass(Job& job, CompactArena& arena) {
   // `squeue` folds waiting tasks back into their array's row, and adds their reasons after commas.

@@ -19,4 +19,7 @@ void HoldComponentsTogether(std::span<Job> jobs, CompactArena& arena);
 // Sets the exit code, signal, cause and end, as far as the job's phase has them.
 void SetOutcome(Job& job, std::optional<ExitStatus> exit_status);
 
+// False if Slurm has put a code of its own in the signal's place. Its code 1 cannot be told so.
+bool MayBeSignal(const ExitStatus& status);
+
 }  // namespace slurmlens::slurm

@@ -132,7 +132,7 @@ void JobTableBuilder::SetScript(Job& job, const JobFields& fields) {
 absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   job.state = Intern(StateWord(fields.state));
   if (job.state.empty()) return Invalid("it has no state");
-  job.phase = PhaseOf(job.state);
+  job.phase = fields.is_one_run && job.state == "REQUEUED" ? Phase::kCancelled : PhaseOf(job.state);
   job.owns_nodes = fields.owns_nodes || EqualsIgnoringCase(fields.exclusivity, "user");
   job.reason = Intern(ValueOrEmpty(fields.reason));
   if (job.time_limit_seconds == kUnlimitedStandIn) job.time_limit_seconds.reset();
@@ -154,6 +154,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   if (HasBeenSuspended(job, fields.run_seconds)) extras.run_seconds = fields.run_seconds;
   if (std::string_view uid = fields.state; ConsumePrefix(uid, "CANCELLED by "))
     extras.cancelled_by = ParseNumber<uint32_t>(uid);
+  if (job.state != "NODE_FAIL") extras.failed_node = {};  // It may be an earlier run's.
   job.extras = interner_.InternValue(extras);
   SetScript(job, fields);
   SetReasonClass(job, table_.arena);

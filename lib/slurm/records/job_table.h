@@ -46,6 +46,7 @@ struct JobFields {
   ResourceFields resources;
   std::optional<ExitStatus> exit_status;
   bool owns_nodes = false;
+  bool is_one_run = false;  // So REQUEUED is its outcome, and does not mean that it waits.
   // The job's shared parts, with what needs no more reading.
   JobResources job_resources;
   JobScript script;

@@ -20,14 +20,29 @@ std::optional<bool> ReachedTimeLimit(const Job& job) {
 
 std::string RunTimeOf(const Job& job) { return FormatSeconds(RunSeconds(job, 0).value_or(0)); }
 
+std::string TextOfExit(const auto& ended) {
+  const int code = ended.exit_code.value_or(0);
+  if (ended.exit_code_uncertain) return fmt::format("exit code {} or {}", code, code + 128);
+  if (code != 0) return fmt::format("exit code {}", code);
+  return ended.signal > 0 ? fmt::format("signal {}", int{*ended.signal}) : "";
+}
+
+// Empty if it is not known.
+std::string_view FailedNode(const Job& job) {
+  return job.nodes.size() == 1 ? job.nodes[0] : job.extras->failed_node;
+}
+
+std::string ExplainCause(const Job& job) {
+  if (job.state == "PREEMPTED") return "It was preempted.";
+  if (job.cause == Cause::kNodeFailure && !FailedNode(job).empty())
+    return fmt::format("Its node {} failed.", FailedNode(job));
+  return std::string(Explain(job.cause));
+}
+
 }  // namespace
 
-std::string ExitText(const Job& job) {
-  const int code = job.exit_code.value_or(0);
-  if (job.exit_code_uncertain) return fmt::format("exit code {} or {}", code, code + 128);
-  if (code != 0) return fmt::format("exit code {}", code);
-  return job.signal > 0 ? fmt::format("signal {}", int{*job.signal}) : "";
-}
+std::string ExitText(const Job& job) { return TextOfExit(job); }
+std::string ExitText(const Step& step) { return TextOfExit(step); }
 
 std::string CancelledBy(const Job& job) {
   const std::optional<uint32_t> uid = job.extras->cancelled_by;
@@ -37,8 +52,7 @@ std::string CancelledBy(const Job& job) {
 }
 
 std::string ExplainEnd(const Job& job) {
-  if (job.cause != Cause::kNone || ReachedTimeLimit(job) != false)
-    return std::string(Explain(job.cause));
+  if (job.cause != Cause::kNone || ReachedTimeLimit(job) != false) return ExplainCause(job);
   return fmt::format(
       "Slurm stopped it after {}, before any time limit of its own. That happens when a group's "
       "budget is spent, or the job's reservation ends.",
@@ -47,17 +61,28 @@ std::string ExplainEnd(const Job& job) {
 
 std::string EndCause(const Job& job) {
   if (!IsFailure(job.phase)) return "";
-  if (job.cause != Cause::kNone) return std::string(Explain(job.cause));
+  if (std::string cause = ExplainCause(job); !cause.empty()) return cause;
   if (const std::optional<bool> reached = ReachedTimeLimit(job)) {
     return *reached ? "time limit of " + FormatSeconds(*job.time_limit_seconds)
                     : fmt::format("stopped after {}, as for a spent budget", RunTimeOf(job));
   }
-  if (job.phase == Phase::kCancelled) {
+  if (job.state == "CANCELLED") {
     const std::string by = job.extras->cancelled_by ? "by " + CancelledBy(job) : "";
     return job.start_time ? by : by + (by.empty() ? "" : ", ") + "before its start";
   }
   const std::string exit = ExitText(job);
   return exit.empty() ? std::string(job.reason) : exit;
+}
+
+std::string DescribeRequeue(const Job& run) {
+  if (run.state == "PREEMPTED") return "was preempted and requeued";
+  if (run.state == "NODE_FAIL") {
+    return FailedNode(run).empty()
+               ? "was requeued when one of its nodes failed"
+               : fmt::format("was requeued when its node {} failed", FailedNode(run));
+  }
+  if (!IsFinal(run.phase) || run.state == "REQUEUED") return "was requeued";
+  return fmt::format("was requeued after it had ended as {}", run.state);
 }
 
 }  // namespace slurmlens::usage

@@ -4,12 +4,13 @@
 
 #include <string>
 
-#include "model/jobs/job.h"
+#include "model/jobs/job_detail.h"
 
 namespace slurmlens::usage {
 
 // "exit code 3", "exit code 9 or 137" or "signal 15". Empty if there is neither.
 std::string ExitText(const Job& job);
+std::string ExitText(const Step& step);
 
 // The owner's name, "root" or a uid. Empty if it is not known.
 std::string CancelledBy(const Job& job);
@@ -19,5 +20,8 @@ std::string ExplainEnd(const Job& job);
 
 // Why it failed or was cancelled, in a few words. Empty for any other job, and if it is not known.
 std::string EndCause(const Job& job);
+
+// "was preempted and requeued", for the run after which a job went back to the queue.
+std::string DescribeRequeue(const Job& run);
 
 }  // namespace slurmlens::usage

@@ -38,7 +38,7 @@ GpuHolders::GpuHolders(std::shared_ptr<const JobTable> jobs, const Cluster& clus
     if (!HoldsResources(job)) continue;
     const bool has_shards = job.gpus == 0 && job.resources->shards > 0;
     if (!has_shards && !MayHoldGpus(job)) continue;
-    holders_.push_back({&job, JobRun::Of(job), job.gpus, static_cast<uint32_t>(node_lists_.size()),
+    holders_.push_back({&job, RunKey::Of(job), job.gpus, static_cast<uint32_t>(node_lists_.size()),
                         has_shards, job.phase == Phase::kSuspended || job.state == "STOPPED",
                         job.state == "RUNNING"});
     for (const std::string_view name : job.nodes) {

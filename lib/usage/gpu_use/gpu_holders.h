@@ -30,7 +30,7 @@ class GpuHolders {
 
   struct Holder {
     const Job* job;
-    JobRun run;
+    RunKey run;
     uint32_t gpus;
     uint32_t first_node;  // In node_lists_.
     bool has_shards;

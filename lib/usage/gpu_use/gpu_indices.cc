@@ -68,7 +68,7 @@ IndexUpdate::IndexUpdate(const Snapshot& snapshot, Duration min_age)
   if (previous_ != nullptr) table_.by_run.reserve(previous_->by_run.size());
   for (const Job& job : snapshot.jobs->jobs) {
     if (!MayHoldGpus(job) || !job.start_time) continue;
-    const JobRun run = JobRun::Of(job);
+    const RunKey run = RunKey::Of(job);
     if (const JobGpuIndices* known = previous_ != nullptr ? previous_->Find(run) : nullptr) {
       table_.by_run.emplace(run, *known);
       continue;
@@ -88,7 +88,7 @@ IndexUpdate::IndexUpdate(const Snapshot& snapshot, Duration min_age)
 }
 
 void IndexUpdate::Add(const Job& job, JobGpuIndices by_node) {
-  table_.by_run.insert_or_assign(JobRun::Of(job), std::move(by_node));
+  table_.by_run.insert_or_assign(RunKey::Of(job), std::move(by_node));
   has_new_ = true;
 }
 

@@ -74,4 +74,5 @@ def test_parameters_are_in_the_path_or_the_query(document):
         ("id", "path", True, "string"),
         ("detail", "query", False, "boolean"),
         ("max_age_seconds", "query", False, "number"),
+        ("at", "query", False, "string"),
     ]

@@ -35,6 +35,7 @@ ON_NO_PANEL = {
     "Telling whether the figures by user and account are too low": "slurmlens_unaccounted_gpus",
     "Keeping a site's own alerts quiet during maintenance": "slurmlens_reservation_active slurmlens_reservation_end_timestamp_seconds",
     "Seeing that slurmctld is short of threads for its RPCs": "slurmlens_controller_threads",
+    "Seeing how often a partition's runs are preempted": "slurmlens_preemptions_total",
     "Finding bursts of submissions": "slurmlens_controller_jobs_total",
     "Finding the kind of RPC that takes the controller's time": "slurmlens_controller_rpc_seconds_total",
     "Finding the user whose script floods the controller": "slurmlens_controller_user_rpcs_total slurmlens_controller_user_rpc_seconds_total",

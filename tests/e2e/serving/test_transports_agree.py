@@ -22,9 +22,9 @@ from harness.tokens import TOKEN, WRONG_TOKEN, write_secret
 from harness.unused import wait_indices
 
 METHODS = dict(schema().pool.FindServiceByName(SERVICE).methods_by_name)
-STREAMS = ("WaitJobs", "WatchJobs")
+STREAMS = ("WaitJobs", "WatchJobs", "WatchEvents")
 TRANSPORTS = ("http", "grpc")
-OF_THE_MOMENT = {"observed_at", "run_seconds", "wait_seconds", "covered_since", "next_page_token"}
+OF_THE_MOMENT = {"observed_at", "run_seconds", "wait_seconds", "covered_since", "next_page_token", "cursor"}
 ODD_TEXT = 'a|b "q" \\ <i>%2B+&=,\tcafé 日本\n'
 BAD_PAGE = {"page_size": 2, "page_token": "!"}
 BY_USER = [{}, {"user": "ben"}, {"user": "dev"}, {"user": "Ben"}, {"user": "--help"}, BAD_PAGE]
@@ -43,6 +43,12 @@ JOB_FILTERS = [
     {"phase": ["SLEEPING"]},
     {"order": "colour"},
     {"ids": ["seven"]},
+]
+EVENT_FILTERS = [
+    {"since": "2001-01-01T00:00:00Z", "kinds": ["job_started", "JOB_ENDED"], "users": ["ben", "bne"], "ids": ["2", "7"]},
+    {"accounts": ["NLP"], "nodes": "a100-[01-04]", "partitions": ["research"]},
+    {"after": "0" * 32},
+    {"after": "yesterday"},
 ]
 BAD_WAITS = [{"until": "noon"}, {"timeout_seconds": -1}, {"timeout_seconds": float("nan")}]
 REQUESTS = {
@@ -67,7 +73,15 @@ REQUESTS = {
         {"until": "2001-01-01T00:00:00Z"},
         {"since": "2001-01-01T00:00:01Z", "until": "2001-01-01T00:00:00Z"},
     ],
+    "ListRuns": [
+        *JOB_FILTERS,
+        {"since": "2001-01-01T00:00:00Z", "until": "2200-01-01T00:00:00Z"},
+        {"at": "2200-01-01T00:00:00Z"},
+    ],
+    "ListEvents": [{}, {"page_size": 1}, *EVENT_FILTERS],
+    "WatchEvents": [{"kinds": ["job_exploded"]}, {"partitions": ["reserch"]}, *({"since": "2001-01-01T00:00:00Z"} | one for one in EVENT_FILTERS)],
     "GetJob": [
+        {"id": "2", "at": "2001-01-01T00:00:00Z"},
         *({"id": job} for job in ("2", "5", "12", "14", "14_5", "17", "17+1", "26", "999", "2147483648", "９", ODD_TEXT)),
         {"id": "7", "detail": True, "max_age_seconds": 0},
         {"id": "5", "max_age_seconds": -1},
@@ -157,7 +171,7 @@ def ask_at_once(apis, identity, calls):
             begun = [[begin(streams, api, *call) for api in apis] for call in calls]
         outcomes = []
         for (method, fields), both in zip(calls, begun):
-            count = len(fields.get("ids", [1, 2, 3])) if method == "WatchJobs" else None  # A watch has no end.
+            count = {"WatchJobs": len(fields.get("ids", [1, 2, 3])), "WatchEvents": 1}.get(method)  # A watch has no end.
             outcomes.append([sorted(itertools.islice(one, count), key=lambda told: told.get("id", "")) for one in both])
         return outcomes
 

@@ -11,7 +11,7 @@ from harness.packages.sandbox import CLUSTER, CONFIG, assert_serves, in_lab, run
 from harness.paths import ROOT
 from harness.waiting import wait_until
 
-RELEASED = "e605756"
+RELEASED = {"0.1.0": "e605756", "1.0.0": "b77b33c"}
 GPUS = re.compile(r"^h100 +8 +3 +5 ", re.MULTILINE)
 SERVE_IN_ROOT = """
 mount -t proc proc /proc
@@ -53,16 +53,19 @@ def test_both_programs_run_under_the_loader_of_glibc_2_28(job):
     assert daemon.returncode == 0
 
 
-def test_the_deb_upgrades_the_released_one(deb, job, booted):
-    source = sandbox() / "released"
+@pytest.mark.parametrize("version", RELEASED)
+def test_the_deb_upgrades_a_released_one(deb, job, booted, version):
+    source = sandbox() / f"released-{version}"
     source.mkdir()
-    run("sh", "-c", f'git -C "$0" archive {RELEASED} | tar -xC "$1"', ROOT, source)
+    run("sh", "-c", f'git -C "$0" archive {RELEASED[version]} | tar -xC "$1"', ROOT, source)
     released = shutil.copy(run(source / "dev", "package", timeout=1800), sandbox() / "debs")
     booted("dpkg", "--install", released)
-    assert booted("slurmlensd", "--version") == "slurmlensd 0.1.0"
+    assert booted("slurmlensd", "--version").startswith(f"slurmlensd {version}")
     edited = CONFIG.read_text() + 'interval = "10s"\n'
     CONFIG.write_text(edited)
     booted("dpkg", "--install", "--force-confdef", deb)
     assert CONFIG.read_text() == edited
     assert_serves(booted, job)
     assert f'slurmlensd {run("dpkg-deb", "--field", deb, "Version")} at' in booted("slurmlens", "status")
+    assert "warning" not in booted("slurmlens", "status")
+    booted("test", "-s", "/var/lib/slurmlens/slurmlens.db")

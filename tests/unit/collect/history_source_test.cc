@@ -73,7 +73,16 @@ class HistorySource : public testing::Test, public test::FakeCluster {
     clock.Pass(time);
     Refresh(SourceId::kJobs);
   }
-  size_t Jobs() const { return snapshot().history->table->latest_first().size(); }
+  size_t Jobs() const {
+    size_t jobs = 0;
+    EXPECT_TRUE(snapshot()
+                    .history->database
+                    ->Read([&](slurmlens::store::Connection& connection) {
+                      jobs = slurmlens::store::CountEndedJobs(connection);
+                    })
+                    .ok());
+    return jobs;
+  }
   uint32_t Covered() const { return now - snapshot().history->CoveredSince(); }
 
   const UnixTime now = ToUnixTime(clock.now.wall);
@@ -84,7 +93,7 @@ TEST_F(HistorySource, AsksForTheTimeBeforeTheStartInPiecesAndThenForNothing) {
   EXPECT_EQ(Covered(), 3599U);  // The fixture has MinJobAge=3600.
   past.ends = {now - 4000, now - 86000, now - 90000};
   FillWhole();
-  EXPECT_EQ(snapshot().history->table->latest_first().size(), 2U);
+  EXPECT_EQ(Jobs(), 2U);
   EXPECT_THAT(past.pieces, testing::ElementsAre(900, 3600, 14400, 28800, 28800, 9900));
   clock.Pass(std::chrono::seconds(30));
   Refresh(SourceId::kJobs);
@@ -118,7 +127,7 @@ TEST_F(HistorySource, ShortensAPieceThatPrintsTooMuch) {
   past.name.assign(100000, 'x');
   for (UnixTime i = 0; i < 70; ++i) past.ends.push_back(now - 100 - 10 * i);
   FillWhole();
-  EXPECT_EQ(snapshot().history->table->latest_first().size(), 70U);
+  EXPECT_EQ(Jobs(), 70U);
   EXPECT_EQ(past.pieces[1], 225U);
 }
 

@@ -4,9 +4,9 @@
 
 #include <gmock/gmock.h>
 
+#include "collect/history/ended_jobs.h"
 #include "collect/lookups/identity_commands.h"
 #include "collect/refresh/collector.h"
-#include "collect/sources/ended_jobs.h"
 #include "support/fake_cluster.h"
 
 namespace slurmlens::collect {

@@ -100,7 +100,9 @@ class SharedReplies : public testing::TestWithParam<PrivateSite>, public ServedC
     std::vector<std::string> replies;
     for (const Question& question : questions_) {
       const std::string reply = TextOf(Ask(question.method, question.parameters, caller));
-      replies.push_back(reply.substr(0, reply.find("# HELP process_")));  // The daemon's own vary.
+      // The daemon's own metrics vary, and so does the cursor of an empty page.
+      replies.push_back(
+          reply.substr(0, std::min(reply.find("# HELP process_"), reply.find("[],\"cursor\""))));
     }
     return replies;
   }

@@ -89,6 +89,7 @@ class FakeJobLookups : public collect::JobLookups {
   std::shared_ptr<collect::PolledJob> Poll(const JobId& id) override {
     return std::make_shared<collect::PolledJob>(id);
   }
+  std::shared_ptr<const void> PollUser(uint32_t) override { return nullptr; }
 
   std::atomic<bool> slow = false;
 

@@ -1,0 +1,128 @@
+#include "api/messages/freshness.h"
+#include "api/messages/jobs.h"
+#include "api/messages/runs.h"
+#include "api/methods/answers.h"
+#include "api/paging/run_pages.h"
+#include "api/requests/filter_checks.h"
+
+namespace slurmlens::api {
+namespace {
+
+UnixTime Clamped(int64_t seconds) { return std::clamp<int64_t>(seconds, 0, UINT32_MAX); }
+
+// Ends are whole seconds, so `since` is rounded down and `until` up.
+template <typename Request>
+absl::StatusOr<RunQuery> QueryOf(char kind, const Request& request) {
+  RunQuery query{.page_size = request.page_size()};
+  ASSIGN_OR_RETURN(query.filter, JobFilter::Of(request));
+  TimeRange& range = query.selection.time = {Clamped(request.since().seconds()), UINT32_MAX};
+  if (request.has_until())
+    range.to = Clamped(int64_t{Clamped(request.until().seconds())} + (request.until().nanos() > 0));
+  if (range.to < range.from) return Invalid("until: it is before since");
+  ASSIGN_OR_RETURN(query.order, JobOrder::Parse(request.order()));
+  // A sorted list has tokens of its own kind.
+  ASSIGN_OR_RETURN(query.start,
+                   PageStart::Of(query.order.empty() ? kind : ToUpper({&kind, 1})[0], request));
+  return query;
+}
+
+// Says why the list is whole from a later time than it could be.
+void WarnOfGaps(const Context& context, v1::Snapshot& out) {
+  const History& history = context.history();
+  const SourceHealth& health = context.snapshot().health(SourceId::kHistory);
+  WarnOfDatabase(context, out);
+  if (!context.HistoryIsCurrent() && history.problem.empty())
+    AddWarning("partial_history", "the history has yet to take in the last reading of the queue",
+               out);
+  if (health.absent || history.SeenSince() == history.kept_since) return;
+  if (!context.visibility.has_all_accounting) {
+    AddWarning(
+        "partial_history",
+        "slurmdbd shows the daemon's account only its own jobs (PrivateData=jobs), so gaps in "
+        "the history stay; make that account an operator",
+        out);
+  } else if (!context.SeesAccountedHistory()) {
+    AddWarning("partial_history",
+               "other users' jobs that only accounting knows are not shown: " +
+                   MessageOf(context.Check(context.visibility.accounted_jobs, "jobs")),
+               out);
+  }
+  if (history.accounting_is_behind) {
+    AddWarning(
+        "partial_history",
+        "the controller may not have sent slurmdbd all the jobs that have ended; sdiag shows "
+        "its DBD agent's queue",
+        out);
+  }
+  if (health.runs > 0 && !health.up()) {
+    AddWarning("source_down",
+               "cannot fill the history from accounting: " + ErrorText(context, health.status),
+               out);
+  }
+}
+
+template <typename Response>
+struct Progress {
+  RunPage page;
+  Response response;
+  absl::Status unknown_partition;  // No error if an old run has it.
+};
+
+// `add(run, response)` appends a run's message, and returns it.
+template <typename Response>
+Outcome<Response> List(const Context& context, const RunQuery& query, const auto& add) {
+  ASSIGN_OR_RETURN(const usage::Queue* queue, context.Jobs());
+  Progress<Response> begun;
+  auto* resumed = context.Resumed<Progress<Response>>();
+  Progress<Response>& progress = resumed != nullptr ? *resumed : begun;
+  Response& response = progress.response;
+  if (resumed == nullptr) {
+    DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
+    const Outcome<> checked =
+        CheckFilter(context, *queue, query.filter, *response.mutable_snapshot());
+    if (!absl::IsNotFound(checked.error())) RETURN_IF_ERROR(checked);
+    progress.unknown_partition = checked.error();
+    WarnOfGaps(context, *response.mutable_snapshot());
+    response.mutable_covered_since()->set_seconds(context.HistoryWholeSince());
+  }
+  const Outcome<> read = progress.page.Continue(
+      context, query,
+      [&](const JobRun& run) -> const google::protobuf::Message& { return add(run, response); });
+  if (read.pending()) {
+    context.call_state().memory_bytes = progress.page.bytes();
+    if (resumed == nullptr) context.call_state().memory = std::move(begun);
+  }
+  RETURN_IF_ERROR(read);
+  if (progress.page.total() == 0 || query.filter.partitions.size() > 1)
+    RETURN_IF_ERROR(progress.unknown_partition);
+  response.set_total_size(progress.page.total());
+  response.set_next_page_token(progress.page.NextToken(query));
+  return std::move(response);
+}
+
+}  // namespace
+
+Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
+                                                       const v1::ListFinishedJobsRequest& request) {
+  ASSIGN_OR_RETURN(RunQuery query, QueryOf('h', request));
+  query.selection.kind = store::RunSelection::kEndsOfJobs;
+  return List<v1::ListFinishedJobsResponse>(
+      context, query, [&](const JobRun& run, auto& response) -> const v1::Job& {
+        FillRecord(context, run, std::chrono::system_clock::from_time_t(run.observed),
+                   *response.add_jobs());
+        return *response.jobs().rbegin();
+      });
+}
+
+Outcome<v1::ListRunsResponse> ListRuns(const Context& context, const v1::ListRunsRequest& request) {
+  ASSIGN_OR_RETURN(RunQuery query, QueryOf('x', request));
+  query.selection.with_running = !request.has_until();
+  if (request.has_at()) query.selection.running_at = Clamped(request.at().seconds());
+  return List<v1::ListRunsResponse>(context, query,
+                                    [&](const JobRun& run, auto& response) -> const v1::Run& {
+                                      Fill(context, run, *response.add_runs());
+                                      return *response.runs().rbegin();
+                                    });
+}
+
+}  // namespace slurmlens::api

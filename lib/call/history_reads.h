@@ -1,0 +1,27 @@
+#pragma once
+
+// How a call reads the history's database.
+
+#include "call/context.h"
+#include "store/database.h"
+#include "store/run_scan.h"
+#include "store/runs.h"
+
+namespace slurmlens {
+
+// A call that has read for so long lets others have its worker, and goes on later.
+inline constexpr Duration kMaxReadTime = std::chrono::milliseconds(20);
+
+// Runs `work`, which must take only milliseconds, unless there is no database yet. Fails with
+// UNAVAILABLE.
+absl::Status ReadHistory(const Context& context, const store::Database::Work& work);
+
+// Limits `selection` to what the caller may see, for as long as `context` lives.
+void LimitToVisible(const Context& context, store::RunSelection& selection);
+
+// Whether one of the last 100,000 runs and ends, or so, that the caller may see is of `users`, has
+// `text` and passes `test`.
+bool AnyRecentRun(const Context& context, store::UserSelection users, const std::string& text,
+                  const std::function<bool(const Job&)>& test);
+
+}  // namespace slurmlens

@@ -1,0 +1,102 @@
+#include "store/events.h"
+
+#include "store/run_rows.h"
+
+namespace slurmlens::store {
+namespace {
+
+constexpr size_t kEventsInBatch = 1000;
+// Passing over another user's event costs a twentieth of reading it.
+constexpr size_t kEventsInFilteredBatch = 20 * kEventsInBatch;
+
+int64_t TimeOf(int64_t position) { return position / PositionAt(1); }
+
+}  // namespace
+
+void AppendEvents(Connection& connection, UnixTime now, std::span<const NewEvent> events) {
+  if (events.empty()) return;
+  int64_t position =
+      std::max(connection.Number("SELECT last_event FROM state").value_or(0), PositionAt(now));
+  for (const NewEvent& event : events) {
+    ++position;
+    connection.Execute("UPDATE runs SET last_event = ? WHERE id = ?", position, event.run);
+    connection.Execute(
+        "INSERT INTO events VALUES "
+        "(?1, ?2, ?3, ?4, ifnull((SELECT user FROM runs WHERE id = ?4), 0), ?5, ?6)",
+        position, TimeOf(position) - event.time, static_cast<int>(event.kind), event.run,
+        event.node, event.detail);
+  }
+  connection.Execute("UPDATE state SET last_event = ?", position);
+}
+
+void DropEvents(Connection& connection, int64_t position) {
+  connection.Execute(
+      "UPDATE state SET dropped_event = last FROM "
+      "(SELECT max(position) AS last FROM events WHERE position <= ?) WHERE last > dropped_event",
+      position);
+  // A large number goes over several changes. Readers already take them for gone.
+  connection.Execute(
+      "DELETE FROM events WHERE position IN (SELECT position FROM events "
+      "WHERE position <= (SELECT dropped_event FROM state) ORDER BY position LIMIT 100000)");
+}
+
+EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users) {
+  EventBatch batch;
+  {
+    Rows state = connection.Query("SELECT dropped_event, last_event FROM state");
+    if (!state.Next()) ThrowDamaged("it has lost its state");
+    batch.dropped = state.Number(0);
+    after = std::max(after, batch.dropped);
+    batch.through = state.Number(1);
+  }
+  if (const auto end = connection.Number(
+          "SELECT position FROM events WHERE position > ? ORDER BY position LIMIT 1 OFFSET ?",
+          after, users.empty() ? kEventsInBatch : kEventsInFilteredBatch)) {
+    batch.through = *end;
+    batch.is_last = false;
+  }
+  SQLite::Statement statement(
+      connection.sqlite(),
+      fmt::format("SELECT position, delay, kind, run, node, detail, {} FROM events "
+                  "LEFT JOIN runs ON runs.id = run WHERE position > {} AND position <= {}{} "
+                  "ORDER BY position",
+                  kRunColumns, after, batch.through,
+                  users.empty() ? ""
+                                : fmt::format(" AND (run = 0 OR events.user IN ({}))",
+                                              IdsOfUsers(connection, users))));
+  for (Rows rows(statement); rows.Next();) {
+    if (batch.events.size() > kEventsInBatch) {
+      batch.through = batch.events.back().position;
+      batch.is_last = false;
+      break;
+    }
+    if (static_cast<uint64_t>(rows.Number(2)) >= std::size(kEventKindNames))
+      ThrowDamaged("an event cannot be read");
+    Event& event = batch.events.emplace_back(
+        Event{.position = rows.Number(0),
+              .time = static_cast<UnixTime>(TimeOf(rows.Number(0)) - rows.Number(1)),
+              .kind = static_cast<EventKind>(rows.Number(2)),
+              .node = std::string(rows.Bytes(4)),
+              .detail = std::string(rows.Bytes(5))});
+    if (rows.Number(3) != 0) event.run = ReadRun(rows, batch.arena, 6);
+  }
+  return batch;
+}
+
+NodeOutages ReadOutages(Connection& connection) {
+  NodeOutages outages;
+  for (Rows rows = connection.Query("SELECT node, kind, since FROM outages"); rows.Next();) {
+    outages.emplace(rows.Bytes(0), NodeOutage{static_cast<EventKind>(rows.Number(1)),
+                                              static_cast<UnixTime>(rows.Number(2))});
+  }
+  return outages;
+}
+
+void SaveOutage(Connection& connection, std::string_view node, NodeOutage outage) {
+  if (outage.kind == EventKind::kNodeResumed)
+    return connection.Execute("DELETE FROM outages WHERE node = ?", node);
+  connection.Execute("REPLACE INTO outages VALUES (?, ?, ?)", node, static_cast<int>(outage.kind),
+                     outage.since);
+}
+
+}  // namespace slurmlens::store

@@ -1,0 +1,54 @@
+#pragma once
+
+// The log of events. Each function runs within Database::Read or Write.
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/event.h"
+#include "store/run_scan.h"
+
+namespace slurmlens::store {
+
+// No event that was recorded at `time` or later has a lower position. Positions follow the clock,
+// so a database that is restored from a backup does not give out any of them again.
+inline int64_t PositionAt(int64_t time) { return time << 12; }
+
+// An Event before it has a position.
+struct NewEvent {
+  UnixTime time = 0;
+  EventKind kind = EventKind::kGap;
+  int64_t run = 0;  // Its row.
+  std::string node;
+  std::string detail;
+};
+
+void AppendEvents(Connection& connection, UnixTime now, std::span<const NewEvent> events);
+
+// Drops those up to `position`, and those that DropRun has given up.
+void DropEvents(Connection& connection, int64_t position);
+
+struct EventBatch {
+  int64_t dropped = 0;  // The position of the last event that is no longer kept.
+  int64_t through = 0;  // The next batch begins after this.
+  bool is_last = true;
+  std::vector<Event> events;
+  CompactArena arena;
+};
+
+// The next few after a position. With `users`, other users' jobs are passed over.
+EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users = {});
+
+struct NodeOutage {
+  EventKind kind;  // kNodeDown or kNodeDrained.
+  UnixTime since;
+};
+using NodeOutages = std::map<std::string, NodeOutage, std::less<>>;
+
+NodeOutages ReadOutages(Connection& connection);
+// One with kNodeResumed ends the node's outage.
+void SaveOutage(Connection& connection, std::string_view node, NodeOutage outage);
+
+}  // namespace slurmlens::store

@@ -1,0 +1,33 @@
+"""A database of each schema version opens whole."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+from harness.state_folder import problem_of
+from released.database import CLUSTER, FOLDER, contents
+
+
+@pytest.mark.parametrize("file", sorted(FOLDER.glob("*.db")), ids=lambda file: file.stem)
+def test_its_jobs_runs_and_cursors_are_all_there(start_daemon, tmp_path, file):
+    shutil.copyfile(file, tmp_path / "slurmlens.db")
+    # Slurm has forgotten every job.
+    cluster = shutil.copytree(CLUSTER, tmp_path / "cluster")
+    for name, end in (("squeue.txt", b"\x1e\n"), ("sacct.txt", b"\n")):
+        (cluster / name).write_bytes((cluster / name).read_bytes().partition(end)[0] + end)
+    daemon = start_daemon("--replay", cluster, "--state-dir", tmp_path, "--gpu-gres", "gpu,dcu").wait_ready()
+    read = contents(daemon.http)
+    assert problem_of(daemon) == ""
+    for kind, stored in json.loads(file.with_suffix(".json").read_text()).items():
+        assert len(stored) > 10
+        assert [one for one in stored if not any(one.items() <= now.items() for now in read[kind])] == []
+
+
+def test_there_is_one_for_each_version(start_daemon, tmp_path):
+    start_daemon("--replay", CLUSTER, "--state-dir", tmp_path).wait_ready().stop()
+    with contextlib.closing(sqlite3.connect(tmp_path / "slurmlens.db")) as database:
+        [latest] = database.execute("PRAGMA user_version").fetchone()
+    assert {int(file.stem) for file in FOLDER.glob("*.db")} == set(range(1, latest + 1))

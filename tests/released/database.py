@@ -1,0 +1,39 @@
+"""Adds the database of the build's schema version to database/, with what a daemon reads from it."""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from harness.daemon import Daemon
+from harness.events import read_all, wait_for
+from harness.paths import FIXTURES
+
+FOLDER = Path(__file__).with_name("database")
+CLUSTER = FIXTURES / "unusual/25.11"
+
+
+def contents(api):
+    """Without what depends on the time."""
+    items = {"jobs": api.call("ListFinishedJobs")["jobs"], "runs": api.call("ListRuns", until="2100-01-01T00:00:00Z")["runs"]}
+    return items | {"events": [{key: one[key] for key in ("cursor", "time", "kind")} for one in read_all(api)[0]]}
+
+
+def main():
+    with tempfile.TemporaryDirectory() as state:
+        with Daemon("--replay", CLUSTER, "--state-dir", state, "--gpu-gres", "gpu,dcu", "--history", "1h", "--interval", "100ms") as daemon:
+            wait_for(daemon.wait_ready().http, "job_ended 4")
+            daemon.wait_refreshed()
+            read = contents(daemon.http)
+        database = sqlite3.connect(f"{state}/slurmlens.db")
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        database.close()
+        FOLDER.mkdir(exist_ok=True)
+        with open(FOLDER / f"{version}.json", "x") as file:
+            json.dump(read, file, indent=0)
+        shutil.copyfile(f"{state}/slurmlens.db", FOLDER / f"{version}.db")
+
+
+if __name__ == "__main__":
+    main()
