@@ -39,7 +39,9 @@ std::vector<DueEvent> TakeDueEvents(Runs& runs, UnixTime since) {
     UnixTime time = 0;
     for (size_t i = last_announced; i < end && !runs[i].holds_events; ++i) {
       for (const DueEvent& event : EventsOf(runs, i)) {
-        if (event.time < since || (runs[i].announced & BitOf(event.kind)) != 0) continue;
+        // Slurm ends a suspended job at the time of its suspension, however long ago that was.
+        const bool is_news = event.time >= since || (event.kind == kJobEnded && runs[i].was_open);
+        if (!is_news || (runs[i].announced & BitOf(event.kind)) != 0) continue;
         runs[i].announced |= BitOf(event.kind);
         time = std::max(time, event.time);
         due.push_back({i, event.kind, time});

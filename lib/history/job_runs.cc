@@ -104,6 +104,7 @@ JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation) 
   const bool has_moved = is_new || stage != run.stage || job.state != run.state;
   static_cast<Job&>(run) = job;
   run.stage = stage;
+  run.was_open |= run.is_open();
   run.is_public = observation.is_public;
   if (has_moved) run.observed = observation.time;
   run.time = stage == RunStage::kRunning ? kStillRunning : kStillWaiting;

@@ -45,7 +45,8 @@ UnixTime DropRuns(store::Connection& connection, History& history, size_t most) 
     CompactArena arena;
     const store::Runs runs = store::RunsBefore(connection, kStillWaiting, size, arena);
     for (const JobRun& run : runs) {
-      if (run.time >= oldest) {
+      // An event can be much younger than its run's time, and all events before it would go too.
+      if (run.time >= oldest || run.last_event > store::PositionAt(oldest)) {
         if (jobs <= max_jobs && !is_too_large) return unannounced;
         history.evicted_until = std::max(history.evicted_until, run.time + 1);
       }

@@ -16,6 +16,7 @@ enum Flag : uint8_t {
   kNoScript = 8,
   kExitCodeUncertain = 16,
   kOwnsNodes = 32,
+  kWasOpen = 64,
 };
 
 std::string Shortened(std::string_view path, std::string_view work_dir) {
@@ -98,7 +99,7 @@ const stored::Run& ToRecord(const JobRun& run) {
   out.set_flags((run.end_time ? kEndIsTime : 0) | (run.is_end_counted ? kEndCounted : 0) |
                 (run.is_outcome_counted ? kOutcomeCounted : 0) | (run.has_script ? 0 : kNoScript) |
                 (run.exit_code_uncertain ? kExitCodeUncertain : 0) |
-                (run.owns_nodes ? kOwnsNodes : 0));
+                (run.owns_nodes ? kOwnsNodes : 0) | (run.was_open ? kWasOpen : 0));
   WriteResources(*run.resources, out);
   WriteScript(run, out);
   WriteExtras(*run.extras, out);
@@ -198,6 +199,7 @@ void ReadRecord(const stored::Run& in, CompactArena& arena, JobRun& run) {
   run.has_script = (in.flags() & kNoScript) == 0;
   run.exit_code_uncertain = (in.flags() & kExitCodeUncertain) != 0;
   run.owns_nodes = (in.flags() & kOwnsNodes) != 0;
+  run.was_open = (in.flags() & kWasOpen) != 0;
   TaskList tasks;
   if (!in.task_list().empty()) {
     tasks = ParseTaskList(in.task_list()).value_or(TaskList());

@@ -88,7 +88,8 @@ def size(path: Path) -> Iterator[Row]:
 
 
 def queries(daemon: Daemon, bare: Daemon) -> Iterator[Row]:
-    queue = uncached_seconds(bare, "/v1/jobs?user=user0100", page_size=100)
+    # Both are asked, as the first list of waiting jobs takes memory.
+    queue = min(uncached_seconds(one, "/v1/jobs?user=user0100", page_size=100) for one in (daemon, bare))
     for name, paths, limit in (
         ("A user's page of 100 finished jobs", [f"/v1/history?user=user{user:04}&page_size=100" for user in range(1, 2000, 10)], 0.005),
         ("A finished job by id", [f"/v1/jobs/{job}" for job in range(RUNS // 50, RUNS, RUNS // 200)], 0.005),
@@ -112,7 +113,7 @@ def clients(daemon: Daemon) -> Iterator[Row]:
     idle = seconds_of(daemon, *paths)
     with meanwhile(lambda: daemon.grpc.call("ListFinishedJobs", q="lr96", since=days_ago(7), page_size=1)):
         busy = seconds_of(daemon, *(path + "&skip=1" for path in paths))
-    yield Row("A user's page beside a search", f"{busy * 1e3:.1f} ms", f"idle {idle * 1e3:.1f} ms", f"{busy / idle:.1f}×", "none", True)
+    yield Row("A user's page beside a search by the same client", f"{busy * 1e3:.1f} ms", f"idle {idle * 1e3:.1f} ms", f"{busy / idle:.1f}×", "none", True)
 
 
 def refresh_cpu(slurm: BusySlurm, daemons: list[Daemon], count: int = 8) -> list[float]:

@@ -59,11 +59,12 @@ class HistoryFiller {
 
   void Finish(bool has_accounting) {
     for (bool has_more = true; std::exchange(has_more, false);) {
-      const absl::Status written = recorder_->Apply([&](store::Connection& connection, History& next) {
-        next.accounting_is_behind = !asked_early_.empty();
-        next.accounting_reached = reached_;
-        has_more = history::ReleaseEvents(connection, next, next.now, has_accounting);
-      });
+      const absl::Status written =
+          recorder_->Apply([&](store::Connection& connection, History& next) {
+            next.accounting_is_behind = !asked_early_.empty();
+            next.accounting_reached = reached_;
+            has_more = history::ReleaseEvents(connection, next, next.now, has_accounting);
+          });
       if (!written.ok()) return;
     }
   }
@@ -74,8 +75,7 @@ class HistoryFiller {
     const bool awaits_rules = !current.accounting.config && policy.daemon_uid != 0 &&
                               !policy.slurmdbd_private_data &&
                               !current.health(SourceId::kAssociations).absent;
-    return !awaits_rules &&
-           usage::VisibilityOf(current, policy, /*admin=*/true).has_all_accounting;
+    return !awaits_rules && usage::VisibilityOf(current, policy, /*admin=*/true).has_all_accounting;
   }
 
   // Asks at most once for each reading of the queue, and only while a gap needs it.
@@ -129,11 +129,14 @@ class HistoryFiller {
       unsettled.Remove(range);
       const history::AccountedPiece piece{range, settled_until, now, std::move(table), reached_};
       // The recorder tells of a database that fails.
-      if (!recorder_->Apply([&](store::Connection& connection, History& next) {
-            history::AddAccounted(connection, next, piece);
-          }).ok())
+      if (!recorder_
+               ->Apply([&](store::Connection& connection, History& next) {
+                 history::AddAccounted(connection, next, piece);
+               })
+               .ok())
         break;
-      for (TimeRanges* left : {&unasked, &unsettled}) left->Remove({0, recorder_->Current()->kept_since});
+      for (TimeRanges* left : {&unasked, &unsettled})
+        left->Remove({0, recorder_->Current()->kept_since});
       asked_early_.Add({std::max(range.from, reached_), range.to});
     }
     return reading;

@@ -42,6 +42,7 @@ struct JobRun : Job {
   bool is_outcome_counted = false;
   bool wants_lookup = false;  // Only a lookup in accounting tells its cause, or the runs before it.
   bool holds_events = false;  // Its events and the later runs' wait for accounting.
+  bool was_open = false;      // It was recorded before it was over.
   uint32_t announced = 0;     // A bit for each EventKind.
   int64_t last_event = 0;
 };

@@ -1,5 +1,7 @@
 """A job's runs, ListRuns, and jobs whose ids were reused."""
 
+import re
+import shutil
 import time
 from datetime import datetime, timezone
 
@@ -7,6 +9,7 @@ import pytest
 
 from harness.api import column, pick, warning_codes
 from harness.cli import Cli
+from harness.paths import FIXTURES
 from harness.waiting import wait_until
 
 
@@ -109,6 +112,21 @@ def test_the_history_learns_the_causes_that_only_a_lookup_tells(slurm, monitor):
     slurm.end_job("5", "CANCELLED")
     causes = {"5": "by root", "900": "signal 9"}
     wait_until(lambda: {job["id"]: job.get("end_cause") for job in daemon.http.call("ListFinishedJobs", ids=list(causes))["jobs"]} == causes, "both causes")
+
+
+@pytest.mark.parametrize("release", ["21.08", "22.05", "25.11"])
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_the_history_gives_a_cause_wherever_a_job_does(start_daemon, tmp_path, release, is_forgotten):
+    cluster = shutil.copytree(FIXTURES / "unusual" / release, tmp_path / "cluster")
+    if is_forgotten:
+        records = (cluster / "squeue.txt").read_bytes().split(b"\x1e\n")
+        ended = re.compile(rb"\x1f(COMPLETED|FAILED|CANCELLED|NODE_FAIL)\x1f")
+        (cluster / "squeue.txt").write_bytes(b"\x1e\n".join(record for record in records if not ended.search(record)))
+    daemon = start_daemon("--replay", cluster, "--interval", "100ms").wait_ready().wait_history()
+    daemon.wait_refreshed()
+    jobs = [job for job in daemon.http.call("ListFinishedJobs")["jobs"] if "array_task_ids" not in job]
+    causes = [daemon.http.job(job["id"], detail=True, at=job["submit_time"]).get("end_cause") for job in jobs]
+    assert [job.get("end_cause") for job in jobs] == causes and len(set(causes)) > 2
 
 
 def test_steps_have_their_exit_codes(client):

@@ -163,6 +163,18 @@ def test_a_second_daemon_keeps_off_the_folder(slurm, monitor, folder):
     assert_serves_the_present(slurm, second)
 
 
+def test_a_file_that_cannot_be_written_for_a_while_loses_nothing(slurm, monitor, folder, database):
+    daemon = monitor("--state-dir", folder).wait_ready()
+    with contextlib.closing(sqlite3.connect(database, timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        wait_until(lambda: "database is locked" in problem_of(daemon), "the warning")
+        slurm.end_job("7")
+        wait_until(lambda: daemon.http.job("7")["state"] == "COMPLETED", "the present")
+        assert column(daemon.http.call("ListFinishedJobs", ids=["5", "7"])["jobs"], "id") == ["5"]
+    assert brief(wait_for(daemon.http, "job_ended 7", ids=["7"])) == ["job_ended 7"]
+    wait_until(lambda: not problem_of(daemon), "the warning to go")
+
+
 def test_a_folder_that_is_missing(slurm, monitor, folder):
     daemon = monitor("--state-dir", folder / "absent").wait_ready()
     assert "No such file" in problem_of(daemon) and "No such file" in doctor(slurm, folder / "absent")

@@ -14,7 +14,7 @@ from harness.events import brief, read_all, wait_for
 from harness.lab import DAEMON_USER
 from harness.waiting import wait_until
 
-# LAB_JOBS=1000 gives the figure in docs/history.md.
+# LAB_JOBS=1000 is the full size.
 JOBS = int(os.environ.get("LAB_JOBS", "90"))
 QUICK = "SchedulerParameters=sched_interval=1,batch_sched_delay=0,sched_min_interval=0"
 

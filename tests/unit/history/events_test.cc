@@ -180,6 +180,16 @@ TEST_F(EventsTest, AReadingThatAPollHasOvertakenUndoesNothing) {
   EXPECT_THAT(Counted(), ElementsAre(Pair("completed", 2)));
 }
 
+TEST_F(EventsTest, AnEndThatSlurmDatesLongAgoComesAndTakesNoOtherEventAway) {
+  SqueueRow suspended = Running("7", 1000, 1030);
+  suspended.state = "SUSPENDED";
+  for (UnixTime now = 2000; now < 9000; now += 200) Read(now, {suspended});
+  Read(9000, {suspended, Waiting("8", 8990)});
+  for (const UnixTime now : {9030, 9060})
+    Read(now, {EndedAt(suspended, 1500, "CANCELLED"), Waiting("8", 8990)});
+  EXPECT_THAT(NewEvents(), ElementsAre("job_submitted 8", "job_ended 7 CANCELLED"));
+}
+
 TEST_F(EventsTest, EventsGoWithTheirRuns) {
   limits.max_jobs = 1;
   Read(2000, {});

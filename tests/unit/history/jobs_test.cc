@@ -41,7 +41,8 @@ TEST_F(HistoryTest, ARequeuedJobLeavesTheListAndIsNotCountedAgain) {
       {.id = "9_[1-2]", .state = "PENDING"}};
   for (UnixTime now = 2060; now < 9000; now += 200) Read(now, requeued);
   EXPECT_THAT(Listed(), IsEmpty());
-  std::vector<SqueueRow> ended = {Ended("9_2", 8990), Ended("7", 8990), Ended("9_1", 8990, "COMPLETED", "10")};
+  std::vector<SqueueRow> ended = {Ended("9_2", 8990), Ended("7", 8990),
+                                  Ended("9_1", 8990, "COMPLETED", "10")};
   for (SqueueRow& row : std::span(ended).last(2)) {
     row.submit = "2040";
     row.restarts = "1";
@@ -135,8 +136,10 @@ TEST_F(HistoryTest, DropsWhatIsTooOldOrTooManyAndStillCountsOnce) {
   EXPECT_THAT(Listed(), ElementsAre("3 COMPLETED", "2 COMPLETED"));
   EXPECT_EQ(history.CoveredSince(), 2002U);
   EXPECT_THAT(Counted(), ElementsAre(Pair("completed", 3)));
-  Read(7003, {});
-  EXPECT_THAT(Listed(), ElementsAre("3 COMPLETED"));
+  Read(7003, {});  // The ends are too old, but their events are of 2030.
+  EXPECT_THAT(Listed(), ElementsAre("3 COMPLETED", "2 COMPLETED"));
+  Read(7031, {Ended("4", 7030)});
+  EXPECT_THAT(Listed(), ElementsAre("4 COMPLETED"));
 }
 
 TEST(AccountedRuns, ARowThatAwaitsItsJobIsLeftOut) {
