@@ -10,8 +10,8 @@ namespace slurmlens::cli {
 namespace {
 
 constexpr Duration kLookPeriod = std::chrono::milliseconds(250);
-constexpr Duration kReconnectPause = std::chrono::seconds(1);
-constexpr Duration kStreamTime = std::chrono::hours(1);
+constexpr Duration kPauseBeforeNextWatch = std::chrono::seconds(1);
+constexpr Duration kWatchTime = std::chrono::hours(1);
 
 bool IsOver(const v1::Job& job) {
   return job.phase() == "UNKNOWN" || !Contains(kUnfinishedPhases, job.phase());
@@ -47,9 +47,9 @@ class LogPrinter {
       if (!ended.ok() && !IsTransient(ended)) return ended;
       const Tick now = std::chrono::steady_clock::now();
       if (streams.empty() && now >= ask_at) {
-        ask_at = now + kReconnectPause;
+        ask_at = now + kPauseBeforeNextWatch;
         streams.Start<v1::WatchJobsResponse>(
-            request, kStreamTime, [&](v1::WatchJobsResponse& reply) { ended = Take(reply); },
+            request, kWatchTime, [&](v1::WatchJobsResponse& reply) { ended = Take(reply); },
             [&](const absl::Status& status) {
               if (!absl::IsDeadlineExceeded(status)) ended.Update(status);
             });

@@ -6,7 +6,7 @@
 namespace slurmlens::cli {
 namespace {
 
-constexpr size_t kWideTerminal = 140;
+constexpr size_t kWidthForSeconds = 140;
 
 Color ColorOfRun(const v1::Run& run) {
   if (run.state() == "COMPLETED") return Color::kGreen;
@@ -27,7 +27,7 @@ Lines RunTable(const google::protobuf::RepeatedPtrField<v1::Run>& runs, RunsOf w
     return when.seconds() == 0
                ? Text("-", Color::kDim)
                : Text(FormatLocalTime(when.seconds(),
-                                      style.width < kWideTerminal ? "%m-%d %H:%M" : "%FT%T"));
+                                      style.width < kWidthForSeconds ? "%m-%d %H:%M" : "%FT%T"));
   };
   for (const v1::Run& run : runs) {
     const std::vector<Text> row = {run.job_id(),
