@@ -53,7 +53,7 @@ absl::Status EventFeed::CatchUp() {
 absl::Status EventFeed::Stream() {
   // The two requests number their fields alike.
   v1::WatchEventsRequest request;
-  request.ParseFromString(request_.SerializeAsString());
+  std::ignore = request.ParseFromString(request_.SerializeAsString());
   absl::Status status;
   Streams streams(client_);
   streams.Start<v1::WatchEventsResponse>(

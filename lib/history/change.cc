@@ -13,9 +13,9 @@ namespace {
 constexpr int64_t kSecondsToFindNodeDown = 60;
 
 std::span<const Job> WithNumber(const JobTable& table, uint32_t number) {
-  const auto found = std::ranges::equal_range(table.jobs, number, {},
-                                              [](const Job& job) { return job.id.number; });
-  return {found.begin(), found.end()};
+  const auto number_of = [](const Job& job) { return job.id.number; };
+  return {std::ranges::lower_bound(table.jobs, number, {}, number_of),
+          std::ranges::upper_bound(table.jobs, number, {}, number_of)};
 }
 
 // `member` is among `listed` or `stored`.

@@ -56,8 +56,8 @@ void KeepLast(Runs& runs) {
   std::ranges::sort(runs, std::greater(), [](const JobRun& run) {
     return std::tuple(run.raw_id, run.submit_time.value_or(0), run.number);
   });
-  const auto repeats = std::ranges::unique(runs, {}, &Job::raw_id);
-  runs.erase(repeats.begin(), repeats.end());
+  const auto is_repeat = [](const JobRun& a, const JobRun& b) { return a.raw_id == b.raw_id; };
+  runs.erase(std::unique(runs.begin(), runs.end(), is_repeat), runs.end());
   std::ranges::sort(runs, {}, [](const JobRun& run) { return KeyOf(run); });
 }
 

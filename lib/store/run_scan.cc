@@ -2,7 +2,7 @@
 
 #include "store/run_scan.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "store/run_rows.h"
 

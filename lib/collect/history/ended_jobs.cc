@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "collect/lookups/lookup_commands.h"
 #include "slurm/commands/errors.h"
 #include "slurm/commands/sacct.h"

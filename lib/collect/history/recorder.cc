@@ -124,7 +124,8 @@ void Recorder::Record(const QueueTask& task) {
 
 void Recorder::AddNotices(const usage::Analysis& data) {
   if (!Current()->queue || !notices_.IsNew(data)) return;
-  const auto add = [&, &notices = notices_](store::Connection& connection, History& next) {
+  history::Notices& notices = notices_;
+  const auto add = [&](store::Connection& connection, History& next) {
     notices.Add(connection, next, data);
   };
   if (!Write(add).ok()) notices_ = {};

@@ -1,5 +1,7 @@
 #include "collect/lookups/user_poller.h"
 
+#include <fmt/ranges.h>
+
 #include "collect/refresh/collector.h"
 #include "slurm/commands/squeue.h"
 #include "system/exceptions.h"
