@@ -43,14 +43,15 @@ def test_every_method_needs_a_token_beyond_loopback(guarded, transport):
         daemon.client(transport, token=token)
         for token in (None, WRONG_TOKEN, TOKEN[:-1], TOKEN + "x", TOKEN.swapcase(), "# dashboard")
     ]
-    streams = {"WatchJobs": {}, "WaitJobs": {"until": "started"}}
+    streams = {"WatchJobs": {}, "WaitJobs": {"until": "started"}, "WatchEvents": {"since": "1970-01-01T00:00:00Z"}}
     for method in ROUTES.keys() - streams.keys():
         assert "snapshot" in holder.call(method, **FIELDS.get(method, {}))
         for api in strangers:
             assert api.error(method, **FIELDS.get(method, {})).status == "UNAUTHENTICATED"
     for method, fields in streams.items():
         with holder.watch(method, ids=["7"], **fields) as stream:
-            assert next(stream)["job"]["user"] == "ben"
+            message = next(stream)
+            assert message.get("event", message)["job"]["user"] == "ben"
         for api in strangers:
             with api.watch(method, ids=["7"]) as stream, pytest.raises(ApiError, match="UNAUTHENTICATED"):
                 next(stream)
