@@ -117,9 +117,10 @@ Outcome<v1::WatchEventsResponse> WatchEvents(const Context& context,
   CallState& call_state = context.call_state();
   if (!call_state.memory.has_value()) {
     ASSIGN_OR_RETURN(EventFilter filter, EventFilter::Of(request));
-    ASSIGN_OR_RETURN(
-        EventReader reader,
-        EventReader::Open(context, std::move(filter), request.after(), EventReader::Start::kNow));
+    ASSIGN_OR_RETURN(EventReader reader,
+                     EventReader::Open(context, std::move(filter), request.after(),
+                                       request.has_since() ? EventReader::Start::kOldest
+                                                           : EventReader::Start::kNow));
     v1::Snapshot warnings;
     RETURN_IF_ERROR(CheckNames(context, reader.filter(), warnings).error());
     call_state.memory = Following{std::move(reader)};
