@@ -214,7 +214,7 @@ def test_no_query_makes_up_a_value_for_a_cluster_without_data(prometheus, name):
 def test_two_daemons_show_the_cluster_once(prometheus):
     shown = queries(prometheus, "overview") | queries(prometheus, "daemon") | queries(prometheus, "nodes")
     expected = {"Daemons up": 2, "GPUs": 82, "Idle": 13, "Unavailable": 20, "Wanted by eligible jobs": 8}
-    expected["Failed jobs by node"] = 2
+    expected["Failed runs by node"] = 2
     for title, value in expected.items():
         assert prometheus.query(shown[title]) == [value], title
 
