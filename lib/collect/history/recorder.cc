@@ -124,10 +124,8 @@ void Recorder::Record(const QueueTask& task) {
 
 void Recorder::AddNotices(const usage::Analysis& data) {
   if (!Current()->queue || !notices_.IsNew(data)) return;
-  history::Notices& notices = notices_;
-  const auto add = [&](store::Connection& connection, History& next) {
-    notices.Add(connection, next, data);
-  };
+  const auto add = [&](store::Connection& connection, History& next) ABSL_EXCLUSIVE_LOCKS_REQUIRED(
+                       writing_) { notices_.Add(connection, next, data); };
   if (!Write(add).ok()) notices_ = {};
 }
 
