@@ -1,4 +1,5 @@
 # Alerts, built on rules.yml. Each runbook_url leads to what to do, in docs/alerts.md.
+# They read `:held` series, which last through a restart of the daemon.
 groups:
   - name: slurmlens-daemon
     rules:
@@ -27,12 +28,13 @@ groups:
           runbook_url: file:///usr/share/doc/slurmlens/alerts.md#slurmlensabsent
 
       # The next two alerts are silent while this one fires. So it must come before them in this
-      # group, and have a shorter `for`.
+      # group, and have a shorter `for`. A daemon too old to have the metric may be reaching the controller.
       - alert: SlurmControllerDown
         expr: |
-          group by (slurm_cluster) (slurmlens:daemon and on (job, instance) slurmlens_slurmctld_unreachable == 1)
+          group by (slurm_cluster) (slurmlens:slurmctld_unreachable:held == 1)
           unless on (slurm_cluster) (
-            slurmlens:daemon_up == 1 unless on (job, instance) slurmlens_slurmctld_unreachable == 1
+            slurmlens:slurmctld_unreachable:held == 0
+            or (slurmlens:daemon_up == 1 unless on (job, instance) last_over_time(slurmlens_slurmctld_unreachable[10m]))
           )
         for: 3m
         labels: {severity: critical}
@@ -44,10 +46,7 @@ groups:
       # While one daemon has fresh data the dashboards are right, so this takes all of them.
       - alert: SlurmlensDataStale
         expr: |
-          min by (slurm_cluster, source) (
-            slurmlens_source_stale{source=~"nodes|jobs|layout"}
-            * on (job, instance) group_left (slurm_cluster) slurmlens:daemon
-          ) == 1
+          min by (slurm_cluster, source) (slurmlens:source_stale:held{source=~"nodes|jobs|layout"}) == 1
           unless on (slurm_cluster) ALERTS{alertname="SlurmControllerDown", alertstate="firing"}
         for: 5m
         labels: {severity: critical}
@@ -59,9 +58,9 @@ groups:
       # gpu_usage asks Prometheus, so the controller is no cause of its failure.
       - alert: SlurmlensSourceFailing
         expr: |
-          slurmlens_source_up * on (job, instance) group_left (slurm_cluster) slurmlens:daemon == 0
+          slurmlens:source_up:held == 0
           unless on (job, instance, source) (
-            slurmlens_source_up{source!="gpu_usage"} * on (job, instance) group_left (slurm_cluster) slurmlens:daemon
+            slurmlens:source_up:held{source!="gpu_usage"}
             and on (slurm_cluster) ALERTS{alertname="SlurmControllerDown", alertstate="firing"}
           )
         for: 15m
@@ -72,9 +71,7 @@ groups:
           runbook_url: file:///usr/share/doc/slurmlens/alerts.md#slurmlenssourcefailing
 
       - alert: SlurmlensReloadRefused
-        expr: |
-          slurmlens_config_last_reload_successful
-          * on (job, instance) group_left (slurm_cluster) slurmlens:daemon == 0
+        expr: slurmlens:config_last_reload_successful:held == 0
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -85,7 +82,7 @@ groups:
   - name: slurmlens-cluster
     rules:
       - alert: SlurmPartitionDown
-        expr: slurmlens:partition_state{state!="up"}
+        expr: slurmlens:partition_state:held{state!="up"}
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -95,9 +92,9 @@ groups:
 
       - alert: SlurmPartitionUnavailable
         expr: |
-          sum without (state) (slurmlens:partition_nodes{state="unavailable"})
-          == (sum without (state) (slurmlens:partition_nodes) > 0)
-          and on (slurm_cluster, partition) slurmlens:partition_state{state="up"}
+          sum without (state) (slurmlens:partition_nodes:held{state="unavailable"})
+          == (sum without (state) (slurmlens:partition_nodes:held) > 0)
+          and on (slurm_cluster, partition) slurmlens:partition_state:held{state="up"}
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -108,11 +105,11 @@ groups:
       # At least a tenth and at least 4, or all.
       - alert: SlurmCpuNodesUnavailable
         expr: |
-          sum by (slurm_cluster) (slurmlens:nodes{kind="cpu", state="unavailable"})
-          >= clamp_min(sum by (slurm_cluster) (slurmlens:nodes{kind="cpu"}) / 10, 4)
+          sum by (slurm_cluster) (slurmlens:nodes:held{kind="cpu", state="unavailable"})
+          >= clamp_min(sum by (slurm_cluster) (slurmlens:nodes:held{kind="cpu"}) / 10, 4)
           or
-          sum by (slurm_cluster) (slurmlens:nodes{kind="cpu", state="unavailable"})
-          == (sum by (slurm_cluster) (slurmlens:nodes{kind="cpu"}) > 0)
+          sum by (slurm_cluster) (slurmlens:nodes:held{kind="cpu", state="unavailable"})
+          == (sum by (slurm_cluster) (slurmlens:nodes:held{kind="cpu"}) > 0)
         for: 30m
         labels: {severity: warning}
         annotations:
@@ -122,8 +119,8 @@ groups:
 
       - alert: SlurmGpusUnavailable
         expr: |
-          sum by (slurm_cluster, gpu_model) (slurmlens:gpus{state="unavailable"})
-          / sum by (slurm_cluster, gpu_model) (slurmlens:gpus) > 0.1
+          sum by (slurm_cluster, gpu_model) (slurmlens:gpus:held{state="unavailable"})
+          / sum by (slurm_cluster, gpu_model) (slurmlens:gpus:held) > 0.1
         for: 30m
         labels: {severity: warning}
         annotations:
@@ -133,7 +130,7 @@ groups:
 
       # At least 5% and at least 32, of all models together.
       - alert: SlurmGpusLost
-        expr: slurmlens:lost_gpus >= clamp_min(max_over_time(slurmlens:cluster_gpus[1d]) / 20, 32)
+        expr: slurmlens:lost_gpus:held >= clamp_min(max_over_time(slurmlens:cluster_gpus[1d]) / 20, 32)
         for: 30m
         labels: {severity: warning}
         annotations:
@@ -145,8 +142,8 @@ groups:
       # want of that model in that partition, or a large node's worth.
       - alert: SlurmGpusStranded
         expr: |
-          sum without (state) (slurmlens:partition_gpus{state="stranded"})
-          >= clamp_max(slurmlens:partition_wanted_gpus > 0, 8)
+          sum without (state) (slurmlens:partition_gpus:held{state="stranded"})
+          >= clamp_max(slurmlens:partition_wanted_gpus:held > 0, 8)
         for: 1h
         labels: {severity: warning}
         annotations:
@@ -156,9 +153,9 @@ groups:
 
       - alert: SlurmGpusIdleWhileJobsWait
         expr: |
-          sum without (state) (slurmlens:partition_gpus{state="idle"})
-          >= clamp_max(slurmlens:partition_wanted_gpus > 0, 8)
-          unless slurmlens:partition_waiting_job_fits == 0
+          sum without (state) (slurmlens:partition_gpus:held{state="idle"})
+          >= clamp_max(slurmlens:partition_wanted_gpus:held > 0, 8)
+          unless slurmlens:partition_waiting_job_fits:held == 0
         for: 1h
         labels: {severity: warning}
         annotations:
@@ -166,38 +163,34 @@ groups:
           description: "Ask `slurmlens job ID` why a waiting job has not started."
           runbook_url: file:///usr/share/doc/slurmlens/alerts.md#slurmgpusidlewhilejobswait
 
-      # Needs `--gpu-usage-url`.
+      # Needs `--gpu-usage-url`. The users' series name no partition, and are absent where jobs are
+      # private. As labels they would restart the alert whenever the users change.
       - alert: SlurmGpusUnusedWhileJobsWait
-        expr: slurmlens:partition_unused_gpus > 0 and slurmlens:partition_wanted_gpus > 0
+        expr: slurmlens:partition_unused_gpus:held > 0 and slurmlens:partition_wanted_gpus:held > 0
         for: 30m
         labels: {severity: warning}
         annotations:
           summary: "{{ $value }} {{ $labels.gpu_model }} GPUs in {{ $labels.partition }} are held but unused while jobs wait for them."
-          description: "Run `slurmlens unused` to see who holds them."
+          description: "{{ with printf `topk(5, slurmlens:user_unused_gpus:held{slurm_cluster=%q, user!='(other)'})` $labels.slurm_cluster | query }}\
+            Most unused GPUs, in all partitions:
+            {{ range $i, $user := sortByLabel `user` . }}{{ if $i }}, {{ end }}{{ $user.Labels.user }} ({{ $user.Value }}){{ end }}. {{ end }}\
+            Run `slurmlens unused -p {{ $labels.partition }}` to list the jobs and their users."
           runbook_url: file:///usr/share/doc/slurmlens/alerts.md#slurmgpusunusedwhilejobswait
 
-      # A broken array fails on many nodes alike, so the node must stand out.
+      # The daemon weighs the evidence. Draining the node ends the alert, until it fails another run.
       - alert: SlurmNodeFailingJobs
-        expr: |
-          slurmlens:node_job_failures:increase1h >= 10
-          and (
-            3 * slurmlens:node_job_failures:increase1h
-            >= on (slurm_cluster) group_left () sum by (slurm_cluster) (slurmlens:node_job_failures:increase1h)
-            or
-            slurmlens:node_job_failures:increase1h
-            >= on (slurm_cluster) group_left () 5 * avg by (slurm_cluster) (slurmlens:node_job_failures:increase1h)
-          )
+        expr: slurmlens:failing_node_failed_runs:held unless slurmlens:failing_node_failed_runs:handled
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} jobs have failed on {{ $labels.node }} of {{ $labels.slurm_cluster }} in the last hour."
-          description: "Check in `slurmlens history` whether the failed jobs belong to several users."
+          summary: "{{ $value }} runs have failed on {{ $labels.node }} of {{ $labels.slurm_cluster }}, more than their users' runs do elsewhere."
+          description: "Read the evidence in `slurmlens nodes --failing`, then drain the node."
           runbook_url: file:///usr/share/doc/slurmlens/alerts.md#slurmnodefailingjobs
 
       # Needs `--sources scheduler`. Level counts too: the dbd queue stops growing at MaxDBDMsgs.
       - alert: SlurmControllerQueueGrowing
         expr: |
-          (slurmlens:controller_queue_size > 100) >= (slurmlens:controller_queue_size offset 10m)
+          (slurmlens:controller_queue_size:held > 100) >= (slurmlens:controller_queue_size:held offset 10m)
         for: 15m
         labels: {severity: critical}
         annotations:

@@ -253,6 +253,58 @@ groups:
             slurmlens:node_job_failures:new{node!="(other)", state!~"timeout|out_of_memory|preempted|deadline"}[1h]
           )))
 
+      # The same for runs that have ended, where increase() would stretch one long run by
+      # extrapolating. These keep their zeros. Each daemon has series of its own, so take the highest sum.
+      - record: slurmlens:ended_gpu_hours:by_run
+        expr: |
+          sum by (slurm_cluster, job, instance, started, partition, outcome) (slurmlens_ended_gpu_seconds_total
+            * on (job, instance) group_left (slurm_cluster, started) slurmlens:daemon_run) / 3600
+      - record: slurmlens:ended_gpu_hours:new
+        expr: |
+          sum without (started) (
+            slurmlens:ended_gpu_hours:by_run - (
+              last_over_time(slurmlens:ended_gpu_hours:by_run[10m] offset 1ms)
+              or 0 * slurmlens:ended_gpu_hours:by_run
+            )
+          )
+          and on (slurm_cluster, job, instance) last_over_time(slurmlens:ended_gpu_hours:by_run[10m] offset 1ms)
+      - record: slurmlens:ended_gpu_use_hours:by_run
+        expr: |
+          sum by (slurm_cluster, job, instance, started, partition, use) (slurmlens_ended_gpu_use_seconds_total
+            * on (job, instance) group_left (slurm_cluster, started) slurmlens:daemon_run) / 3600
+      - record: slurmlens:ended_gpu_use_hours:new
+        expr: |
+          sum without (started) (
+            slurmlens:ended_gpu_use_hours:by_run - (
+              last_over_time(slurmlens:ended_gpu_use_hours:by_run[10m] offset 1ms)
+              or 0 * slurmlens:ended_gpu_use_hours:by_run
+            )
+          )
+          and on (slurm_cluster, job, instance) last_over_time(slurmlens:ended_gpu_use_hours:by_run[10m] offset 1ms)
+      - record: slurmlens:preemptions:by_run
+        expr: |
+          sum by (slurm_cluster, job, instance, started, partition) (slurmlens_preemptions_total
+            * on (job, instance) group_left (slurm_cluster, started) slurmlens:daemon_run)
+      - record: slurmlens:preemptions:new
+        expr: |
+          sum without (started) (
+            slurmlens:preemptions:by_run - (
+              last_over_time(slurmlens:preemptions:by_run[10m] offset 1ms)
+              or 0 * slurmlens:preemptions:by_run
+            )
+          )
+          and on (slurm_cluster, job, instance) last_over_time(slurmlens:preemptions:by_run[10m] offset 1ms)
+
+      # Each daemon weighs a history of its own, so the freshest would name a node only now and then.
+      - record: slurmlens:failing_nodes
+        expr: |
+          max by (slurm_cluster) (slurmlens_failing_nodes
+            * on (job, instance) group_left (slurm_cluster) slurmlens:daemon{slurm_cluster!="(unknown)"})
+      - record: slurmlens:failing_node_failed_runs
+        expr: |
+          max by (slurm_cluster, node) (slurmlens_failing_node_failed_runs
+            * on (job, instance) group_left (slurm_cluster) slurmlens:daemon{slurm_cluster!="(unknown)"})
+
       # What eligible jobs could take of each model in a partition: those that name the model and
       # those that name none. The latter count under every model, so do not sum over gpu_model.
       - record: slurmlens:partition_wanted_gpus
@@ -291,3 +343,132 @@ groups:
       # The hours in which the use of GPUs was known, and so that the three above cover.
       - record: slurmlens:gpu_usage_observed_hours
         expr: group by (slurm_cluster) (slurmlens:measured_gpus) * on () group_left () slurmlens:evaluation_hours
+
+      # The alerts read `:held` series, because one evaluation without data resets an alert's `for`.
+      # `X:held` is X, but while a daemon restarts, a series that X has lost keeps its value for up to
+      # 10 minutes. Each rule reads its own previous result, so what ended before the restart does
+      # not come back. Dashboards must not use them.
+      #
+      # 1 for a cluster with a daemon that went silent or started in the last 10 minutes. It comes
+      # after the series that are held, so that it sees any failed scrape that they have seen.
+      - record: slurmlens:restarting
+        expr: |
+          group by (slurm_cluster) (
+            last_over_time(slurmlens:daemon[10m]) and on (job, instance) (
+              (last_over_time(slurmlens_build_info[10m]) unless on (job, instance) slurmlens_build_info)
+              or time() - process_start_time_seconds < 600
+            )
+          )
+      - record: slurmlens:gpus:held
+        expr: |
+          slurmlens:gpus
+          or slurmlens:gpus:held and last_over_time(slurmlens:gpus[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:lost_gpus:held
+        expr: |
+          slurmlens:lost_gpus
+          or slurmlens:lost_gpus:held and last_over_time(slurmlens:lost_gpus[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:nodes:held
+        expr: |
+          slurmlens:nodes
+          or slurmlens:nodes:held and last_over_time(slurmlens:nodes[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:partition_nodes:held
+        expr: |
+          slurmlens:partition_nodes
+          or slurmlens:partition_nodes:held and last_over_time(slurmlens:partition_nodes[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:partition_gpus:held
+        expr: |
+          slurmlens:partition_gpus{state=~"idle|stranded"}
+          or slurmlens:partition_gpus:held and last_over_time(slurmlens:partition_gpus[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:partition_waiting_job_fits:held
+        expr: |
+          slurmlens:partition_waiting_job_fits
+          or slurmlens:partition_waiting_job_fits:held and last_over_time(slurmlens:partition_waiting_job_fits[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:controller_queue_size:held
+        expr: |
+          slurmlens:controller_queue_size
+          or slurmlens:controller_queue_size:held and last_over_time(slurmlens:controller_queue_size[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      # A partition's new state ends its old one.
+      - record: slurmlens:partition_state:held
+        expr: |
+          slurmlens:partition_state
+          or on (slurm_cluster, partition)
+          slurmlens:partition_state:held and last_over_time(slurmlens:partition_state[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:partition_pending_gpus:held
+        expr: |
+          slurmlens:partition_pending_gpus{reason_class="eligible"}
+          or slurmlens:partition_pending_gpus:held and last_over_time(slurmlens:partition_pending_gpus[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      # From its held parts, since the jobs may be back before the nodes.
+      - record: slurmlens:partition_wanted_gpus:held
+        expr: |
+          sum by (slurm_cluster, partition, gpu_model) (
+            slurmlens:partition_pending_gpus:held{gpu_model!="any"}
+            or (
+              0 * slurmlens:partition_gpus:held{state="idle"}
+              + on (slurm_cluster, partition) group_left ()
+              slurmlens:partition_pending_gpus:held{gpu_model="any"}
+            )
+          )
+      # 0 counts as lost here: a new daemon may not know yet which GPUs a job holds.
+      - record: slurmlens:partition_unused_gpus:held
+        expr: |
+          slurmlens:partition_unused_gpus > 0
+          or slurmlens:partition_unused_gpus:held and max_over_time(slurmlens:partition_unused_gpus[10m]) > 0
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:user_unused_gpus:held
+        expr: |
+          slurmlens:user_unused_gpus > 0
+          or slurmlens:user_unused_gpus:held and max_over_time(slurmlens:user_unused_gpus[10m]) > 0
+            and on (slurm_cluster) slurmlens:restarting
+      - record: slurmlens:failing_node_failed_runs:held
+        expr: |
+          slurmlens:failing_node_failed_runs
+          or slurmlens:failing_node_failed_runs:held and last_over_time(slurmlens:failing_node_failed_runs[10m])
+            and on (slurm_cluster) slurmlens:restarting
+      # A failing node that is out of service, or has been and has failed no run since. The daemon
+      # lists a repaired node until runs have succeeded on it.
+      - record: slurmlens:failing_node_failed_runs:handled
+        expr: |
+          slurmlens:failing_node_failed_runs:held and on (slurm_cluster, node) slurmlens:node_down_since_timestamp_seconds
+          or slurmlens:failing_node_failed_runs:held <= last_over_time(slurmlens:failing_node_failed_runs:handled[1h])
+
+      # Of a daemon's own health only a fault is held, so that a silent daemon hides no other's fault.
+      - record: slurmlens:source_up:held
+        expr: |
+          slurmlens_source_up * on (job, instance) group_left (slurm_cluster) slurmlens:daemon
+          or (slurmlens:source_up:held == 0
+            unless on (job, instance) (slurmlens_source_up and on (job, instance) slurmlens:daemon))
+            and on (job, instance) last_over_time(slurmlens_source_up[10m])
+      - record: slurmlens:source_stale:held
+        expr: |
+          slurmlens_source_stale * on (job, instance) group_left (slurm_cluster) slurmlens:daemon
+          or (slurmlens:source_stale:held == 1
+            unless on (job, instance) (slurmlens_source_stale and on (job, instance) slurmlens:daemon))
+            and on (job, instance) last_over_time(slurmlens_source_stale[10m])
+      - record: slurmlens:config_last_reload_successful:held
+        expr: |
+          slurmlens_config_last_reload_successful * on (job, instance) group_left (slurm_cluster) slurmlens:daemon
+          or (slurmlens:config_last_reload_successful:held == 0
+            unless on (job, instance) (slurmlens_config_last_reload_successful and on (job, instance) slurmlens:daemon))
+            and on (job, instance) last_over_time(slurmlens_config_last_reload_successful[10m])
+      # A new daemon exports 0 before it has asked the controller. That is left out.
+      - record: slurmlens:slurmctld_unreachable
+        expr: |
+          slurmlens_slurmctld_unreachable * on (job, instance) group_left (slurm_cluster) slurmlens:daemon
+          unless on (job, instance) (
+            slurmlens_slurmctld_unreachable == 0
+            and on (job, instance) slurmlens_source_runs_total{source=~"nodes|layout"} == 0
+          )
+      - record: slurmlens:slurmctld_unreachable:held
+        expr: |
+          slurmlens:slurmctld_unreachable
+          or on (job, instance)
+          slurmlens:slurmctld_unreachable:held == 1 and last_over_time(slurmlens:slurmctld_unreachable[10m])

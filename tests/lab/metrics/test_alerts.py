@@ -4,6 +4,7 @@ The tests share that daemon and Prometheus. The rules have their shipped thresho
 Only tests/rules tries two daemons, several clusters, GPUs that vanish, and the rules that need many nodes.
 """
 
+import contextlib
 import os
 import re
 import signal
@@ -39,15 +40,15 @@ def shortened_alerts():
 class Site:
     """A daemon, the GPU exporter and the Prometheus that watches both."""
 
-    def __init__(self, daemon, exporter, prometheus, folder):
-        self.daemon, self.exporter, self.prometheus = daemon, exporter, prometheus
+    def __init__(self, start_daemon, exporter, prometheus, folder):
+        self.start_daemon, self.daemon, self.exporter, self.prometheus = start_daemon, start_daemon(), exporter, prometheus
         self.config, self.commands = folder / "alerts.toml", folder / "alerts-bin"
 
     def alerts(self, name, state, **labels):
-        """The summaries of the alerts that have this name, state and labels."""
+        """The summary and description of each alert that has this name, state and labels."""
         wanted = {"alertname": name, "slurm_cluster": "lab"} | labels
         return [
-            alert["annotations"]["summary"]
+            "{summary} {description}".format(**alert["annotations"])
             for alert in self.prometheus.get("alerts")["alerts"]
             if alert["state"] == state and wanted.items() <= alert["labels"].items()
         ]
@@ -91,9 +92,10 @@ def shared_site(tmp_path_factory):
     with (
         GpuExporter("dcgm") as exporter,
         Prometheus(folder, TARGET, exporters=[exporter.address], alerts=shortened_alerts()) as prometheus,
-        Daemon(*flags, "--gpu-usage-url", prometheus.url, user=DAEMON_USER) as daemon,
+        contextlib.ExitStack() as daemons,
     ):
-        yield Site(daemon, exporter, prometheus, lab.folder)
+        flags += ("--gpu-usage-url", prometheus.url)
+        yield Site(lambda: daemons.enter_context(Daemon(*flags, user=DAEMON_USER)), exporter, prometheus, lab.folder)
     config.unlink()
     commands.unlink()
     # The controller takes some seconds to find a restarted slurmdbd.
@@ -163,7 +165,7 @@ def test_scraps_raise_nothing_until_a_job_that_fits_them_is_held_back(lab, site)
     site.wait_firing("SlurmGpusIdleWhileJobsWait", "42 a100 GPUs in research")
 
 
-def test_unused_gpus_raise_an_alert_once_a_job_waits_for_them(lab, site):
+def test_unused_gpus_raise_an_alert_once_a_job_waits_for_them_and_it_outlasts_a_restart(lab, site):
     site.exporter.set("h100-01", [0, 0, 0, 0.9])
     site.exporter.set("h100-02", [0.9] * 4)
     lab.start_job("ben", "--nodelist=h100-[01-02]", "--nodes=2", "--gres=gpu:h100:4")
@@ -171,14 +173,44 @@ def test_unused_gpus_raise_an_alert_once_a_job_waits_for_them(lab, site):
 
     lab.submit("cai", "--gres=gpu:h100:1")
     site.wait_firing("SlurmGpusUnusedWhileJobsWait", "3 h100 GPUs in research")
+    site.wait_firing("SlurmGpusUnusedWhileJobsWait", "ben (3). Run `slurmlens unused -p research`")
+
+    def active_since():
+        alerts = site.prometheus.get("alerts")["alerts"]
+        return [one["activeAt"] for one in alerts if one["labels"]["alertname"] == "SlurmGpusUnusedWhileJobsWait"]
+
+    before = active_since()
+    site.daemon.stop()
+    try:
+        site.assert_quiet("SlurmlensAbsent", once="absent(slurmlens:partition_unused_gpus)")
+    finally:
+        site.daemon = site.start_daemon()
+    site.assert_quiet("SlurmlensDown", once="slurmlens:partition_unused_gpus == 3")
+    assert active_since() == before != []
 
 
-def test_a_node_that_fails_jobs_stands_out_and_a_broken_array_does_not(lab, site):
-    lab.submit("ben", "--array=1-10", "--nodelist=a100-[01-04]", "--nodes=4", script="exit 1")
-    site.assert_quiet("SlurmNodeFailingJobs", once="count(slurmlens:node_job_failures:increase1h == 10) == 4")
+def test_a_node_that_fails_jobs_fires_until_it_is_drained_and_a_broken_array_does_not(lab, site):
+    # Accounting remembers the failures of earlier tests. This many good runs clear any node.
+    gpu_nodes = ("--nodelist=a100-[01-04]", "--nodes=4")
+    for where in (gpu_nodes, ("--partition=cpu", "--nodelist=cpu-002")):
+        lab.wait_state(lab.submit("ana", "--array=1-13", *where, script="true"), "COMPLETED")
+    lab.submit("ben", "--array=1-10", *gpu_nodes, script="exit 1")
+    failed = "count(slurmlens:node_job_failures:increase1h == 10) == 4"
+    site.assert_quiet("SlurmNodeFailingJobs", once=f"{failed} and on () slurmlens:failing_nodes", node="a100-01")
 
-    lab.submit("cai", "--array=1-20", "--partition=cpu", "--nodelist=cpu-002", script="exit 1")
-    site.wait_firing("SlurmNodeFailingJobs", "20 jobs have failed on cpu-002")
+    script = '[ "$SLURMD_NODENAME" != cpu-002 ]'
+    for user in ("ana", "cai", "dev"):
+        for node, tasks in (("cpu-003", 8), ("cpu-002", 4)):
+            lab.submit(user, f"--array=1-{tasks}", "--job-name=probe", "--partition=cpu", f"--nodelist={node}", script=script)
+    site.wait_firing("SlurmNodeFailingJobs", "12 runs have failed on cpu-002")
+    assert site.alerts("SlurmNodeFailingJobs", "firing", node="a100-01") == []
+
+    lab.drain("cpu-002", "kills jobs")
+    listed = 'slurmlens:failing_node_failed_runs{node="cpu-002"} == 12'
+    drained = "on (node) slurmlens:node_down_since_timestamp_seconds"
+    site.assert_quiet("SlurmNodeFailingJobs", once=f"{listed} and {drained}", node="cpu-002")
+    lab.run("scontrol", "update", "nodename=cpu-002", "state=resume")
+    site.assert_quiet("SlurmNodeFailingJobs", once=f"{listed} unless {drained}", node="cpu-002")
 
 
 def test_a_stopped_controller_raises_one_alert(lab, site):
