@@ -52,6 +52,33 @@ const asUtilization = { unit: "percentunit", description: "Allocated GPUs, out o
 /** @type {(name: string, ...matchers: string[]) => string} */
 const inRange = (name, ...matchers) => `sum_over_time(${of(name, ...matchers)}[$__range])`;
 
+/**
+ * What a counter of ended runs gained in a period. Each daemon sees the same runs, so the highest sum stands.
+ * @type {(name: string, period: string, labels: string, ...matchers: string[]) => string}
+ */
+const gained = (name, period, labels, ...matchers) =>
+  `max by (${labels}) (sum by (job, instance, ${labels}) (sum_over_time(${of(`${name}:new`, ...matchers)}[${period}])))`;
+const ofEndedRuns = "Of the runs that ended in the time range, each in full. `slurmlens report` has the exact hours of a period.";
+const ofHourBefore = "Of the runs that ended in the hour before, each in full.";
+
+/** @type {(period: string, labels: string, ...matchers: string[]) => string} */
+const lost = (period, labels, ...matchers) =>
+  gained("ended_gpu_hours", period, labels, 'outcome=~"failed|timed_out|preempted|node_failed"', ...matchers);
+const asLost = { description: `Held by runs that failed, timed out, were preempted or lost a node. ${ofEndedRuns}` };
+
+const measured = "Needs slurmlensd --gpu-usage-url.";
+/** @type {(labels: string, ...matchers: string[]) => string} */
+const byUse = (labels, ...matchers) => gained("ended_gpu_use_hours", "$__range", labels, ...matchers);
+const wasMeasured = 'use!="unmeasured"';
+/**
+ * Absent, not 0, where no run was measured.
+ * @param {string} labels
+ */
+const wasted = (labels) => `${byUse(labels, 'use=~"unused|low"')} and ${byUse(labels, wasMeasured)} > 0`;
+const asWasted = { description: `On GPUs that a run left unused or used little. They may also be lost hours. ${ofEndedRuns} ${measured}` };
+
+const failing = "Nodes on which runs fail more than the same users' runs do elsewhere. `slurmlens nodes --failing` shows the evidence.";
+
 const overview = dashboard("cluster overview", [], [
   [
     stat("GPUs", `sum(${of("gpus")})`),
@@ -60,6 +87,12 @@ const overview = dashboard("cluster overview", [], [
     stat("Unavailable", `sum(${of("gpus", unavailable)})`),
     stat("Wanted by eligible jobs", `sum(${of("pending_gpus", eligible)})`),
     stat("Age of the data", `max(${of("source_age_seconds", 'source=~"nodes|jobs"')})`, { unit: "s" }),
+  ],
+  [
+    stat("Lost GPU-hours", lost("$__range", "slurm_cluster"), asLost),
+    stat("Wasted GPU-hours", wasted("slurm_cluster"), asWasted),
+    stat("Preempted runs", gained("preemptions", "$__range", "slurm_cluster"), { description: "In the time range." }),
+    stat("Failing nodes", of("failing_nodes"), { description: failing }),
   ],
   [
     graph("GPUs by state", `sum by (state) (${of("gpus")})`, "{{state}}", { stacked }),
@@ -118,6 +151,11 @@ const partitions = dashboard("partitions and GPU models", [menu("partition", of(
     graph("Wait, 90th percentile", wait(0.9, "partition"), "{{partition}}", { unit: "s", description: ofLastHour }),
   ],
   [
+    table("Lost GPU-hours in the time range", `${lost("$__range", "partition, outcome", partition)} > 0`, "GPU-hours", asLost),
+    graph("Lost GPU-hours, by outcome", lost("1h", "partition, outcome", partition), "{{partition}} {{outcome}}", { stacked, description: ofHourBefore }),
+    graph("Preemptions", gained("preemptions", "1h", "partition", partition), "{{partition}}", { description: "Runs preempted in the hour before." }),
+  ],
+  [
     table("Median wait in the time range", waitInRange(0.5), "Wait", { unit: "s", description: ofRange }),
     table("Wait in the time range, 90th percentile", waitInRange(0.9), "Wait", { unit: "s", description: ofRange }),
     table("State of partitions", of("partition_state", partition), "Partitions"),
@@ -147,7 +185,6 @@ const users = dashboard("users, accounts and queue", [menu("account", of("accoun
   [stat("Share of the time range that those hours cover", `${inRange("observed_hours")} * 3600 / $__range_s`, { unit: "percentunit" })],
 ]);
 
-const measured = "Needs slurmlensd --gpu-usage-url.";
 const whileKnown = `${measured} Time in which the use of GPUs was not known adds no hours.`;
 
 const unused = dashboard("unused GPUs", [], [
@@ -168,6 +205,10 @@ const unused = dashboard("unused GPUs", [], [
     graph("Unused GPUs by user", `${of("user_unused_gpus")} > 0`, "{{user}}", { stacked }),
     graph("Unused GPUs by account", `${of("account_unused_gpus")} > 0`, "{{account}}", { stacked }),
     graph("Unused GPUs by partition", of("partition_unused_gpus"), byModel, { stacked }),
+  ],
+  [
+    table("Wasted GPU-hours by partition", wasted("partition"), "GPU-hours", asWasted),
+    table("GPU-hours of ended runs, by use", `${byUse("use")} > 0`, "GPU-hours", { description: `${ofEndedRuns} Unmeasured hours never count as wasted.` }),
   ],
   [
     graph("Share of held GPUs that is measured", `${of("measured_gpus")} / (${of("measured_gpus")} + ${of("unmeasured_gpus")} > 0)`, "measured", {
@@ -208,6 +249,9 @@ const nodes = dashboard("nodes", [menu("node", of("node_gpus:nonzero"))], [
     table("GPUs by node", of("node_gpus:nonzero", node), "GPUs"),
   ],
   [
+    table("Nodes that kill jobs", of("failing_node_failed_runs", node), "Failed runs", {
+      description: `${failing} A node stays listed while it is drained.`,
+    }),
     table("Failed runs by node", `max by (node, state) (${inRange("node_job_failures:new", node)})`, "Runs", {
       description: "In the time range. A run counts on the node that failed where that is known, else on each of its nodes.",
     }),
@@ -251,7 +295,7 @@ const daemon = dashboard("the daemon's health", [], [
     graph("Time since the start", perDaemon("time() - process_start_time_seconds"), "{{instance}}", { unit: "s" }),
     table("Versions", perDaemon("slurmlens_build_info"), "Up"),
   ],
-]);
+], "slurmlens:daemon");
 
 for (const [name, board] of Object.entries({ overview, partitions, users, unused, limits, nodes, daemon })) {
   writeFileSync(`${name}.json`, `${JSON.stringify({ uid: `slurmlens-${name}`, ...board }, null, 2)}\n`);

@@ -116,9 +116,10 @@ export function menu(name, series, multi = true) {
  * @param {string} title
  * @param {Variable[]} menus Besides the data source and the cluster.
  * @param {Panel[][]} rows The panels of a row share its width.
+ * @param {string} [clusters] The series whose clusters are offered. Of "(unknown)" only the daemons' health is known.
  * @returns {Dashboard}
  */
-export function dashboard(title, menus, rows) {
+export function dashboard(title, menus, rows, clusters = 'slurmlens:daemon{slurm_cluster!="(unknown)"}') {
   /** @type {Panel[]} */
   const panels = [];
   let y = 0;
@@ -153,7 +154,7 @@ export function dashboard(title, menus, rows) {
     templating: {
       list: [
         { type: "datasource", name: "datasource", query: "prometheus" },
-        menu("slurm_cluster", "slurmlens:daemon", false),
+        menu("slurm_cluster", clusters, false),
         ...menus,
       ],
     },

@@ -1,6 +1,6 @@
 """The rules, alerts and dashboards of deploy/, on a real Prometheus that scrapes two daemons of one cluster.
 
-A third daemon serves a cluster that has limits.
+A third daemon serves a cluster that has limits and measures no GPU, and one more target never answers.
 """
 
 import collections
@@ -9,7 +9,9 @@ import json
 import math
 import re
 import shutil
+import socket
 import subprocess
+import time
 
 import pytest
 
@@ -35,7 +37,6 @@ ON_NO_PANEL = {
     "Telling whether the figures by user and account are too low": "slurmlens_unaccounted_gpus",
     "Keeping a site's own alerts quiet during maintenance": "slurmlens_reservation_active slurmlens_reservation_end_timestamp_seconds",
     "Seeing that slurmctld is short of threads for its RPCs": "slurmlens_controller_threads",
-    "Seeing how often a partition's runs are preempted": "slurmlens_preemptions_total",
     "Finding bursts of submissions": "slurmlens_controller_jobs_total",
     "Finding the kind of RPC that takes the controller's time": "slurmlens_controller_rpc_seconds_total",
     "Finding the user whose script floods the controller": "slurmlens_controller_user_rpcs_total slurmlens_controller_user_rpc_seconds_total",
@@ -75,13 +76,24 @@ def fill(text, variables):
     return re.sub(r"\$(\w+)", lambda found: variables[found[1]], text)
 
 
+def offered(prometheus, menu, variables):
+    series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", menu["query"]).groups()
+    return prometheus.get(f"label/{label}/values", **{"match[]": fill(series, variables)})
+
+
+def by_label(prometheus, query, label):
+    result = prometheus.get("query", query=query)["result"]
+    values = {series["metric"][label]: float(series["value"][1]) for series in result}
+    assert len(values) == len(result)
+    return values
+
+
 def queries(prometheus, name, **chosen):
     """Each panel's query by its title, with the menus as Grafana first sets them."""
     board, variables = dashboard(name), BUILT_IN | chosen
     for menu in board["templating"]["list"]:
         if menu["type"] == "query" and menu["name"] not in chosen:
-            series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", menu["query"]).groups()
-            values = prometheus.get(f"label/{label}/values", **{"match[]": fill(series, variables)})
+            values = offered(prometheus, menu, variables)
             assert values, menu["name"]
             variables[menu["name"]] = menu.get("allValue", values[-1])
     found = {p["title"]: fill(t["expr"], variables) for p in board["panels"] for t in p["targets"]}
@@ -97,32 +109,67 @@ def slurm(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def daemons(slurm, tmp_path_factory):
-    """Two of the cluster "lab", and one of "capped"."""
+def capped(tmp_path_factory):
     capped = LimitsSite(tmp_path_factory.mktemp("replay") / "slurm")
     for file in ("scontrol-config.txt", "scontrol-assoc-mgr.txt", "sacctmgr.txt"):
         capped.write(file, re.sub(r"(?<=[=| ])lab(?=[|\s])", "capped", capped.read(file)))
-    flags = ("--replay", slurm.folder, "--interval", "1s", "--sources", "scheduler,fairshare,licenses")
-    flags += ("--job-metrics", "--legacy-metrics")
-    with Daemon(*flags) as first, Daemon(*flags) as second, Daemon("--replay", capped.folder) as third:
-        yield [daemon.wait_ready().wait_tried() for daemon in (first, second, third)]
+    return capped
 
 
 @pytest.fixture(scope="module")
-def prometheus(slurm, daemons, tmp_path_factory):
+def daemons(slurm, capped):
+    """Two of the cluster "lab", and one of "capped"."""
+    flags = ("--replay", slurm.folder, "--interval", "1s", "--sources", "scheduler,fairshare,licenses")
+    flags += ("--job-metrics", "--legacy-metrics")
+    with Daemon(*flags) as first, Daemon(*flags) as second, Daemon("--replay", capped.folder, "--interval", "1s") as third:
+        yield [daemon.wait_ready().wait_tried() for daemon in (first, second, third)]
+
+
+def add_ended(slurm, *raw_ids, state, hours, node="a100-04", like="1"):
+    """Adds runs that end now. Those like job 1 hold 2 GPUs in research."""
+    end = int(time.time())
+    times = dict.fromkeys(("SUBMIT_TIME", "ELIGIBLE_TIME", "START_TIME"), str(end - 3600 * hours))
+    slurm.add_jobs(*raw_ids, like=like, STATE=state, NODELIST=node, END_TIME=str(end), **times)
+
+
+def end_runs(slurm):
+    slurm.add_jobs("100", "101", like="2")
+    add_ended(slurm, "102", "103", "104", state="NODE_FAIL", hours=1, node="a100-06")
+    for job, state, hours in (("105", "FAILED", 2), ("106", "TIMEOUT", 4), ("107", "PREEMPTED", 5), ("108", "CANCELLED", 7)):
+        add_ended(slurm, job, state=state, hours=hours)
+    # Each has one GPU, and ends after the half hour that was measured. That of 13 is little used, and that of 15 busy.
+    with slurm.records("squeue.txt") as records:
+        for job in records:
+            if job["JOBID"] in ("13", "15"):
+                job.update(STATE="COMPLETED", END_TIME=str(int(job["START_TIME"]) + 1800))
+
+
+@pytest.fixture(scope="module")
+def dead_target():
+    """An address that is ours and refuses connections."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{bound.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def prometheus(slurm, daemons, dead_target, tmp_path_factory):
     targets = [daemon.addresses("http")[0] for daemon in daemons]
-    with Prometheus(tmp_path_factory.mktemp("prometheus"), *targets) as server:
+    with Prometheus(tmp_path_factory.mktemp("prometheus"), *targets, dead_target) as server:
 
         def has_history():
             daemons[0].http.call("GetStatus")  # For the panels about requests.
-            return server.query("count(count_over_time(up[1m]) >= 4)") == [3]
+            return server.query("count(count_over_time(up[1m]) >= 4)") == [4]
 
         wait_until(lambda: server.query("count(slurmlens:daemon_run)") == [3], "a record of each daemon")
-        slurm.add_jobs("100", "101", like="2")
+        wait_until(lambda: server.query("count(count by (instance) (slurmlens:preemptions:new))") == [3], "the counters' zeros")
+        end_runs(slurm)
         wait_until(has_history, "four scrapes of each daemon")
         wait_until(lambda: server.query("slurmlens:controller_rpcs:rate5m"), "a recorded rate")
         wait_until(lambda: server.query("slurmlens:job_wait_seconds_bucket:rate1h > 0"), "a recorded wait")
-        wait_until(lambda: server.query("slurmlens:node_job_failures:increase1h") == [2], "the failures")
+        wait_until(lambda: server.query("sum(slurmlens:node_job_failures:increase1h)") == [6], "the failures")
+        wait_until(lambda: server.query('sum(sum_over_time(slurmlens:ended_gpu_use_hours:new{slurm_cluster="lab"}[1h]))') == [2 * 43], "each daemon's GPU-hours")
+        wait_until(lambda: server.query("slurmlens:failing_node_failed_runs:handled") == [3], "the failing node")
         yield server
 
 
@@ -146,7 +193,7 @@ def test_each_alert_says_what_to_do_and_links_to_its_heading():
     rules = dict(re.findall(r"- alert: (\w+)\n(.*?)(?:\n\n|\Z)", ALERTS, re.DOTALL))
     assert set(re.findall(r"^### (.*)", page("alerts"), re.MULTILINE)) == set(rules) != set()
     for name, rule in rules.items():
-        assert re.search(r'description: ".+\."', rule), name
+        assert re.search(r'description: "[^"]+\."', rule), name
         assert re.findall(r"runbook_url: (.*)", rule) == [f"file:///usr/share/doc/slurmlens/alerts.md#{name.lower()}"]
 
 
@@ -214,9 +261,47 @@ def test_no_query_makes_up_a_value_for_a_cluster_without_data(prometheus, name):
 def test_two_daemons_show_the_cluster_once(prometheus):
     shown = queries(prometheus, "overview") | queries(prometheus, "daemon") | queries(prometheus, "nodes")
     expected = {"Daemons up": 2, "GPUs": 82, "Idle": 13, "Unavailable": 20, "Wanted by eligible jobs": 8}
-    expected["Failed runs by node"] = 2
     for title, value in expected.items():
         assert prometheus.query(shown[title]) == [value], title
+    assert prometheus.query(queries(prometheus, "nodes", node="cpu-002")["Failed runs by node"]) == [2]
+
+
+@pytest.mark.parametrize("name", DASHBOARDS)
+def test_only_the_daemons_board_offers_the_unknown_cluster(prometheus, name):
+    [menu] = [menu for menu in dashboard(name)["templating"]["list"] if menu["name"] == "slurm_cluster"]
+    assert offered(prometheus, menu, {}) == ["(unknown)"] * (name == "daemon") + ["capped", "lab"]
+
+
+def test_lost_gpu_hours_and_preemptions_count_once_and_leave_out_cancelled_runs(prometheus):
+    shown = queries(prometheus, "overview") | queries(prometheus, "partitions", partition="research")
+    lost = {"failed": 4, "timed_out": 8, "preempted": 10, "node_failed": 6}
+    assert prometheus.query(shown["Lost GPU-hours"]) == [28]
+    for title in ("Lost GPU-hours in the time range", "Lost GPU-hours, by outcome"):
+        assert by_label(prometheus, shown[title], "outcome") == lost, title
+    assert prometheus.query(shown["Preempted runs"]) == prometheus.query(shown["Preemptions"]) == [1]
+
+
+def test_wasted_gpu_hours_are_shown_only_where_runs_were_measured(prometheus):
+    shown = queries(prometheus, "overview") | queries(prometheus, "unused")
+    assert prometheus.query(shown["Wasted GPU-hours"]) == [0.5]
+    assert by_label(prometheus, shown["Wasted GPU-hours by partition"], "partition") == {"misc": 0, "secret": 0.5}
+    assert by_label(prometheus, shown["GPU-hours of ended runs, by use"], "use") == {"busy": 0.5, "low": 0.5, "unmeasured": 42}
+
+
+def test_a_cluster_that_measures_no_gpu_loses_hours_and_shows_no_waste(prometheus, capped):
+    with capped.records("squeue.txt") as records:
+        model = next(job for job in records if job["STATE"] == "RUNNING" and "gres/gpu=" in job["TRES_ALLOC"])
+    gpus = int(re.search(r"gres/gpu=(\d+)", model["TRES_ALLOC"])[1])
+    add_ended(capped, "9000", state="TIMEOUT", hours=1, node=model["NODELIST"], like=model["JOBID"])
+    shown = queries(prometheus, "overview", slurm_cluster="capped") | queries(prometheus, "unused", slurm_cluster="capped")
+    wait_until(lambda: by_label(prometheus, shown["GPU-hours of ended runs, by use"], "use") == {"unmeasured": gpus}, "the run")
+    assert prometheus.query(shown["Lost GPU-hours"]) == [gpus]
+    assert prometheus.query(shown["Wasted GPU-hours"]) == prometheus.query(shown["Wasted GPU-hours by partition"]) == []
+
+
+def test_the_boards_name_a_failing_node_also_while_it_is_down(prometheus):
+    assert prometheus.query(queries(prometheus, "overview")["Failing nodes"]) == [1]
+    assert by_label(prometheus, queries(prometheus, "nodes")["Nodes that kill jobs"], "node") == {"a100-06": 3}
 
 
 def test_utilization_is_the_figure_that_the_client_prints(prometheus, daemons):
