@@ -30,7 +30,7 @@ _slurmlens_files() {
 # _slurmlens_value COMMAND FLAG fails if the flag takes no value.
 _slurmlens_value() {
   local users
-  if [[ $1 =~ ^(jobs|history|events)$ && $2 =~ ^(-[putjk]|--(partitions?|users?|states?|jobs|nodelist|kinds))$ ]]; then
+  if [[ $1 =~ ^(jobs|history|report|events)$ && $2 =~ ^(-[putjk]|--(partitions?|users?|states?|jobs|nodelist|kinds))$ ]]; then
     before=${current%"${current##*,}"} # These take lists.
     current=${current##*,}
   fi
@@ -49,7 +49,8 @@ _slurmlens_value() {
     */--token-file | */--tls-ca | */--tls-cert | */--tls-key | */--cursor-file) _slurmlens_files ;;
     */--reservation) _slurmlens_ask reservations ;;
     jobs/-S | jobs/--sort) _slurmlens_offer id name user partition state priority gpus submit_time start_time ;;
-    history/-[SE] | events/-S | */--since | history/--until | */--at) _slurmlens_offer 1h 1d today yesterday ;;
+    history/-[SE] | report/-[SE] | events/-S | */--since | history/--until | report/--until | */--at) _slurmlens_offer 1h 1d today yesterday ;;
+    report/--by) _slurmlens_offer account user partition model node day ;;
     events/-k | events/--kinds)
       _slurmlens_offer job_{submitted,started,requeued,ended,near_limit,never_starts,gpus_unused} node_{down,drained,resumed} gap
       ;;
@@ -71,7 +72,7 @@ _slurmlens_value() {
 }
 
 _slurmlens() {
-  local commands=(nodes gpus jobs history job logs events wait job-status fit limits reservations unused partitions status)
+  local commands=(nodes gpus jobs history report job logs events wait job-status fit limits reservations unused partitions status)
   local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
   COMPREPLY=()
   # COMP_WORDS is also split at colons, which an address has.
@@ -103,15 +104,17 @@ _slurmlens() {
   [[ $command ]] || _slurmlens_offer --version
   [[ $command =~ ^(wait|logs|events)$ ]] || _slurmlens_offer -w --watch
   case $command in
-    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort --search ;;
+    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort --search --failing --since ;;
     gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
-    jobs | history | events)
-      _slurmlens_offer -p --partition --partitions -u --user --users --me -j --jobs -A --account --accounts --nodelist
+    jobs | history | events | report)
+      _slurmlens_offer -p --partition --partitions -u --user --users --me -A --account --accounts
       ;;&
+    jobs | history | events) _slurmlens_offer -j --jobs --nodelist ;;&
+    report) _slurmlens_offer -S --since -E --until --by --csv ;;
     jobs | history) _slurmlens_offer -t --states --state -q --qos -n --name --noheader ;;&
     jobs) _slurmlens_offer -o --format -S --sort --start ;;
     history) _slurmlens_offer -S --since -E --until -r --array --runs --at ;;
-    job) _slurmlens_offer --at ;;
+    job) _slurmlens_offer --at -r --array ;;
     logs) _slurmlens_offer -f --follow -e --stderr ;;
     events) _slurmlens_offer -k --kinds -S --since -f --follow --exec --cursor-file ;;
     wait) _slurmlens_offer --timeout --reconnect --until --fail-fast ;;
@@ -123,7 +126,7 @@ _slurmlens() {
       ;;
     limits) _slurmlens_offer -u --user -A --account -a --all ;;
     reservations) _slurmlens_offer -u --user ;;
-    unused) _slurmlens_offer -p --partition -u --user --me -A --account ;;
+    unused) _slurmlens_offer -p --partition -u --user --me -A --account --unmeasured ;;
   esac
 }
 

@@ -24,6 +24,7 @@ std::unique_ptr<Command> MakePartitions();
 std::unique_ptr<Command> MakeStatus();
 std::unique_ptr<Command> MakeJobs();
 std::unique_ptr<Command> MakeHistory();
+std::unique_ptr<Command> MakeReport();
 std::unique_ptr<Command> MakeJob();
 std::unique_ptr<Command> MakeLogs();
 std::unique_ptr<Command> MakeEvents();

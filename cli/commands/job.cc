@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "display/facts.h"
 #include "display/job_table.h"
+#include "display/job_usage.h"
 #include "display/log_file.h"
 #include "display/run_table.h"
 #include "input/job_ids.h"
@@ -12,6 +13,11 @@ namespace slurmlens::cli {
 namespace {
 
 constexpr size_t kLogLines = 10;
+constexpr int kMaxTasksListed = 5;
+
+bool IsLongArray(const v1::Job& job) {
+  return job.has_array_tasks() && job.members_size() > kMaxTasksListed;
+}
 
 std::string MemberCounts(const v1::Job& job) {
   std::vector<std::string> counts;
@@ -33,8 +39,9 @@ std::string DescribeUse(const v1::GpuUsage& usage) {
 
 std::string DescribeUnused(const v1::GpuUsage& usage) {
   if (usage.unused_gpus() == 0) return "";
-  return fmt::format("{} of {}{}", usage.unused_gpus(),
+  return fmt::format("{} of {} since {}{}", usage.unused_gpus(),
                      usage.measured_gpus() + usage.unmeasured_gpus(),
+                     LocalTime(usage.unused_since()),
                      usage.unused_by_node().empty() ? "" : ": " + UnusedIndices(usage));
 }
 
@@ -144,7 +151,9 @@ class JobView : public View {
   Flags flags() override {
     return {
         {"ID", "TEXT", "Such as 7, 14_5 or 17+1", &ids_, FlagRules{FlagRules::kExactlyOne}},
-        {"--at", "WHEN", "The job that had the id then, as Slurm reuses ids", PastTimeReader(at_)}};
+        {"--at", "WHEN", "The job that had the id then, as Slurm reuses ids", PastTimeReader(at_)},
+        {"-r,--array", "", "Also each task of a long array, with its nodes and steps",
+         &each_task_}};
   }
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
@@ -159,6 +168,14 @@ class JobView : public View {
     const v1::Job& job = reply.job();
     Screen screen;
     AppendFacts(job, style, screen.lines);
+    AppendUsage(job, style, screen.lines);
+    AppendFindings(job, style, screen.lines);
+    if (IsLongArray(job) && !each_task_) {
+      AppendParagraph(
+          screen.lines,
+          {{fmt::format("`slurmlens job {} --array` lists its tasks.", job.id()), Color::kDim}});
+      return screen;
+    }
     if (!job.members().empty()) AppendParagraph(screen.lines, JobTable(job.members(), style));
     if (!job.nodes().empty()) AppendReplicas(job, style, screen.lines);
     if (!job.runs().empty() && job.runs(0).requeued())
@@ -171,6 +188,7 @@ class JobView : public View {
 
   Words ids_;
   std::string at_;
+  bool each_task_ = false;
 };
 
 }  // namespace

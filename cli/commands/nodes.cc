@@ -3,7 +3,9 @@
 #include "commands/commands.h"
 #include "display/facts.h"
 #include "display/job_table.h"
+#include "display/outages.h"
 #include "filters/node_filters.h"
+#include "input/past_time.h"
 
 namespace slurmlens::cli {
 namespace {
@@ -79,6 +81,7 @@ void AppendNodeFacts(const v1::Node& node, const Style& style, Lines& lines) {
                         FormatBytes(memory.allocated_bytes()), FormatBytes(memory.idle_bytes())));
   for (const v1::ModelGpus& model : node.gpu_models())
     facts.AddWrapped("GPUs", DescribeGpus(model));
+  AddOutages(node.outages(), facts);
 }
 
 // Three letters of a key will do.
@@ -105,10 +108,32 @@ class NodesView : public View {
          {"--search", "WORDS", "All nodes with this in their name, state or reason",
           FlagReader{search}, FlagRules{.excludes = "NAME"}},
          {"-s,--sort", "KEY", "By name, or the most idle cpus, memory or gpus first",
-          FlagReader{sort, "name, cpus, memory or gpus"}}});
+          FlagReader{sort, "name, cpus, memory or gpus"}},
+         {"--failing", "", "The nodes that kill jobs, with the evidence", &failing_},
+         {"--since", "WHEN", "With --failing: weigh the runs since then [7d]",
+          PastTimeReader(since_)}});
+  }
+
+  absl::Status Check() const override {
+    if (!failing_) return since_.empty() ? absl::OkStatus() : Invalid("--since needs --failing");
+    const bool has_filter = !names_.empty() || all_ || !order_.empty() ||
+                            !filters_.partition.empty() || !filters_.gpu_model.empty() ||
+                            !filters_.user.empty();
+    return has_filter ? Invalid("--failing takes no filter but --since") : absl::OkStatus();
+  }
+
+  absl::StatusOr<Screen> DrawFailing(Client& client, const Style& style) const {
+    v1::ListFailingNodesRequest request;
+    if (const auto since = ParsePastTime(since_, std::time(nullptr)))
+      request.mutable_since()->set_seconds(*since);
+    ASSIGN_OR_RETURN(const auto reply, client.Call<v1::ListFailingNodesResponse>(request));
+    if (request.has_since() && request.since().seconds() < reply.covered_since().seconds())
+      client.Note("the history is whole only from " + LocalTime(reply.covered_since()));
+    return output.json ? Screen::OfJson(reply) : Screen{DescribeFailingNodes(reply, style)};
   }
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
+    if (failing_) return DrawFailing(client, style);
     if (!names_.empty()) return DrawNamed(client, style);
     v1::ListNodesRequest request;
     request.set_q(search_);
@@ -182,7 +207,8 @@ class NodesView : public View {
   NodeFilters filters_;
   Words names_;
   bool all_ = false;
-  std::string search_, order_;
+  bool failing_ = false;
+  std::string search_, order_, since_;
 };
 
 }  // namespace

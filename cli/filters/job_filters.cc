@@ -21,14 +21,19 @@ Flag ListFlag(const char* names, const char* value_name, const char* help, Words
 
 }  // namespace
 
-Flags JobFilters::SelectionFlags() {
+Flags JobFilters::OwnerFlags() {
   return {ListFlag("-u,--user,--users", "LIST", "Only these users' jobs", users, &has_empty),
           {"--me", "", "Only your jobs", &me, FlagRules{.excludes = "--user"}},
-          ListFlag("-j,--jobs", "LIST", "Only these jobs", ids),
           ListFlag("-A,--account,--accounts", "LIST", "Only these accounts", accounts),
           ListFlag("-p,--partition,--partitions", "LIST", "Only these partitions", partitions,
-                   &has_empty),
-          ListFlag("--nodelist", "NODES", "Only jobs on these nodes", nodes)};
+                   &has_empty)};
+}
+
+Flags JobFilters::SelectionFlags() {
+  Flags flags = OwnerFlags();
+  flags.insert(flags.end(), {ListFlag("-j,--jobs", "LIST", "Only these jobs", ids),
+                             ListFlag("--nodelist", "NODES", "Only jobs on these nodes", nodes)});
+  return flags;
 }
 
 Flags JobFilters::FlagsWith(const Flags& others) {

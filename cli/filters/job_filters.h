@@ -10,6 +10,7 @@ namespace slurmlens::cli {
 
 // The flags of `squeue` that `jobs` and `history` share.
 struct JobFilters {
+  Flags OwnerFlags();      // Those that `report` has too.
   Flags SelectionFlags();  // Those that `events` has too.
   Flags FlagsWith(const Flags& others);
   // Fails with INVALID_ARGUMENT if -u or -p was given no name.

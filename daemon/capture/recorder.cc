@@ -4,6 +4,7 @@
 
 #include "base/mutex.h"
 #include "base/text.h"
+#include "collect/history/past_outages.h"
 #include "collect/lookups/groups.h"
 #include "collect/lookups/identity_commands.h"
 #include "collect/lookups/lookup_commands.h"
@@ -80,6 +81,7 @@ void RecordLookups(const Options& options, const Snapshot& snapshot, RecordingRu
     sacct.arguments.emplace_back("--allusers");
     sacct.arguments.push_back("--starttime=" + slurm::SacctTime(ToUnixTime(since)));
     sacct.environment = {"TZ=UTC"};
+    commands.push_back(collect::NodeEventsCommand(ToUnixTime(since)));
   }
   for (const collect::Command& command : commands)
     runner.Run(command, [](std::string_view) {}).IgnoreError();

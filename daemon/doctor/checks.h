@@ -27,6 +27,7 @@ void CheckSources(const Context& context, std::span<const CommandRun> runs,
                   std::span<const std::string> explained);
 void CheckRights(const Context& context, const usage::PrivacyPolicy& policy);
 void CheckGpus(const Context& context);
+void CheckJobUse(const Context& context);
 void CheckFit(const Context& context);
 
 // False if the daemon could not listen on one. Nothing is left behind.

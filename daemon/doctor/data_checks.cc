@@ -14,6 +14,7 @@ namespace {
 // recording's name.
 constexpr std::pair<std::string_view, std::string_view> kCommandsRunIfNeeded[] = {
     {"sacct", "sacct.txt"},
+    {"sacctmgr show event", "sacctmgr-events.txt"},
     {"scontrol show job", "scontrol-jobs.txt"},
     {"scontrol show topology", "scontrol-topology-1.txt"},
     {"sinfo --nodes", "sinfo-hidden.txt"}};
@@ -159,6 +160,28 @@ void CheckGpus(const Context& context) {
       counts + ", but Slurm does not track them, so jobs' GPUs are known only from their requests",
       fmt::format("Add {} to AccountingStorageTRES in slurm.conf. That needs slurmdbd.",
                   Join(untracked, ",")));
+}
+
+// A site may do without any of these, so none is a warning.
+void CheckJobUse(const Context& context) {
+  const ControllerConfig* config = context.snapshot().layout.config.get();
+  if (config == nullptr) return ReportUnknown("use", "the settings could not be read");
+  std::vector<std::string_view> needed;
+  if (!config->accounts_for_jobs) needed.emplace_back("a slurmdbd that keeps jobs");
+  if (config->gathers_use != true)
+    needed.emplace_back("JobAcctGatherType=jobacct_gather/cgroup in slurm.conf");
+  if (config->gather_seconds == 0) needed.emplace_back("JobAcctGatherFrequency=task=30");
+  ReportGood("use", needed.empty() ? "Slurm gathers what jobs use of their CPUs and memory"
+                                   : "jobs' use of CPUs and memory is not shown; that needs " +
+                                         Join(needed, ", and "));
+  if (!context.snapshot().health(SourceId::kGpuUsage).enabled)
+    ReportGood("use", "jobs' use of GPUs is not shown; that needs gpu-usage-url");
+  const usage::GpuUse* use = context.data->measured_use();
+  if (use != nullptr && !use->unmatched_hosts.empty() && !use->has_unmeasured_node) {
+    ReportGood("use",
+               fmt::format("each GPU node is measured, and so are {} that are none, such as {}",
+                           Plural(use->unmatched_hosts.size(), "host"), use->unmatched_hosts[0]));
+  }
 }
 
 void CheckFit(const Context& context) {

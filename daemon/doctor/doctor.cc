@@ -60,6 +60,7 @@ absl::Status TrySources(const Options& options, Tick deadline) {
                asks_slurm ? CheckSlurm(data->snapshot, runs) : std::vector<std::string>());
   CheckRights(context, options.serving.policy);
   CheckGpus(context);
+  CheckJobUse(context);
   CheckFit(context);
   const auto& config = data->snapshot.layout.config;
   CheckStateFolder(options, config ? config->cluster_name : "");

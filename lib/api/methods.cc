@@ -35,7 +35,7 @@ const std::string& CursorOfEvent(const Message& response) {
 std::span<const Method> Methods() {
   static const Method kMethods[] = {
       Row<v1::ListNodesRequest, ListNodes>("ListNodes", "/v1/nodes"),
-      Row<v1::GetNodeRequest, GetNode>("GetNode", "/v1/nodes/{name}", {.is_quick = Always}),
+      Row<v1::GetNodeRequest, GetNode>("GetNode", "/v1/nodes/{name}"),
       Row<v1::ListPartitionsRequest, ListPartitions>("ListPartitions", "/v1/partitions"),
       Row<v1::ListGpuModelsRequest, ListGpuModels>("ListGpuModels", "/v1/gpus"),
       Row<v1::ListUsersRequest, ListUsers>("ListUsers", "/v1/users"),
@@ -55,6 +55,8 @@ std::span<const Method> Methods() {
       Row<v1::ListLimitsRequest, ListLimits>("ListLimits", "/v1/limits"),
       Row<v1::ListReservationsRequest, ListReservations>("ListReservations", "/v1/reservations"),
       Row<v1::ListUnusedGpusRequest, ListUnusedGpus>("ListUnusedGpus", "/v1/unused"),
+      Row<v1::GetReportRequest, GetReport>("GetReport", "/v1/report"),
+      Row<v1::ListFailingNodesRequest, ListFailingNodes>("ListFailingNodes", "/v1/failing-nodes"),
       Row<v1::GetStatusRequest, GetStatus>("GetStatus", "/v1/status", {.is_quick = Always})};
   return kMethods;
 }

@@ -29,16 +29,27 @@ std::string AsLabel(std::string_view label, std::string_view figure) {
   return fmt::format("count_values {} (\"{}\", {})", ByGpu(), label, figure);
 }
 
-// Keeps only the first of the labels that name the host, as the others would lengthen the answer.
+// Keeps only the first of the labels that name the host, and `instance`, as the others would
+// lengthen the answer.
 std::string WithOneHostLabel(std::string query) {
   for (auto label = kHostLabels.rbegin(); label != kHostLabels.rend(); ++label)
     query =
         fmt::format(R"x(label_replace({}, "{}", "$1", "{}", "(.+)"))x", query, kHostLabel, *label);
-  return fmt::format("max without ({}) ({})", Join(kHostLabels, ", "), query);
+  return fmt::format("max without ({}) ({})",
+                     Join(std::span(kHostLabels).first(kHostLabels.size() - 1), ", "), query);
 }
 
+std::string EachStep(Duration window, int64_t part = 1) {
+  return fmt::format("[{}ms:{}ms]", StepOf(window, part), StepOf(window, kOwnQuerySteps));
+}
+
+// Of each GPU: its mean use, its peak and its latest, and what is there while it has samples.
+struct Figures {
+  std::string mean, peak, latest, present;
+};
+
 // `range` is what follows each of the exporter's `use` to give its samples.
-std::string Query(const Exporter& exporter, Duration window, std::string_view range) {
+Figures FiguresOfAll(const Exporter& exporter, std::string_view range) {
   const auto over_window = [&](std::string_view function) {
     std::vector<std::string> parts;
     for (const std::string_view use : exporter.use)
@@ -46,15 +57,34 @@ std::string Query(const Exporter& exporter, Duration window, std::string_view ra
     return fmt::format("max {} ({}) / {}", ByGpu(), Join(parts, " or "), exporter.full_use);
   };
   const std::string use = fmt::format("({}) >= 0", Join(exporter.use, " or "));
-  const std::string present = fmt::format("group {} ({})", ByGpu(), use);
-  const std::string peak = over_window("max_over_time");
-  const std::string latest = fmt::format("max {} ({}) / {}", ByGpu(), use, exporter.full_use);
+  return {over_window("avg_over_time"), over_window("max_over_time"),
+          fmt::format("max {} ({}) / {}", ByGpu(), use, exporter.full_use),
+          fmt::format("group {} ({})", ByGpu(), use)};
+}
+
+// For the GPUs whose samples are impossible for at most a fifth of the window.
+Figures FiguresOfPossible(const Exporter& exporter, Duration window) {
+  const std::string use = Join(exporter.use, " or ");
+  const auto over = [&](std::string_view function, int64_t part) {
+    return fmt::format("max {} ({}((({}) / {} >= 0 <= {}){}))", ByGpu(), function, use,
+                       exporter.full_use, kMaxRatio, EachStep(window, part));
+  };
+  return {fmt::format("({} and {} >= {})", over("avg_over_time", 1), over("count_over_time", 1),
+                      kOwnQuerySteps * 4 / 5),
+          over("max_over_time", 1), over("last_over_time", 5),
+          fmt::format("group {} ({})", ByGpu(), use)};
+}
+
+std::string Query(const Exporter& exporter, Duration window, std::string_view range,
+                  Samples samples) {
+  const Figures all = FiguresOfAll(exporter, range);
+  const auto& [mean, peak, latest, present] =
+      samples == Samples::kAll ? all : FiguresOfPossible(exporter, window);
   const int64_t step = StepOf(window, kCoverageSteps);
 
   // One step more reaches back to the window's start, wherever the steps fall.
   std::string query = fmt::format("(round({}, 0.0001) and count_over_time({}[{}ms:{}ms]) > {})",
-                                  over_window("avg_over_time"), present,
-                                  step * (kCoverageSteps + 1), step, kCoverageSteps);
+                                  mean, present, step * (kCoverageSteps + 1), step, kCoverageSteps);
   query += fmt::format("\n* {} group_left (peak) {}", kMatch, AsLabel("peak", peak));
   query += fmt::format("\n* {} group_left (latest) {}", kMatch, AsLabel("latest", latest));
   if (!exporter.memory.empty()) {
@@ -64,14 +94,14 @@ std::string Query(const Exporter& exporter, Duration window, std::string_view ra
     query += fmt::format("\n* {0} group_left (memory) ({1} or {0} {2})", kMatch,
                          AsLabel("memory", memory), present);
   }
-  query += fmt::format("\nor {} {}", kMatch, peak);
+  query += fmt::format("\nor {} {}", kMatch, all.peak);
   if (!exporter.slices.empty())
     query += fmt::format("\nor group {} ({})", ByGpu(), exporter.slices);
   if (exporter.indices.empty()) return WithOneHostLabel(query);
   return WithOneHostLabel(fmt::format(
       "({0})\n* on (instance, uuid) group_left (index) topk by (instance, uuid) (1, {1} "
       "or on (instance, uuid) group by (instance, uuid, index) ({2}))",
-      query, exporter.indices, use));
+      query, exporter.indices, Join(exporter.use, " or ")));
 }
 
 }  // namespace
@@ -100,14 +130,13 @@ std::span<const Exporter> Exporters() {
   return kExporters;
 }
 
-std::string QueryFor(const Exporter& exporter, Duration window) {
-  return Query(exporter, window, fmt::format("[{}ms]", StepOf(window, 1)));
+std::string QueryFor(const Exporter& exporter, Duration window, Samples samples) {
+  return Query(exporter, window, fmt::format("[{}ms]", StepOf(window, 1)), samples);
 }
 
-std::string QueryFor(std::string_view use, Duration window) {
+std::string QueryFor(std::string_view use, Duration window, Samples samples) {
   const std::string enclosed = fmt::format("({}\n)", use);  // It may end with a comment.
-  return Query({.use = {enclosed}}, window,
-               fmt::format("[{}ms:{}ms]", StepOf(window, 1), StepOf(window, kOwnQuerySteps)));
+  return Query({.use = {enclosed}}, window, EachStep(window), samples);
 }
 
 }  // namespace slurmlens::exporters

@@ -21,9 +21,13 @@ namespace slurmlens::exporters {
 inline constexpr std::array<std::string_view, 5> kHostLabels = {"node", "Hostname", "hostname",
                                                                 "host", "instance"};
 inline constexpr std::array<std::string_view, 3> kIndexLabels = {"gpu", "gpu_id", "index"};
-inline constexpr std::string_view kHostLabel = "at";  // In the answer.
+inline constexpr std::string_view kHostLabel = "at";                    // In the answer.
+inline constexpr std::string_view kInstanceLabel = kHostLabels.back();  // The answer keeps it.
 inline constexpr std::string_view kUuidLabel = "uuid";
 inline constexpr std::string_view kSliceLabel = "GPU_I_ID";
+
+// A rate or a quotient may come out a little above 1.
+inline constexpr double kMaxRatio = 1.01;
 
 struct Exporter {
   std::string_view name;
@@ -37,8 +41,12 @@ struct Exporter {
 
 std::span<const Exporter> Exporters();
 
-std::string QueryFor(const Exporter& exporter, Duration window);
+// To leave impossible samples out costs Prometheus several times as much. A GPU that has many is
+// answered as it would be with all.
+enum class Samples : uint8_t { kAll, kPossible };
+
+std::string QueryFor(const Exporter& exporter, Duration window, Samples samples = Samples::kAll);
 // `use` is a site's own PromQL for each GPU's present use, from 0 to 1.
-std::string QueryFor(std::string_view use, Duration window);
+std::string QueryFor(std::string_view use, Duration window, Samples samples = Samples::kAll);
 
 }  // namespace slurmlens::exporters

@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kMaxMessageBytes = 300;
 constexpr size_t kMaxWarnings = 5;
+constexpr std::string_view kNoRatio = "is not a ratio from 0 to 1";
 // A host's GPUs count up to its highest index, as each of those takes memory.
 constexpr size_t kMaxHosts = 131'072;
 constexpr size_t kMaxGpus = 1'048'576;
@@ -33,7 +34,7 @@ struct FirstLabel {
 };
 
 struct Series {
-  std::string host;
+  std::string host, instance;
   FirstLabel index;
   bool has_uuid = false;
   bool is_slice = false;
@@ -49,9 +50,9 @@ std::string HostOf(std::string_view label) {
 
 absl::Status ReadRatio(std::string_view text, float& ratio) {
   const std::optional<double> value = ParseNumber<double>(text);
-  // A rate or a quotient may come out a little above 1. The test fails for NaN too.
-  if (!value || !(*value >= 0 && *value <= 1.01))
-    return Invalid("its use, {}, is not a ratio from 0 to 1", Quoted(text));
+  // The test fails for NaN too.
+  if (!value || !(*value >= 0 && *value <= kMaxRatio))
+    return Invalid("its use, {}, {}", Quoted(text), kNoRatio);
   ratio = static_cast<float>(std::min(*value, 1.0));
   return absl::OkStatus();
 }
@@ -188,6 +189,8 @@ void ReplyReader::AddLabel(std::string_view text) {
   const std::string_view name = key_;
   if (name == kHostLabel) {
     series_.host = text;
+  } else if (name == kInstanceLabel) {
+    series_.instance = text;
   } else if (name == "peak") {
     series_.peak = text;
   } else if (name == "latest") {
@@ -209,13 +212,14 @@ absl::Status ReplyReader::AddSeries() {
   };
   if (!series_.time) return of_host(Invalid("it has no time"));
   time_ = std::min(time_.value_or(*series_.time), *series_.time);
-  HostGpus& host = measurements_.hosts[HostOf(series_.host)];
+  HostGpus& host = measurements_.hosts[GpuHost{HostOf(series_.host), HostOf(series_.instance)}];
   host.has_slices |= series_.is_slice;
   if (series_.is_slice) return absl::OkStatus();
 
   GpuSample sample;
   const absl::Status status = ReadSample(series_, sample);
   sample.is_unreadable = !status.ok();
+  measurements_.has_impossible_use |= !status.ok();
   if (series_.index.value.empty()) {
     if (!series_.has_uuid)
       return of_host(Invalid("it has none of the labels {}", Join(kIndexLabels, ", ")));
@@ -259,6 +263,10 @@ absl::StatusOr<GpuMeasurements> ParseReply(std::string_view json) {
   if (!is_json)
     return absl::DataLossError("the answer is not JSON, or is cut off: " + Quoted(json));
   return std::move(reader).Finish(json);
+}
+
+bool HasImpossibleUse(const absl::StatusOr<GpuMeasurements>& reply) {
+  return reply.ok() ? reply->has_impossible_use : MessageOf(reply.status()).ends_with(kNoRatio);
 }
 
 std::string ErrorIn(std::string_view body) {

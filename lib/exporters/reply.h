@@ -13,6 +13,9 @@ namespace slurmlens::exporters {
 // any other document, and if no series can be read. Without series, the time is WallTime::max().
 absl::StatusOr<GpuMeasurements> ParseReply(std::string_view json);
 
+// Whether some GPU's use was no ratio, also if no series could be read for that cause.
+bool HasImpossibleUse(const absl::StatusOr<GpuMeasurements>& reply);
+
 // The message in the body of a failed request, or else the body's start.
 std::string ErrorIn(std::string_view body);
 

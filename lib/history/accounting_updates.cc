@@ -96,6 +96,32 @@ void AddLookedUp(store::Connection& connection, History& history, std::span<cons
   change.Finish();
 }
 
+size_t AddUse(store::Connection& connection, const Runs& asked, const JobTable& runs,
+              std::span<const Step> steps, UnixTime given_up_before) {
+  absl::flat_hash_map<std::pair<uint32_t, UnixTime>, std::vector<const Step*>> by_run;
+  for (const Job& row : runs.jobs) by_run[{row.raw_id, row.end_time.value_or(0)}];
+  for (const Step& step : steps) by_run[{step.raw_id, step.run_end}].push_back(&step);
+  size_t done = 0;
+  CompactArena arena;
+  for (const JobRun& one : asked) {
+    const auto found = by_run.find({one.raw_id, one.time});
+    const bool has_ended =
+        found != by_run.end() && std::ranges::all_of(found->second, [](const Step* step) {
+          return step->end_time.has_value();
+        });
+    const std::optional<JobRun> stored = store::RunInRow(connection, one.row, arena);
+    if (!stored || stored->time != one.time || (!has_ended && one.observed >= given_up_before))
+      continue;
+    JobRun run = *stored;
+    if (has_ended) run.gathered = SumSteps(found->second);
+    run.was_use_read = true;
+    run.wants_use = false;
+    store::SaveRun(connection, run, &*stored);
+    ++done;
+  }
+  return done;
+}
+
 bool ReleaseEvents(store::Connection& connection, History& history, UnixTime now,
                    bool has_accounting) {
   CompactArena arena;

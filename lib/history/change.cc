@@ -57,6 +57,11 @@ void Change::EditRuns(uint32_t raw_id, const Edit& edit) {
   Link(runs, observation_, arena);
   for (JobRun& run : runs) {
     FindFailedNode(run, arena);
+    if (const SampledUse* sampled = history_.SamplesOf(run);
+        sampled != nullptr && !sampled->gpus.empty())
+      run.sampled = *sampled;
+    run.wants_use = history_.gathers_use && run.has_outcome() && run.has_started() &&
+                    !run.nodes.empty() && !run.was_use_read;
     Count(run);
   }
   if (!keeps_runs()) return;

@@ -7,6 +7,7 @@
 
 #include "history/job_runs.h"
 #include "store/events.h"
+#include "store/outages.h"
 
 namespace slurmlens::history {
 

@@ -4,6 +4,9 @@
 
 #include "fit/search/advice.h"
 #include "history/change.h"
+#include "history/gpu_sampling.h"
+#include "ledger/capacity.h"
+#include "ledger/packer.h"
 #include "usage/counting/node_outage.h"
 
 namespace slurmlens::history {
@@ -39,11 +42,15 @@ void AddNodeEvents(const NodeTable& table, Change& change) {
   for (const Node& node : table.nodes) {
     const auto known = outages.find(node.name);
     const EventKind kind = StateOf(node);
-    if (kind == (known == outages.end() ? EventKind::kNodeResumed : known->second.kind)) continue;
+    if (kind == (known == outages.end() ? EventKind::kNodeResumed : known->second.kind)) {
+      if (known != outages.end() && known->second.reason != node.reason)
+        store::SaveOutage(change.connection(), node.name, {kind, known->second.since, node.reason});
+      continue;
+    }
     // A reason may be older than a later change of the same outage.
     const UnixTime time =
         known == outages.end() ? std::min(node.reason_time.value_or(now), now) : now;
-    store::SaveOutage(change.connection(), node.name, {kind, time});
+    store::SaveOutage(change.connection(), node.name, {kind, time, node.reason});
     if (time >= change.history().events_since)
       change.AddEvent(
           {time, kind, 0, node.name, kind == EventKind::kNodeResumed ? "" : node.reason});
@@ -70,6 +77,11 @@ void Notices::Add(store::Connection& connection, History& history, const usage::
   const UnixTime now = history.now + std::max<int64_t>(ahead.count(), 0);
   Change change(connection, history, {now, snapshot.health(SourceId::kJobs).is_public});
   if (snapshot.nodes && !IsSame(nodes_, snapshot.nodes)) AddNodeEvents(*snapshot.nodes, change);
+  if (data.cluster && nodes.freshness == Freshness::kFresh && nodes.status.ok()) {
+    store::AddCapacity(connection, now, ledger::GpusByStateIn(*data.cluster),
+                       std::exchange(has_capacity_, true) ? ledger::MaxGapOfNodes(snapshot) : 0);
+    ledger::UpdateLedger(connection, history, data);
+  }
   nodes_ = snapshot.nodes;
 
   if (!IsSame(qos_, snapshot.accounting.qos)) judged_.clear();
@@ -103,6 +115,7 @@ void Notices::Add(store::Connection& connection, History& history, const usage::
                                   FormatSeconds(window.count())));
       }
     }
+    AddGpuSamples(data, change);
     judged_ = std::move(judged);
     jobs_ = snapshot.jobs;
     gpu_use_ = data.gpu_use;

@@ -20,6 +20,7 @@ class Notices {
  private:
   std::weak_ptr<const void> nodes_, jobs_, gpu_use_, qos_;
   absl::flat_hash_set<size_t> judged_;  // Hashes of a run and what was asked about it.
+  bool has_capacity_ = false;  // The time before its first reading of the nodes is unobserved.
 };
 
 }  // namespace slurmlens::history

@@ -219,6 +219,7 @@ void AddQueue(store::Connection& connection, History& history, const QueueReadin
   const History last = history;
   const bool is_new = last.queue != reading.jobs;
   if (is_new) Advance(last, reading, history);
+  history.gathers_use = reading.gathers_use;
   // What had ended by the first reading may have been counted before a restart.
   Change change(connection, history,
                 {history.now, reading.is_public, reading.has_accounting, last.queue != nullptr});

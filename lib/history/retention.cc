@@ -1,7 +1,10 @@
 #include "history/retention.h"
 
 #include "history/job_runs.h"
+#include "store/capacity.h"
 #include "store/events.h"
+#include "store/ledger.h"
+#include "store/outages.h"
 
 namespace slurmlens::history {
 namespace {
@@ -93,6 +96,9 @@ void ApplyRetention(store::Connection& connection, History& history, UnixTime ke
   const UnixTime unannounced = DropRuns(connection, history, kLeastDroppedAtOnce + 2 * added);
   UpdateKeptSince(history);
   store::DropEvents(connection, store::PositionAt(OldestAllowed(history)));
+  store::DropChunks(connection, history.kept_since);
+  store::DropCapacity(connection, OldestAllowed(history));
+  store::DropPastOutages(connection, OldestAllowed(history));
 
   // Accounting will no longer be asked about a time that is not kept.
   const TimeRange given_up{

@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "model/jobs/job_detail.h"
 #include "store/runs.h"
 
 namespace slurmlens::history {
@@ -14,6 +15,7 @@ struct QueueReading {
   UnixTime began = 0;
   bool is_public = false;
   bool has_accounting = false;  // It shows the daemon every job, or may yet.
+  bool gathers_use = false;     // As in History.
   std::optional<Tick> tick;     // `began` on the monotonic clock, where the wall clock may jump.
   std::optional<UnixTime> cluster_time;  // `began` on the clock that dates the jobs.
   // It has every job that ended so many seconds before it. Nothing while that is not known.
@@ -43,6 +45,12 @@ void AddAccounted(store::Connection& connection, History& history, const Account
 // Takes what accounting says of all the runs of the jobs with these raw ids.
 void AddLookedUp(store::Connection& connection, History& history, std::span<const uint32_t> raw_ids,
                  const JobTable& runs, UnixTime observed);
+
+// Takes the steps that accounting has of the `asked` runs. A run whose steps have not all ended is
+// asked for again, unless it was seen to end before `given_up_before`. Returns how many will not
+// be.
+size_t AddUse(store::Connection& connection, const store::Runs& asked, const JobTable& runs,
+              std::span<const Step> steps, UnixTime given_up_before);
 
 // Gives the events that need wait for accounting no longer. Returns whether there may be more.
 bool ReleaseEvents(store::Connection& connection, History& history, UnixTime now,

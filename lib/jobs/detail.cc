@@ -56,6 +56,7 @@ void SortAndCutSteps(Resolved& resolved) {
   std::ranges::sort(resolved.steps, {}, order);
   if (resolved.steps.size() <= kMaxSteps) return;
   resolved.steps.erase(resolved.steps.begin(), resolved.steps.end() - kMaxSteps);
+  resolved.are_steps_cut = true;
   resolved.warnings.push_back({"reply_cut", "only the last 10,000 steps are listed"});
 }
 

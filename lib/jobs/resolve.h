@@ -41,6 +41,7 @@ struct Resolved {
   collect::JobSummary summary;
   const Job* blocked = nullptr;  // The pending record that is likeliest never to start, if any is.
   std::vector<const Step*> steps;
+  bool are_steps_cut = false;
   std::vector<Warning> warnings;
 
   std::span<const Job> records;

@@ -70,6 +70,15 @@ inline constexpr Family kFamilies[] = {
      "where that is known, else on each of its nodes."},
     {"slurmlens_preemptions_total", kCounter, "partition",
      "Runs that were preempted, whether the job was requeued or ended."},
+    {"slurmlens_ended_gpu_seconds_total", kCounter, "partition outcome",
+     "GPU time of the runs that have ended, by the outcomes of the report. A run counts when it "
+     "ends."},
+    {"slurmlens_ended_gpu_use_seconds_total", kCounter, "partition use",
+     "The same time by what each GPU did: busy, low, unused or unmeasured."},
+    {"slurmlens_failing_nodes", kGauge, "",
+     "Nodes on which runs fail more than the same users' runs do elsewhere."},
+    {"slurmlens_failing_node_failed_runs", kGauge, "node",
+     "For the 100 of those with the strongest evidence: the failed runs that it rests on."},
     {"slurmlens_job_wait_seconds", kHistogram, "partition gpus",
      "How long finished jobs waited, from eligible to started, by GPUs: 0, 1, 2-4, 5-8 or 9+."},
     // The use of GPUs, and limits on them.

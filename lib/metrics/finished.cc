@@ -8,6 +8,7 @@ constexpr std::string_view kUsualStates[] = {"completed", "failed",        "canc
                                              "timeout",   "out_of_memory", "node_fail"};
 // Each takes up to 65 series.
 constexpr size_t kMaxPartitionsWithEmptyWaits = 50;
+constexpr size_t kMaxFailingNodes = 100;
 
 void AddOutcomes(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
   auto outcomes = counts.outcomes;
@@ -29,6 +30,33 @@ void AddPreemptions(const FinishedCounts& counts, const usage::Cluster* cluster,
   }
   out.Start("slurmlens_preemptions_total");
   for (const auto& [partition, count] : preemptions) out.Add({partition}, count);
+}
+
+void AddGpuSeconds(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
+  auto sums = counts.gpu_seconds;
+  if (cluster != nullptr) {
+    for (const usage::PartitionUsage& usage : cluster->partitions()) {
+      if (usage.gpus.total() > 0) sums.try_emplace(usage.partition.name);
+    }
+  }
+  out.Start("slurmlens_ended_gpu_seconds_total");
+  for (const auto& [partition, sum] : sums) {
+    for (size_t i = 0; i < static_cast<size_t>(RunOutcome::kRunning); ++i)
+      out.Add({partition, kRunOutcomeNames[i]}, sum.by_outcome[i]);
+  }
+  out.Start("slurmlens_ended_gpu_use_seconds_total");
+  for (const auto& [partition, sum] : sums) {
+    for (size_t i = 0; i < sum.by_use.size(); ++i)
+      out.Add({partition, kUseClassNames[i]}, sum.by_use[i]);
+  }
+}
+
+void AddFailingNodes(std::span<const FailingNode> nodes, Exposition& out) {
+  out.Start("slurmlens_failing_nodes");
+  out.Add({}, nodes.size());
+  out.Start("slurmlens_failing_node_failed_runs");
+  for (const FailingNode& node : nodes.first(std::min(nodes.size(), kMaxFailingNodes)))
+    out.Add({node.name}, node.failed_runs);
 }
 
 void AddWaits(const FinishedCounts& counts, const usage::Cluster* cluster, Exposition& out) {
@@ -57,6 +85,7 @@ std::string RenderFinished(usage::DataView data, const View& view) {
   if (IsOpen(view.visibility.partitions)) {
     AddOutcomes(counts, data.cluster(), out);
     AddPreemptions(counts, data.cluster(), out);
+    AddGpuSeconds(counts, data.cluster(), out);
     AddWaits(counts, data.cluster(), out);
   }
   if (view.node_series && IsOpen(view.visibility.nodes)) {
@@ -64,6 +93,8 @@ std::string RenderFinished(usage::DataView data, const View& view) {
     for (const auto& [labels, count] : counts.failures)
       out.Add({labels.first, labels.second}, count);
   }
+  if (data.failing_nodes() != nullptr && IsOpen(view.visibility.nodes))
+    AddFailingNodes(*data.failing_nodes(), out);
   return std::move(out).Finish();
 }
 

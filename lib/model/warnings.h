@@ -92,7 +92,7 @@ inline constexpr WarningKind kWarningKinds[] = {
      "Ask again."},
     {"partial_history",
      "Jobs that only accounting knows are hidden from the daemon or the caller, or have yet to "
-     "reach slurmdbd. So `covered_since` is later than it could be.",
+     "reach slurmdbd. So `covered_since` is later than it could be. Or a report begins before it.",
      "The message says which, and the cure."},
     {"history_not_saved",
      "The [database](operations.md#when-the-database-fails) cannot be used or written, or was "
@@ -104,6 +104,12 @@ inline constexpr WarningKind kWarningKinds[] = {
     {"no_gpu_samples",
      "Prometheus has no series of GPUs' use, or none of a host that is a node here.",
      "Check `gpu-usage-exporter`, and the series' [host label](unused-gpus.md#hosts)."},
+    {"unmatched_hosts",
+     "Some hosts in Prometheus's series match no GPU node, while some GPU nodes match no host.",
+     "`ListUnusedGpus` lists them. Check their [host label](unused-gpus.md#hosts)."},
+    {"gpus_unknown",
+     "Accounting does not track GPUs, so a report lacks the runs that only it knows.",
+     "Add `gres/gpu` to `AccountingStorageTRES`."},
     {"gpu_mismatch",
      "On the nodes that it names, a GPU that Slurm calls free is busy, so [no job there is "
      "judged](unused-gpus.md#a-wrong-mapping).",

@@ -83,20 +83,4 @@ EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection
   return batch;
 }
 
-NodeOutages ReadOutages(Connection& connection) {
-  NodeOutages outages;
-  for (Rows rows = connection.Query("SELECT node, kind, since FROM outages"); rows.Next();) {
-    outages.emplace(rows.Bytes(0), NodeOutage{static_cast<EventKind>(rows.Number(1)),
-                                              static_cast<UnixTime>(rows.Number(2))});
-  }
-  return outages;
-}
-
-void SaveOutage(Connection& connection, std::string_view node, NodeOutage outage) {
-  if (outage.kind == EventKind::kNodeResumed)
-    return connection.Execute("DELETE FROM outages WHERE node = ?", node);
-  connection.Execute("REPLACE INTO outages VALUES (?, ?, ?)", node, static_cast<int>(outage.kind),
-                     outage.since);
-}
-
 }  // namespace slurmlens::store

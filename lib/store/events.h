@@ -2,7 +2,6 @@
 
 // The log of events. Each function runs within Database::Read or Write.
 
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,15 +39,5 @@ struct EventBatch {
 
 // The next few after a position. With `users`, other users' jobs are passed over.
 EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users = {});
-
-struct NodeOutage {
-  EventKind kind;  // kNodeDown or kNodeDrained.
-  UnixTime since;
-};
-using NodeOutages = std::map<std::string, NodeOutage, std::less<>>;
-
-NodeOutages ReadOutages(Connection& connection);
-// One with kNodeResumed ends the node's outage.
-void SaveOutage(Connection& connection, std::string_view node, NodeOutage outage);
 
 }  // namespace slurmlens::store

@@ -1,5 +1,7 @@
 #include "store/run_rows.h"
 
+#include <cmath>
+
 #include "records.pb.h"
 #include "store/runs.h"
 
@@ -7,6 +9,7 @@ namespace slurmlens::store {
 namespace {
 
 constexpr char kWorkDirMark = '\xff';  // UTF-8 never has this byte.
+constexpr float kMeanSteps = 8000;
 
 // Bits of stored::Run::flags.
 enum Flag : uint8_t {
@@ -17,6 +20,7 @@ enum Flag : uint8_t {
   kExitCodeUncertain = 16,
   kOwnsNodes = 32,
   kWasOpen = 64,
+  kUseWasRead = 128,
 };
 
 std::string Shortened(std::string_view path, std::string_view work_dir) {
@@ -68,6 +72,47 @@ void WriteExtras(const JobExtras& extras, stored::Run& out) {
   if (extras.cancelled_by) out.set_cancelled_by(*extras.cancelled_by);
 }
 
+void WriteUse(const JobRun& run, stored::Run& out) {
+  if (const std::optional<GatheredUse>& use = run.gathered) {
+    for (const uint64_t value :
+         {use->cpu_milliseconds, use->memory_bytes >> 10, uint64_t{use->tasks},
+          (use->memory_bytes - use->node_memory_bytes) >> 10, use->gpu_memory_bytes >> 10})
+      out.add_gathered(value);
+    while (out.gathered_size() > 1 && *out.gathered().rbegin() == 0)
+      out.mutable_gathered()->RemoveLast();
+  }
+  const SampledUse& sampled = run.sampled;
+  if (sampled.gpus.empty()) return;
+  out.add_sampled(sampled.seconds);
+  out.add_sampled(sampled.peak_memory_bytes / kMiB);
+  for (const SampledUse::Gpu& gpu : sampled.gpus)
+    out.add_sampled(2 * std::lround(gpu.mean * kMeanSteps) + int{gpu.was_used});
+  if (!run.is_open()) return;
+  out.set_sampled_until(sampled.until);
+  out.set_unused_since(sampled.unused_since);
+}
+
+void ReadUse(const stored::Run& in, JobRun& run) {
+  const auto gathered = [&](int i) { return i < in.gathered_size() ? in.gathered(i) : 0; };
+  if (!in.gathered().empty()) {
+    run.gathered = {.cpu_milliseconds = gathered(0),
+                    .memory_bytes = gathered(1) << 10,
+                    .node_memory_bytes = (gathered(1) - gathered(3)) << 10,
+                    .gpu_memory_bytes = gathered(4) << 10,
+                    .tasks = static_cast<uint32_t>(gathered(2))};
+  }
+  run.was_use_read = run.gathered || (in.flags() & kUseWasRead) != 0;
+  if (in.sampled_size() < 2) return;
+  run.sampled = {.seconds = in.sampled(0),
+                 .peak_memory_bytes = in.sampled(1) * kMiB,
+                 .until = in.sampled_until(),
+                 .unused_since = in.unused_since()};
+  for (int i = 2; i < in.sampled_size(); ++i) {
+    run.sampled.gpus.push_back(
+        {static_cast<float>(in.sampled(i) >> 1) / kMeanSteps, in.sampled(i) % 2 != 0});
+  }
+}
+
 const stored::Run& ToRecord(const JobRun& run) {
   thread_local stored::Run out;
   out.Clear();
@@ -99,10 +144,12 @@ const stored::Run& ToRecord(const JobRun& run) {
   out.set_flags((run.end_time ? kEndIsTime : 0) | (run.is_end_counted ? kEndCounted : 0) |
                 (run.is_outcome_counted ? kOutcomeCounted : 0) | (run.has_script ? 0 : kNoScript) |
                 (run.exit_code_uncertain ? kExitCodeUncertain : 0) |
-                (run.owns_nodes ? kOwnsNodes : 0) | (run.was_open ? kWasOpen : 0));
+                (run.owns_nodes ? kOwnsNodes : 0) | (run.was_open ? kWasOpen : 0) |
+                (run.was_use_read && !run.gathered ? kUseWasRead : 0));
   WriteResources(*run.resources, out);
   WriteScript(run, out);
   WriteExtras(*run.extras, out);
+  WriteUse(run, out);
   return out;
 }
 
@@ -210,6 +257,7 @@ void ReadRecord(const stored::Run& in, CompactArena& arena, JobRun& run) {
   run.resources = reader.Resources();
   run.script = reader.Script();
   run.extras = reader.Extras(tasks);
+  ReadUse(in, run);
 }
 
 }  // namespace
@@ -234,6 +282,7 @@ JobRun ReadRun(const Rows& row, CompactArena& arena, int first) {
   const int64_t wants = number();
   run.wants_lookup = (wants & kWantsLookup) != 0;
   run.holds_events = (wants & kHoldsEvents) != 0;
+  run.wants_use = (wants & kWantsUse) != 0;
   run.last_event = number();
   if (!record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
       record.state().empty() || run.stage > RunStage::kEnded || run.phase > Phase::kSucceeded)

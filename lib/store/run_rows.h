@@ -12,7 +12,7 @@ namespace slurmlens::store {
 
 // Bits of the column `origin`, which decides who may see a run, and of `wants`.
 inline constexpr int kFromAccounting = 1, kFromPublicFile = 2;
-inline constexpr int kWantsLookup = 1, kHoldsEvents = 2;
+inline constexpr int kWantsLookup = 1, kHoldsEvents = 2, kWantsUse = 4;
 
 // What ReadRun needs, in its order.
 inline constexpr std::string_view kRunColumns =

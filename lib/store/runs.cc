@@ -1,10 +1,14 @@
 #include "store/runs.h"
 
 #include "records.pb.h"
+#include "store/ledger.h"
 #include "store/run_rows.h"
 
 namespace slurmlens::store {
 namespace {
+
+// And those of the same second.
+constexpr size_t kRunsInVisit = 4096;
 
 std::string Select(std::string_view rest) {
   return fmt::format("SELECT {} FROM runs {}", kRunColumns, rest);
@@ -16,11 +20,16 @@ Runs ReadAll(Rows rows, CompactArena& arena) {
   return runs;
 }
 
-Runs RunsThatWant(Connection& connection, int bit, size_t limit, CompactArena& arena) {
-  static const std::string kSql = Select("WHERE wants != 0 AND wants = ? ORDER BY time LIMIT ?");
-  Runs runs = ReadAll(connection.Query(kSql, kWantsLookup | kHoldsEvents, limit), arena);
-  std::ranges::copy(ReadAll(connection.Query(kSql, bit, limit - runs.size()), arena),
-                    std::back_inserter(runs));
+Runs RunsThatWant(Connection& connection, int bit, std::string_view order, size_t limit,
+                  CompactArena& arena) {
+  const std::string sql =
+      Select(fmt::format("WHERE wants != 0 AND wants = ? ORDER BY time {} LIMIT ?", order));
+  Runs runs;
+  for (int wants = kWantsLookup | kHoldsEvents | kWantsUse; wants > 0; --wants) {
+    if ((wants & bit) == 0) continue;
+    std::ranges::move(ReadAll(connection.Query(sql, wants, limit - runs.size()), arena),
+                      std::back_inserter(runs));
+  }
   return runs;
 }
 
@@ -45,7 +54,8 @@ std::array<int64_t, 9> ColumnsOf(const JobRun& run) {
           run.raw_id,
           is_member ? run.id.number : 0,
           IsRemainder(run) ? -1 : int64_t{run.id.index},
-          (run.wants_lookup ? kWantsLookup : 0) | (run.holds_events ? kHoldsEvents : 0)};
+          (run.wants_lookup ? kWantsLookup : 0) | (run.holds_events ? kHoldsEvents : 0) |
+              (run.wants_use ? kWantsUse : 0)};
 }
 
 TimeRanges RangesOf(const google::protobuf::RepeatedField<uint32_t>& times) {
@@ -94,11 +104,32 @@ std::vector<uint32_t> RawIdsOfOpenRuns(Connection& connection) {
 }
 
 Runs RunsThatWantLookup(Connection& connection, size_t limit, CompactArena& arena) {
-  return RunsThatWant(connection, kWantsLookup, limit, arena);
+  return RunsThatWant(connection, kWantsLookup, "ASC", limit, arena);
 }
 
 Runs RunsThatHoldEvents(Connection& connection, size_t limit, CompactArena& arena) {
-  return RunsThatWant(connection, kHoldsEvents, limit, arena);
+  return RunsThatWant(connection, kHoldsEvents, "ASC", limit, arena);
+}
+
+Runs RunsThatWantUse(Connection& connection, size_t limit, CompactArena& arena) {
+  return RunsThatWant(connection, kWantsUse, "DESC", limit, arena);
+}
+
+UnixTime VisitStartedRuns(Connection& connection, TimeRange range,
+                          const std::function<void(const JobRun&)>& visit) {
+  static const std::string kSql =
+      Select("WHERE time >= ? AND time < ? AND start != 0 ORDER BY time");
+  CompactArena arena;
+  UnixTime last = 0;
+  size_t count = 0;
+  for (Rows rows = connection.Query(kSql, range.from, range.to); rows.Next(); ++count) {
+    if (arena.bytes() > kMiB) arena = CompactArena();
+    const JobRun run = ReadRun(rows, arena);
+    if (count >= kRunsInVisit && run.time > last) return run.time;
+    last = run.time;
+    visit(run);
+  }
+  return range.to;
 }
 
 Runs RunsBefore(Connection& connection, UnixTime time, size_t limit, CompactArena& arena) {
@@ -132,6 +163,7 @@ bool SaveRun(Connection& connection, JobRun& run, const JobRun* stored) {
         "(?1, ?2, ?3, ?4, ?5, ?7, ?8, ?9, ?10) WHERE id = ?11",
         run.row);
   }
+  InvalidateChunks(connection, run, stored);
   if (!run.is_open()) {
     const bool had_ended = stored != nullptr && stored->stage == RunStage::kEnded;
     connection.Execute(

@@ -3,6 +3,7 @@
 // The table of runs, by id. Each function runs within Database::Read or Write, and what it reads
 // belongs to `arena`.
 
+#include <functional>
 #include <vector>
 
 #include "model/jobs/history.h"
@@ -26,8 +27,15 @@ std::vector<uint32_t> RawIdsOfOpenRuns(Connection& connection);
 // The oldest, up to `limit` of them.
 Runs RunsThatWantLookup(Connection& connection, size_t limit, CompactArena& arena);
 Runs RunsThatHoldEvents(Connection& connection, size_t limit, CompactArena& arena);
+// The latest.
+Runs RunsThatWantUse(Connection& connection, size_t limit, CompactArena& arena);
 Runs RunsBefore(Connection& connection, UnixTime time, size_t limit, CompactArena& arena);
 std::optional<JobRun> RunInRow(Connection& connection, int64_t row, CompactArena& arena);
+
+// Visits some thousands of the runs that started, and whose time is in `range`, the first first. A
+// run is valid only during its visit. Returns the time from which to go on.
+UnixTime VisitStartedRuns(Connection& connection, TimeRange range,
+                          const std::function<void(const JobRun&)>& visit);
 
 // With all that the database keeps of it.
 JobRun CopyOf(const JobRun& run, CompactArena& arena);

@@ -58,7 +58,51 @@ constexpr const char* kMigrations[] = {
     -- The nodes whose last event is node_down or node_drained.
     CREATE TABLE outages (node TEXT PRIMARY KEY, kind INTEGER NOT NULL, since INTEGER NOT NULL);
     )",
+    R"(
+    CREATE TABLE ledger (
+      start INTEGER PRIMARY KEY,
+      first_start INTEGER NOT NULL,  -- Of its runs. 0 until it is packed.
+      entries BLOB NOT NULL,
+      words BLOB NOT NULL);
+    CREATE INDEX unpacked_chunks ON ledger (start) WHERE first_start = 0;
+    INSERT INTO ledger
+      WITH RECURSIVE chunk (start) AS (
+        SELECT min(time) / 600 * 600 FROM runs UNION ALL
+        SELECT (SELECT min(time) / 600 * 600 FROM runs WHERE time >= chunk.start + 600)
+        FROM chunk WHERE start IS NOT NULL)
+      SELECT start, 0, x'', x'' FROM chunk WHERE start < 4294966000;
+    CREATE TABLE ledger_groups (
+      id INTEGER PRIMARY KEY,
+      user TEXT NOT NULL,
+      uid INTEGER NOT NULL,
+      account TEXT NOT NULL,
+      partition TEXT NOT NULL,
+      gpu_model TEXT NOT NULL,
+      origin INTEGER NOT NULL,
+      UNIQUE (user, uid, account, partition, gpu_model, origin));
+    CREATE TABLE ledger_nodes (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+
+    -- The GPUs at a time, and the GPU-seconds in each state until then.
+    CREATE TABLE capacity (
+      time INTEGER PRIMARY KEY, gpus INTEGER NOT NULL, allocated INTEGER NOT NULL,
+      idle INTEGER NOT NULL, planned INTEGER NOT NULL, stranded INTEGER NOT NULL,
+      reserved INTEGER NOT NULL, powered_down INTEGER NOT NULL, unavailable INTEGER NOT NULL,
+      unobserved INTEGER NOT NULL);
+
+    ALTER TABLE outages ADD reason TEXT NOT NULL DEFAULT '';
+    CREATE TABLE past_outages (
+      node TEXT NOT NULL,
+      from_accounting INTEGER NOT NULL,
+      since INTEGER NOT NULL,
+      until INTEGER NOT NULL,
+      is_down INTEGER NOT NULL,
+      reason TEXT NOT NULL,
+      PRIMARY KEY (node, from_accounting, since));
+    CREATE INDEX past_outages_by_end ON past_outages (until);
+    )",
 };
+constexpr int64_t kTablesOfVersion[] = {0, 6, 11};
+static_assert(std::size(kTablesOfVersion) == std::size(kMigrations) + 1);
 
 }  // namespace
 
@@ -69,10 +113,9 @@ absl::StatusOr<int> ReadSchemaVersion(Connection& connection) {
   const int64_t version = connection.Number("PRAGMA user_version").value_or(0);
   if (connection.Number("PRAGMA application_id") != kApplicationId || version < 1)
     return absl::DataLossError("it is not a database of slurmlens");
-  const bool lacks_table = connection.Number(
-                               "SELECT count(*) FROM sqlite_master WHERE name IN "
-                               "('state', 'coverage', 'users', 'runs', 'events', 'outages')") != 6;
-  if (version <= LatestSchemaVersion() && lacks_table)
+  if (version <= LatestSchemaVersion() &&
+      connection.Number("SELECT count(*) FROM sqlite_master WHERE type = 'table'") <
+          kTablesOfVersion[version])
     return absl::DataLossError("it lacks a table");
   if (version <= LatestSchemaVersion()) return static_cast<int>(version);
   return absl::FailedPreconditionError(fmt::format(

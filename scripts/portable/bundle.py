@@ -17,7 +17,7 @@ from typing import TypedDict
 # Only root can make this one.
 PREFIX = "/usr/lib/slurmlens"
 GLIBC = re.compile(r"ld-linux|lib(c|m|dl|rt|pthread|resolv)\.so")
-HEADERS_ONLY = ["asio", "cli11", "cpp-httplib", "nlohmann_json", "tomlplusplus", "utfcpp"]
+COMPILED_IN = ["asio", "cli11", "cpp-httplib", "nlohmann_json", "sqlitecpp", "tomlplusplus", "utfcpp"]
 
 
 class Package(TypedDict):
@@ -40,7 +40,8 @@ def needed_by(programs: list[Path], environment: Path) -> set[str]:
     names: set[str] = set()
     waiting = list(programs)
     while waiting:
-        for name in run("patchelf", "--print-needed", waiting.pop()).split():
+        for path in run("patchelf", "--print-needed", waiting.pop()).split():
+            name = Path(path).name
             if name not in names and not GLIBC.match(name):
                 names.add(name)
                 waiting.append(environment / "lib" / name)
@@ -62,6 +63,10 @@ def copy_libraries(names: set[str], packages: list[Package], folder: Path) -> No
 def set_search_path(files: list[Path], path: str) -> None:
     """An RPATH, unlike a RUNPATH, goes before LD_LIBRARY_PATH, where users' modules put other releases."""
     for file in files:
+        # conda-forge's SQLite has no soname, so the linker names it by its whole path.
+        for needed in run("patchelf", "--print-needed", file).split():
+            if "/" in needed:
+                run("patchelf", "--replace-needed", needed, Path(needed).name, file)
         run("patchelf", "--force-rpath", "--set-rpath", path, file)
 
 
@@ -95,7 +100,7 @@ def main(environment: Path, tree: Path) -> None:
     copy_libraries(names, bundled, libraries)
     set_search_path(list(libraries.iterdir()), "$ORIGIN")
     set_search_path(programs, "$ORIGIN/../lib/slurmlens")
-    compiled_in = [package for package in packages if package["name"] in HEADERS_ONLY and package not in bundled]
+    compiled_in = [package for package in packages if package["name"] in COMPILED_IN and package not in bundled]
     write_notices(bundled + compiled_in, environment, tree / "share/doc/slurmlens/third-party")
 
 

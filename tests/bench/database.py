@@ -8,9 +8,10 @@ import sqlite3
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
 from pathlib import Path
+from urllib.parse import urlencode
 
 from bench.generator import MORE_TITLES, SEPARATOR, Cluster, header, squeue_row
 from bench.load import Row, cpu_seconds, meanwhile, peak_megabytes, uncached_seconds
@@ -104,6 +105,31 @@ def queries(daemon: Daemon, bare: Daemon) -> Iterator[Row]:
                   f"≤ {limit * 1e3:.0f} ms" if limit else "none", not limit or took <= limit)  # fmt: skip
 
 
+def reports(daemon: Daemon) -> Iterator[Row]:
+    """Each asks for a period of its own, so that no cache can answer."""
+
+    def month(key: str, turn: int) -> dict[str, str]:
+        return {"group_by": key, "since": days_ago(31 + turn / 1000)}
+
+    def seconds(call: Callable[[int], object]) -> float:
+        times = []
+        for turn in range(5):
+            start = time.perf_counter()
+            call(turn)
+            times.append(time.perf_counter() - start)
+        return statistics.median(times)
+
+    for key in ("account", "user", "partition", "gpu_model", "day", "node"):
+        took, limit = seconds_of(daemon, *(f"/v1/report?{urlencode(month(key, turn))}" for turn in range(9))), 0.5 if key == "node" else 0.1
+        command = [CLIENT, "--server", daemon.addresses("grpc")[0], "report", "--csv", "--by", key, "--since"]
+        whole = seconds(lambda turn: subprocess.run([*command, month(key, turn)["since"]], capture_output=True, check=True))
+        yield Row(f"A month's report by `{key}`", f"{took * 1e3:.0f} ms", f"`slurmlens report` {whole * 1e3:.0f} ms", f"{took / whole:.1f}×",
+                  f"≤ {limit * 1e3:.0f} ms", took <= limit)  # fmt: skip
+    for name, path in (("A report of all 62 days by `user`", "/v1/report?group_by=user&"), ("A week's failing nodes", "/v1/failing-nodes?")):
+        days = 62 if "report" in path else 7
+        yield Row(name, f"{seconds_of(daemon, *(f'{path}since={days_ago(days + turn / 1000)}' for turn in range(5))) * 1e3:.0f} ms", "", "", "none", True)
+
+
 def clients(daemon: Daemon) -> Iterator[Row]:
     command = [CLIENT, "--server", daemon.addresses("grpc")[0], "history", "--user", "user0100", "--since", "7d"]
     start = time.perf_counter()
@@ -175,6 +201,7 @@ def rows(folder: Path) -> Iterator[Row]:
         yield Row("CPU for a refresh, at a million jobs a day", f"{cpu * 1e3:.0f} ms", f"`--history 0` {bare_cpu * 1e3:.0f} ms",
                   f"{cpu / bare_cpu:.2f}×", "≤ 1.1×", cpu <= 1.1 * bare_cpu)  # fmt: skip
         yield from queries(daemon, bare)
+        yield from reports(daemon)
         yield from clients(daemon)
         peak, bare_peak = peak_megabytes(daemon), peak_megabytes(bare)
         yield Row("Peak memory that all of this adds", f"{peak - bare_peak:.0f} MB", f"`--history 0` {bare_peak:.0f} MB",

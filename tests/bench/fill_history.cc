@@ -1,5 +1,5 @@
 // Writes the database that a daemon would have after 62 days with so many jobs, by the daemon's own
-// code: each job is seen waiting, running and ended, and has its three events.
+// code: each job is seen waiting, running and ended, and has its three events and what it used.
 //
 //   fill_history FILE JOBS
 
@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "history/updates.h"
+#include "ledger/packer.h"
 #include "slurm/records/job_table.h"
 #include "store/database.h"
 
@@ -60,6 +61,29 @@ absl::Status AddJob(slurm::JobTableBuilder& builder, uint32_t id, UnixTime submi
   return builder.Add(job, fields);
 }
 
+void Sample(const JobTable& queue, History& history) {
+  auto samples = std::make_shared<RunningSamples>();
+  for (const Job& job : queue.jobs) {
+    if (!job.end_time) continue;
+    const SampledUse::Gpu gpu{static_cast<float>(job.raw_id % 101) / 100, job.raw_id % 101 > 0};
+    (*samples)[{job.raw_id, *job.start_time}] = {
+        std::vector(job.gpus, gpu), kSecondsBetweenReadings, job.raw_id % 40000 * kMiB};
+  }
+  history.samples = std::move(samples);
+}
+
+void Gather(store::Connection& connection) {
+  CompactArena arena;
+  for (const JobRun& stored : store::RunsThatWantUse(connection, INT32_MAX, arena)) {
+    JobRun run = stored;
+    const uint64_t on_node = (run.raw_id % 15000 + 100) * kMiB;
+    run.gathered = {uint64_t{run.raw_id} % 7000 * 1001, on_node * run.nodes.size(), on_node, 0,
+                    static_cast<uint32_t>(run.nodes.size())};
+    run.wants_use = false;
+    store::SaveRun(connection, run, &stored);
+  }
+}
+
 absl::Status Fill(const std::string& path, uint64_t jobs) {
   ASSIGN_OR_RETURN(const auto database, store::Database::Open(path));
   History history{.limits = {std::chrono::days(62), jobs}};
@@ -78,10 +102,15 @@ absl::Status Fill(const std::string& path, uint64_t jobs) {
     const history::QueueReading queue{
         .jobs = std::make_shared<JobTable>(std::move(builder).Build({})),
         .began = began + reading * kSecondsBetweenReadings,
+        .gathers_use = true,
         .whole_seconds = 86400,
         .period = std::chrono::seconds(kSecondsBetweenReadings)};
-    RETURN_IF_ERROR(database->Write(
-        [&](store::Connection& connection) { history::AddQueue(connection, history, queue); }));
+    Sample(*queue.jobs, history);
+    RETURN_IF_ERROR(database->Write([&](store::Connection& connection) {
+      history::AddQueue(connection, history, queue);
+      Gather(connection);
+      ledger::UpdateLedger(connection, history, {});
+    }));
   }
   return absl::OkStatus();
 }

@@ -16,6 +16,7 @@
 #include "options/keys.h"
 #include "slurm/commands/job_states.h"
 #include "slurm/commands/limit_columns.h"
+#include "slurm/commands/node_events.h"
 #include "slurm/commands/placements.h"
 #include "slurm/commands/sacctmgr.h"
 #include "slurm/commands/scontrol.h"
@@ -168,6 +169,7 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"job_states", Parse<slurm::ParseJobStates>},
     {"steps", Parse<slurm::ParseSteps>},
     {"associations", Parse<slurm::ParseAssociations>},
+    {"node_events", Parse<slurm::ParseNodeEvents>},
     {"qos", Parse<slurm::ParseQos>},
     {"assoc_mgr", Parse<slurm::ParsePastUses>},
     {"accounting_config", Parse<slurm::ParseAccountingConfig>},

@@ -67,7 +67,8 @@ ROUTES = """/ /metrics /readyz /openapi.json /v1/nodes?user=ana&available=true&p
     /v1/jobs/2:wait?until=started&timeout_seconds=0.01 /v1/jobs:watch?user=ben
     /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana
     /v1/fit?total_gpus=6&tasks=3&constraint=%5Bib%7Cnvlink%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
-    /v1/limits?user=ana&account=vision /v1/reservations?user=ana /v1/unused?user=ana&partition=research"""
+    /v1/limits?user=ana&account=vision /v1/reservations?user=ana /v1/unused?user=ana&partition=research
+    /v1/report?group_by=day&since=2026-12-01T00:00:00Z&users=ana /v1/failing-nodes"""
 HEADERS = 'Host: localhost\r\nAccept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
 
 SEEDS = {
@@ -79,6 +80,7 @@ SEEDS = {
     "job_states": ["7|7|RUNNING\n16|14_1|FAILED\n14|14_[2-9,12]|PENDING\n18|17+1|COMPLETING\n"],
     "steps": table("squeue-steps.txt", "\x1e\n", 3),
     "associations": files("sacctmgr.txt"),
+    "node_events": files("sacctmgr-events.txt"),
     "qos": files("sacctmgr-qos.txt"),
     "assoc_mgr": past_uses(),
     "accounting_config": [text + "SLURMDBD_VERSION = 25.11.7\n" for text in files("sacctmgr-config.txt")],

@@ -32,6 +32,8 @@ ROUTES = {
     "ListLimits": "/v1/limits",
     "ListReservations": "/v1/reservations",
     "ListUnusedGpus": "/v1/unused",
+    "GetReport": "/v1/report",
+    "ListFailingNodes": "/v1/failing-nodes",
     "GetStatus": "/v1/status",
 }
 

@@ -133,6 +133,26 @@ class Lab:
         self._conf.write_text(self._original_conf + "".join(f"{line}\n" for line in lines))
         self.start("slurmctld")
 
+    @contextlib.contextmanager
+    def restarted_nodes(self, *lines):
+        """As configure, for settings that the nodes read too. Afterwards they have the lab's own again."""
+
+        def restart(*added):
+            nodes = [path.name for path in (self.folder / "spool").iterdir()]
+            for node in nodes:
+                self.stop(f"slurmd-{node}")
+            self._conf.write_text(self._original_conf + "".join(f"{line}\n" for line in added))
+            for node in nodes:
+                subprocess.run(["slurmd", "-N", node], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+                wait_until(lambda: self.pid(f"slurmd-{node}"), f"{node} to start")
+            self.configure(*added)
+
+        restart(*lines)
+        try:
+            yield
+        finally:
+            restart()
+
     def reconfigure(self, line):
         """Adds a line to slurm.conf, and has the running controller read it."""
         key, value = line.split("=")

@@ -1,6 +1,7 @@
 """These tests run inside a lab cluster, which tests/lab/run provides."""
 
 import os
+import shutil
 
 import pytest
 
@@ -30,3 +31,12 @@ def monitor(lab, start_daemon):
         return daemon.wait_ready()
 
     return start
+
+
+@pytest.fixture
+def state(lab):
+    folder = lab.folder / "history"
+    folder.mkdir()
+    shutil.chown(folder, DAEMON_USER)
+    yield folder
+    shutil.rmtree(folder)

@@ -20,7 +20,8 @@ constexpr std::string_view kDoubtClauses[] = {
     "it is not known which of the node's GPUs the job holds",
     "Prometheus lacks samples for the whole window",
     "Slurm and the exporter may number the node's GPUs differently",
-    "the queue has not been read lately"};
+    "the queue has not been read lately",
+    "the exporter gives values that cannot be a GPU's use"};
 static_assert(std::size(kDoubtClauses) == std::size(usage::kDoubtNames));
 
 void AddUnusedByNode(const usage::JobGpuUse& use, v1::GpuUsage& out) {
@@ -52,10 +53,16 @@ void WarnIfNothingMatches(const Context& context, const usage::GpuUse& use, v1::
                "--gpu-usage-query",
                out);
   } else if (use.measured_nodes == 0) {
-    const auto name = [](const auto& host) { return std::string_view(host.first); };
-    const std::string one = Quoted(name(*std::ranges::min_element(hosts, {}, name)));
+    const std::string one = Quoted(use.unmatched_hosts[0]);
     AddWarning("no_gpu_samples",
                fmt::format("none of the hosts in Prometheus's series is a GPU node here{}",
+                           context.visibility.shows_everything() ? "; one is " + one : ""),
+               out);
+  } else if (!use.unmatched_hosts.empty() && use.has_unmeasured_node) {
+    const std::string one = Quoted(use.unmatched_hosts[0]);
+    AddWarning("unmatched_hosts",
+               fmt::format("Prometheus has GPUs on {} that no GPU node here matches{}",
+                           Plural(use.unmatched_hosts.size(), "host"),
                            context.visibility.shows_everything() ? "; one is " + one : ""),
                out);
   }
@@ -68,6 +75,7 @@ void FillGpuUsage(const Context& context, std::span<const Job* const> records, v
   if (all == nullptr) return;
   out.clear_gpu_usage();
   double busy = 0;
+  UnixTime unused_since = ToUnixTime(all->measurements->time - all->measurements->window);
   std::optional<uint64_t> memory = 0;
   for (const Job* record : records) {
     const usage::JobGpuUse* use = all->Find(*record);
@@ -81,6 +89,12 @@ void FillGpuUsage(const Context& context, std::span<const Job* const> records, v
       sum.mutable_unmeasured_reason()->assign(usage::kDoubtNames[doubt]);
       sum.mutable_unmeasured_explanation()->assign(kDoubtClauses[doubt]);
     }
+    if (use->unused > 0) {
+      const SampledUse* sampled = context.history().SamplesOf(*record);
+      unused_since = std::min(unused_since, sampled != nullptr && sampled->unused_since != 0
+                                                ? sampled->unused_since
+                                                : unused_since);
+    }
     if (records.size() == 1) AddUnusedByNode(*use, sum);
     busy += use->busy;
     memory =
@@ -92,6 +106,7 @@ void FillGpuUsage(const Context& context, std::span<const Job* const> records, v
   SetTime(all->measurements->time, *sum.mutable_measured_at());
   sum.set_stale(context.snapshot().health(SourceId::kGpuUsage).freshness != Freshness::kFresh);
   if (sum.measured_gpus() == 0) return;
+  if (sum.unused_gpus() > 0) sum.mutable_unused_since()->set_seconds(unused_since);
   sum.set_busy_ratio(std::round(1e4 * busy / sum.measured_gpus()) / 1e4);
   if (memory) sum.set_memory_bytes(*memory);
 }

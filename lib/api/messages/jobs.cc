@@ -185,6 +185,9 @@ void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job
     out.set_array_tasks(description.job.tasks);
     FillPaths(context, description.job, true, out);
   }
+  if (description.is_array && !description.members.empty()) out.clear_expected_end_time();
+  if (description.expected_end_time)
+    out.mutable_expected_end_time()->set_seconds(*description.expected_end_time);
   if (!description.members.empty()) FillGpuUsage(context, description.members, out);
   if (!description.failed_tasks.empty()) out.set_failed_task_ids(description.failed_tasks);
   for (size_t i = 0; i < kPhaseNames.size(); ++i) {

@@ -34,6 +34,9 @@ Outcome<v1::ListReservationsResponse> ListReservations(const Context&,
                                                        const v1::ListReservationsRequest&);
 Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context&,
                                                    const v1::ListUnusedGpusRequest&);
+Outcome<v1::GetReportResponse> GetReport(const Context&, const v1::GetReportRequest&);
+Outcome<v1::ListFailingNodesResponse> ListFailingNodes(const Context&,
+                                                       const v1::ListFailingNodesRequest&);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context&, const v1::GetStatusRequest&);
 
 // Whether GetJob has only one small record to describe, and no advice to give.

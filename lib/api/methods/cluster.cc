@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "api/messages/freshness.h"
+#include "api/messages/outages.h"
 #include "api/methods/answers.h"
 #include "api/paging/paging.h"
 #include "api/requests/access.h"
@@ -128,6 +129,7 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
     if (const std::string_view own = filter.ReservationOf(*node->node); !own.empty())
       out.mutable_own_reservation()->assign(own);
     NoteIfClosed(partition, out);
+    if (!named.empty()) AddOutages(context, out.name(), 0, *out.mutable_outages());
     if (!models.empty()) out.set_idle_gpus_of_model(IdleGpusOf(*node, models));
     return out;
   };
@@ -152,6 +154,7 @@ absl::StatusOr<v1::GetNodeResponse> GetNode(const Context& context,
   Fill(context, partition != nullptr ? partition->AsCounted(*node) : *node,
        *response.mutable_node());
   NoteIfClosed(partition, *response.mutable_node());
+  AddOutages(context, request.name(), 0, *response.mutable_node()->mutable_outages());
   return response;
 }
 

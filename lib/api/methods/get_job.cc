@@ -1,12 +1,14 @@
 #include <map>
 
 #include "api/messages/freshness.h"
+#include "api/messages/job_usage.h"
 #include "api/messages/jobs.h"
 #include "api/messages/runs.h"
 #include "api/messages/waiting_job.h"
 #include "api/methods/answers.h"
 #include "api/paging/paging.h"
 #include "api/requests/job_requests.h"
+#include "api/requests/period.h"
 #include "fit/search/advice.h"
 #include "jobs/remembered_job.h"
 
@@ -48,6 +50,7 @@ class Batch {
     if (!is_cut_) {
       api::Fill(context_, **resolved, snapshot_, *out.mutable_job());
       AddRuns(context_, **resolved, snapshot_, *out.mutable_job());
+      AddUsage(context_, **resolved, *out.mutable_job());
       if (Takes(out.job(), kMaxPageBytes)) return;
       is_cut_ = true;
       AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
@@ -94,7 +97,7 @@ class Batch {
 Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobRequest& request) {
   ASSIGN_OR_RETURN(jobs::JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
-  if (request.has_at()) query.at = std::clamp<int64_t>(request.at().seconds(), 0, UINT32_MAX);
+  if (request.has_at()) query.at = UnixTimeOf(request.at());
   ASSIGN_OR_RETURN(const jobs::ResolvedPtr found,
                    ResolveInTime(context, request.id(), query, /*waits_for_room=*/true));
   const jobs::Resolved& resolved = *found;
@@ -110,6 +113,7 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
                   resolved.observed.tick, *response.mutable_job());
   }
   AddRuns(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
+  AddUsage(context, resolved, *response.mutable_job());
   return response;
 }
 
@@ -117,7 +121,7 @@ bool IsSmallJob(const Context& context, const v1::GetJobRequest& request) {
   const absl::StatusOr<JobId> id = ReadJobId(request.id());
   if (!id.ok() || !context.data->queue || request.detail() || request.has_at()) return false;
   const std::span<const Job> records = context.data->queue->index.Find(*id);
-  return records.size() == 1 && records[0].phase != Phase::kPending &&
+  return records.size() == 1 && records[0].phase != Phase::kPending && !IsFinal(records[0].phase) &&
          !jobs::HasMoreInHistory(records[0]) &&
          records[0].resources->node_count.value_or(1) <= 64 &&
          (records[0].id == *id || id->number != records[0].id.number);

@@ -1,64 +1,26 @@
 #include "api/messages/freshness.h"
+#include "api/messages/history_gaps.h"
+#include "api/messages/job_usage.h"
 #include "api/messages/jobs.h"
 #include "api/messages/runs.h"
 #include "api/methods/answers.h"
 #include "api/paging/run_pages.h"
 #include "api/requests/filter_checks.h"
+#include "api/requests/period.h"
 
 namespace slurmlens::api {
 namespace {
 
-UnixTime Clamped(int64_t seconds) { return std::clamp<int64_t>(seconds, 0, UINT32_MAX); }
-
-// Ends are whole seconds, so `since` is rounded down and `until` up.
 template <typename Request>
 absl::StatusOr<RunQuery> QueryOf(char kind, const Request& request) {
   RunQuery query{.page_size = request.page_size()};
   ASSIGN_OR_RETURN(query.filter, JobFilter::Of(request));
-  TimeRange& range = query.selection.time = {Clamped(request.since().seconds()), UINT32_MAX};
-  if (request.has_until())
-    range.to = Clamped(int64_t{Clamped(request.until().seconds())} + (request.until().nanos() > 0));
-  if (range.to < range.from) return Invalid("until: it is before since");
+  ASSIGN_OR_RETURN(query.selection.time, PeriodOf(request));
   ASSIGN_OR_RETURN(query.order, JobOrder::Parse(request.order()));
   // A sorted list has tokens of its own kind.
   ASSIGN_OR_RETURN(query.start,
                    PageStart::Of(query.order.empty() ? kind : ToUpper({&kind, 1})[0], request));
   return query;
-}
-
-// Says why the list is whole from a later time than it could be.
-void WarnOfGaps(const Context& context, v1::Snapshot& out) {
-  const History& history = context.history();
-  const SourceHealth& health = context.snapshot().health(SourceId::kHistory);
-  WarnOfDatabase(context, out);
-  if (!context.HistoryIsCurrent() && history.problem.empty())
-    AddWarning("partial_history", "the history has yet to take in the last reading of the queue",
-               out);
-  if (health.absent || history.SeenSince() == history.kept_since) return;
-  if (!context.visibility.has_all_accounting) {
-    AddWarning(
-        "partial_history",
-        "slurmdbd shows the daemon's account only its own jobs (PrivateData=jobs), so gaps in "
-        "the history stay; make that account an operator",
-        out);
-  } else if (!context.SeesAccountedHistory()) {
-    AddWarning("partial_history",
-               "other users' jobs that only accounting knows are not shown: " +
-                   MessageOf(context.Check(context.visibility.accounted_jobs, "jobs")),
-               out);
-  }
-  if (history.accounting_is_behind) {
-    AddWarning(
-        "partial_history",
-        "the controller may not have sent slurmdbd all the jobs that have ended; sdiag shows "
-        "its DBD agent's queue",
-        out);
-  }
-  if (health.runs > 0 && !health.up()) {
-    AddWarning("source_down",
-               "cannot fill the history from accounting: " + ErrorText(context, health.status),
-               out);
-  }
 }
 
 template <typename Response>
@@ -110,6 +72,7 @@ Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
       context, query, [&](const JobRun& run, auto& response) -> const v1::Job& {
         FillRecord(context, run, std::chrono::system_clock::from_time_t(run.observed),
                    *response.add_jobs());
+        AddUsage(context, run, *response.mutable_jobs()->rbegin());
         return *response.jobs().rbegin();
       });
 }
@@ -117,7 +80,7 @@ Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
 Outcome<v1::ListRunsResponse> ListRuns(const Context& context, const v1::ListRunsRequest& request) {
   ASSIGN_OR_RETURN(RunQuery query, QueryOf('x', request));
   query.selection.with_running = !request.has_until();
-  if (request.has_at()) query.selection.running_at = Clamped(request.at().seconds());
+  if (request.has_at()) query.selection.running_at = UnixTimeOf(request.at());
   return List<v1::ListRunsResponse>(context, query,
                                     [&](const JobRun& run, auto& response) -> const v1::Run& {
                                       Fill(context, run, *response.add_runs());

@@ -5,9 +5,12 @@
 #include "api/methods/answers.h"
 #include "api/paging/job_pages.h"
 #include "api/requests/filter_checks.h"
+#include "base/utf8.h"
 
 namespace slurmlens::api {
 namespace {
+
+constexpr size_t kMaxHostsListed = 100;
 
 using Uses = std::vector<const usage::JobGpuUse*>;
 
@@ -57,6 +60,9 @@ void AddTotals(const Uses& uses, v1::ListUnusedGpusResponse& out) {
     out.set_unused_gpus(out.unused_gpus() + use->unused);
     out.set_measured_gpus(out.measured_gpus() + use->measured);
     out.set_unmeasured_gpus(out.unmeasured_gpus() + use->unmeasured);
+    if (use->doubt != usage::Doubt::kNone)
+      ++(*out.mutable_unmeasured_jobs())[std::string(
+          usage::kDoubtNames[static_cast<size_t>(use->doubt)])];
   }
 }
 
@@ -86,8 +92,18 @@ Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context& context,
     response.set_unmeasured_gpus(std::max<uint64_t>(all->unmeasured, response.unmeasured_gpus()));
   if (request.page_token().empty()) AddUsers(uses, response);
 
-  std::erase_if(uses, [](const usage::JobGpuUse* use) { return use->unused == 0; });
-  std::ranges::stable_sort(uses, std::greater(), &usage::JobGpuUse::unused);
+  if (request.page_token().empty() && context.visibility.shows_everything()) {
+    const std::span hosts = all->unmatched_hosts;
+    for (const std::string_view host : hosts.first(std::min(hosts.size(), kMaxHostsListed)))
+      response.add_unmatched_hosts()->assign(Truncate(host, 255));
+  }
+
+  std::erase_if(uses, [&](const usage::JobGpuUse* use) {
+    return request.unmeasured() ? use->doubt == usage::Doubt::kNone : use->unused == 0;
+  });
+  std::ranges::stable_sort(
+      uses, std::greater(),
+      request.unmeasured() ? &usage::JobGpuUse::unmeasured : &usage::JobGpuUse::unused);
   response.set_total_size(uses.size());
   const WallTime collected = context.snapshot().health(SourceId::kJobs).collected->wall;
   JobList list{.observed = [&](const Job&) { return collected; }};

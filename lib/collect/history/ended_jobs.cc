@@ -1,9 +1,11 @@
 #include "collect/history/ended_jobs.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/ranges.h>
 
+#include "base/text.h"
 #include "collect/lookups/lookup_commands.h"
 #include "slurm/commands/errors.h"
 #include "slurm/commands/sacct.h"
@@ -13,6 +15,7 @@ namespace slurmlens::collect {
 namespace {
 
 constexpr size_t kMaxPieceBytes = 6 * kMiB;
+constexpr size_t kMaxBytesOfOneJob = 24 * kMiB;  // About 50,000 steps.
 constexpr uint32_t kSecondsCompared = 60;
 
 // 0 if none has ended in the range.
@@ -31,16 +34,15 @@ constexpr uint32_t kLeastSecondsAfterFailure = 60;
 }  // namespace
 
 absl::StatusOr<EndedJobs::Answer> EndedJobs::Run(Command command, bool with_steps,
-                                                 bool can_be_too_long) const {
+                                                 std::optional<size_t> max_bytes) const {
   if (!with_steps) command.arguments.emplace_back("--allocations");
   const absl::StatusOr<std::string> output =
-      can_be_too_long ? runner_.Capture(command, kMaxPieceBytes) : runner_.Capture(command);
-  if (can_be_too_long && absl::IsResourceExhausted(output.status()))
-    return Answer{.is_too_long = true};
+      max_bytes ? runner_.Capture(command, *max_bytes) : runner_.Capture(command);
+  if (max_bytes && absl::IsResourceExhausted(output.status())) return Answer{.is_too_long = true};
   RETURN_IF_ERROR(output.status());
   auto accounted = slurm::ParseSacct(*output, {gpu_gres_, release_, with_steps, /*each_run=*/true});
   if (!accounted.ok()) return Annotate(runner_.NameOutput(command), accounted.status());
-  return Answer{std::move(accounted->jobs)};
+  return Answer{std::move(accounted->jobs), std::move(accounted->steps)};
 }
 
 absl::StatusOr<EndedJobs::Answer> EndedJobs::In(TimeRange range) const {
@@ -52,7 +54,8 @@ absl::StatusOr<EndedJobs::Answer> EndedJobs::In(TimeRange range) const {
   command.environment = {"TZ=UTC"};
   command.ended_in = range;
   // One job can have a hundred thousand steps.
-  return Run(std::move(command), /*with_steps=*/false, range.to - range.from > 1);
+  return Run(std::move(command), /*with_steps=*/false,
+             range.to - range.from > 1 ? std::optional(kMaxPieceBytes) : std::nullopt);
 }
 
 absl::StatusOr<EndedJobs::Answer> EndedJobs::Of(std::span<const uint32_t> raw_ids,
@@ -62,7 +65,22 @@ absl::StatusOr<EndedJobs::Answer> EndedJobs::Of(std::span<const uint32_t> raw_id
   if (ids.empty()) return Answer();
   Command command = SacctCommand(release_);
   command.arguments.push_back(fmt::format("--jobs={}", fmt::join(ids, ",")));
-  return Run(std::move(command), with_steps, /*can_be_too_long=*/with_steps);
+  return Run(std::move(command), with_steps,
+             with_steps ? std::optional(kMaxPieceBytes) : std::nullopt);
+}
+
+// The raw id of an array's last task would select all its tasks.
+absl::StatusOr<EndedJobs::Answer> EndedJobs::StepsOf(std::span<const JobRun> runs) const {
+  std::set<std::string> ids;
+  for (const JobRun& run : runs) {
+    if (!CanLookUp(run.raw_id)) continue;
+    ids.insert(ToString(run.id.kind == JobId::Kind::kArrayTask ? run.id : JobId{run.raw_id}));
+  }
+  if (ids.empty()) return Answer();
+  Command command = SacctCommand(release_);
+  command.arguments.push_back("--jobs=" + Join(ids, ","));
+  return Run(std::move(command), /*with_steps=*/true,
+             ids.size() > 1 ? kMaxPieceBytes : kMaxBytesOfOneJob);
 }
 
 // The controller queues what it has to tell slurmdbd, and sends it in order. So all has arrived if

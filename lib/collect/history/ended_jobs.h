@@ -6,7 +6,8 @@
 #include "base/time_ranges.h"
 #include "base/units.h"
 #include "collect/process/command.h"
-#include "model/jobs/job.h"
+#include "model/jobs/job_detail.h"
+#include "model/jobs/job_run.h"
 
 namespace slurmlens::collect {
 
@@ -19,18 +20,21 @@ class EndedJobs {
 
   struct Answer {
     JobTable jobs;
+    std::vector<Step> steps;
     bool is_too_long = false;  // Then it has no jobs, and a shorter range is needed.
   };
 
   // Each has one record for each run.
   absl::StatusOr<Answer> In(TimeRange range) const;
   absl::StatusOr<Answer> Of(std::span<const uint32_t> raw_ids, bool with_steps) const;
+  absl::StatusOr<Answer> StepsOf(std::span<const JobRun> runs) const;
 
   // A time before which every end has reached accounting, or 0. `queue` was read at `now`.
   UnixTime ReachedTime(const JobTable& queue, UnixTime now) const;
 
  private:
-  absl::StatusOr<Answer> Run(Command command, bool with_steps, bool can_be_too_long) const;
+  absl::StatusOr<Answer> Run(Command command, bool with_steps,
+                             std::optional<size_t> max_bytes) const;
 
   CommandRunner& runner_;
   const GpuGres& gpu_gres_;

@@ -1,6 +1,7 @@
 #include "collect/history/history_source.h"
 
 #include "collect/history/causes.h"
+#include "collect/history/job_use.h"
 
 namespace slurmlens::collect {
 namespace {
@@ -54,6 +55,8 @@ class HistoryFiller {
     reading.status.Update(looked_up);
     reading.absent = absl::IsNotFound(reading.status);
     Finish(/*has_accounting=*/!reading.absent);
+    if (reading.status.ok() && config != nullptr && config->gathers_use == true)
+      reading.status = use_.Read(*recorder_, accounting);
     return reading;
   }
 
@@ -145,6 +148,7 @@ class HistoryFiller {
   std::shared_ptr<Recorder> recorder_;
   GpuGres gpu_gres_;
   PieceLengths lengths_;
+  UseReader use_;
   UnixTime reached_ = 0;  // Every end before this has reached accounting.
   UnixTime checked_at_ = 0;
   TimeRanges asked_early_;  // These are asked for again once accounting has reached them.

@@ -29,10 +29,13 @@ history::QueueReading ReadingOf(const HistorySettings& settings, const CommandRu
   const CommandHealth& squeue = health.commands[0];
   if (!snapshot.jobs || !squeue.collected) return {};
   const UnixTime began = ToUnixTime(squeue.collected->wall);
+  const ControllerConfig* config = snapshot.layout.config.get();
+  const bool has_accounting = HasAccountingOfJobs(snapshot, settings.policy);
   return {.jobs = snapshot.jobs,
           .began = began,
           .is_public = squeue.is_public,
-          .has_accounting = HasAccountingOfJobs(snapshot, settings.policy),
+          .has_accounting = has_accounting,
+          .gathers_use = has_accounting && (config == nullptr || config->gathers_use == true),
           .tick = squeue.collected->tick,
           .cluster_time = runner.TimeOf(*snapshot.jobs, began),
           .whole_seconds = WholeSeconds(snapshot, settings.policy),
@@ -120,6 +123,8 @@ void Recorder::Record(const QueueTask& task) {
   }
   has_accounting_ = reading.has_accounting;
   queue_recorded_at_ = std::chrono::steady_clock::now();
+  if (History history = *Current(); history.queue && failing_nodes_.Update(history))
+    Publish(std::move(history));
 }
 
 void Recorder::AddNotices(const usage::Analysis& data) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/shared_value.h"
+#include "collect/history/failing_node_watch.h"
 #include "collect/history/storage.h"
 #include "collect/process/command.h"
 #include "history/notices.h"
@@ -59,6 +60,7 @@ class Recorder {
   bool has_accounting_ ABSL_GUARDED_BY(writing_) = false;
   Tick queue_recorded_at_ ABSL_GUARDED_BY(writing_);
   Tick poll_recorded_at_ ABSL_GUARDED_BY(writing_);
+  FailingNodeWatch failing_nodes_ ABSL_GUARDED_BY(writing_);
 
   Mutex mutex_;
   CondVar changed_;

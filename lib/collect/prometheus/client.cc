@@ -1,5 +1,8 @@
 #include "collect/prometheus/client.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
 #include "base/token_file.h"
 #include "base/utf8.h"
 #include "collect/prometheus/http_post.h"
@@ -13,15 +16,28 @@ constexpr std::string_view kQueryPath = "/api/v1/query";
 
 std::string NameOf(const PrometheusUrl& url) { return "Prometheus at " + url.Authority(); }
 
-absl::Status CheckStatus(const PrometheusUrl& url, int status, std::string_view body) {
+// The daemon sets these itself, or has settings that keep them out of its command line.
+constexpr std::string_view kOwnHeaders[] = {"host",         "authorization",     "content-length",
+                                            "content-type", "transfer-encoding", "accept-encoding",
+                                            "connection"};
+
+absl::Status CheckStatus(const PrometheusSettings& settings, const HttpPost& post,
+                         const HttpReply& reply) {
+  const int status = reply.status;
   if (status == 200) return absl::OkStatus();
-  const std::string said = fmt::format("{} answered with status {}", NameOf(url), status);
-  if (status == 401 || status == 403)
-    return Unavailable("{}; see --gpu-usage-token-file and --gpu-usage-password-file", said);
+  const std::string said = fmt::format("{} answered with status {}", NameOf(settings.url), status);
   if (status == 404 || status / 100 == 3)
     return Unavailable("{}; check the scheme and the path of --gpu-usage-url", said);
-  // Its words may quote any label.
-  return absl::DataLossError(fmt::format("{}: {}", said, exporters::ErrorIn(body)));
+  // Its words may quote any label, and what was sent.
+  std::string body = reply.body;
+  if (const std::string secret(Cut(post.authorization, ' ').second); !secret.empty())
+    absl::StrReplaceAll({{secret, "..."}}, &body);
+  return absl::DataLossError(fmt::format(
+      "{}{}{}{}", said, Trim(body).empty() ? "" : ": ",
+      Trim(body).empty() ? "" : exporters::ErrorIn(body),
+      status == 401 || status == 403
+          ? "; see --gpu-usage-token-file, --gpu-usage-password-file and --gpu-usage-header"
+          : ""));
 }
 
 absl::StatusOr<std::string> ReadToken(const std::string& path) {
@@ -78,6 +94,17 @@ std::string PrometheusUrl::Authority() const {
   return port == (tls ? 443 : 80) ? name : fmt::format("{}:{}", name, port);
 }
 
+absl::Status AddHeader(std::string_view text, PrometheusSettings& settings) {
+  const std::string_view name = Trim(Cut(text, ':').first), value = Trim(Cut(text, ':').second);
+  const auto is_of_name = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
+  if (name.empty() || value.empty() || !std::ranges::all_of(name, is_of_name) ||
+      !std::ranges::all_of(value, absl::ascii_isprint))
+    return Invalid("it must be one line of ASCII, such as X-Scope-OrgID:tenant");
+  if (Contains(kOwnHeaders, ToLower(name))) return Invalid("the daemon sets {} itself", name);
+  settings.headers.emplace(name, value);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::string> ReadAuthorization(const PrometheusSettings& settings) {
   if (!settings.token_file.empty()) {
     const absl::StatusOr<std::string> token = ReadToken(settings.token_file);
@@ -101,7 +128,7 @@ absl::StatusOr<std::string> AskPrometheus(const PrometheusSettings& settings,
   ASSIGN_OR_RETURN(post.authorization, ReadAuthorization(settings));
   absl::StatusOr<HttpReply> reply = Send(settings, post, check_not_stopped);
   RETURN_IF_ERROR(Annotate("cannot ask " + NameOf(url), reply.status()));
-  RETURN_IF_ERROR(CheckStatus(url, reply->status, reply->body));
+  RETURN_IF_ERROR(CheckStatus(settings, post, *reply));
   return std::move(reply->body);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "base/status.h"
@@ -30,9 +31,13 @@ struct PrometheusSettings {
   std::string token_file;
   std::string user;
   std::string password_file;
+  std::multimap<std::string, std::string> headers;
   Duration timeout{};
   uint64_t max_bytes = 0;
 };
+
+// Takes "NAME:VALUE". An error never quotes the value.
+absl::Status AddHeader(std::string_view text, PrometheusSettings& settings);
 
 // The value of the Authorization header, or empty for none. An error never quotes a secret.
 absl::StatusOr<std::string> ReadAuthorization(const PrometheusSettings& settings);

@@ -98,6 +98,7 @@ absl::StatusOr<HttpReply> Exchange(const PrometheusSettings& settings, const Htt
   LiftSizeLimit(*client);
 
   httplib::Headers headers = {{"Host", url.Authority()}, {"Accept-Encoding", "identity"}};
+  headers.insert(settings.headers.begin(), settings.headers.end());
   if (!post.authorization.empty()) headers.emplace("Authorization", post.authorization);
   const std::string form =
       httplib::append_query_params("", {post.form.begin(), post.form.end()}).substr(1);

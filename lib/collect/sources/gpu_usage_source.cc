@@ -5,12 +5,25 @@
 namespace slurmlens::collect {
 namespace {
 
+// DCGM now and then gives one sample far above 100, which a second query leaves out. If a site's
+// own query has many such, it may give percents, and each of them would show that a GPU was used.
+absl::StatusOr<GpuMeasurements> ParseOrAskAgain(std::string_view answer,
+                                                const GpuUsageSettings& settings,
+                                                const CommandRunner& runner) {
+  absl::StatusOr<GpuMeasurements> all = exporters::ParseReply(answer);
+  if (!exporters::HasImpossibleUse(all)) return all;
+  absl::StatusOr<GpuMeasurements> possible = exporters::ParseReply(
+      AskForGpuUsage(settings, runner, exporters::Samples::kPossible).value_or(""));
+  const bool is_better = possible.ok() && (settings.query.empty() || !possible->has_impossible_use);
+  return std::move(is_better ? possible : all);
+}
+
 absl::StatusOr<GpuMeasurements> ReadMeasurements(const GpuUsageSettings& settings,
                                                  CommandRunner& runner) {
   if (settings.prometheus.url.host.empty())
     return runner.Read({.recording = std::string(kGpuUsageRecording)}, exporters::ParseReply);
   ASSIGN_OR_RETURN(const std::string answer, AskForGpuUsage(settings, runner));
-  absl::StatusOr<GpuMeasurements> measurements = exporters::ParseReply(answer);
+  absl::StatusOr<GpuMeasurements> measurements = ParseOrAskAgain(answer, settings, runner);
   RETURN_IF_ERROR(Annotate("Prometheus", measurements.status()));
   return measurements;
 }
@@ -18,10 +31,11 @@ absl::StatusOr<GpuMeasurements> ReadMeasurements(const GpuUsageSettings& setting
 }  // namespace
 
 absl::StatusOr<std::string> AskForGpuUsage(const GpuUsageSettings& settings,
-                                           const CommandRunner& runner) {
+                                           const CommandRunner& runner,
+                                           exporters::Samples samples) {
   const std::string query = settings.query.empty()
-                                ? exporters::QueryFor(*settings.exporter, settings.window)
-                                : exporters::QueryFor(settings.query, settings.window);
+                                ? exporters::QueryFor(*settings.exporter, settings.window, samples)
+                                : exporters::QueryFor(settings.query, settings.window, samples);
   return AskPrometheus(settings.prometheus, query, [&] { return runner.CheckNotStopped(); });
 }
 

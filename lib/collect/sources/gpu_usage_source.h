@@ -22,9 +22,10 @@ struct GpuUsageSettings {
 
 // The answer of the settings' Prometheus. Its series have no labels but those of hosts and GPUs.
 absl::StatusOr<std::string> AskForGpuUsage(const GpuUsageSettings& settings,
-                                           const CommandRunner& runner);
+                                           const CommandRunner& runner,
+                                           exporters::Samples samples = exporters::Samples::kAll);
 
-// Reads every GPU's use, with one request.
+// Reads every GPU's use, with one request, or two after an impossible sample.
 SourceCommand GpuUsageCommand(const GpuUsageSettings& settings);
 
 }  // namespace slurmlens::collect

@@ -1,5 +1,6 @@
 #include "collect/sources/source_table.h"
 
+#include "collect/history/past_outages.h"
 #include "collect/sources/cache_reader.h"
 #include "collect/sources/cache_writer.h"
 #include "collect/sources/gpu_index_source.h"
@@ -140,7 +141,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .needs_accounting = true,
        .gates_readiness = false,
        .follows_queue = true,
-       .commands = {FillHistoryCommand(recorder, gpu_gres)}},
+       .commands = {FillHistoryCommand(recorder, gpu_gres), PastOutagesCommand(recorder)}},
 
       {.id = SourceId::kCache,
        .name = "cache",

@@ -34,6 +34,18 @@ struct HostGpus {
   bool has_slices = false;  // MIG is on, so Slurm's indices are not the exporter's.
 };
 
+// Both are in lower case, and without a port.
+struct GpuHost {
+  bool operator==(const GpuHost&) const = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const GpuHost& host) {
+    return Hash::combine(std::move(hash), host.name, host.instance);
+  }
+
+  std::string name;
+  std::string instance;  // What Prometheus scraped. It may be empty.
+};
+
 // One answer of the site's Prometheus.
 struct GpuMeasurements {
   uint32_t window_seconds() const {
@@ -42,8 +54,9 @@ struct GpuMeasurements {
 
   WallTime time;  // The window's end.
   Duration window{};
-  absl::flat_hash_map<std::string, HostGpus> hosts;  // In lower case, and without a port.
-  std::vector<std::string> warnings;                 // Prometheus's own.
+  absl::flat_hash_map<GpuHost, HostGpus> hosts;
+  bool has_impossible_use = false;
+  std::vector<std::string> warnings;  // Prometheus's own.
   Skipped skipped;
 };
 

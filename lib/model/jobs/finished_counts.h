@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "model/jobs/job.h"
+#include "model/jobs/job_run.h"
 
 namespace slurmlens {
 
@@ -25,16 +25,21 @@ struct FinishedCounts {
     std::array<uint64_t, kWaitBounds.size() + 1> counts{};  // Not cumulative.
     uint64_t seconds = 0;
   };
+  struct GpuSeconds {
+    std::array<uint64_t, kRunOutcomeNames.size()> by_outcome{};
+    std::array<uint64_t, kUseClassNames.size()> by_use{};
+  };
   using Labels = std::pair<std::string, std::string>;
 
   void AddJob(const Job& finished);
   // Of each run with a known outcome, whether or not its job went on.
-  void AddRun(const Job& run);
+  void AddRun(const JobRun& run);
 
-  std::map<Labels, uint64_t> outcomes;          // By partition, and state in lower case.
-  std::map<Labels, uint64_t> failures;          // By node, and the same.
-  std::map<std::string, uint64_t> preemptions;  // By partition.
-  std::map<Labels, Waits> waits;                // By partition, and range of GPUs such as "2-4".
+  std::map<Labels, uint64_t> outcomes;            // By partition, and state in lower case.
+  std::map<Labels, uint64_t> failures;            // By node, and the same.
+  std::map<std::string, uint64_t> preemptions;    // By partition.
+  std::map<std::string, GpuSeconds> gpu_seconds;  // By partition.
+  std::map<Labels, Waits> waits;                  // By partition, and range of GPUs such as "2-4".
 };
 
 }  // namespace slurmlens

@@ -3,7 +3,10 @@
 #include <memory>
 #include <string>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "base/time_ranges.h"
+#include "model/jobs/failing_node.h"
 #include "model/jobs/finished_counts.h"
 
 namespace slurmlens {
@@ -52,14 +55,26 @@ struct Coverage {
   }
 };
 
+// What has been sampled of the runs that go on, by raw id and start.
+using RunningSamples = absl::flat_hash_map<std::pair<uint32_t, UnixTime>, SampledUse>;
+
 // What is remembered, as of one reading of the queue. The database itself may be further on.
 struct History : Coverage {
+  // Null if it has none.
+  const SampledUse* SamplesOf(const Job& job) const {
+    const auto found = samples->find({job.raw_id, job.start_time.value_or(0)});
+    return found != samples->end() ? &found->second : nullptr;
+  }
+
   std::shared_ptr<store::Database> database;  // Null until it is known to be this cluster's.
   std::string problem;                        // Why it is not being saved, or has begun anew.
   HistoryLimits limits;
   std::shared_ptr<const FinishedCounts> counts = std::make_shared<FinishedCounts>();
   std::shared_ptr<const JobTable> queue;  // Null before this process has recorded one.
-  Tick read_at;                           // `now` on the monotonic clock.
+  std::shared_ptr<const RunningSamples> samples = std::make_shared<RunningSamples>();
+  std::shared_ptr<const std::vector<FailingNode>> failing_nodes;  // Null until they are known.
+  bool gathers_use = false;  // Accounting has what steps used, or is not known to lack it.
+  Tick read_at;              // `now` on the monotonic clock.
   UnixTime counted_since = 0;
   UnixTime accounting_reached = 0;    // It is known to have every end before this.
   bool accounting_is_behind = false;  // So some gaps stay, although `sacct` answers.

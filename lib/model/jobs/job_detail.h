@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/jobs/job.h"
+#include "model/jobs/run_use.h"
 
 namespace slurmlens {
 
@@ -17,11 +18,13 @@ struct Step {
   std::vector<std::string> nodes;
   std::optional<UnixTime> start_time;
   // Only accounting gives the rest.
-  uint32_t raw_id = 0;  // Of its job.
+  uint32_t raw_id = 0;   // Of its job.
+  UnixTime run_end = 0;  // Of its job's run, if that has ended.
   std::optional<UnixTime> end_time;
   std::optional<uint8_t> exit_code;
   std::optional<uint8_t> signal;
   bool exit_code_uncertain = false;
+  std::optional<GatheredUse> use;
 };
 
 // What jobs hold on each node, by raw id. Their lists and text belong to the arena.

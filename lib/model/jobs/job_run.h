@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/jobs/job.h"
+#include "model/jobs/run_use.h"
 
 namespace slurmlens {
 
@@ -45,7 +46,30 @@ struct JobRun : Job {
   bool was_open = false;      // It was recorded before it was over.
   uint32_t announced = 0;     // A bit for each EventKind.
   int64_t last_event = 0;
+
+  std::optional<GatheredUse> gathered;
+  SampledUse sampled;
+  bool wants_use = false;     // Accounting is to be asked for its steps.
+  bool was_use_read = false;  // Asking again would add nothing.
 };
+
+// The ledger stores these numbers.
+enum class RunOutcome : uint8_t {
+  kSucceeded,
+  kFailed,
+  kTimedOut,
+  kCancelled,
+  kPreempted,
+  kNodeFailed,
+  kRunning,
+  kUnknown
+};
+inline constexpr std::array<std::string_view, 8> kRunOutcomeNames = {
+    "succeeded", "failed",      "timed_out", "cancelled",
+    "preempted", "node_failed", "running",   "unknown"};
+
+// Of a run that has started.
+RunOutcome OutcomeOf(const Job& run);
 
 // Ascends with the order of the history: last ended first, then highest id.
 using RunPlace = std::tuple<uint32_t, uint64_t, int64_t>;

@@ -22,8 +22,10 @@ struct ControllerConfig {
   PrivateData private_data;
   std::optional<uint32_t> slurm_uid;
   bool has_accounting = false;
-  bool accounts_for_jobs = false;  // Not so under AccountingStorageEnforce=nojobs.
-  uint32_t min_job_age = 300;      // For how many seconds it lists a finished job.
+  bool accounts_for_jobs = false;   // Not so under AccountingStorageEnforce=nojobs.
+  std::optional<bool> gathers_use;  // It has a JobAcctGatherType. A recording may not say.
+  uint32_t gather_seconds = 30;     // How often it looks at a task's memory. 0 is never.
+  uint32_t min_job_age = 300;       // For how many seconds it lists a finished job.
   std::optional<std::vector<std::string>> accounted_tres;  // Such as "gres/gpu", in lower case.
   bool enforces_associations = false;
   bool enforces_qos = false;     // A job may name only a QOS that its association has.

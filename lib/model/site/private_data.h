@@ -9,6 +9,7 @@ namespace slurmlens {
 // What Slurm's PrivateData hides from ordinary users.
 struct PrivateData {
   bool accounts = false;
+  bool events = false;
   bool jobs = false;
   bool nodes = false;
   bool partitions = false;
@@ -21,6 +22,7 @@ struct PrivateData {
 
 inline constexpr std::pair<std::string_view, bool PrivateData::*> kPrivateDataWords[] = {
     {"accounts", &PrivateData::accounts},
+    {"events", &PrivateData::events},
     {"jobs", &PrivateData::jobs},
     {"nodes", &PrivateData::nodes},
     {"partitions", &PrivateData::partitions},

@@ -15,6 +15,7 @@
 #include "slurm/records/job_state.h"
 #include "slurm/text/sacct_rows.h"
 #include "slurm/values/scalars.h"
+#include "slurm/values/step_use.h"
 
 namespace slurmlens::slurm {
 namespace {
@@ -130,7 +131,7 @@ absl::Status AddLastRun(std::span<AccountedRow* const>& rows, const Submissions&
     // A killed job reads 0:0. The signal is on its batch step.
     if (fields.exit_status == ExitStatus{}) fields.exit_status->signal = row->batch_signal;
     for (const Step& step : row->steps) {
-      steps.push_back(step);
+      steps.emplace_back(step).run_end = job.end_time.value_or(0);
       if (step.number != "batch") continue;
       if (!step.nodes.empty()) fields.batch_host = step.nodes[0];
       // The script runs on through a resize, but accounting may never end its step.
@@ -161,6 +162,11 @@ absl::Status AddStep(const SacctRows& rows, size_t row, int release, AccountedRo
   if (step.number == "batch") of_job->batch_signal = exit.value_or(ExitStatus{}).signal;
   step.end_time = ParseTime(field("End"));
   if (exit && step.end_time) SetExit(*exit, release, step);
+  // An older recording lacks these columns.
+  std::array<std::string_view, std::size(kStepUseColumns)> use;
+  for (size_t i = 0; i < use.size(); ++i)
+    use[i] = rows.IndexOf(kStepUseColumns[i]) < rows.titles.size() ? field(kStepUseColumns[i]) : "";
+  step.use = ParseStepUse(use, step.nodes.size());
   of_job->steps.push_back(std::move(step));
   return absl::OkStatus();
 }
@@ -185,7 +191,7 @@ std::string SacctFormat(int release) {
       format.append(",").append(name);
   }
   // The last column holds no user's text, so that a wrapper's line after it can be told apart.
-  return format + ",UID";
+  return fmt::format("{},{},UID", format, Join(kStepUseColumns, ","));
 }
 
 std::string SacctTime(UnixTime time) {

@@ -30,7 +30,7 @@ struct SacctOptions {
 
 struct AccountedJobs {
   JobTable jobs;
-  std::vector<Step> steps;  // Of each job's last run.
+  std::vector<Step> steps;  // Of each job's last run, or with `each_run` of all.
 };
 
 // Reads that command's output, with or without --duplicates. The rows that requeues and resizes

@@ -164,6 +164,16 @@ absl::StatusOr<Reservation> ReadReservation(const KeyValues& record) {
   return reservation;
 }
 
+// The frequency is "30", or a list such as "energy=60,task=30".
+void ReadGathering(std::string_view output, ControllerConfig& config) {
+  for (const std::string_view type : ConfigValues(output, "JobAcctGatherType"))
+    config.gathers_use = !ValueOrEmpty(type).empty() && !type.ends_with("/none");
+  for (std::string_view item : Split(ConfigValue(output, "JobAcctGatherFrequency"), ",")) {
+    ConsumePrefix(item, "task=");
+    config.gather_seconds = ParseNumber<uint16_t>(item).value_or(config.gather_seconds);
+  }
+}
+
 template <typename T>
 absl::StatusOr<Parsed<std::vector<T>>> ReadList(std::string_view output, std::string_view first_key,
                                                 std::string_view late_key,
@@ -197,6 +207,7 @@ absl::StatusOr<Parsed<ControllerConfig>> ParseConfig(std::string_view output) {
     config.min_job_age = *age == 0 ? UINT32_MAX : *age;  // 0 keeps them for ever.
   if (const std::string_view tres = ConfigValue(output, "AccountingStorageTRES"); !tres.empty())
     config.accounted_tres = SplitCopy(ToLower(tres), ",");
+  ReadGathering(output, config);
   const auto enforced = Split(ConfigValue(output, "AccountingStorageEnforce"), ",");
   config.enforces_associations = Contains(enforced, "associations");
   config.accounts_for_jobs = config.has_accounting && !Contains(enforced, "nojobs");

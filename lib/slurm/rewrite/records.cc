@@ -119,6 +119,8 @@ Rewritten RewriteConfig(std::string_view output, std::string_view version_key,
       kept = ReplaceNameAndId(TextKind::kUser, value, replace);
     } else if (key == "ResumeProgram") {
       kept = ReplaceValue(TextKind::kPath, value, replace);
+    } else if (key == "JobAcctGatherType" || key == "JobAcctGatherFrequency") {
+      kept = value;
     } else if (is_controllers) {
       kept = RewriteTerm(terms::Place::kSetting, key, value, replace);
     } else if (key == version_key || key == "PrivateData" || key == "ClusterName") {

@@ -1,6 +1,7 @@
 #include "slurm/rewrite/rewrite.h"
 
 #include "base/text.h"
+#include "slurm/commands/node_events.h"
 #include "slurm/commands/statistics.h"
 #include "slurm/rewrite/formats.h"
 #include "slurm/values/scalars.h"
@@ -50,6 +51,17 @@ Rewritten RewriteGroups(std::string_view output, const ReplaceText& replace) {
   return text;
 }
 
+Rewritten RewriteNodeEvents(std::string_view output, const ReplaceText& replace) {
+  ASSIGN_OR_RETURN(const std::vector<Outage> outages, ParseNodeEvents(output));
+  std::string text = fmt::format("{}\n", kNodeEventsHeader);
+  for (const Outage& outage : outages) {
+    text += fmt::format("{}|{}|{}|{}|{}\n", outage.node, outage.start_time, *outage.end_time,
+                        outage.is_down ? "DOWN" : "DRAIN",
+                        ReplaceValue(TextKind::kNodeReason, outage.reason, replace));
+  }
+  return text;
+}
+
 using Output = std::string_view;
 using Replace = const ReplaceText&;
 
@@ -65,6 +77,7 @@ constexpr std::pair<std::string_view, Rewritten (*)(Output, Replace)> kRewriters
      [](Output o, Replace r) { return RewriteBarTable(o, "User|Def Acct|", r); }},
     {"sacctmgr-qos.txt",
      [](Output o, Replace r) { return RewriteBarTable(o, "Name|Priority|", r); }},
+    {"sacctmgr-events.txt", RewriteNodeEvents},
     {"sshare.txt", [](Output o, Replace r) { return RewriteBarTable(o, "Account|", r); }},
     {"sacctmgr-config.txt",
      [](Output o, Replace r) { return RewriteConfig(o, "SLURMDBD_VERSION", r); }},

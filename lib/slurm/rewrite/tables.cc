@@ -23,7 +23,8 @@ constexpr std::string_view kKeptColumns =
     "OldOverSubscribe ReqNodes ExcNodes cpus-per-task Licenses TimeUsed Elapsed MinCPUs Threads "
     "MinTmpDisk Contiguous cpus-per-tres StepID StepState Nodes PartitionName Available "
     "StateComplete CPUsState "
-    "CPUsLoad Memory AllocMem FreeMem Gres GresUsed Features features_act TimeStamp";
+    "TotalCPU NTasks TRESUsageInTot TRESUsageInMax CPUsLoad Memory AllocMem FreeMem Gres GresUsed "
+    "Features features_act TimeStamp";
 
 constexpr std::pair<std::string_view, TextKind> kReplacedColumns[] = {
     {"Name", TextKind::kJobName},

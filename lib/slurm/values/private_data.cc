@@ -6,7 +6,7 @@
 namespace slurmlens::slurm {
 
 PrivateDataWords ReadPrivateDataWords(std::string_view value) {
-  constexpr std::string_view kHidesNothingOfOurs[] = {"none", "event", "events", "cloud"};
+  constexpr std::string_view kHidesNothingOfOurs[] = {"none", "cloud"};
   PrivateDataWords words;
   for (const std::string& word : SplitCopy(ToLower(value), ", ")) {
     bool known = Contains(kHidesNothingOfOurs, word);

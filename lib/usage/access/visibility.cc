@@ -97,6 +97,8 @@ Visibility VisibilityOf(const Snapshot& snapshot, const PrivacyPolicy& policy, b
       std::min({OpenIf(!IsOpen(people), read), slurmdbd.own_data, slurmdbd.about_users, people});
   visibility.usage =
       std::min({read, slurmdbd.about_users, people, unless(in_force.jobs || words.usage)});
+  visibility.accounted_outages =
+      std::min({visibility.nodes, read, slurmdbd.own_data, unless(words.events)});
   return visibility;
 }
 

@@ -37,7 +37,8 @@ struct Visibility {
   Access looked_up_jobs = Access::kAwaitsController;  // Stays private when a cache file is public.
   Access accounted_jobs = Access::kAwaitsController;  // What `sacct` prints.
   Access associations = Access::kAwaitsController;
-  Access usage = Access::kAwaitsController;  // Fair share, and RPCs by user.
+  Access usage = Access::kAwaitsController;              // Fair share, and RPCs by user.
+  Access accounted_outages = Access::kAwaitsController;  // What `sacctmgr show event` prints.
 
   PrivateData in_force;  // The words that are known to hide something from ordinary callers.
 

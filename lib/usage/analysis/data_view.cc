@@ -9,6 +9,10 @@ std::shared_ptr<const FinishedCounts> FinishedCountsOf(const Analysis& data) {
   return data.queue && data.snapshot.history ? data.snapshot.history->counts : nullptr;
 }
 
+std::shared_ptr<const std::vector<FailingNode>> FailingNodesOf(const Analysis& data) {
+  return data.snapshot.history ? data.snapshot.history->failing_nodes : nullptr;
+}
+
 std::optional<UnixTime> JobsReadAt(const Analysis& data) {
   const std::optional<Moment>& read = data.snapshot.health(SourceId::kJobs).collected;
   return read ? std::optional(ToUnixTime(read->wall)) : std::nullopt;
@@ -24,6 +28,11 @@ const GpuUse* DataView::measured_use() const {
 const FinishedCounts* DataView::finished_counts() const {
   Record([](const Analysis& data) { return Version{FinishedCountsOf(data)}; });
   return FinishedCountsOf(*data_).get();
+}
+
+const std::vector<FailingNode>* DataView::failing_nodes() const {
+  Record([](const Analysis& data) { return Version{FailingNodesOf(data)}; });
+  return FailingNodesOf(*data_).get();
 }
 
 const GpuGres& DataView::gpu_gres() const {

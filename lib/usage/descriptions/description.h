@@ -22,6 +22,7 @@ struct Description {
   std::vector<const Job*> members;
   std::array<uint32_t, kPhaseNames.size()> member_counts{};  // Tasks or components, by Phase.
   std::string failed_tasks;  // Those that failed or were cancelled, as FormatTasks gives them.
+  std::optional<UnixTime> expected_end_time;  // Of an array, with its waiting tasks.
 
   CompactArena arena;  // Storage for the summary's lists and shared parts.
 };

@@ -10,14 +10,6 @@ namespace {
 // Slurm counts limits in whole minutes.
 constexpr uint32_t kSlackSeconds = 60;
 
-// Slurm also gives TIMEOUT to a job that it kills for a spent GrpTRESMins or GrpWall, or at the end
-// of its reservation. Nothing if the job did not time out, or its run time is not known.
-std::optional<bool> ReachedTimeLimit(const Job& job) {
-  const std::optional<uint32_t> ran = job.state == "TIMEOUT" ? RunSeconds(job, 0) : std::nullopt;
-  if (!ran) return std::nullopt;
-  return job.time_limit_seconds && uint64_t{*ran} + kSlackSeconds > *job.time_limit_seconds;
-}
-
 std::string RunTimeOf(const Job& job) { return FormatSeconds(RunSeconds(job, 0).value_or(0)); }
 
 std::string TextOfExit(const auto& ended) {
@@ -40,6 +32,12 @@ std::string ExplainCause(const Job& job) {
 }
 
 }  // namespace
+
+std::optional<bool> ReachedTimeLimit(const Job& job) {
+  const std::optional<uint32_t> ran = job.state == "TIMEOUT" ? RunSeconds(job, 0) : std::nullopt;
+  if (!ran) return std::nullopt;
+  return job.time_limit_seconds && uint64_t{*ran} + kSlackSeconds > *job.time_limit_seconds;
+}
 
 std::string ExitText(const Job& job) { return TextOfExit(job); }
 std::string ExitText(const Step& step) { return TextOfExit(step); }

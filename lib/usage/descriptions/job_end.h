@@ -24,4 +24,8 @@ std::string EndCause(const Job& job);
 // "was preempted and requeued", for the run after which a job went back to the queue.
 std::string DescribeRequeue(const Job& run);
 
+// Slurm also gives TIMEOUT to a job that it kills for a spent GrpTRESMins or GrpWall, or at the end
+// of its reservation. Nothing if the job did not time out, or its run time is not known.
+std::optional<bool> ReachedTimeLimit(const Job& job);
+
 }  // namespace slurmlens::usage

@@ -1,19 +1,15 @@
 #include "usage/gpu_use/gpu_use.h"
 
-#include <deque>
-
 namespace slurmlens::usage {
 namespace {
-
-// For how long a GPU's latest sample may still show a job that has ended.
-constexpr double kMaxSampleDelay = 120;
 
 using Holder = GpuHolders::Holder;
 using NodeFacts = GpuHolders::NodeFacts;
 
 struct JoinedNode {
   const HostGpus* samples = nullptr;
-  GpuSet claimed = 0;  // By the jobs whose indices are known.
+  bool is_named = false;  // By a series' own host label.
+  GpuSet claimed = 0;     // By the jobs whose indices are known.
   GpuSet claimed_twice = 0;
   Doubt doubt = Doubt::kNone;  // About all its GPUs.
 };
@@ -37,28 +33,45 @@ class GpuJoin {
     for (size_t i = 0; i < nodes_.size(); ++i) {
       const NodeFacts& facts = holders_.nodes()[i];
       nodes_[i].doubt = has_old_queue ? Doubt::kOldQueue : DoubtAbout(facts, nodes_[i]);
+      use_.has_unmeasured_node |= facts.total > 0 && nodes_[i].samples == nullptr;
       if (nodes_[i].doubt == Doubt::kMismatch) AddMismatch(facts.name, previous);
     }
     use_.jobs.reserve(indices.size());
     for (size_t i = 0; i < indices.size(); ++i) AddJob(holders_.holders()[i], indices[i]);
+    const std::optional<Moment>& read = snapshot_.health(SourceId::kJobs).collected;
+    use_.is_before_queue = read && use_.measurements->time <= read->wall;
     const uint64_t allocated = holders_.allocated_gpus();
     use_.unmeasured = allocated - std::min(allocated, use_.measured);
   }
 
  private:
-  void MatchHosts() {
-    for (const auto& [host, gpus] : use_.measurements->hosts) {
-      const uint32_t node = holders_.host_names().Find(host);
-      if (node == kUnknownNode) continue;
-      const HostGpus*& samples = nodes_[node].samples;
-      if (samples == nullptr) {
-        samples = &gpus;
-        ++use_.measured_nodes;
-      } else {
-        merged_.emplace_back(*samples).Add(gpus);
-        samples = &merged_.back();
-      }
+  void AddHost(const HostGpus& gpus, JoinedNode& node) {
+    if (node.samples == nullptr) {
+      node.samples = &gpus;
+      ++use_.measured_nodes;
+    } else {
+      use_.merged_hosts.emplace_back(*node.samples).Add(gpus);
+      node.samples = &use_.merged_hosts.back();
     }
+  }
+
+  // An exporter in a container names that. Its `instance` then stands in, but only for a node that
+  // no series names: it may also be a gateway that serves other hosts.
+  void MatchHosts() {
+    std::vector<std::pair<const GpuHost*, const HostGpus*>> unknown;
+    for (const auto& [host, gpus] : use_.measurements->hosts) {
+      const uint32_t node = holders_.host_names().Find(host.name);
+      node == kUnknownNode ? void(unknown.emplace_back(&host, &gpus)) : AddHost(gpus, nodes_[node]);
+    }
+    for (JoinedNode& node : nodes_) node.is_named = node.samples != nullptr;
+    for (const auto& [host, gpus] : unknown) {
+      const uint32_t node = holders_.host_names().Find(host->instance);
+      node == kUnknownNode || nodes_[node].is_named ? use_.unmatched_hosts.push_back(host->name)
+                                                    : AddHost(*gpus, nodes_[node]);
+    }
+    std::vector<std::string_view>& unmatched = use_.unmatched_hosts;
+    std::ranges::sort(unmatched, NaturalLess);
+    unmatched.erase(std::unique(unmatched.begin(), unmatched.end()), unmatched.end());
   }
 
   // Returns each holder's indices, or null where they are not known.
@@ -110,8 +123,7 @@ class GpuJoin {
       return CountOf(busy | held) > std::max(facts.allocated, CountOf(held));
     };
     if (!exceeds(&GpuSample::peak)) return false;
-    const double settled =
-        use_.changes->LastRelease(facts.name) + std::min(window_, kMaxSampleDelay);
+    const double settled = use_.changes->LastRelease(facts.name) + use_.sample_delay();
     const double start = end_ - window_;
     if (settled < start && use_.changes->known_since() < start) return true;
     return settled < end_ && exceeds(&GpuSample::latest);
@@ -151,6 +163,13 @@ class GpuJoin {
         use_.jobs.emplace_back(JobGpuUse{.job = holder.job, .doubt = DoubtAbout(holder)});
     if (use.doubt == Doubt::kNone) Judge(holders_.NodesOf(holder), indices, use);
     use_.lacks_indices = use_.lacks_indices || (indices == nullptr && !use.by_node.empty());
+    use.running_since =
+        std::max(holder.run.start_time, use_.changes->LastResume(holder.run.raw_id));
+    if (holder.is_running && holder.run.start_time != 0 &&
+        use.running_since + use_.sample_delay() < end_) {
+      use_.lacks_indices = use_.lacks_indices || (indices == nullptr && !holder.has_shards);
+      if (indices != nullptr) ListSamples(holders_.NodesOf(holder), *indices, held, use);
+    }
     use.unmeasured = held - use.measured;
     use_.measured += use.measured;
   }
@@ -166,20 +185,43 @@ class GpuJoin {
     }
   }
 
-  Doubt Measure(uint32_t position, GpuSet gpus, JobGpuUse& use, JobGpuUse::OnNode& on_node) const {
+  // By index. Null if it is not known which of them are `gpus`.
+  const std::vector<GpuSample>* SamplesWith(uint32_t position, GpuSet gpus) const {
     const NodeFacts& facts = holders_.nodes()[position];
     const JoinedNode& node = nodes_[position];
-    if ((gpus & (node.claimed_twice | ~facts.held.value_or(gpus))) != 0) return Doubt::kNoIndices;
-    // To a job that holds all of them, it does not matter which is which.
+    if ((gpus & (node.claimed_twice | ~facts.held.value_or(gpus))) != 0) return nullptr;
     const HostGpus& host = *node.samples;
-    const bool is_ordered = host.without_index.empty();
-    if (!is_ordered && !(host.by_index.empty() && host.without_index.size() == facts.total &&
-                         CountOf(gpus) == facts.total))
-      return Doubt::kNoIndices;
-    const std::vector<GpuSample>& samples = is_ordered ? host.by_index : host.without_index;
-    use.lacks_order = use.lacks_order || !is_ordered;
-    on_node.node = &facts;
+    if (host.without_index.empty()) return &host.by_index;
+    // To a job that holds all of them, it does not matter which is which.
+    const bool holds_all = host.by_index.empty() && host.without_index.size() == facts.total &&
+                           CountOf(gpus) == facts.total;
+    return holds_all ? &host.without_index : nullptr;
+  }
+
+  void ListSamples(std::span<const uint32_t> nodes, const JobGpuIndices& indices, uint32_t held,
+                   JobGpuUse& use) {
+    std::vector<const GpuSample*>& all = use_.samples;
+    use.first_sample = all.size();
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (nodes[i] == kUnknownNode || nodes_[nodes[i]].doubt != Doubt::kNone) continue;
+      const std::vector<GpuSample>* samples = SamplesWith(nodes[i], indices[i]);
+      ForEachIndex(samples != nullptr ? indices[i] : 0, [&](uint32_t index) {
+        if (index < samples->size() && (*samples)[index].is_known())
+          all.push_back(&(*samples)[index]);
+      });
+    }
+    use.sample_count = all.size() - use.first_sample == held ? held : 0;
+  }
+
+  Doubt Measure(uint32_t position, GpuSet gpus, JobGpuUse& use, JobGpuUse::OnNode& on_node) const {
+    const std::vector<GpuSample>* found = SamplesWith(position, gpus);
+    if (found == nullptr) return Doubt::kNoIndices;
+    const std::vector<GpuSample>& samples = *found;
+    use.lacks_order = use.lacks_order || !nodes_[position].samples->without_index.empty();
+    on_node.node = &holders_.nodes()[position];
+    Doubt doubt = Doubt::kNoSamples;
     ForEachIndex(gpus, [&](uint32_t index) {
+      if (index < samples.size() && samples[index].is_unreadable) doubt = Doubt::kBadSamples;
       if (index >= samples.size() || !samples[index].is_known()) return;
       const GpuSample& sample = samples[index];
       on_node.measured |= GpuAt(index);
@@ -190,7 +232,7 @@ class GpuJoin {
     });
     use.measured += CountOf(on_node.measured);
     use.unused += CountOf(on_node.unused);
-    return on_node.measured == gpus ? Doubt::kNone : Doubt::kNoSamples;
+    return on_node.measured == gpus ? Doubt::kNone : doubt;
   }
 
   const Snapshot& snapshot_;
@@ -198,7 +240,6 @@ class GpuJoin {
   const GpuHolders& holders_;
   GpuUse& use_;
   std::vector<JoinedNode> nodes_;  // Beside the cluster's.
-  std::deque<HostGpus> merged_;    // Of the nodes that go by several names.
   const float unused_below_;
   // In seconds.
   const double window_;

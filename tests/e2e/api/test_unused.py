@@ -1,10 +1,13 @@
 """Unused GPUs in the API, the client and /metrics, and how the daemon learns who holds which GPU."""
 
+import collections
 import json
 import os
+import re
 import shutil
 import tempfile
 import time
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -86,7 +89,7 @@ def test_the_client(made_up):
     assert "Unused: 1 of 4 measured GPUs, below 5% for 30m" in result.stdout and "made up" in result.stderr
     assert json.loads(cli.output("unused", "--json")) == made_up.http.call("ListUnusedGpus")
     assert cli.output("unused", "--me") == "No held GPU was measured.\n"
-    assert "GPU use         69% busy over 30m, 592G of GPU memory\nUnused GPUs     3 of 11: a100-03:0-2\n" in cli.output("job", "7")
+    assert re.search(r"GPU use +69% busy over 30m, 592G of GPU memory\nUnused GPUs +3 of 11 since [-\d :]+ UTC: a100-03:0-2\n", cli.output("job", "7"))
     assert "Unmeasured      2 GPUs: the node has MIG slices\n" in cli.output("job", "11")
 
 
@@ -207,3 +210,14 @@ def test_the_threshold_is_reloaded(start_daemon, tmp_path):
     assert daemon.reload() and "needs a restart" in daemon.log()
     assert verdict(daemon.http, "10") == (3, 0, None)
     assert daemon.http.call("ListUnusedGpus")["window_seconds"] == 1800
+
+
+def test_it_says_since_when_and_which_jobs_are_unmeasured(made_up):
+    api = made_up.http
+    usage = api.call("ListUnusedGpus")["jobs"][0]["gpu_usage"]
+    assert datetime.fromisoformat(usage["measured_at"]) - datetime.fromisoformat(usage["unused_since"]) >= timedelta(minutes=30)
+    reply = api.call("ListUnusedGpus", unmeasured=True)
+    reasons = {job["id"]: job["gpu_usage"]["unmeasured_reason"] for job in reply["jobs"]}
+    assert pick(reasons, "8", "11", "12", "19", "9") == ("no_samples", "mig", "shared", "suspended", None)
+    assert reply["unmeasured_jobs"] == collections.Counter(reasons.values())
+    assert re.search(r"^8 .* Prometheus lacks samples", Cli(made_up).output("unused", "--unmeasured"), re.MULTILINE)

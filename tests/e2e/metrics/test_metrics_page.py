@@ -26,7 +26,9 @@ def test_names_types_and_labels_match_the_table(start_daemon, slurm, made_up):
     wait_until(lambda: daemon.metrics().sum("slurmlens_jobs_finished_total"), "a counted failure")
     wait_until(lambda: daemon.metrics().sum("slurmlens_requests_total"), "a counted request")
     with_limits = start_daemon("--replay", FIXTURES / "limits").wait_tried()
-    assert exported(with_limits.metrics()) | exported(made_up.metrics()) | exported(daemon.metrics()) == metric_families()
+    with_failing_node = start_daemon("--replay", FIXTURES / "usage", "--interval", "200ms").wait_tried()
+    found = exported(with_limits.metrics()) | exported(made_up.metrics()) | exported(daemon.metrics())
+    assert exported(with_failing_node.metrics()) | found == metric_families()
 
 
 def test_the_classes_of_a_nodes_reason_match_the_page(replay):

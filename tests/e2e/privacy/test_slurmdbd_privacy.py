@@ -68,7 +68,7 @@ def test_accounting_is_open_once_that_is_known(site, flags, version):
 def test_stated_words_add_to_slurms(slurm, site):
     api = site(FLAG, "Jobs,events", FLAG, "usage").http
     assert api.error("GetJob", id="2").status == "UNAUTHENTICATED"
-    assert api.call("GetStatus")["private_data"] == ["jobs", "usage"]
+    assert api.call("GetStatus")["private_data"] == ["events", "jobs", "usage"]
 
 
 def test_private_users_show_in_a_list_without_root(slurm, site):

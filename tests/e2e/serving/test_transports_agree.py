@@ -80,6 +80,14 @@ REQUESTS = {
     ],
     "ListEvents": [{}, {"page_size": 1}, *EVENT_FILTERS],
     "WatchEvents": [{"kinds": ["job_exploded"]}, {"partitions": ["reserch"]}, *({"since": "2001-01-01T00:00:00Z"} | one for one in EVENT_FILTERS)],
+    "GetReport": [
+        {},
+        BAD_PAGE,
+        {"group_by": "NODE", "since": "2001-01-01T00:00:00Z", "until": "2200-01-01T00:00:00Z"},
+        {"users": ["ben", "bne"], "accounts": ["NLP"], "partitions": ["research"]},
+        {"group_by": "team"},
+    ],
+    "ListFailingNodes": [{}, BAD_PAGE, {"since": "2001-01-01T00:00:00Z"}],
     "GetJob": [
         {"id": "2", "at": "2001-01-01T00:00:00Z"},
         *({"id": job} for job in ("2", "5", "12", "14", "14_5", "17", "17+1", "26", "999", "2147483648", "９", ODD_TEXT)),
@@ -128,7 +136,7 @@ REQUESTS = {
     ],
     "ListLimits": [*BY_USER, {"account": "NLP"}, {"account": "nope"}],
     "ListReservations": BY_USER,
-    "ListUnusedGpus": [*BY_PARTITION, {"user": "ben", "account": "NLP"}, {"skip": 1}],
+    "ListUnusedGpus": [*BY_PARTITION, {"user": "ben", "account": "NLP"}, {"skip": 1}, {"unmeasured": True}],
     "GetStatus": [{}],
 }
 
@@ -192,10 +200,12 @@ def ask_everything(addresses, identity=contextlib.nullcontext, **credentials):
 
 @pytest.fixture(scope="module")
 def public(tmp_path_factory):
-    """The recorded cluster, with measured GPUs and with text that is not UTF-8."""
+    """The recorded cluster, with measured GPUs, two failing nodes, and text that is not UTF-8."""
     slurm = FakeSlurm(tmp_path_factory.mktemp("public") / "slurm")
     shutil.copy(FIXTURES / "made-up-gpu-use/gpu-usage.json", slurm.folder)
     slurm.set_job("5", NAME=f"{ODD_TEXT}BYTE", COMMENT="BYTE", STDOUT="/logs/%x")
+    for first, node in ((100, "cpu-002"), (200, "cpu-003")):
+        slurm.add_jobs(*map(str, range(first, first + 5)), like="2", STATE="NODE_FAIL", NODELIST=node)
     slurm.set_job("2", NAME=f"{ODD_TEXT}BYTE")
     slurm.update("sinfo.txt", {"NODELIST": "a100-05"}, REASON="café BYTE")
     for file in (slurm.folder / "squeue.txt", slurm.folder / "sinfo.txt"):

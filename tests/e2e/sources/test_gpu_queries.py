@@ -22,6 +22,10 @@ def always(ratio):
     return lambda _: ratio
 
 
+def once(when, ratio, otherwise=0):
+    return lambda t: ratio if t == when else otherwise
+
+
 # Each GPU's use by the seconds from the start of the tests, or None for no sample.
 IDLE, BUSY = always(0), always(0.9)
 HOSTS = [
@@ -36,6 +40,7 @@ HOSTS = [
     ("gpu77.example.org", "", [IDLE, BUSY, IDLE]),
     ("mig-01", "", [IDLE] * 6),
     ("shard-01", "", [IDLE] * 2),
+    ("glitched", "", [once(-10 * MINUTE, 21474836), once(-MINUTE, 2.5), once(-20, 655.35, 0.6), lambda t: 9 * (t > -10 * MINUTE)]),
 ]  # fmt: skip
 # Hosts that are no node until a test makes them one.
 ODD_SERIES = {
@@ -44,6 +49,8 @@ ODD_SERIES = {
     **{f'DCGM_FI_DEV_GPU_UTIL{{instance="unnamed:9400",gpu="{i}"}}': 0 for i in range(4)},
     **{f'DCGM_FI_DEV_GPU_UTIL{{node="relabelled",Hostname="3f9c2a",instance="{port}",gpu="{i}"}}': 90 * (port == i)
        for port in (0, 1) for i in range(4)},
+    **{f'DCGM_FI_DEV_GPU_UTIL{{Hostname="exporter",instance="{host}:9400",gpu="{i}"}}': 90 * (host == "other" or i == 0)
+       for host in ("boxed", "other", "bare") for i in range(4)},
     **{f'gpu_gfx_activity{{hostname="bare",gpu_id="{i}"}}': 0 for i in range(4)},
     **{f'gpu_gfx_activity{{hostname="sliced",gpu_id="{i}",gpu_compute_partition_type="cpx"}}': 0 for i in range(4)},
     **{f'nvidia_smi_utilization_gpu_ratio{{instance="{host}:9835",uuid="{i}"}}': 0 for host in ("bare", "older") for i in range(4)},
@@ -88,6 +95,7 @@ def measure(prometheus, slurm, start_daemon):
 
 
 OWN_QUERY = ("--gpu-usage-query", "DCGM_FI_DEV_GPU_UTIL / 100 # ours")
+GLITCHED = ("--gpu-usage-query", 'DCGM_FI_DEV_GPU_UTIL{Hostname="glitched",gpu!="3"} / 100')
 
 
 @pytest.mark.parametrize("flags", [*(("--gpu-usage-exporter", kind) for kind in KINDS), OWN_QUERY], ids=[*KINDS, "own"])
@@ -99,7 +107,7 @@ def test_each_kind_of_series_gives_the_same_verdicts(measure, flags):
         "7": (9, 0, "no_samples"),  # A repeated series, one busy sample, a late start and a gap.
         "8": (0, 0, "no_samples"),
         "9": (4, 4, None),
-        "10": (2, 2, "no_samples"),  # NaN, and a GPU that was busy before the window.
+        "10": (2, 2, "bad_samples"),  # NaN, and a GPU that was busy before the window.
         "11": (0, 0, "mig"),
         "12": (0, 0, "shared"),
         "13": (1, 1, None),
@@ -147,6 +155,7 @@ def test_a_job_on_a_whole_node_needs_no_indices(measure, slurm):
         ("nvidia-smi", "older", (4, 4, None)),
         ("dcgm", "unnamed", (4, 4, None)),
         ("dcgm", "relabelled", (4, 2, None)),  # Scraped twice.
+        ("dcgm", "boxed", (4, 3, None)),  # Each container has the same name.
         ("dcgm", "sliced", (0, 0, "mig")),
         ("amd", "sliced", (0, 0, "no_samples")),
     ],
@@ -156,9 +165,23 @@ def test_other_labels_and_divided_gpus(measure, kind, host, wanted):
     wait_verdict(api, "8", *wanted)
 
 
+@pytest.mark.parametrize("flags", [*(("--gpu-usage-exporter", kind) for kind in KINDS), GLITCHED], ids=[*KINDS, "own"])
+def test_one_impossible_sample_is_dropped_and_many_are_told(measure, flags):
+    api = measure(*flags, host_names={"a100-04": "glitched"}).http
+    wait_verdict(api, "8", 3, 2, "no_samples" if flags == GLITCHED else "bad_samples")
+    assert api.job("8")["gpu_usage"]["busy_ratio"] == pytest.approx(0.2)
+
+
+def test_hosts_that_match_no_node_are_reported(measure):
+    reply = wait_indices(measure()).http.call("ListUnusedGpus")
+    assert reply["unmatched_hosts"] == ["bare", "exporter", "glitched", "relabelled", "sliced", "unnamed"]
+    [message] = [warning["message"] for warning in warnings(reply) if warning["code"] == "unmatched_hosts"]
+    assert "6 hosts" in message and "bare" in message
+
+
 def test_a_query_in_percent_is_said_to_be_one_and_accuses_only_the_idle(measure):
     api = wait_indices(measure("--gpu-usage-query", "DCGM_FI_DEV_GPU_UTIL")).http
-    assert verdict(api, "5") == (1, 1, "no_samples")
+    assert verdict(api, "5") == (1, 1, "bad_samples")
     assert "7" not in unused_by_job(api)
     assert any("is not a ratio from 0 to 1" in warning["message"] for warning in warnings(api.call("GetStatus")))
 

@@ -141,6 +141,20 @@ def test_a_token_is_read_anew_for_each_request(prometheus, ask, tmp_path):
     assert TOKEN not in daemon.log()
 
 
+def test_a_tenants_header_is_sent_and_a_refusal_shows_its_text(prometheus, ask, tmp_path):
+    ask(prometheus.url, "--gpu-usage-header", "X-Scope-OrgID: hpc|gpus,2", "--gpu-usage-header", "X-Other:a:b")
+    assert [prometheus.requests[0][1][name] for name in ("X-Scope-OrgID", "X-Other")] == ["hpc|gpus,2", "a:b"]
+    prometheus.reply = lambda: [response(f"no org id for {TOKEN}\n".encode(), 401)]
+    error = ask(prometheus.url, "--gpu-usage-token-file", write_secret(tmp_path / "token", TOKEN)).source("gpu_usage")["error"]
+    assert "no org id" in error and "--gpu-usage-header" in error and TOKEN not in error
+
+
+@pytest.mark.parametrize("header", ["X-Scope-OrgID", "A:b\r\nC:d", "A B:c", "authorization:Bearer secret"])
+def test_a_bad_header_is_refused(header):
+    result = run_to_exit("--check-config", "--gpu-usage-url", "http://prometheus", "--gpu-usage-header", header)
+    assert result.returncode != 0 and "gpu-usage-header" in result.stdout and "secret" not in result.stdout
+
+
 def test_a_password_goes_by_tls_only_to_a_trusted_server(ask, tmp_path):
     ours, other = Authority(tmp_path / "ours"), Authority(tmp_path / "other")
     secret = ("--gpu-usage-user", "lens", "--gpu-usage-password-file", write_secret(tmp_path / "password", "pa ss:é\r\n"))

@@ -27,8 +27,8 @@ exit $code
 class Recorded:
     """A daemon's commands for particular jobs."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, earlier_jobs):
+        self.folder, self._earlier_jobs = folder, earlier_jobs
         (folder / "runs").touch()
         for path in (folder, folder / "runs"):
             shutil.chown(path, DAEMON_USER)
@@ -40,7 +40,12 @@ class Recorded:
     def runs(self):
         """Of each that has ended: how many lines it printed, and its command line."""
         found = re.findall(r"^(\d+) (.*)\n", (self.folder / "runs").read_text(errors="replace"), re.MULTILINE)
-        return [(int(lines), command) for lines, command in found]
+        return [(int(lines), command) for lines, command in found if not self._is_for_history(command)]
+
+    def _is_for_history(self, command):
+        """The history asks accounting why the jobs of earlier tests ended."""
+        ids = re.findall(r"(?<=[=,])\d+", command.partition("--jobs")[2].split()[0])
+        return command.startswith("sacct") and set(ids) <= self._earlier_jobs
 
     def wait_runs(self, count):
         """Waits until so many more have ended."""
@@ -51,9 +56,12 @@ class Recorded:
 @pytest.fixture
 def recorded(lab, monitor):
     """Starts a daemon, and returns it with its Recorded commands."""
+    last = int(lab.submit("ana", "--hold"))
+    lab.run("scancel", str(last))
+    earlier_jobs = set(map(str, range(last + 1)))
 
     def start(*flags):
-        commands = Recorded(Path(tempfile.mkdtemp(dir=lab.folder)))
+        commands = Recorded(Path(tempfile.mkdtemp(dir=lab.folder)), earlier_jobs)
         return monitor("--slurm-bin", commands.folder, *flags, interval="1h").wait_tried(), commands
 
     return start

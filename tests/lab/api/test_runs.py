@@ -2,30 +2,17 @@
 
 import collections
 import os
-import shutil
 import signal
 import time
 from datetime import datetime
 
-import pytest
-
 from harness.api import column, pick
 from harness.events import brief, read_all, wait_for
-from harness.lab import DAEMON_USER
 from harness.waiting import wait_until
 
 # LAB_JOBS=1000 is the full size.
 JOBS = int(os.environ.get("LAB_JOBS", "90"))
 QUICK = "SchedulerParameters=sched_interval=1,batch_sched_delay=0,sched_min_interval=0"
-
-
-@pytest.fixture
-def state(lab):
-    folder = lab.folder / "history"
-    folder.mkdir()
-    shutil.chown(folder, DAEMON_USER)
-    yield folder
-    shutil.rmtree(folder)
 
 
 def accounted_runs(lab, job):

@@ -32,6 +32,7 @@ TEST(SourceTable, EachSourceHasOneRowInOrderAndANameOfItsOwn) {
 TEST_F(Sources, EveryCommandHasARecordingThatReads) {
   for (const char* recording : {"sacctmgr-qos.txt", "scontrol-assoc-mgr.txt"})
     slurm.answers[recording] = test::ReadFixture("limits", recording);
+  slurm.answers["sacctmgr-events.txt"] = test::ReadFixture("usage", "sacctmgr-events.txt");
   RefreshAll();
   for (const Source& source : store.sources()) {
     for (const CommandHealth& command : health(source.id).commands) {

@@ -25,11 +25,11 @@ std::string FailureOf(std::string_view json) { return MessageOf(ParseReply(json)
 TEST(PrometheusReply, ASeriesHasAGpusFigures) {
   const GpuMeasurements read = Must(ParseReply(Reply(Series(
       R"("at":"N1.Example.org","gpu":"2","peak":"1","latest":"0.25","memory":"3")", "0.5"))));
-  const GpuSample& sample = read.hosts.at("n1.example.org").by_index.at(2);
+  const GpuSample& sample = read.hosts.at({"n1.example.org"}).by_index.at(2);
   EXPECT_EQ(std::tuple(sample.mean, sample.peak, sample.latest), std::tuple(0.5F, 1.0F, 0.25F));
   EXPECT_EQ(sample.memory_bytes, 3 * kMiB);
   EXPECT_TRUE(sample.is_known());
-  EXPECT_FALSE(read.hosts.at("n1.example.org").by_index[0].is_known());
+  EXPECT_FALSE(read.hosts.at({"n1.example.org"}).by_index[0].is_known());
   EXPECT_EQ(read.time, WallTime(std::chrono::milliseconds(1'000'500)));
 }
 
@@ -40,7 +40,7 @@ TEST(PrometheusReply, AHostLosesItsPort) {
                                                        {"10.0.0.1:1", "10.0.0.1"}};
   for (const auto& [label, host] : cases) {
     const std::string series = Series(fmt::format(R"("at":"{}","gpu":"0")", label));
-    EXPECT_TRUE(Must(ParseReply(Reply(series))).hosts.contains(host)) << host;
+    EXPECT_TRUE(Must(ParseReply(Reply(series))).hosts.contains({host})) << host;
   }
 }
 
@@ -48,7 +48,7 @@ TEST(PrometheusReply, ASecondSeriesShowsUseEvenIfItCoversLessThanTheWindow) {
   const GpuMeasurements read =
       Must(ParseReply(Reply(Series(R"("at":"n1","gpu":"0","peak":"0","latest":"0")") + "," +
                             Series(R"("at":"n1","gpu":"0")", "0.75"))));
-  EXPECT_EQ(read.hosts.at("n1").by_index[0].peak, 0.75F);
+  EXPECT_EQ(read.hosts.at({"n1"}).by_index[0].peak, 0.75F);
 }
 
 TEST(PrometheusReply, AnUnreadableSeriesIsSkippedAndLeavesItsGpuUnknown) {
@@ -57,7 +57,7 @@ TEST(PrometheusReply, AnUnreadableSeriesIsSkippedAndLeavesItsGpuUnknown) {
     const GpuMeasurements read =
         Must(ParseReply(Reply(idle + "," + Series(R"("at":"n1","gpu":"0")", value))));
     EXPECT_EQ(read.skipped.count, 1) << value;
-    EXPECT_FALSE(read.hosts.at("n1").by_index[0].is_known()) << value;
+    EXPECT_FALSE(read.hosts.at({"n1"}).by_index[0].is_known()) << value;
   }
 }
 

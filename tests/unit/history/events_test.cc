@@ -1,6 +1,7 @@
 #include <random>
 
 #include "history_test.h"
+#include "store/outages.h"
 
 namespace slurmlens::history {
 namespace {

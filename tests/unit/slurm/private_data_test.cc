@@ -11,7 +11,7 @@ namespace {
 
 TEST(PrivateDataWords, SingularsAllAndAnyCaseAreRead) {
   EXPECT_EQ(slurm::ReadPrivateDataWords("Job, USERS,events").hidden,
-            (PrivateData{.jobs = true, .users = true}));
+            (PrivateData{.events = true, .jobs = true, .users = true}));
   EXPECT_EQ(slurm::ReadPrivateDataWords("none").hidden, PrivateData());
   const PrivateData all = slurm::ReadPrivateDataWords("all").hidden;
   for (const auto& [word, member] : kPrivateDataWords) EXPECT_TRUE(all.*member) << word;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/hostlist.h"
+#include "base/task_list.h"
 #include "base/text.h"
 #include "model/jobs/job_id.h"
 #include "slurm/values/scalars.h"

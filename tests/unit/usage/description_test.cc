@@ -41,6 +41,20 @@ JobIndex Sweep() {
                  .tres = "cpu=2,mem=1G,gres/gpu=2"}}));
 }
 
+TEST(Descriptions, AnArraysEndAllowsForItsWaitingTasks) {
+  const auto end_with = [](const std::string& tasks,
+                           const std::string& reason = "JobArrayTaskLimit") {
+    const JobIndex index(JobsWith(
+        {{.id = "14_0", .raw_id = "15", .start = "1000", .end = "1600", .time_limit = "10"},
+         {.id = "14_1", .raw_id = "16", .start = "1100", .end = "1700", .time_limit = "10"},
+         {.id = "14_[" + tasks + "]", .state = "PENDING", .reason = reason, .time_limit = "10"}}));
+    return Ask(index, "14").expected_end_time;
+  };
+  EXPECT_EQ(end_with("2%2"), 2200U);
+  EXPECT_EQ(end_with("2-7%2"), 3500U);
+  EXPECT_EQ(end_with("2-7", "JobHeldUser"), std::nullopt);
+}
+
 TEST(Descriptions, EachFormOfIdNamesOneRecord) {
   const JobIndex index = Sweep();
   constexpr std::pair<std::string_view, std::string_view> kCases[] = {

@@ -38,7 +38,7 @@ class GpuUseTest : public testing::Test {
     snapshot.gpu_indices = data.snapshot.gpu_indices;
     if (auto indices = IndexUpdate(snapshot, 0s).Finish()) snapshot.gpu_indices = indices;
     GpuMeasurements measurements{std::chrono::system_clock::from_time_t(now), 600s};
-    measurements.hosts["node1"].by_index = gpus;
+    measurements.hosts[{"node1"}].by_index = gpus;
     snapshot.gpu_measurements = std::make_shared<GpuMeasurements>(std::move(measurements));
     data = Analyze(std::move(snapshot), {.gpu_unused_below = 0.05, .gpu_usage_window = 600s}, data);
     const JobGpuUse& use = data.gpu_use->jobs.at(0);
