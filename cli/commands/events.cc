@@ -73,7 +73,7 @@ class EventsCommand : public Command {
                  : absl::CancelledError();
     }
     const absl::Status ran = RunForEvent(*command_, event);
-    if (ran.ok()) return ran;
+    if (ran.ok()) return absl::OkStatus();
     return absl::AbortedError(fmt::format(
         "{} for {}: {} {}", MessageOf(ran), event.kind(), event.message(),
         cursor_path_ ? "The next run with this cursor file begins with that event."

@@ -42,7 +42,7 @@ class LogPrinter {
     request.add_ids(job_.id());
     absl::Status ended;
     for (Tick ask_at;;) {
-      const absl::Status printed = PrintRest();
+      absl::Status printed = PrintRest();
       if (IsOver(job_) || (!printed.ok() && !absl::IsNotFound(printed))) return printed;
       if (!ended.ok() && !IsTransient(ended)) return ended;
       const Tick now = std::chrono::steady_clock::now();

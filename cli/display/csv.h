@@ -13,7 +13,7 @@ namespace slurmlens::cli {
 // A field that a spreadsheet keeps as text. Quotes alone do not stop it from running a formula, or
 // from reading 007 or a name such as 3-4 as a number or a date, so those get an apostrophe.
 inline std::string CsvText(std::string_view name) {
-  const std::string text = Printable(name);
+  std::string text = Printable(name);
   const std::string_view start = Trim(text).substr(0, 1);
   const bool is_value =
       start.find_first_of("=+-@'") == 0 || EqualsIgnoringCase(text, "true") ||

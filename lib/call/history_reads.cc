@@ -10,7 +10,7 @@ constexpr int kRecentWindows = 25;
 absl::Status ReadHistory(const Context& context, const store::Database::Work& work) {
   const std::shared_ptr<store::Database>& database = context.history().database;
   const absl::Status read = database ? database->Read(work) : absl::OkStatus();
-  if (read.ok()) return read;
+  if (read.ok()) return absl::OkStatus();
   context.inputs().is_repeatable = false;
   return Unavailable("the history cannot be read: {}", MessageOf(read));
 }

@@ -22,7 +22,7 @@ Card Card::Of(const Job& job, const std::optional<GatheredUse>& gathered, const 
   if (gathered) {
     if (card.seconds > 0)
       card.busy_cpus = static_cast<double>(gathered->cpu_milliseconds) / 1e3 / card.seconds;
-    card.tasks = std::max(gathered->tasks, 1U);
+    card.tasks = std::clamp<uint64_t>(gathered->tasks, 1, INT32_MAX);
     if (gathered->memory_bytes > 0) {
       card.memory_bytes = gathered->memory_bytes;
       card.node_memory_bytes = gathered->node_memory_bytes;
@@ -32,6 +32,7 @@ Card Card::Of(const Job& job, const std::optional<GatheredUse>& gathered, const 
   }
   if (sampled != nullptr && sampled->Covers(card.seconds)) {
     card.gpu_busy_ratio = sampled->Mean();
+    card.has_all_samples = sampled->seconds >= 0.95 * card.seconds;
     card.used_gpus = std::ranges::count(sampled->gpus, true, &SampledUse::Gpu::was_used);
     if (sampled->peak_memory_bytes > card.gpu_memory_bytes.value_or(0))
       card.gpu_memory_bytes = sampled->peak_memory_bytes;
@@ -46,6 +47,7 @@ void Card::AddTask(const Card& other) {
   ran_out_of_memory = ran_out_of_memory || other.ran_out_of_memory;
   ran_out_of_time = ran_out_of_time || other.ran_out_of_time;
   tasks = std::max(tasks, other.tasks);
+  has_all_samples = has_all_samples && other.has_all_samples;
   used_gpus = std::max(used_gpus, other.used_gpus);
   KeepHigher(busy_cpus, other.busy_cpus);
   KeepHigher(memory_bytes, other.memory_bytes);

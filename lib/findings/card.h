@@ -24,12 +24,13 @@ struct Card {
   bool ran_out_of_time = false;
 
   std::optional<double> busy_cpus;  // The mean.
-  uint32_t tasks = 1;
+  uint32_t tasks = 1;               // The most that its steps had at once.
   std::optional<uint64_t> memory_bytes;
   std::optional<uint64_t> node_memory_bytes;
 
   std::optional<double> gpu_busy_ratio;
-  uint32_t used_gpus = 0;  // With that ratio.
+  uint32_t used_gpus = 0;        // With that ratio.
+  bool has_all_samples = false;  // As good as all.
   std::optional<uint64_t> gpu_memory_bytes;
 };
 

@@ -40,63 +40,93 @@ uint64_t RoundUp(double value, uint64_t unit) {
 }
 
 uint64_t MemoryFor(uint64_t peak) { return RoundUp(kRoom * static_cast<double>(peak), kGiB); }
-uint32_t CpusFor(const Card& card) { return RoundUp(kRoom * *card.busy_cpus, card.tasks); }
+uint32_t CpusFor(const Case& one) { return RoundUp(kRoom * *one.card.busy_cpus, one.next.tasks); }
+
+const Partition* PartitionOf(const Case& one) {
+  const usage::PartitionUsage* usage =
+      one.site.cluster != nullptr && !one.job().partitions.empty()
+          ? one.site.cluster->FindPartition(one.job().partitions[0])
+          : nullptr;
+  return usage != nullptr ? &usage->partition : nullptr;
+}
+
+uint64_t MostMemory(const Case& one) {
+  const usage::NodeUsage* node = NodeOf(one.job(), one.site);
+  uint64_t most =
+      node != nullptr ? node->node->memory_bytes - node->details->system_memory_bytes : UINT64_MAX;
+  const Partition* partition = PartitionOf(one);
+  if (partition != nullptr && partition->rules && partition->rules->memory.max &&
+      !partition->rules->memory.max->per_cpu)
+    most = std::min(most, partition->rules->memory.max->bytes);
+  return most;
+}
+
+uint64_t MostSeconds(const Case& one) {
+  const Partition* partition = PartitionOf(one);
+  uint64_t most =
+      (partition != nullptr ? partition->max_time_seconds : std::nullopt).value_or(INT32_MAX);
+  const std::string_view partitions =
+      partition != nullptr && partition->rules ? std::string_view(partition->rules->own_qos) : "";
+  for (const std::string_view name : {one.job().qos.view(), partitions}) {
+    const Qos* qos = one.site.qos != nullptr ? one.site.qos->Find(name) : nullptr;
+    if (qos == nullptr) continue;
+    const auto limit = std::ranges::find(qos->limits, RuleNamed("MaxWall"), &Limit::rule);
+    if (limit != qos->limits.end()) most = std::min(most, limit->value);
+  }
+  return most;
+}
 
 std::string OutOfMemory(const Case& one) {
   if (!one.card.ran_out_of_memory) return "";
   const std::string who = one.card.is_of_tasks ? "A task" : "It";
   const uint64_t had = one.next.memory_bytes;
   if (had == 0) return who + " ran out of memory.";
-  const usage::NodeUsage* node = NodeOf(one.job(), one.site);
-  const uint64_t most =
-      node != nullptr ? node->node->memory_bytes - node->details->system_memory_bytes : UINT64_MAX;
+  const uint64_t most = MostMemory(one);
   one.next.memory_bytes = std::max(std::min(2 * had, most), had);
   return fmt::format("{} ran out of its {} of memory{}. {}", who, FormatBytes(had),
                      one.next.nodes > 1 ? " on a node" : "",
                      had < most ? "What it needed is not known, so try more."
-                                : "That was all that its node has, so it needs a larger one.");
+                                : "It can have no more on that node, so it needs a larger one.");
 }
 
 std::string OutOfTime(const Case& one) {
   const uint32_t had = one.next.seconds;
   if (!one.card.ran_out_of_time || had == 0) return "";
-  const usage::PartitionUsage* partition =
-      one.site.cluster != nullptr && !one.job().partitions.empty()
-          ? one.site.cluster->FindPartition(one.job().partitions[0])
-          : nullptr;
-  const uint64_t most =
-      (partition != nullptr ? partition->partition.max_time_seconds : std::nullopt)
-          .value_or(INT32_MAX);
+  const uint64_t most = MostSeconds(one);
   one.next.seconds = std::max<uint64_t>(std::min(2 * uint64_t{had}, most), had);
   return fmt::format(
       "{} reached its time limit of {}. {}", one.card.is_of_tasks ? "A task" : "It",
       FormatSeconds(had),
-      had < most ? "What it needed is not known, so try more."
-                 : "Its partition allows no more, so save checkpoints and go on in another job.");
+      had < most
+          ? "What it needed is not known, so try more."
+          : "Its partition or QOS allows no more, so save checkpoints and go on in another job.");
 }
 
 bool HasJudgedGpus(const Case& one) { return one.is_long_enough() && one.card.gpu_busy_ratio; }
 
+// If not, a GPU may have been used between its samples.
+bool HasSeenAllUse(const Case& one) {
+  return one.ran_whole() && one.card.has_all_samples &&
+         one.card.seconds >= one.site.gpu_window_seconds;
+}
+
 std::string GpusUnused(const Case& one) {
   if (!HasJudgedGpus(one) || one.card.used_gpus > 0) return "";
-  const bool goes_on = !IsFinal(one.job().phase);
-  if (one.ran_whole()) one.next.gpus = 0;
-  return fmt::format("{} its {}. Check that the program finds {}, or ask for none.",
-                     one.card.is_of_tasks ? "No task used"
-                     : goes_on            ? "It has not used"
-                                          : "It never used",
-                     one.job().gpus == 1 ? "GPU" : Plural(one.job().gpus, "GPU"),
-                     one.job().gpus == 1 ? "it" : "them");
+  if (HasSeenAllUse(one)) one.next.gpus = 0;
+  const bool has_one = one.job().gpus == 1;
+  return fmt::format("{} seen to use its {}. Check that the program finds {}, or ask for none.",
+                     one.card.is_of_tasks ? "No task was" : "It was never",
+                     has_one ? "GPU" : Plural(one.job().gpus, "GPU"), has_one ? "it" : "them");
 }
 
 std::string SomeGpusUnused(const Case& one) {
   const uint32_t used = one.card.used_gpus, held = one.job().gpus;
   if (!HasJudgedGpus(one) || used == 0 || used >= held) return "";
-  const uint32_t on_node = (held + one.next.nodes - 1) / one.next.nodes;
-  if (one.card.tasks == 1) one.next.nodes = (used + on_node - 1) / on_node;
-  one.next.gpus = used;
-  return fmt::format("{} used only {} of its {}. Ask for fewer, or have the program use them all.",
-                     one.subject(), used, Plural(held, "GPU"));
+  // On several nodes, it depends on the program which of them it can do without.
+  if (HasSeenAllUse(one) && one.next.nodes == 1) one.next.gpus = used;
+  return fmt::format(
+      "{} was seen to use only {} of its {}. Ask for fewer, or have the program use them all.",
+      one.subject(), used, Plural(held, "GPU"));
 }
 
 std::string LowGpuUse(const Case& one) {
@@ -109,12 +139,12 @@ std::string LowGpuUse(const Case& one) {
   const usage::NodeUsage* node = NodeOf(one.job(), one.site);
   if (one.next.cpus > 0 && card.busy_cpus >= 0.9 * one.next.cpus && node != nullptr &&
       2 * uint64_t{one.next.cpus} * node->gpus.total() <= node->cpus.total() * one.job().gpus) {
-    one.next.cpus = RoundUp(2.0 * one.next.cpus, card.tasks);
+    one.next.cpus = RoundUp(2.0 * one.next.cpus, one.next.tasks);
     return said + " Its CPUs were all busy, so more of them may feed the GPUs better.";
   }
-  if (one.next.gpus == 1 || card.tasks > 1)
+  if (one.next.gpus == 1 || one.next.tasks > 1 || !one.ran_whole())
     return said + " Look at how it loads its data, or try larger batches.";
-  one.next.gpus = one.next.nodes = 1;
+  one.next.gpus = 1;
   return said + " One GPU may be as quick.";
 }
 
@@ -128,8 +158,7 @@ std::string SmallerGpu(const Case& one) {
       one.job(), one.next, RoundUp(kRoom * static_cast<double>(*card.gpu_memory_bytes), kMiB),
       *one.site.cluster);
   if (!choice) return "";
-  one.next.gres = choice->gpus->gres;
-  one.next.gpu_type = choice->gpus->type;
+  one.next.other_gpus = choice->gpus;
   one.next.partition = choice->partition;
   return fmt::format("{} used at most {} of GPU memory, at {} busy. The model {} would hold it.",
                      one.subject(), FormatBytes(*card.gpu_memory_bytes),
@@ -147,7 +176,7 @@ std::string SerialJob(const Case& one) {
       one.card.busy_cpus > 1.1)
     return "";
   const uint32_t had = std::exchange(one.next.cpus, 1);
-  one.next.nodes = 1;
+  one.next.nodes = one.next.tasks = 1;
   return fmt::format("{} kept one of its {} CPUs busy, so it seems to be serial.", one.subject(),
                      had);
 }
@@ -157,12 +186,13 @@ std::string TooManyCpus(const Case& one) {
   if (!HasIdleCpus(one) || *one.card.busy_cpus >= kLittle * one.next.cpus) return "";
   const uint32_t had = one.next.cpus;
   const uint32_t enough =
-      std::max<uint32_t>(CpusFor(one.card), RoundUp(2.0 * one.next.gpus, one.card.tasks));
-  if (2 * enough > had || one.card.tasks < one.next.nodes) return "";
+      std::max<uint32_t>(CpusFor(one), RoundUp(2.0 * one.next.gpus, one.next.tasks));
+  if (2 * enough > had) return "";
   one.next.cpus = enough;
   return fmt::format(
-      "{} kept {} of its {} CPUs busy on average.", one.subject(),
-      *one.card.busy_cpus < 0.1 ? "under 0.1" : fmt::format("{:.1f}", *one.card.busy_cpus), had);
+      "{} kept {} of its {} CPUs busy on average, so {} would do.", one.subject(),
+      *one.card.busy_cpus < 0.1 ? "under 0.1" : fmt::format("{:.1f}", *one.card.busy_cpus), had,
+      enough);
 }
 
 std::string TooMuchMemory(const Case& one) {
@@ -181,8 +211,8 @@ std::string TooMuchMemory(const Case& one) {
 std::string StrandsGpus(const Case& one) {
   const Job& job = one.job();
   const usage::NodeUsage* node = NodeOf(job, one.site);
-  if (node == nullptr || job.gpus == 0 || !one.is_long_enough() ||
-      one.next.nodes != job.nodes.size())
+  if (node == nullptr || job.gpus == 0 || !one.ran_whole() || !one.card.busy_cpus ||
+      !one.card.node_memory_bytes)
     return "";
   const auto nodes = static_cast<double>(job.nodes.size());
   const double share = job.gpus / nodes / static_cast<double>(node->gpus.total());
@@ -190,11 +220,10 @@ std::string StrandsGpus(const Case& one) {
   const double most = 1 - kLittle * (1 - share);
   const double cpus = nodes * static_cast<double>(node->cpus.total());
   const double memory = nodes * static_cast<double>(node->memory_bytes.total());
-  const uint32_t fair_cpus = std::max<uint32_t>(RoundUp(share * cpus, one.card.tasks),
-                                                one.card.busy_cpus ? CpusFor(one.card) : 0);
-  const uint64_t fair_memory =
-      std::max(static_cast<uint64_t>(share * memory / nodes) / kMiB * kMiB,
-               one.card.node_memory_bytes ? MemoryFor(*one.card.node_memory_bytes) : 0);
+  const uint32_t fair_cpus =
+      std::max<uint32_t>(RoundUp(share * cpus, one.next.tasks), CpusFor(one));
+  const uint64_t fair_memory = std::max(static_cast<uint64_t>(share * memory / nodes) / kMiB * kMiB,
+                                        MemoryFor(*one.card.node_memory_bytes));
   std::vector<std::string_view> taken;
   if (job.resources->cpus.value_or(0) > most * cpus && fair_cpus <= most * cpus) {
     taken.emplace_back("CPUs");
@@ -251,7 +280,8 @@ Site Site::Of(const usage::Analysis& data, const usage::Visibility& visibility) 
   const auto& config = data.snapshot.layout.config;
   const uint32_t period = config && config->gather_seconds > 0 ? config->gather_seconds : 30;
   return {IsOpen(visibility.nodes) && IsOpen(visibility.partitions) ? data.cluster.get() : nullptr,
-          std::max(10 * period, 60U)};
+          std::max(10 * period, 60U), static_cast<uint32_t>(Seconds(data.rules.gpu_usage_window)),
+          data.snapshot.accounting.qos.get()};
 }
 
 std::vector<Finding> Judge(const Card& card, const Site& site) {
@@ -261,7 +291,7 @@ std::vector<Finding> Judge(const Card& card, const Site& site) {
   for (const FindingRow& row : kFindings) {
     std::string message = row.check({card, site, next});
     if (message.empty()) continue;
-    found.push_back({row.kind, std::move(message)});
+    found.push_back({row.kind, message + next.Caveats(row.parts)});
     parts.push_back(row.parts);
   }
   for (size_t i = 0; i < found.size(); ++i) found[i].flags = next.Flags(parts[i]);

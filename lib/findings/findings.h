@@ -22,8 +22,10 @@ struct Site {
   static Site Of(const usage::Analysis& data, const usage::Visibility& visibility);
 
   const usage::Cluster* cluster =
-      nullptr;                 // Null if its nodes or partitions are unknown or private.
-  uint32_t least_seconds = 0;  // A shorter run is not judged by what it used.
+      nullptr;                      // Null if its nodes or partitions are unknown or private.
+  uint32_t least_seconds = 0;       // A shorter run is not judged by what it used.
+  uint32_t gpu_window_seconds = 0;  // Of a shorter run, a GPU's short bursts may have been missed.
+  const QosTable* qos = nullptr;
 };
 
 std::vector<Finding> Judge(const Card& card, const Site& site);

@@ -43,7 +43,8 @@ std::optional<uint64_t> MemoryOfModel(std::string_view model) {
 std::optional<GpuChoice> FindSmallerGpu(const Job& job, const NextRequest& request, uint64_t bytes,
                                         const usage::Cluster& cluster) {
   std::optional<GpuChoice> best;
-  const uint64_t own = MemoryOfModel(request.gpu_type).value_or(0);
+  const uint64_t own =
+      request.held_gpus != nullptr ? MemoryOfModel(request.held_gpus->type).value_or(0) : 0;
   for (const usage::PartitionUsage& usage : cluster.partitions()) {
     const std::string_view partition = usage.partition.name;
     const bool is_own = Contains(job.partitions, partition);

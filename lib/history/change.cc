@@ -140,7 +140,8 @@ void Change::Notify(const Job& job, EventKind kind, std::string detail) {
   if (IsRemainder(job)) {
     stored = RunOfArray(job, *history_.queue, arena);
   } else {
-    EditRuns(job.raw_id, [&](Runs& runs, CompactArena&) { MergeQueued(runs, job, observation_); });
+    EditRuns(job.raw_id,
+             [&](Runs& runs, CompactArena& own) { MergeQueued(runs, job, observation_, own); });
     for (const JobRun& run : store::RunsWithRawId(connection_, job.raw_id, arena)) {
       if (run.is_open() && run.submit_time == job.submit_time) stored = run;
     }

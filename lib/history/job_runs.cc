@@ -31,13 +31,21 @@ bool IsRunOfRow(const JobRun& known, const Job& row) {
          (known.end_time ? known.end_time == row.end_time : known.time >= row.start_time);
 }
 
+// For how long `before` had held the GPUs that `after` lacks.
+uint32_t GpuSecondsOfMore(const Job& before, const Job& after, UnixTime time) {
+  const int64_t seconds = std::max<int64_t>(int64_t{time} - before.start_time.value_or(time), 0);
+  return std::clamp<int64_t>((int64_t{before.gpus} - after.gpus) * seconds, 0, INT32_MAX);
+}
+
 // The row before a resize may come only after the one that follows it.
-JobRun* AddPartBeforeResize(Runs& runs, const Job& part) {
+JobRun* AddPartBeforeResize(Runs& runs, const Job& part, CompactArena& arena) {
   const auto whole = std::ranges::find_if(runs, [&](const JobRun& known) {
     return MayBeOneJob(known, part) && known.from_accounting && MayFollowResize(known) &&
            part.start_time && part.start_time < known.start_time;
   });
   if (whole == runs.end()) return nullptr;
+  arena.Edit(whole->extras).released_gpu_seconds +=
+      part.extras->released_gpu_seconds + GpuSecondsOfMore(part, *whole, *whole->start_time);
   whole->submit_time = part.submit_time;
   whole->eligible_time = part.eligible_time;
   whole->start_time = part.start_time;
@@ -52,7 +60,7 @@ Job WithWhatOnlyControllerKnows(Job row, const JobRun& known) {
     row.has_script = known.has_script;
     if (row.script->batch_node >= std::max<size_t>(row.nodes.size(), 1)) row.nodes = known.nodes;
   }
-  if (known.gpus > row.gpus && !known.nodes.empty()) {
+  if (known.gpus > row.gpus && !known.nodes.empty() && row.extras->released_gpu_seconds == 0) {
     row.gpus = known.gpus;
     row.resources = known.resources;
   }
@@ -84,7 +92,8 @@ void EndWithoutOutcome(JobRun& run, UnixTime time, CompactArena& arena) {
 
 }  // namespace
 
-JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation) {
+JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation,
+                    CompactArena& arena) {
   // While a requeued job completes, Slurm has raised its count of restarts and reset its start.
   const bool may_be_reset = HasReleased(job.state) && (job.restart_count > 0U || job.nodes.empty());
   if (job.phase == Phase::kUnknown || may_be_reset) return nullptr;
@@ -102,7 +111,14 @@ JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation) 
   if (is_outdated) return &run;
   if (run.stage == RunStage::kLost) run.holds_events = false;
   const bool has_moved = is_new || stage != run.stage || job.state != run.state;
+  // Accounting has the exact time of a resize.
+  const bool has_shrunk = run.stage == RunStage::kRunning && !job.nodes.empty() &&
+                          job.nodes.size() < run.nodes.size() && !HasReleased(job.state);
+  const uint32_t released =
+      run.extras->released_gpu_seconds +
+      (has_shrunk ? GpuSecondsOfMore(run, job, job.end_time.value_or(observation.time)) : 0);
   static_cast<Job&>(run) = job;
+  if (released > 0) arena.Edit(run.extras).released_gpu_seconds = released;
   run.stage = stage;
   run.was_open |= run.is_open();
   run.is_public = observation.is_public;
@@ -112,7 +128,8 @@ JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation) 
   if (stage == RunStage::kEnded) {
     run.time = std::min(job.end_time.value_or(observation.time), kStillWaiting - 1);
     if (!observation.is_news) run.is_end_counted = run.is_outcome_counted = true;
-    run.wants_lookup |= observation.has_accounting && observation.is_news && LacksEndCause(run);
+    run.wants_lookup |=
+        observation.has_accounting && observation.is_news && (LacksEndCause(run) || released > 0);
   }
   return &run;
 }
@@ -120,7 +137,7 @@ JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation) 
 JobRun* MergeAccounted(Runs& runs, const Job& row, const JobTable& queue,
                        const Observation& observation, UnixTime counted_since,
                        CompactArena& arena) {
-  if (row.state == "RESIZING") return AddPartBeforeResize(runs, row);
+  if (row.state == "RESIZING") return AddPartBeforeResize(runs, row, arena);
   auto found =
       std::ranges::find_if(runs, [&](const JobRun& known) { return IsRunOfRow(known, row); });
   // The controller's record is the better one, and is yet to come.
@@ -134,6 +151,8 @@ JobRun* MergeAccounted(Runs& runs, const Job& row, const JobTable& queue,
     JobExtras& extras = arena.Edit(run.extras);
     if (!extras.cancelled_by && run.state == row.state)
       extras.cancelled_by = row.extras->cancelled_by;
+    if (row.extras->released_gpu_seconds > 0 && row.start_time == run.start_time)
+      extras.released_gpu_seconds = row.extras->released_gpu_seconds;
     if (extras.failed_node.empty()) extras.failed_node = row.extras->failed_node;
     return nullptr;
   }
@@ -160,6 +179,9 @@ void MarkRequeued(JobRun& run, UnixTime time, const Observation& observation, Co
 }
 
 void MarkLost(JobRun& run, const Observation& observation, CompactArena& arena) {
+  // It is known to have run only until it was last seen.
+  if (const auto seconds = RunSeconds(run, std::max(observation.last_reading, run.observed)))
+    arena.Edit(run.extras).run_seconds = seconds;
   run.stage = RunStage::kLost;
   EndWithoutOutcome(run, observation.time, arena);
   if (observation.is_news) run.observed = observation.time;

@@ -16,12 +16,14 @@ struct Observation {
   bool is_public = false;
   bool has_accounting = false;  // It can be asked for what the record does not tell.
   bool is_news = true;          // If not, an end that it shows may have been counted already.
+  UnixTime last_reading = 0;    // Of the queue, before this one.
 };
 
 // Each of these four may leave the runs out of order, and to be linked.
 
 // Takes a record of the controller. Returns its run, or null if the record says nothing.
-JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation);
+JobRun* MergeQueued(Runs& runs, const Job& job, const Observation& observation,
+                    CompactArena& arena);
 
 // Takes a row of accounting that has ended. Returns its run if that has changed.
 JobRun* MergeAccounted(Runs& runs, const Job& row, const JobTable& queue,

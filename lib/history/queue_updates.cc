@@ -17,7 +17,8 @@ constexpr Duration kLeastGapOfNodes = std::chrono::minutes(5);
 constexpr uint32_t kLeastSecondsBetweenGaps = 300;
 
 bool IsSameToHistory(const Job& a, const Job& b) {
-  if (a.state != b.state || a.submit_time != b.submit_time || a.restart_count != b.restart_count)
+  if (a.state != b.state || a.submit_time != b.submit_time || a.restart_count != b.restart_count ||
+      a.gpus != b.gpus)
     return false;
   return !IsFinal(a.phase) || (a.end_time == b.end_time && a.exit_code == b.exit_code &&
                                a.signal == b.signal && a.tasks == b.tasks);
@@ -82,10 +83,10 @@ class QueueComparison {
     if (before != nullptr && IsSameToHistory(*before, job) && !WasTooOld(job)) return;
     const bool had_ended = before != nullptr && IsFinal(before->phase);
     if (before == nullptr && IsInArray(job)) NoteArray(job);
-    change_.EditRuns(job.raw_id, [&](Runs& runs, CompactArena&) {
+    change_.EditRuns(job.raw_id, [&](Runs& runs, CompactArena& arena) {
       // Its runs have been dropped, or none is kept.
       const bool was_counted = had_ended && runs.empty();
-      JobRun* run = MergeQueued(runs, job, change_.observation());
+      JobRun* run = MergeQueued(runs, job, change_.observation(), arena);
       if (run == nullptr || !was_counted) return;
       run->is_end_counted = true;
       run->is_outcome_counted = run->has_outcome();
@@ -147,7 +148,7 @@ class QueueComparison {
     const bool is_elsewhere = job.cause == Cause::kStartedElsewhere;
     const auto passed = std::chrono::floor<std::chrono::seconds>(next_.read_at - last_.read_at);
     change_.EditRuns(job.raw_id, [&](Runs& runs, CompactArena& arena) {
-      const JobRun* known = MergeQueued(runs, job, change_.observation());
+      const JobRun* known = MergeQueued(runs, job, change_.observation(), arena);
       // A poll may have seen its end.
       if (!is_elsewhere && (known == nullptr || known->is_open()))
         LoseEndOf(job, std::min<UnixTime>(last_.now, next_.now - passed.count()));
@@ -221,8 +222,9 @@ void AddQueue(store::Connection& connection, History& history, const QueueReadin
   if (is_new) Advance(last, reading, history);
   history.gathers_use = reading.gathers_use;
   // What had ended by the first reading may have been counted before a restart.
-  Change change(connection, history,
-                {history.now, reading.is_public, reading.has_accounting, last.queue != nullptr});
+  Change change(
+      connection, history,
+      {history.now, reading.is_public, reading.has_accounting, last.queue != nullptr, last.now});
   if (is_new) QueueComparison(last, reading, change).CompareAll();
   if (last.now != 0 && std::chrono::seconds(int64_t{history.now} - last.now) >
                            std::max(kLeastGapOfNodes, 3 * reading.period)) {

@@ -219,7 +219,7 @@ RunsOfJob FindRuns(const Context& context, const JobId& id, const Job& job, Comp
   }
   // The record may be later than the history. It is as visible as the job is.
   const history::Observation now{context.history().now};
-  JobRun* own = IsRemainder(job) ? nullptr : history::MergeQueued(runs, job, now);
+  JobRun* own = IsRemainder(job) ? nullptr : history::MergeQueued(runs, job, now, arena);
   const std::optional<int64_t> own_row = own != nullptr ? std::optional(own->row) : std::nullopt;
   history::Link(runs, now, arena);
 

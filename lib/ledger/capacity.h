@@ -2,8 +2,6 @@
 
 // What store/capacity.h is given of a snapshot.
 
-#include <cmath>
-
 #include "model/snapshot.h"
 #include "store/capacity.h"
 #include "usage/counting/cluster.h"
@@ -19,7 +17,9 @@ inline store::GpusByState GpusByStateIn(const usage::Cluster& cluster) {
 
 // As long as it takes for data to be stale. The seconds of two readings are each rounded.
 inline uint32_t MaxGapOfNodes(const Snapshot& snapshot) {
-  return std::ceil(3 * Seconds(snapshot.health(SourceId::kNodes).period)) + 1;
+  return std::chrono::ceil<std::chrono::seconds>(3 * snapshot.health(SourceId::kNodes).period)
+             .count() +
+         1;
 }
 
 }  // namespace slurmlens::ledger

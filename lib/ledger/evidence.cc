@@ -17,7 +17,9 @@ constexpr double kStrongEvidence = 6.5;
 // How much likelier than not a named node must be bad.
 constexpr double kLeastOdds = 5;
 // A user who mends a script fails again and again, and Slurm picks the same node each time.
-constexpr double kMaxEvidenceOfOneUser = 3.5;
+constexpr double kMaxEvidenceOfOneCause = 3.5;
+// Jobs that start together may do so some seconds apart.
+constexpr uint32_t kSecondsOfOneWave = 3;
 
 double Gain(double chance) { return std::log(1 + kKilledShare * (1 - chance) / chance); }
 double Bounded(double evidence) { return std::clamp(evidence, 0.0, kMaxEvidence); }
@@ -68,18 +70,25 @@ class Scale {
   }
 
  private:
-  struct OfUser {
-    // A failure counts in full only if the jobs that were submitted with it ran well elsewhere.
+  class OfUser {
+   public:
+    // An array's last tasks can all be broken, and run on one node. So a failure counts in full
+    // only if jobs that were submitted with it ran well elsewhere, and one of those started after
+    // it.
     double Allow(const WeighedRun& run, double gain) {
-      const int64_t successes = run.of_batch.runs - run.of_batch.failures;
-      if (run.is_node_failure || successes > run.of_batch.failures) return gain;
-      gain = std::min(gain / ++failures, kMaxEvidenceOfOneUser - evidence);
-      evidence += gain;
+      const bool ran_well = 2 * run.of_batch.failures < run.of_batch.runs;
+      if (run.is_node_failure || (ran_well && run.last_good_start > run.start + kSecondsOfOneWave))
+        return gain;
+      double& given = ran_well ? of_batches_[run.batch] : of_others_;
+      gain = std::min(ran_well ? gain : gain / ++other_failures_, kMaxEvidenceOfOneCause - given);
+      given += gain;
       return gain;
     }
 
-    int failures = 0;
-    double evidence = 0;
+   private:
+    absl::flat_hash_map<uint32_t, double> of_batches_;
+    double of_others_ = 0;
+    int other_failures_ = 0;
   };
 
   const Tally all_;

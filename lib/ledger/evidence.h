@@ -24,6 +24,7 @@ struct Tally {
 
 struct WeighedRun {
   uint32_t id = 0;  // The same on each of its nodes.
+  UnixTime start = 0;
   UnixTime end = 0;
   uint32_t user = 0;
   uint32_t batch = 0;
@@ -33,6 +34,7 @@ struct WeighedRun {
   // On other nodes.
   Tally of_user;
   Tally of_batch;
+  UnixTime last_good_start = 0;  // Of the runs of its batch that succeeded.
 };
 
 struct Suspect {

@@ -55,6 +55,7 @@ void FailureSearch::Read(const Scan::Part& part, const SelectGroup& selects) {
     });
     if (!user) continue;
     const WeighedRun run{.id = static_cast<uint32_t>(all_.runs),
+                         .start = entry.start,
                          .end = end,
                          .user = *user,
                          .batch = own[0].value,
@@ -65,6 +66,8 @@ void FailureSearch::Read(const Scan::Part& part, const SelectGroup& selects) {
     if (is_second_pass_) {
       by_user_[run.user].Add(IsOwnFailure(run));
       AddIfListed(run.batch, run, by_batch_);
+      if (!own[0].is_blamed && by_batch_.contains(run.batch))
+        last_good_starts_[run.batch] = std::max(last_good_starts_[run.batch], run.start);
     } else {
       all_.Add(IsOwnFailure(run));
       node_failures_ += run.is_node_failure ? 1 : 0;
@@ -105,6 +108,7 @@ std::vector<FailingNode> FailureSearch::Finish() {
     for (WeighedRun& run : node.suspect.runs) {
       run.of_user = by_user_[run.user] - node.by_user[run.user];
       run.of_batch = by_batch_[run.batch] - node.by_batch[run.batch];
+      run.last_good_start = last_good_starts_[run.batch];
     }
     suspects.push_back({name, std::move(node.suspect.runs)});
   }

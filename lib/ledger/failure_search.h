@@ -51,6 +51,7 @@ class FailureSearch {
   int64_t node_failures_ = 0;
   std::vector<Tally> by_user_;
   absl::flat_hash_map<uint32_t, Tally> by_batch_;
+  absl::flat_hash_map<uint32_t, UnixTime> last_good_starts_;  // By batch.
 };
 
 }  // namespace slurmlens::ledger

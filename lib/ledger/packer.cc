@@ -65,7 +65,10 @@ void Packer::Add(const JobRun& run, UnixTime end, const usage::Analysis& data,
                  store::LedgerChunk& chunk) {
   const UnixTime start = std::min(*run.start_time, end);
   const uint32_t seconds = std::min(RunSeconds(run, end).value_or(end - start), end - start);
-  const double share = seconds < end - start ? static_cast<double>(seconds) / (end - start) : 1;
+  // Neither a suspension nor a resize has its time, so each is spread over the run.
+  const double resized =
+      static_cast<double>(run.extras->released_gpu_seconds) / std::max(run.gpus, 1U);
+  const double share = end > start ? (seconds + resized) / (end - start) : 1;
   const UnixTime submitted = run.submit_time.value_or(start);
   store::LedgerEntry entry{.outcome = static_cast<uint32_t>(OutcomeOf(run)),
                            .begins_run = true,

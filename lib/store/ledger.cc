@@ -14,7 +14,7 @@ bool IsInLedger(const JobRun& run) { return !run.is_open() && run.has_started();
 auto WhatLedgerHas(const JobRun& run) {
   return std::tuple(run.time, run.start_time.get(), run.state.view(), run.gpus, run.number > 0,
                     run.from_accounting, run.is_public, run.extras->failed_node.view(),
-                    run.nodes.size(), run.sampled.seconds);
+                    run.nodes.size(), run.sampled.seconds, run.extras->released_gpu_seconds);
 }
 
 template <typename T>

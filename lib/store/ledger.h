@@ -44,7 +44,7 @@ struct LedgerEntry {
   uint32_t begins_model : 1;
   uint32_t follows_requeue : 1;
   UnixTime start;
-  float gpus;              // Less the share of the run for which it was suspended.
+  float gpus;              // The mean over its time, which a suspension lowers.
   uint32_t wait_seconds;   // kNoWait if it is not known.
   uint16_t end;            // In seconds from the start of its chunk.
   uint16_t delay_seconds;  // From its submission until it was eligible.

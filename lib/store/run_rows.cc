@@ -43,6 +43,7 @@ void WriteResources(const JobResources& resources, stored::Run& out) {
   if (resources.memory_bytes) out.set_memory(*resources.memory_bytes / kMiB);
   if (resources.min_memory_bytes) out.set_min_memory(*resources.min_memory_bytes / kMiB);
   if (resources.gpus_per_node) out.set_gpus_per_node(*resources.gpus_per_node);
+  out.set_request(32 * uint64_t{std::max(resources.tasks, 1U) - 1} + resources.asked_by);
   out.set_shards(resources.shards);
   out.set_billing(resources.billing);
   Add(resources.features, *out.mutable_features());
@@ -69,13 +70,14 @@ void WriteExtras(const JobExtras& extras, stored::Run& out) {
   if (extras.first_submit_time)
     out.set_first_submit_time(int64_t{*extras.first_submit_time} - out.submit_time());
   if (extras.run_seconds) out.set_run_seconds(*extras.run_seconds);
+  out.set_released_gpu_seconds(extras.released_gpu_seconds);
   if (extras.cancelled_by) out.set_cancelled_by(*extras.cancelled_by);
 }
 
 void WriteUse(const JobRun& run, stored::Run& out) {
   if (const std::optional<GatheredUse>& use = run.gathered) {
     for (const uint64_t value :
-         {use->cpu_milliseconds, use->memory_bytes >> 10, uint64_t{use->tasks},
+         {use->cpu_milliseconds, use->memory_bytes >> 10, use->tasks,
           (use->memory_bytes - use->node_memory_bytes) >> 10, use->gpu_memory_bytes >> 10})
       out.add_gathered(value);
     while (out.gathered_size() > 1 && *out.gathered().rbegin() == 0)
@@ -99,7 +101,7 @@ void ReadUse(const stored::Run& in, JobRun& run) {
                     .memory_bytes = gathered(1) << 10,
                     .node_memory_bytes = (gathered(1) - gathered(3)) << 10,
                     .gpu_memory_bytes = gathered(4) << 10,
-                    .tasks = static_cast<uint32_t>(gathered(2))};
+                    .tasks = gathered(2)};
   }
   run.was_use_read = run.gathered || (in.flags() & kUseWasRead) != 0;
   if (in.sampled_size() < 2) return;
@@ -168,7 +170,9 @@ class RecordReader {
   UnixTime Time(int64_t since_submit) const { return in_.submit_time() + since_submit; }
 
   CompactPtr<JobResources> Resources() {
-    JobResources resources{.shards = in_.shards(),
+    JobResources resources{.asked_by = static_cast<uint8_t>(in_.request() % 32),
+                           .tasks = static_cast<uint32_t>(in_.request() / 32 + 1),
+                           .shards = in_.shards(),
                            .billing = in_.billing(),
                            .features = List(in_.features()),
                            .constraint = Text(in_.constraint()),
@@ -202,6 +206,7 @@ class RecordReader {
     if (in_.has_first_submit_time()) extras.first_submit_time = Time(in_.first_submit_time());
     if (in_.has_run_seconds()) extras.run_seconds = in_.run_seconds();
     if (in_.has_cancelled_by()) extras.cancelled_by = in_.cancelled_by();
+    extras.released_gpu_seconds = in_.released_gpu_seconds();
     return arena_.CopyValue(extras);
   }
 

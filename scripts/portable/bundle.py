@@ -79,6 +79,8 @@ def notice_of(package: Package, environment: Path) -> str:
     if package["name"] == "utfcpp":  # Its terms are at the top of its header.
         header = next(file for file in package["files"] if file.endswith("/utf8.h"))
         return (environment / header).read_text().split("#ifndef")[0]
+    if package["name"] == "libsqlite":
+        return "SQLite is in the public domain: https://sqlite.org/copyright.html\n"
     sys.exit(f"bundle.py: {package['name']} has no licence notice")
 
 

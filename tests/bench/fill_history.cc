@@ -78,7 +78,7 @@ void Gather(store::Connection& connection) {
     JobRun run = stored;
     const uint64_t on_node = (run.raw_id % 15000 + 100) * kMiB;
     run.gathered = {uint64_t{run.raw_id} % 7000 * 1001, on_node * run.nodes.size(), on_node, 0,
-                    static_cast<uint32_t>(run.nodes.size())};
+                    run.nodes.size()};
     run.wants_use = false;
     store::SaveRun(connection, run, &stored);
   }

@@ -74,7 +74,7 @@ void AddSpread(const std::vector<Card>& cards, v1::Job& out) {
 
 // A task that failed at once says nothing of what the others need. While tasks are left, one of
 // them may be the largest, so only what has run out is told.
-void AddFindingsOfTasks(const std::vector<Card>& cards, bool has_ended, const findings::Site& site,
+void AddFindingsOfTasks(const std::vector<Card>& cards, bool has_ended, findings::Site site,
                         v1::Job& out) {
   std::optional<Card> largest;
   for (const Card& card : cards) {
@@ -84,8 +84,8 @@ void AddFindingsOfTasks(const std::vector<Card>& cards, bool has_ended, const fi
     if (!largest) largest = card;
     largest->AddTask(card);
   }
-  if (largest)
-    AddFindings(*largest, {site.cluster, has_ended ? site.least_seconds : UINT32_MAX}, out);
+  if (!has_ended) site.least_seconds = UINT32_MAX;
+  if (largest) AddFindings(*largest, site, out);
 }
 
 }  // namespace

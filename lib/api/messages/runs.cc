@@ -38,7 +38,9 @@ void Fill(const Context& context, const JobRun& run, v1::Run& out) {
   if (job.submit_time) out.mutable_submit_time()->set_seconds(*job.submit_time);
   if (job.start_time) out.mutable_start_time()->set_seconds(*job.start_time);
   if (job.end_time) out.mutable_end_time()->set_seconds(*job.end_time);
-  if (const auto seconds = RunSeconds(job, context.history().now)) out.set_run_seconds(*seconds);
+  if (const auto seconds = RunSeconds(job, context.history().now);
+      seconds && run.stage != RunStage::kLost)
+    out.set_run_seconds(*seconds);
   for (const std::string_view node : job.nodes) out.add_nodes()->assign(node);
   if (KnowsGpus(context, job)) out.set_gpus(job.gpus);
   if (!job.extras->failed_node.empty()) out.mutable_failed_node()->assign(job.extras->failed_node);

@@ -76,10 +76,9 @@ absl::Status CheckMayAsk(const Context& context, ledger::GroupBy by, v1::Snapsho
   const Visibility& visibility = context.visibility;
   if (by == ledger::GroupBy::kNode) RETURN_IF_ERROR(context.Check(visibility.nodes, "nodes"));
   if (IsOpen(visibility.usage) || context.SeesOwnJobsOnly()) return absl::OkStatus();
-  const absl::Status hidden =
-      context.Check(visibility.usage, visibility.in_force.usage   ? "usage"
-                                      : visibility.in_force.users ? "users"
-                                                                  : "accounts");
+  absl::Status hidden = context.Check(visibility.usage, visibility.in_force.usage   ? "usage"
+                                                        : visibility.in_force.users ? "users"
+                                                                                    : "accounts");
   if (!context.HasUid()) return hidden;
   AddWarning("own_jobs_only", "only your own jobs are summed: " + MessageOf(hidden), out);
   return absl::OkStatus();

@@ -159,7 +159,8 @@ absl::Status Recorder::Write(const Update& update) {
       last->database->Write([&](store::Connection& connection) { update(connection, next); });
   // A change that wrote nothing does not show that the disk has room again.
   if (!written.ok() || next.queue != last->queue) storage_.NoteWrite(written);
-  Publish(written.ok() ? std::move(next) : *last);
+  if (!written.ok()) next = *last;
+  Publish(std::move(next));
   if (last->database->last_event() != last_event) on_events_();
   return written;
 }

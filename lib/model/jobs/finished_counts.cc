@@ -18,7 +18,9 @@ std::string FirstPartition(const Job& job) {
 void FinishedCounts::AddRun(const JobRun& run) {
   if (const uint64_t seconds = RunSeconds(run, 0).value_or(0); run.gpus > 0 && seconds > 0) {
     GpuSeconds& sums = gpu_seconds[FirstPartition(run)];
-    sums.by_outcome[static_cast<size_t>(OutcomeOf(run))] += run.gpus * seconds;
+    sums.by_outcome[static_cast<size_t>(OutcomeOf(run))] +=
+        run.gpus * seconds + run.extras->released_gpu_seconds;
+    sums.by_use.back() += run.extras->released_gpu_seconds;
     const auto by_class = run.sampled.ByClass(run.gpus, seconds);
     for (size_t i = 0; i < by_class.size(); ++i) sums.by_use[i] += by_class[i] * seconds;
   }

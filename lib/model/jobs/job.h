@@ -72,6 +72,16 @@ struct JobOptions {
   bool has_several_gres = false;  // In its --gres.
 };
 
+// Which of `sbatch`'s options a job used, where that decides which can override them. The database
+// stores these numbers.
+enum AskedBy : uint8_t {
+  kByTotalGpus = 1,
+  kByGpusPerTask = 2,  // Or for each socket.
+  kByGpuType = 4,
+  kByCpusPerGpu = 8,
+  kByWholeNodes = 16
+};
+
 // Held if started, else asked for; over all nodes, for one task. Jobs of one size share one.
 struct JobResources {
   CompactOptional<uint32_t> node_count;
@@ -80,7 +90,9 @@ struct JobResources {
   // As asked for: for each node, or for each CPU with --mem-per-cpu. `squeue` does not say which.
   CompactOptional<uint64_t> min_memory_bytes;
   CompactOptional<uint32_t> gpus_per_node;  // Where the request fixes it.
-  std::array<char, 3> unused{};             // Padding would keep equal values from being shared.
+  uint8_t asked_by = 0;          // Bits of AskedBy. Accounting has neither this nor `tasks`.
+  std::array<char, 2> unused{};  // Padding would keep equal values from being shared.
+  uint32_t tasks = 1;
   uint32_t shards = 0;
   uint32_t billing = 0;
   CompactList<TypedGpus> gpu_types;  // The part of Job::gpus whose type Slurm names.
@@ -113,6 +125,7 @@ struct JobExtras {
   CompactOptional<uint32_t> run_seconds;   // Only if it is suspended, or finished after it was.
   CompactOptional<uint32_t> cancelled_by;  // A uid. Only accounting has it.
   std::array<char, 2> unused{};            // Padding would keep equal values from being shared.
+  uint32_t released_gpu_seconds = 0;       // What the GPUs that it gave up in a resize had run for.
 };
 
 // One record of the queue. Its text, lists and shared parts belong to its JobTable. Text is valid

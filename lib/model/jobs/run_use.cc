@@ -74,12 +74,11 @@ std::optional<GatheredUse> SumSteps(std::span<const Step* const> steps) {
     (RunsTasks(*step) ? with_tasks : others).push_back(step);
     sum.cpu_milliseconds += step->use->cpu_milliseconds;
     sum.gpu_memory_bytes = std::max(sum.gpu_memory_bytes, step->use->gpu_memory_bytes);
-    // The step `extern` has a task on each node.
-    sum.tasks = std::max(sum.tasks, RunsTasks(*step) ? step->use->tasks : 1);
   }
   if (with_tasks.empty() &&
       std::ranges::count(others, "extern", &Step::number) == std::ssize(others))
     return std::nullopt;
+  sum.tasks = std::max<uint64_t>(PeakOf(with_tasks, &GatheredUse::tasks).peak, 1);
   sum.memory_bytes = PeakOfRun(with_tasks, others, &GatheredUse::memory_bytes);
   sum.node_memory_bytes = PeakOfRun(with_tasks, others, &GatheredUse::node_memory_bytes);
   return sum;

@@ -21,7 +21,7 @@ struct GatheredUse {
   uint64_t memory_bytes = 0;       // The peak, over all nodes.
   uint64_t node_memory_bytes = 0;  // No node's peak was higher.
   uint64_t gpu_memory_bytes = 0;   // The peak of one task, over its GPUs.
-  uint32_t tasks = 0;              // Of the widest step.
+  uint64_t tasks = 0;              // The most at once.
 };
 
 // Nothing unless there are steps, and each has ended and was measured.

@@ -102,6 +102,20 @@ bool LeadsTo(const AccountedRow& row, const AccountedRow& next, const Submission
          (later.id.kind == JobId::Kind::kArrayTask && row.record.job.name == later.name);
 }
 
+// Of the GPUs that a row before a resize has, and the last row lacks.
+uint32_t ReleasedGpuSeconds(const AccountedRow& part, const AccountedRow& last) {
+  const auto gpus_of = [](const JobRecord& record) {
+    return ParseResources(record.fields.resources, record.builder.gpu_gres())
+        .value_or(Resources())
+        .gpus;
+  };
+  const Job& job = part.record.job;
+  const int64_t seconds =
+      job.start_time && job.end_time ? int64_t{*job.end_time} - *job.start_time : 0;
+  return std::clamp<int64_t>((int64_t{gpus_of(part.record)} - gpus_of(last.record)) * seconds, 0,
+                             INT32_MAX);
+}
+
 // The last row decides, and the earlier ones of the same job add to it. The rows of its last run
 // are taken off `rows`.
 absl::Status AddLastRun(std::span<AccountedRow* const>& rows, const Submissions& submissions,
@@ -118,6 +132,7 @@ absl::Status AddLastRun(std::span<AccountedRow* const>& rows, const Submissions&
       ++requeues;
     } else if (last_run == i) {
       --last_run;
+      fields.extras.released_gpu_seconds += ReleasedGpuSeconds(*rows[i - 1], *rows.back());
       job.submit_time = earlier.submit_time;
       job.eligible_time = earlier.eligible_time;
       if (earlier.start_time) job.start_time = earlier.start_time;

@@ -25,6 +25,23 @@ bool HasBeenSuspended(const Job& job, std::optional<uint32_t> run_seconds) {
           job.end_time > uint64_t{*job.start_time} + *run_seconds);
 }
 
+uint8_t AskedByOf(const JobFields& fields, std::string_view gpu_gres) {
+  const ResourceFields& asked = fields.resources;
+  int bits = (fields.cpus_per_gres.empty() ? 0 : kByCpusPerGpu) |
+             (fields.exclusive || fields.exclusivity == "NODE" ? kByWholeNodes : 0);
+  for (const auto& [text, bit] : {std::pair<std::string_view, int>(asked.per_node, 0),
+                                  {asked.per_job, kByTotalGpus},
+                                  {asked.per_task, kByGpusPerTask},
+                                  {asked.per_socket, kByGpusPerTask}}) {
+    const size_t at = gpu_gres.empty() ? text.npos : text.find(gpu_gres);
+    if (at == text.npos) continue;
+    // "gpu:a100:4" or "gpu:a100", but not "gpu:4".
+    const std::string_view rest = Cut(Cut(text.substr(at), ',').first, ':').second;
+    bits |= bit | (rest.empty() || ParseNumber<uint32_t>(rest) ? 0 : kByGpuType);
+  }
+  return bits;
+}
+
 }  // namespace
 
 // Reads "research,misc", and the names in a constraint such as "[a100*2&ib]|v100".
@@ -100,6 +117,8 @@ absl::Status JobTableBuilder::SetResources(Job& job, const JobFields& fields) {
   if (parsed.cpus) resources.cpus = parsed.cpus;
   if (!resources.node_count) resources.node_count = parsed.nodes;
   resources.memory_bytes = parsed.memory_bytes;
+  resources.tasks = fields.resources.tasks;
+  resources.asked_by = AskedByOf(fields, parsed.gpu_gres);
   resources.shards = parsed.shards;
   resources.billing = parsed.billing;
   resources.gpu_types = entry->gpu_types;

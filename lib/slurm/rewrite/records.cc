@@ -114,16 +114,16 @@ Rewritten RewriteConfig(std::string_view output, std::string_view version_key,
   const bool is_controllers = version_key == "SLURM_VERSION";
   std::string text;
   for (const auto& [key, value] : ConfigPairs(output)) {
+    const bool is_of_gathering = key == "JobAcctGatherType" || key == "JobAcctGatherFrequency";
     std::optional<std::string> kept;
     if (key == "SlurmUser") {
       kept = ReplaceNameAndId(TextKind::kUser, value, replace);
     } else if (key == "ResumeProgram") {
       kept = ReplaceValue(TextKind::kPath, value, replace);
-    } else if (key == "JobAcctGatherType" || key == "JobAcctGatherFrequency") {
-      kept = value;
-    } else if (is_controllers) {
+    } else if (is_controllers && !is_of_gathering) {
       kept = RewriteTerm(terms::Place::kSetting, key, value, replace);
-    } else if (key == version_key || key == "PrivateData" || key == "ClusterName") {
+    } else if (is_of_gathering || key == version_key || key == "PrivateData" ||
+               key == "ClusterName") {
       kept = value;
     }
     if (kept) text += fmt::format("{} = {}\n", key, *kept);

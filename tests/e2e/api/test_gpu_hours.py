@@ -49,16 +49,16 @@ def test_a_jobs_use_is_what_it_burnt(site, transport):
 
 def test_findings_have_the_flags_for_next_time(site):
     assert advice(site.http.job(GREEDY)) == {
-        "too_many_cpus": "--ntasks=1 --cpus-per-task=2",
+        "too_many_cpus": "--cpus-per-task=2",
         "too_much_memory": "--mem=1G",
-        "strands_gpus": "--ntasks=1 --cpus-per-task=2 --mem=1G",
+        "strands_gpus": "--cpus-per-task=2 --mem=1G",
         "too_much_time": "--time=0:15:00",
     }
     assert advice(site.http.job(SLOW)) == {"out_of_time": "--time=0:02:00"}
     assert advice(site.http.job(WIDE)) == {}
     assert set(advice(site.http.job(SERIAL))) == {"serial_job", "too_much_memory"}
     printed = Cli(site).output("job", SERIAL)
-    assert re.search(r"^Next time +--ntasks=1 --cpus-per-task=1 --mem-per-cpu=1G$", printed, re.MULTILINE)
+    assert re.search(r"^Next time +--cpus-per-task=1 --mem-per-cpu=1G$", printed, re.MULTILINE)
     assert re.search(r"^CPU used +\d% of 16 CPUs$", printed, re.MULTILINE)
 
 

@@ -45,7 +45,8 @@ def seconds_of(text):
 def test_a_recording_has_the_history_of_its_time(start_daemon, release):
     daemon = start_daemon("--replay", FIXTURES / release).wait_ready()
     jobs = daemon.http.call("ListFinishedJobs")["jobs"]
-    assert jobs == daemon.grpc.call("ListFinishedJobs")["jobs"]
+    # Accounting may add who cancelled a job between two calls.
+    wait_until(lambda: daemon.http.call("ListFinishedJobs")["jobs"] == daemon.grpc.call("ListFinishedJobs")["jobs"], "the transports to agree")
     assert {job["id"]: pick(job, "state", "exit_code") for job in jobs} == {
         "1": ("COMPLETED", 0),
         "2": ("FAILED", 3),

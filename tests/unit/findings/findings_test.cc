@@ -67,8 +67,8 @@ TEST_F(FindingsTest, AJobThatWasShortOrFailedIsNotToldToAskForLess) {
   row.end = "1299";
   EXPECT_THAT(Found(), IsEmpty());
   row.end = "1300";
-  EXPECT_THAT(Found(), ElementsAre("too_many_cpus --ntasks=1 --cpus-per-task=1",
-                                   "too_much_memory --mem=1G", "too_much_time --time=0:15:00"));
+  EXPECT_THAT(Found(), ElementsAre("too_many_cpus --cpus-per-task=1", "too_much_memory --mem=1G",
+                                   "too_much_time --time=0:15:00"));
   row.state = "FAILED";
   EXPECT_THAT(Found(), IsEmpty());
 }
@@ -76,13 +76,27 @@ TEST_F(FindingsTest, AJobThatWasShortOrFailedIsNotToldToAskForLess) {
 TEST_F(FindingsTest, MemoryByTheCpuStaysSoAndFollowsTheCpus) {
   row.min_memory = "2G";
   Used(1, 12);
-  EXPECT_THAT(Found(), ElementsAre("serial_job --ntasks=1 --cpus-per-task=1 --mem-per-cpu=16G"));
+  EXPECT_THAT(Found(), ElementsAre("serial_job --cpus-per-task=1 --mem-per-cpu=16G"));
 }
 
 TEST_F(FindingsTest, AJobKeepsItsTasks) {
   Holds("cpu=64,mem=16G");
   Used(4, 12, 4);
-  EXPECT_THAT(Found(), ElementsAre("too_many_cpus --ntasks=4 --cpus-per-task=2"));
+  EXPECT_THAT(Found(), ElementsAre("too_many_cpus --cpus-per-task=2"));
+  row.tasks = "8";  // As with mpirun, of which Slurm sees no step.
+  Used(4, 12);
+  EXPECT_THAT(Found(), ElementsAre("too_many_cpus --cpus-per-task=1"));
+  Used(1, 12);
+  EXPECT_THAT(Found(), ElementsAre("serial_job --ntasks=1 --cpus-per-task=1"));
+}
+
+TEST_F(FindingsTest, CpusAreAskedForAsTheJobDid) {
+  Holds("cpu=32,mem=16G,gres/gpu=2", "gres/gpu:2");
+  Used(2, 12);
+  row.cpus_per_gres = "gres/gpu:16";
+  EXPECT_THAT(Found(), ElementsAre("too_many_cpus --cpus-per-gpu=2"));
+  row.oversubscribe = "NO";
+  EXPECT_THAT(Found(), ElementsAre("too_many_cpus"));
 }
 
 TEST_F(FindingsTest, MemoryIsJudgedByTheFullestNode) {
@@ -114,11 +128,19 @@ TEST_F(FindingsTest, GpusAreJudgedEachByItselfAndAskedForAsTheJobDid) {
   Sampled({0.9F, 0.8F, 0.9F, 0.7F});
   EXPECT_THAT(Found(), IsEmpty());
   Sampled({0, 0, 0, 0});
-  EXPECT_THAT(Found(), ElementsAre("gpus_unused --gres=none"));
+  EXPECT_THAT(Found(), ElementsAre("gpus_unused --gres=none --gpus-per-node=0"));
   Sampled({0.7F, 0, 0, 0});
-  EXPECT_THAT(Found(), ElementsAre("some_gpus_unused --gres=gpu:A100:1"));
+  EXPECT_THAT(Found(), ElementsAre("some_gpus_unused --gres=gpu:1"));
+  row.per_node = "gres/gpu:4,gres/scratch:1T";
+  EXPECT_THAT(Found(), ElementsAre("some_gpus_unused"));
   row.per_node = "N/A";
+  row.per_task = "gres/gpu:1";
+  EXPECT_THAT(Found(), ElementsAre("some_gpus_unused"));
+  row.per_task = "N/A";
+  row.per_job = "gres/gpu:a100:4";
   EXPECT_THAT(Found(), ElementsAre("some_gpus_unused --gpus=A100:1"));
+  sampled.seconds = 6000;
+  EXPECT_THAT(Found(), ElementsAre("some_gpus_unused"));
   sampled.seconds = 5000;
   EXPECT_THAT(Found(), IsEmpty());
 }
@@ -127,13 +149,13 @@ TEST_F(FindingsTest, GpusThatWaitForBusyCpusAreGivenMore) {
   Holds("cpu=2,mem=16G,gres/gpu=1", "gres/gpu:1");
   Sampled({0.1F});
   Used(2, 12);
-  EXPECT_THAT(Found(), ElementsAre("low_gpu_use --ntasks=1 --cpus-per-task=4"));
+  EXPECT_THAT(Found(), ElementsAre("low_gpu_use --cpus-per-task=4"));
 }
 
 TEST_F(FindingsTest, ASmallerGpuIsOfferedOnlyToAJobThatLeavesItsOwnHalfIdle) {
   Holds("cpu=8,mem=16G,gres/gpu=1", "gres/gpu:1");
   Sampled({0.3F}, 6);
-  EXPECT_THAT(Found(), ElementsAre("smaller_gpu --gres=gpu:t4:1"));
+  EXPECT_THAT(Found(), ElementsAre("smaller_gpu --gres=gpu:t4:1 --gpus-per-node=t4:1"));
   Sampled({0.3F}, 12);
   EXPECT_THAT(Found(), IsEmpty());
   Sampled({0.9F}, 6);
@@ -143,7 +165,9 @@ TEST_F(FindingsTest, ASmallerGpuIsOfferedOnlyToAJobThatLeavesItsOwnHalfIdle) {
 TEST_F(FindingsTest, CpusOrMemoryStrandTheOtherGpusUnlessTheJobNeededThem) {
   Holds("cpu=60,mem=500G,gres/gpu=2", "gres/gpu:2");
   gathered.reset();
-  EXPECT_THAT(Found(), ElementsAre("strands_gpus --ntasks=1 --cpus-per-task=16 --mem=128G"));
+  EXPECT_THAT(Found(), IsEmpty());
+  Used(20, 130);
+  EXPECT_THAT(Found(), ElementsAre("strands_gpus --cpus-per-task=30 --mem=195G"));
   Used(55, 200);
   EXPECT_THAT(Found(), ElementsAre("strands_gpus --mem=300G"));
   Used(55, 450);

@@ -142,6 +142,33 @@ TEST_F(HistoryTest, DropsWhatIsTooOldOrTooManyAndStillCountsOnce) {
   EXPECT_THAT(Listed(), ElementsAre("4 COMPLETED"));
 }
 
+TEST_F(HistoryTest, ARunKeepsTheTimeOfTheGpusThatItGaveUp) {
+  SqueueRow job = {.nodes = "n[1-2]", .tres = "gres/gpu=16", .start = "1030"};
+  Read(2000, {job});
+  job.nodes = "n1";
+  job.tres = "gres/gpu=8";
+  Read(2030, {job});
+  job.state = "COMPLETED";
+  job.end = "2100";
+  Read(2120, {job});
+  EXPECT_EQ(LastEnded(1).extras->released_gpu_seconds, 8U * 1000);
+  const auto accounted = slurm::ParseSacct(
+      "JobID|JobIDRaw|State|ExitCode|Submit|Start|End|NodeList|JobName|AllocTRES|UID\n"
+      "1|1|RESIZING|0:0|1000|1030|2010|n[1-2]|train|gres/gpu=16|6001\n"
+      "1|1|COMPLETED|0:0|2010|2010|2100|n1|train|gres/gpu=8|6001\n");
+  Write([&](store::Connection& connection) {
+    AddLookedUp(connection, history, std::array{1U}, accounted->jobs, 2120);
+  });
+  EXPECT_EQ(LastEnded(1).extras->released_gpu_seconds, 8U * 980);
+}
+
+TEST_F(HistoryTest, ARunThatEndedUnseenHasRunUntilItWasLastSeen) {
+  for (const UnixTime now : {2000, 2030}) Read(now, {{.nodes = "n1", .start = "1030"}});
+  Restart();
+  Read(4000, {});
+  EXPECT_EQ(RunSeconds(LastEnded(1), 4000), 1000U);
+}
+
 TEST(AccountedRuns, ARowThatAwaitsItsJobIsLeftOut) {
   const auto accounted = slurm::ParseSacct(
       "JobID|JobIDRaw|State|ExitCode|Start|End|NodeList|Partition|JobName|UID\n"

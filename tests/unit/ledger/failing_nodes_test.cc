@@ -37,8 +37,10 @@ TEST_F(FailingNodesTest, OneUsersBrokenArrayOrScriptAccusesNoNode) {
 }
 
 TEST_F(FailingNodesTest, AnArrayThatRunsWellElsewhereAccusesItsNodeUntilThatIsRepaired) {
-  Ran(20, {.nodes = {"n2"}, .array = 7});
+  Ran(32, {.nodes = {"n2"}, .array = 7});
   Ran(4, {.state = "FAILED", .gpus = 2, .array = 7});
+  EXPECT_EQ(Named(), Strings());  // Its last tasks may be the broken ones.
+  Ran(1, {.nodes = {"n2"}, .array = 7});
   ASSERT_EQ(Named(), Strings{"n1"});
   const FailingNode node = ledger.Failing()[0];
   EXPECT_EQ(std::tuple(node.failed_runs, node.runs, node.users, node.lost_gpu_seconds),
@@ -64,9 +66,9 @@ TEST_F(FailingNodesTest, OfAWideJobsNodesOnlyTheOneInEachFailureIsAccused) {
   EXPECT_THAT(Named(), testing::UnorderedElementsAre("n2", "n5"));
 }
 
-// Some users are careless, and some submissions are broken, in all or in some of their jobs. Like
-// Slurm, it fills one node before the next. A bad node's runs stop when it has killed five, or with
-// `counts_doomed` when five have failed, even if they would have anywhere.
+// Some users are careless, and some submissions are broken, in all, some or the last of their jobs.
+// Like Slurm, it fills one node before the next. A bad node's runs stop when it has killed five, or
+// with `counts_doomed` when five have failed, even if they would have anywhere.
 struct Workload {
   Workload(uint32_t seed, bool counts_doomed) : counts_doomed(counts_doomed), random(seed) {
     for (int i = 0; i < 6; ++i)
@@ -83,14 +85,16 @@ struct Workload {
     const double chance = Happens(broken) ? 1 : Happens(broken) ? 0.3 : 0.02;
     const uint32_t width = Happens(0.1) ? 2 + random() % 3 : 1, on_node = 1U << random() % 4;
     uint32_t first = random() % kNodes;
-    for (uint32_t job = 0, jobs = 1 + random() % (is_array ? 30 : 4); job < jobs; ++job) {
+    const uint32_t jobs = 1 + random() % (is_array ? 30 : 4),
+                   sound = Happens(broken) ? random() % jobs : jobs;
+    for (uint32_t job = 0; job < jobs; ++job) {
       if (job % on_node == 0) first += width;
       RunRow row{.start = 1000 * batch + job,
                  .user = std::to_string(user),
                  .nodes = {},
                  .array = is_array ? batch : 0};
       row.end = row.start + random() % 3000;
-      const bool is_doomed = Happens(chance);
+      const bool is_doomed = Happens(chance) || job >= sound;
       bool fails = is_doomed, is_stopped = false;
       std::vector<uint32_t> bad;
       for (uint32_t i = 0; i < width; ++i) {
@@ -126,7 +130,7 @@ Score ScoreOfWorkloads(bool counts_doomed) {
   const char* more = std::getenv("WORKLOADS");
   Score score;
   auto& [named, bad, both] = score;
-  for (uint32_t seed = 0; seed < (more != nullptr ? std::stoul(more) : 20); ++seed) {
+  for (uint32_t seed = 0; seed < (more != nullptr ? std::stoul(more) : 25); ++seed) {
     Workload workload(seed, counts_doomed);
     Ledger ledger;
     ledger.Add(workload.rows);
