@@ -2,7 +2,7 @@
 
 from harness.waiting import wait_until
 
-GREEDY, SERIAL, WIDE, SWEEP, SLOW = "1", "2", "3", "4", "12"
+GREEDY, SERIAL, WIDE, SWEEP, SLOW, TRAINING = "1", "2", "3", "4", "12", "49"
 
 
 def wait_measured(daemon):

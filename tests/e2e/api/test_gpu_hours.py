@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import time
 from datetime import datetime, timedelta
 
 import pytest
@@ -13,7 +14,8 @@ from harness.daemon import Daemon
 from harness.doctor import Report
 from harness.fake_slurm import FakeSlurm
 from harness.paths import FIXTURES
-from harness.usage_site import GREEDY, SERIAL, SLOW, SWEEP, WIDE, wait_measured
+from harness.servers.fake_prometheus import FakePrometheus
+from harness.usage_site import GREEDY, SERIAL, SLOW, SWEEP, TRAINING, WIDE, wait_measured
 from harness.waiting import wait_until
 
 MIB = 1 << 20
@@ -92,6 +94,23 @@ def test_what_a_site_does_not_gather_is_absent_and_the_doctor_says_why(slurm, mo
     assert set(daemon.http.job(GREEDY)["usage"]) == {"time_ratio"}
     report = Report("--slurm-bin", slurm.folder).says("ok", "use")
     assert "needs JobAcctGatherType=jobacct_gather/cgroup" in report and "needs gpu-usage-url" in report
+
+
+def test_a_runs_gpus_are_sampled_until_it_ends_and_are_still_known_after_a_restart(slurm, monitor, tmp_path):
+    slurm.move_to_present()
+    slurm.set_job(TRAINING, START_TIME=str(int(time.time())), END_TIME=str(int(time.time()) + 86400))
+    with FakePrometheus({"a100-01": [0.9, 0.9, 0.1, 0.1, 0, 0, 0, 0]}) as prometheus:
+        daemon = monitor("--gpu-usage-url", prometheus.url, "--gpu-usage-window", "1s", "--state-dir", tmp_path).wait_ready()
+        wait_until(lambda: (job := daemon.http.job(TRAINING))["run_seconds"] > 8 and "usage" in job, "samples of the running job")
+        assert daemon.http.call("GetReport")["total"]["by_use"]["unused"] > 0
+        slurm.end_job(TRAINING)
+        wait_until(lambda: daemon.metrics().sum("slurmlens_ended_gpu_use_seconds_total", use="busy"), "the end")
+        daemon.kill()
+    api = monitor("--state-dir", tmp_path).wait_ready().http
+    job = api.job(TRAINING)
+    assert job["usage"]["gpu_busy_ratio"] == 0.25
+    hours = pick(api.call("GetReport")["total"]["by_use"], "busy", "low", "unused")
+    assert hours == pytest.approx([gpus * job["run_seconds"] / 3600 for gpus in (2, 2, 4)], abs=1e-6)
 
 
 def accounted_hours():

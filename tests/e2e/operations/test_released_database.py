@@ -24,6 +24,10 @@ def test_its_jobs_runs_and_cursors_are_all_there(start_daemon, tmp_path, file):
     for kind, stored in json.loads(file.with_suffix(".json").read_text()).items():
         assert len(stored) > 10
         assert [one for one in stored if not any(one.items() <= now.items() for now in read[kind])] == []
+    daemon.stop()
+    with contextlib.closing(sqlite3.connect(tmp_path / "slurmlens.db")) as database:
+        ends = set(database.execute("SELECT time / 600 * 600 FROM runs WHERE start != 0 AND time < 4000000000"))
+        assert ends and ends <= set(database.execute("SELECT start FROM ledger"))
 
 
 def test_there_is_one_for_each_version(start_daemon, tmp_path):

@@ -13,6 +13,7 @@ import pytest
 
 from harness.api import column, pick
 from harness.events import wait_for
+from harness.servers.fake_prometheus import FakePrometheus
 from harness.waiting import wait_until
 
 SETTINGS = (Path(__file__).parents[1] / "usage.conf").read_text().split()
@@ -29,12 +30,12 @@ def burn(lab):
 
 def test_cpu_and_memory_are_within_two_points_of_the_truth(lab, burn, monitor):
     api = monitor().http
-    # Each with its flags, its script, its CPU seconds and its peak in MiB.
+    # Each with its flags, its script, its CPU seconds and its peak in MiB. Each `srun` itself adds about 10 MiB.
     kinds = [
         (["-c2", "--mem=1G"], "./burn 400 3 12", 3, 400),
         (["-N2", "-n4", "--mem=512M"], "srun ./burn 100 1 12", 4, 400),
         (["-n2", "--mem=1G"], "srun ./burn 150 0.5 8; srun -n1 ./burn 200 1 6", 2, 300),
-        (["-n2", "--mem=1G"], "for size in 100 250; do srun -n1 --exact --mem=400M ./burn $size 1 12 & done; wait", 2, 350),
+        (["-n2", "--mem=2G"], "for size in 200 500; do srun -n1 --exact --mem=800M ./burn $size 1 12 & done; wait", 2, 700),
     ]
     jobs = [lab.submit("ana", "-p", "cpu", *flags, script=script) for flags, script, *_ in kinds]
 
@@ -112,3 +113,30 @@ def test_the_report_agrees_with_sacct_over_requeues_arrays_suspensions_and_a_res
     assert min(pick(capacity, "allocated", "idle", "unobserved")) > 0
     outages = wait_until(lambda: api.call("GetNode", name="a100-03")["node"]["outages"], "the outage that was not seen")
     assert "no power" in column(outages, "reason")
+
+
+# Each script's options, the use of its node's GPUs, and what it must get with the flags of its findings.
+WASTEFUL = {
+    "-w a100-01 --gpus-per-node=4 -c 16 --mem=64G": ([0] * 8, "cpu=2,mem=1G"),
+    "-w a100-02 --gres=gpu:a100:8 --cpus-per-gpu=8 --mem-per-cpu=1G": ([0.9] * 2 + [0] * 6, "cpu=4,mem=1G,gres/gpu=2"),
+    "-w a100-03 --gpus=8 --ntasks-per-node=2 -c 16 --mem=1G": ([0.9] + [0] * 7, "cpu=2,mem=1G,gres/gpu=1"),
+    "-w h100-01 -n 4 --gpus-per-task=1 -c 8 --mem=1G": ([0.9] * 4, "cpu=8,mem=1G,gres/gpu=4"),
+}
+
+
+def test_sbatch_takes_the_advised_flags_over_the_scripts_own(lab, burn, monitor):
+    def submit(number, options, *flags):
+        script = lab.folder / f"work/wasteful-{number}.sh"
+        script.write_text(f"#!/bin/sh\n#SBATCH -t 1-0 -o /dev/null {options}\nexec ./burn 50 0 61\n")
+        return lab.run("sbatch", "--parsable", *flags, script, user="ana")
+
+    with FakePrometheus({options.split()[1]: use for options, (use, _) in WASTEFUL.items()}) as prometheus:
+        api = monitor("--gpu-usage-url", prometheus.url, "--gpu-usage-window", "2s", interval="500ms").http
+        jobs = [submit(*script) for script in enumerate(WASTEFUL)]
+        wait_until(lambda: all("cpu_ratio" in api.job(job).get("usage", {}) for job in jobs), "the jobs' use", timeout=150)
+        for number, (options, (_, wanted)) in enumerate(WASTEFUL.items()):
+            flags = {flag for finding in api.job(jobs[number])["findings"] for flag in finding["sbatch_flags"]}
+            again = submit(number, options, *flags)
+            lab.wait_state(again, "RUNNING")
+            got = lab.run("squeue", "--noheader", "--Format=tres-alloc:;,TimeLimit:", f"--jobs={again}")
+            assert ",".join(re.findall(r"(?:cpu|mem|gres/gpu)=\w+", got)) == wanted and got.endswith(";15:00"), (options, flags)
