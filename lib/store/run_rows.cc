@@ -4,11 +4,14 @@
 
 #include "records.pb.h"
 #include "store/runs.h"
+#include "store/usual_values.h"
 
 namespace slurmlens::store {
 namespace {
 
-constexpr char kWorkDirMark = '\xff';  // UTF-8 never has this byte.
+// Stands for the usual start of a text. UTF-8 never has this byte.
+constexpr char kStartMark = '\xff';
+constexpr std::string_view kStartOfGres = "gres/gpu:";
 constexpr float kMeanSteps = 8000;
 
 // Bits of stored::Run::flags.
@@ -23,9 +26,9 @@ enum Flag : uint8_t {
   kUseWasRead = 128,
 };
 
-std::string Shortened(std::string_view path, std::string_view work_dir) {
-  if (work_dir.empty() || !path.starts_with(work_dir)) return std::string(path);
-  return kWorkDirMark + std::string(path.substr(work_dir.size()));
+std::string Shortened(std::string_view text, std::string_view start) {
+  if (start.empty() || !text.starts_with(start)) return std::string(text);
+  return kStartMark + std::string(text.substr(start.size()));
 }
 
 void Add(Names names, google::protobuf::RepeatedPtrField<std::string>& out) {
@@ -48,7 +51,7 @@ void WriteResources(const JobResources& resources, stored::Run& out) {
   out.set_billing(resources.billing);
   Add(resources.features, *out.mutable_features());
   out.mutable_constraint()->assign(resources.constraint);
-  out.mutable_gres_per_node()->assign(resources.gres_per_node);
+  out.set_gres_per_node(Shortened(resources.gres_per_node, kStartOfGres));
 }
 
 void WriteScript(const Job& job, stored::Run& out) {
@@ -115,7 +118,7 @@ void ReadUse(const stored::Run& in, JobRun& run) {
   }
 }
 
-const stored::Run& ToRecord(const JobRun& run) {
+stored::Run& ToRecord(const JobRun& run) {
   thread_local stored::Run out;
   out.Clear();
   out.mutable_name()->assign(run.name);
@@ -176,7 +179,7 @@ class RecordReader {
                            .billing = in_.billing(),
                            .features = List(in_.features()),
                            .constraint = Text(in_.constraint()),
-                           .gres_per_node = Text(in_.gres_per_node())};
+                           .gres_per_node = Whole(in_.gres_per_node(), kStartOfGres)};
     std::vector<TypedGpus> types;
     for (const stored::Gpus& gpus : in_.gpu_types())
       types.push_back({Text(gpus.type()), gpus.count()});
@@ -211,9 +214,10 @@ class RecordReader {
   }
 
  private:
-  CompactText Path(const std::string& path) {
-    return path.starts_with(kWorkDirMark) ? Text(in_.work_dir() + path.substr(1)) : Text(path);
+  CompactText Whole(const std::string& text, std::string_view start) {
+    return text.starts_with(kStartMark) ? Text(std::string(start).append(text, 1)) : Text(text);
   }
+  CompactText Path(const std::string& path) { return Whole(path, in_.work_dir()); }
 
   const stored::Run& in_;
   CompactArena& arena_;
@@ -289,14 +293,20 @@ JobRun ReadRun(const Rows& row, CompactArena& arena, int first) {
   run.holds_events = (wants & kHoldsEvents) != 0;
   run.wants_use = (wants & kWantsUse) != 0;
   run.last_event = number();
-  if (!record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
-      record.state().empty() || run.stage > RunStage::kEnded || run.phase > Phase::kSucceeded)
+  const bool is_parsed = record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  PutBackUsualValues(record);
+  if (!is_parsed || record.state().empty() || run.stage > RunStage::kEnded ||
+      run.phase > Phase::kSucceeded)
     ThrowDamaged("a run cannot be read");
   ReadRecord(record, arena, run);
   return run;
 }
 
-std::string RecordOf(const JobRun& run) { return ToRecord(run).SerializeAsString(); }
+std::string RecordOf(const JobRun& run) {
+  stored::Run& record = ToRecord(run);
+  LeaveOutUsualValues(record);
+  return record.SerializeAsString();
+}
 
 JobRun CopyOf(const JobRun& run, CompactArena& arena) {
   JobRun copy = run;

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "store/run_rows.h"
+#include "store/usual_values.h"
 
 namespace slurmlens::store {
 namespace {
@@ -36,8 +37,9 @@ std::string WhoMaySee(Connection& connection, const RunSelection& selection, boo
 
 bool HasAllTexts(std::string_view record, const RunSelection& selection) {
   return std::ranges::all_of(selection.texts, [&](const std::vector<std::string>& texts) {
-    return std::ranges::any_of(
-        texts, [&](const std::string& text) { return record.find(text) != record.npos; });
+    return std::ranges::any_of(texts, [&](const std::string& text) {
+      return record.find(text) != record.npos || IsUsualText(text);
+    });
   });
 }
 

@@ -133,6 +133,7 @@ class Cluster:
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True)
+        (folder / "sacctmgr-events.txt").write_text("NodeName|TimeStart|TimeEnd|State|Reason\n")
         for file in ("version", "sacctmgr-config"):
             shutil.copy(TEMPLATE / f"{file}.txt", folder)
         partitions = sorted({name for node in self.nodes for name in node.partitions})

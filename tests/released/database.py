@@ -7,24 +7,25 @@ import tempfile
 from pathlib import Path
 
 from harness.daemon import Daemon
-from harness.events import read_all, wait_for
+from harness.events import read_all
 from harness.paths import FIXTURES
+from harness.usage_site import wait_measured
 
 FOLDER = Path(__file__).with_name("database")
-CLUSTER = FIXTURES / "unusual/25.11"
+CLUSTER = FIXTURES / "usage"  # Version 1 was made of unusual/25.11.
 
 
 def contents(api):
-    """Without what depends on the time."""
-    items = {"jobs": api.call("ListFinishedJobs")["jobs"], "runs": api.call("ListRuns", until="2100-01-01T00:00:00Z")["runs"]}
+    """Without what depends on the time, or is worked out anew."""
+    jobs = [job | {"findings": []} for job in api.call("ListFinishedJobs")["jobs"]]
+    items = {"jobs": jobs, "runs": api.call("ListRuns", until="2100-01-01T00:00:00Z")["runs"]}
     return items | {"events": [{key: one[key] for key in ("cursor", "time", "kind")} for one in read_all(api)[0]]}
 
 
 def main():
     with tempfile.TemporaryDirectory() as state:
-        with Daemon("--replay", CLUSTER, "--state-dir", state, "--gpu-gres", "gpu,dcu", "--history", "1h", "--interval", "100ms") as daemon:
-            wait_for(daemon.wait_ready().http, "job_ended 4")
-            daemon.wait_refreshed()
+        with Daemon("--replay", CLUSTER, "--state-dir", state, "--interval", "100ms") as daemon:
+            wait_measured(daemon).wait_refreshed()
             read = contents(daemon.http)
         database = sqlite3.connect(f"{state}/slurmlens.db")
         [version] = database.execute("PRAGMA user_version").fetchone()

@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 
+from harness.paths import FIXTURES
 from harness.state_folder import problem_of
 from released.database import CLUSTER, FOLDER, contents
 
@@ -15,7 +16,7 @@ from released.database import CLUSTER, FOLDER, contents
 def test_its_jobs_runs_and_cursors_are_all_there(start_daemon, tmp_path, file):
     shutil.copyfile(file, tmp_path / "slurmlens.db")
     # Slurm has forgotten every job.
-    cluster = shutil.copytree(CLUSTER, tmp_path / "cluster")
+    cluster = shutil.copytree(FIXTURES / "unusual/25.11" if file.stem == "1" else CLUSTER, tmp_path / "cluster")
     for name, end in (("squeue.txt", b"\x1e\n"), ("sacct.txt", b"\n")):
         (cluster / name).write_bytes((cluster / name).read_bytes().partition(end)[0] + end)
     daemon = start_daemon("--replay", cluster, "--state-dir", tmp_path, "--gpu-gres", "gpu,dcu").wait_ready()
