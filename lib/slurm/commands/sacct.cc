@@ -168,7 +168,11 @@ void SetExit(const ExitStatus& exit, int release, Step& step) {
 }
 
 absl::Status AddStep(const SacctRows& rows, size_t row, int release, AccountedRow* of_job) {
-  const auto field = [&](std::string_view title) { return rows[row][rows.IndexOf(title)]; };
+  // An older recording lacks some columns.
+  const auto field = [&](std::string_view title) {
+    const size_t index = rows.IndexOf(title);
+    return index < rows.titles.size() ? rows[row][index] : std::string_view();
+  };
   ASSIGN_OR_RETURN(Step step, ReadStep(rows[row][0], field("JobName"), field("State"),
                                        field("NodeList"), field("Start")));
   if (of_job == nullptr) return absl::OkStatus();
@@ -177,10 +181,8 @@ absl::Status AddStep(const SacctRows& rows, size_t row, int release, AccountedRo
   if (step.number == "batch") of_job->batch_signal = exit.value_or(ExitStatus{}).signal;
   step.end_time = ParseTime(field("End"));
   if (exit && step.end_time) SetExit(*exit, release, step);
-  // An older recording lacks these columns.
   std::array<std::string_view, std::size(kStepUseColumns)> use;
-  for (size_t i = 0; i < use.size(); ++i)
-    use[i] = rows.IndexOf(kStepUseColumns[i]) < rows.titles.size() ? field(kStepUseColumns[i]) : "";
+  std::ranges::transform(kStepUseColumns, use.begin(), field);
   step.use = ParseStepUse(use, step.nodes.size());
   of_job->steps.push_back(std::move(step));
   return absl::OkStatus();

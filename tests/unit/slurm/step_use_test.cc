@@ -59,6 +59,16 @@ TEST(StepUse, IsUnknownIfAStepWasNotMeasuredOrHasNotEnded) {
   EXPECT_EQ(UseOfSteps({script, "0|1000|1000|n1|00:00:00|1||"}), "1000, 10, 10");
 }
 
+TEST(Steps, AColumnThatARecordingLacksIsUnknown) {
+  const slurm::AccountedJobs accounted =
+      Must(slurm::ParseSacct("JobID|JobIDRaw|JobName|State|ExitCode|Start|NodeList|UID\n"
+                             "1|1|train|COMPLETED|0:0|2000|n1|6001\n"
+                             "1.0|1.0|x|COMPLETED|0:0|2000|n1|\n"));
+  ASSERT_EQ(accounted.steps.size(), 1U);
+  EXPECT_EQ(accounted.steps[0].end_time, std::nullopt);
+  EXPECT_EQ(accounted.steps[0].start_time, 2000U);
+}
+
 TEST(NodeEvents, OnlyOutagesThatHaveEndedAreRead) {
   std::vector<std::string> read;
   for (const Outage& outage :
