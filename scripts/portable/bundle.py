@@ -35,13 +35,20 @@ def run(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True)
 
 
+def soname(needed: str, environment: Path) -> str:
+    """conda-forge's SQLiteCpp names SQLite by the whole path of a link."""
+    if "/" not in needed:
+        return needed
+    return run("patchelf", "--print-soname", environment / "lib" / Path(needed).name).strip()
+
+
 def needed_by(programs: list[Path], environment: Path) -> set[str]:
     """The libraries that they load, at any depth, but for glibc's."""
     names: set[str] = set()
     waiting = list(programs)
     while waiting:
-        for path in run("patchelf", "--print-needed", waiting.pop()).split():
-            name = Path(path).name
+        for needed in run("patchelf", "--print-needed", waiting.pop()).split():
+            name = soname(needed, environment)
             if name not in names and not GLIBC.match(name):
                 names.add(name)
                 waiting.append(environment / "lib" / name)
@@ -60,13 +67,12 @@ def copy_libraries(names: set[str], packages: list[Package], folder: Path) -> No
             run(os.environ["STRIP"], "--strip-unneeded", folder / name)
 
 
-def set_search_path(files: list[Path], path: str) -> None:
+def set_search_path(files: list[Path], path: str, environment: Path) -> None:
     """An RPATH, unlike a RUNPATH, goes before LD_LIBRARY_PATH, where users' modules put other releases."""
     for file in files:
-        # conda-forge's SQLite has no soname, so the linker names it by its whole path.
         for needed in run("patchelf", "--print-needed", file).split():
-            if "/" in needed:
-                run("patchelf", "--replace-needed", needed, Path(needed).name, file)
+            if (name := soname(needed, environment)) != needed:
+                run("patchelf", "--replace-needed", needed, name, file)
         run("patchelf", "--force-rpath", "--set-rpath", path, file)
 
 
@@ -100,8 +106,8 @@ def main(environment: Path, tree: Path) -> None:
     bundled = [package for package in packages if any(f"lib/{name}" in package["files"] for name in names)]
     libraries = tree / "lib/slurmlens"
     copy_libraries(names, bundled, libraries)
-    set_search_path(list(libraries.iterdir()), "$ORIGIN")
-    set_search_path(programs, "$ORIGIN/../lib/slurmlens")
+    set_search_path(list(libraries.iterdir()), "$ORIGIN", environment)
+    set_search_path(programs, "$ORIGIN/../lib/slurmlens", environment)
     compiled_in = [package for package in packages if package["name"] in COMPILED_IN and package not in bundled]
     write_notices(bundled + compiled_in, environment, tree / "share/doc/slurmlens/third-party")
 

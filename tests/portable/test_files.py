@@ -47,11 +47,16 @@ def test_each_bundled_library_has_its_version_and_its_notice(top):
     folder = top / "share/doc/slurmlens/third-party"
     listed = dict(line.split()[:2] for line in (folder / "VERSIONS").read_text().splitlines()[1:])
     assert {"libgrpc", "openssl", "libstdcxx", "libabseil", "c-ares", "asio", "utfcpp"} <= set(listed)
-    pins = dict(re.findall(r"^(\S+)=(\S+)$", (ROOT / "scripts/portable/environment.txt").read_text(), re.MULTILINE))
+    pins = dict(re.findall(r"^([\w-]+)=([^=\s]+)", (ROOT / "scripts/portable/environment.txt").read_text(), re.MULTILINE))
     pins |= {"libzlib": pins["zlib"], "libre2-11": pins["re2"]}
     for name, version in listed.items():
         assert pins[name] == version
         assert re.search("copyright|permission|license", (folder / f"{name}.txt").read_text(), re.IGNORECASE)
+
+
+def test_no_library_is_bundled_twice(top):
+    names = [path.name.split(".so")[0] for path in (top / "lib/slurmlens").iterdir()]
+    assert "libsqlite3" in names and len(names) == len(set(names))
 
 
 def test_the_packages_have_the_tarballs_files_and_a_configuration(top):
