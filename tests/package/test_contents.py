@@ -61,17 +61,20 @@ def test_an_upgrade_keeps_an_edited_configuration_and_a_disabled_unit(deb, insta
     assert not ENABLED.is_symlink()
 
 
-def test_removal_keeps_the_configuration_and_a_purge_leaves_only_the_account(installed):
+def test_removal_keeps_the_configuration_and_a_purge_leaves_only_the_account_and_the_database(installed):
     def written():
         """The files of that name among all that the sandbox has changed."""
         found = run("find", sandbox() / "layers", "-ipath", "*/layers/*slurmlens*", "!", "-type", "c")
         return {line.partition("/layers")[2] for line in found.splitlines()}
 
+    stored = ["/var/lib/slurmlens/slurmlens.db", "/var/lib/slurmlens/slurmlens.lock"]
+    run("mkdir", "-p", "/var/lib/slurmlens")
+    run("touch", *stored)
     assert "/usr/bin/slurmlensd" in written()
     run("dpkg", "--remove", "slurmlens")
     assert str(CONFIG) in written()
     assert [path for path in written() if path.startswith("/usr")] == []
     run("dpkg", "--purge", "slurmlens")
-    assert written() == set()
+    assert written() == {"/var/lib/slurmlens", *stored}
     assert subprocess.run(["dpkg", "--status", "slurmlens"], capture_output=True).returncode == 1
     assert pwd.getpwnam("slurmlens")

@@ -127,13 +127,13 @@ WASTEFUL = {
 def test_sbatch_takes_the_advised_flags_over_the_scripts_own(lab, burn, monitor):
     def submit(number, options, *flags):
         script = lab.folder / f"work/wasteful-{number}.sh"
-        script.write_text(f"#!/bin/sh\n#SBATCH -t 1-0 -o /dev/null {options}\nexec ./burn 50 0 61\n")
+        script.write_text(f"#!/bin/sh\n#SBATCH -t 1-0 -o /dev/null {options}\nexec ./burn 50 0 90\n")
         return lab.run("sbatch", "--parsable", *flags, script, user="ana")
 
     with FakePrometheus({options.split()[1]: use for options, (use, _) in WASTEFUL.items()}) as prometheus:
-        api = monitor("--gpu-usage-url", prometheus.url, "--gpu-usage-window", "2s", interval="500ms").http
+        api = monitor("--gpu-usage-url", prometheus.url, "--gpu-usage-window", "6s", interval="500ms").http
         jobs = [submit(*script) for script in enumerate(WASTEFUL)]
-        wait_until(lambda: all("cpu_ratio" in api.job(job).get("usage", {}) for job in jobs), "the jobs' use", timeout=150)
+        wait_until(lambda: all("cpu_ratio" in api.job(job).get("usage", {}) for job in jobs), "the jobs' use", timeout=180)
         for number, (options, (_, wanted)) in enumerate(WASTEFUL.items()):
             flags = {flag for finding in api.job(jobs[number])["findings"] for flag in finding["sbatch_flags"]}
             again = submit(number, options, *flags)

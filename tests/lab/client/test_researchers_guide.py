@@ -29,7 +29,11 @@ def chat():
 
 
 def test_every_command_succeeds(lab, monitor, chat):
-    server = monitor().wait_tried().grpc.address
+    daemon = monitor().wait_tried()
+    server = daemon.grpc.address
+    cancelled = lab.submit("ana", "--hold")
+    lab.run("scancel", cancelled)
+    daemon.http.call("WaitJob", id=cancelled)
     programs = copy_program("slurmlens", lab.folder / "work").parent
     (programs / "mail").write_text('#!/bin/sh\necho "mail to $3: $(head -1)"\n')
     (programs / "mail").chmod(0o755)
