@@ -24,20 +24,24 @@ def nonzero(metrics, label, name):
     return {key: value for key, value in metrics.sum_by(label, name).items() if value}
 
 
-def check_nodes(lab, metrics):
-    [[total]] = rows(lab, "sinfo", "-h", "-o", "%C")
+def printed_nodes(lab):
+    columns = "NodeList:|,AllocMem:|,Memory:|,CPUsState:|,StateLong:"
+    formats = (("-o", "%C"), ("-o", "%D|%T"), ("-N", "-O", columns), ("-o", "%R|%C"))
+    return [rows(lab, "sinfo", "-h", *flags) for flags in formats]
+
+
+def check_nodes(printed, metrics):
+    [[total]], by_state, nodes, partitions = printed
     assert [metrics.sum(f"slurm_cpus_{kind}") for kind in CPU_KINDS] == cpus(total)
 
     states = Counter()
-    for count, state in rows(lab, "sinfo", "-h", "-o", "%D|%T"):
+    for count, state in by_state:
         states[state] += int(count)
     for bucket in "alloc comp down drain err fail idle maint mix resv".split():
         starts = STATES_OF.get(bucket, bucket)
         expected = sum(count for state, count in states.items() if state.startswith(starts))
         assert metrics.sum(f"slurm_nodes_{bucket}") == expected, bucket
 
-    columns = "NodeList:|,AllocMem:|,Memory:|,CPUsState:|,StateLong:"
-    nodes = rows(lab, "sinfo", "-h", "-N", "-O", columns)
     assert {row[0] for row in nodes} == set(metrics.sum_by("node", "slurm_node_cpu_total"))
     names = ["mem_alloc", "mem_total", *(f"cpu_{kind}" for kind in CPU_KINDS)]
     for node, allocated, memory, counts, status in nodes:
@@ -45,7 +49,7 @@ def check_nodes(lab, metrics):
         assert got == [int(allocated), int(memory), *cpus(counts)], (node, status)
 
     names = [f"slurm_partition_cpus_{kind}" for kind in ("allocated", *CPU_KINDS[1:])]
-    for partition, counts in rows(lab, "sinfo", "-h", "-o", "%R|%C"):
+    for partition, counts in partitions:
         assert [metrics.sum(name, partition=partition) for name in names] == cpus(counts), partition
 
 
@@ -85,8 +89,14 @@ def test_values_equal_what_the_commands_print(lab, monitor):
     lab.drain("a100-02", "kernel update")
     lab.drain("a100-05", "Xid 79")
 
-    metrics = monitor(*FLAGS, interval="1h").wait_tried().metrics()
-    check_nodes(lab, metrics)
+    def read_between_equal_outputs():
+        """The controller finds at a moment of its own that a100-06, which has no slurmd, does not respond."""
+        before = printed_nodes(lab)
+        metrics = monitor(*FLAGS, interval="1h").wait_tried().metrics()
+        return printed_nodes(lab) == before and (before, metrics)
+
+    printed, metrics = wait_until(read_between_equal_outputs, "the nodes to stay as they are")
+    check_nodes(printed, metrics)
     check_queue(lab, metrics)
     assert (metrics.sum("slurm_gpus_alloc"), metrics.sum("slurm_nodes_drain")) == (3, 2)
     assert metrics.sum("slurm_scheduler_threads") >= 1
