@@ -72,7 +72,7 @@ _slurmlens_value() {
 }
 
 _slurmlens() {
-  local commands=(nodes gpus jobs history report job logs events wait job-status fit limits reservations unused partitions status)
+  local commands=(nodes gpus jobs history report job logs events wait job-status fit limits fairshare reservations unused partitions status)
   local line=${COMP_LINE:0:COMP_POINT} words current previous command='' server=() before='' suffix='' i
   COMPREPLY=()
   # COMP_WORDS is also split at colons, which an address has.
@@ -124,7 +124,7 @@ _slurmlens() {
         --mem --mem-per-cpu --mem-per-gpu -t --time -C --constraint -A --account -q --qos \
         --reservation -x --exclude --nodelist --exclusive --srun --confirm
       ;;
-    limits) _slurmlens_offer -u --user -A --account -a --all ;;
+    limits | fairshare) _slurmlens_offer -u --user -A --account -a --all ;;
     reservations) _slurmlens_offer -u --user ;;
     unused) _slurmlens_offer -p --partition -u --user --me -A --account --unmeasured ;;
   esac

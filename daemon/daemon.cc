@@ -43,7 +43,8 @@ std::map<std::string_view, std::string> FixedSettings(const Options& options) {
 Daemon::Daemon(const Options& options)
     : options_(options),
       polls_(!options.no_wait_polling),
-      recorder_(std::make_shared<collect::Recorder>(options.sources.history, [this] { Wake(); })),
+      recorder_(std::make_shared<collect::Recorder>(
+          options.sources.history, [this] { Wake(); }, [this] { RefreshLimits(); })),
       store_(clock_, Sources(), options.timing, options.counting),
       runner_(RunnerFor(options)),
       lookups_(

@@ -25,7 +25,8 @@ lint_format() { files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror; }
 # large files. Each has at most one main function and one fuzz target.
 lint_tidy() {
   local name flags folder=build-asan/tidy
-  local -A units=([lib]='lib/*.cc scripts/*.cc' [daemon]='daemon/*.cc tests/fuzz/http_front.cc'
+  local -A units=([lib]='lib/*.cc scripts/reference/*.cc' [backtest]='scripts/backtest/*.cc'
+    [daemon]='daemon/*.cc tests/fuzz/http_front.cc'
     [cli]='cli/*.cc tests/fuzz/client*.cc tests/unit/cli/*.cc'
     [tests]='tests/*.cc :!tests/fuzz/http_front.cc :!tests/fuzz/client*.cc :!tests/unit/cli')
   mkdir -p $folder
@@ -35,7 +36,7 @@ lint_tidy() {
   (($(cat $folder/*.cc | wc -l) == $(files '*.cc' | tr -cd '\0' | wc -c))) ||
     { say 'a C++ file is in no unit of lint_tidy' && return 1; }
   mapfile -t flags < <(/usr/bin/python3 scripts/compile_flags.py build-asan/compile_commands.json)
-  printf '%s\n' $folder/{lib,tests,daemon,cli}.cc | xargs -P "$(nproc)" -I{} \
+  printf '%s\n' $folder/{lib,tests,daemon,cli,backtest}.cc | xargs -P "$(nproc)" -I{} \
     clang-tidy --quiet --config-file=.clang-tidy {} -- "${flags[@]}" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }

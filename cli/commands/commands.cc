@@ -14,6 +14,7 @@ constexpr CommandRow kCommands[] = {
     {"gpus", "GPUs by model and state", MakeGpus},
     {"fit", "Where a job starts now, or when, with the sbatch flags", MakeFit},
     {"limits", "Your limits, and what is used of each", MakeLimits},
+    {"fairshare", "Your shares and use, and those of your accounts", MakeFairShare},
     {"reservations", "When and where nodes are reserved, and whether for you", MakeReservations},
     {"unused", "Jobs that hold GPUs and do not use them", MakeUnused},
     {"partitions", "Totals for each partition", MakePartitions},

@@ -18,6 +18,7 @@ std::unique_ptr<Command> MakeNodes();
 std::unique_ptr<Command> MakeGpus();
 std::unique_ptr<Command> MakeFit();
 std::unique_ptr<Command> MakeLimits();
+std::unique_ptr<Command> MakeFairShare();
 std::unique_ptr<Command> MakeReservations();
 std::unique_ptr<Command> MakeUnused();
 std::unique_ptr<Command> MakePartitions();

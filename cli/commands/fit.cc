@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "display/starts.h"
 #include "filters/user.h"
 #include "input/batch_job.h"
 #include "sbatch/script.h"
@@ -67,7 +68,7 @@ std::string Terms(const v1::PartitionFit& fit) {
 void AppendOffer(const v1::PartitionFit& fit, bool is_interactive, const Style& style,
                  Lines& lines) {
   Text place = Text(fit.name(), Color::kCyan) + ": ";
-  if (fit.has_expected_start_time())
+  if (fit.has_expected_start_time() && fit.start_estimate().basis() != "history")
     place += "by " + LocalTime(fit.expected_start_time()) + ", on ";
   place += Hostlist(fit.nodes());
   if (fit.has_gpu_model()) place += " (" + fit.gpu_model() + ")";
@@ -79,6 +80,10 @@ void AppendOffer(const v1::PartitionFit& fit, bool is_interactive, const Style& 
   if (has_space && !terms.empty()) place += Text("; ") + Text(terms, Color::kYellow);
   lines.push_back(place.Clipped(style.width, style));
   if (!has_space) lines.emplace_back("  " + terms, Color::kYellow);
+  if (fit.start_estimate().basis() == "history")
+    Append(lines, Wrap("  ", "should start " + DescribeStart(fit.start_estimate()), 2, style));
+  if (fit.has_last_task_end_time())
+    lines.emplace_back("  its last task should end by " + LocalTime(fit.last_task_end_time()));
   lines.emplace_back("  " + (is_interactive ? fit.srun_command() : fit.command()), Color::kBold);
 }
 
@@ -110,7 +115,15 @@ Lines DrawAnswer(const v1::FindCapacityResponse& reply, bool is_interactive, con
   for (const v1::PartitionFit& fit : reply.partitions())
     AppendOffer(fit, is_interactive, style, lines);
   AppendBlockers(reply, style, lines);
-  if (!reply.later().empty()) AppendHeading("Later, as estimated from time limits:", lines);
+  const auto has_history = [](const v1::PartitionFit& fit) {
+    return fit.start_estimate().basis() == "history";
+  };
+  if (!reply.later().empty()) {
+    AppendHeading(std::ranges::any_of(reply.later(), has_history)
+                      ? "Later:"
+                      : "Later, as estimated from time limits:",
+                  lines);
+  }
   for (const v1::PartitionFit& fit : reply.later()) AppendOffer(fit, is_interactive, style, lines);
   if (reply.has_nearest()) {
     AppendParagraph(lines, SentenceLines(reply.nearest().description(), style));

@@ -6,6 +6,7 @@
 #include "display/job_usage.h"
 #include "display/log_file.h"
 #include "display/run_table.h"
+#include "display/starts.h"
 #include "input/job_ids.h"
 #include "input/past_time.h"
 
@@ -90,13 +91,21 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
   if (job.has_time_limit_seconds())
     facts.Add("Time limit", FormatSeconds(job.time_limit_seconds()));
   facts.AddTime("Submitted", job.submit_time());
+  if (job.has_start_estimate())
+    facts.AddWrapped("Should start", DescribeStart(job.start_estimate()));
   facts.AddTime("Expected start", job.expected_start_time());
   facts.AddTime("Started", job.start_time());
+  if (job.last_task_end_time().seconds() != job.expected_end_time().seconds())
+    facts.AddTime("Should end by", job.last_task_end_time());
   facts.AddTime("Ends by", job.expected_end_time());
   if (job.preemptible()) facts.Add("Preemptible", "yes", Color::kYellow);
   facts.AddTime("Ended", job.end_time());
-  if (job.has_priority() && job.phase() == "PENDING")
+  if (job.has_priority_factors()) {
+    facts.AddWrapped("Priority", DescribePriority(job.priority_factors()));
+    facts.AddWrapped("Why behind", job.priority_factors().message());
+  } else if (job.has_priority() && job.phase() == "PENDING") {
     facts.Add("Priority", std::to_string(job.priority()));
+  }
   if (job.restart_count() > 0) facts.Add("Restarts", std::to_string(job.restart_count()));
   facts.Add("Dependency", job.dependency());
   facts.AddWrapped("Comment", job.comment());

@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "display/starts.h"
 
 namespace slurmlens::cli {
 namespace {
@@ -57,6 +58,7 @@ class StatusView : public View {
           say(command.name() + ": " + command.error());
       }
     }
+    AppendScores(reply, style, screen.lines);
     return screen;
   }
 };

@@ -74,6 +74,8 @@ std::vector<collect::Source> SourcesToRecord(const Options& options) {
 void RecordLookups(const Options& options, const Snapshot& snapshot, RecordingRunner& runner) {
   std::vector<collect::Command> commands = {collect::StepsCommand(),
                                             collect::PlacementsCommand("")};
+  if (!snapshot.layout.config || snapshot.layout.config->scheduling.priority.has_factors)
+    commands.push_back(collect::PrioritiesCommand());
   if (!snapshot.layout.config || snapshot.layout.config->has_accounting) {
     const WallTime since = std::chrono::system_clock::now() - RecordedTime(options);
     collect::Command& sacct = commands.emplace_back(

@@ -28,7 +28,7 @@ void CheckSources(const Context& context, std::span<const CommandRun> runs,
 void CheckRights(const Context& context, const usage::PrivacyPolicy& policy);
 void CheckGpus(const Context& context);
 void CheckJobUse(const Context& context);
-void CheckFit(const Context& context);
+void CheckFit(const Context& context, const Options& options);
 
 // False if the daemon could not listen on one. Nothing is left behind.
 bool CheckAddresses(const Options& options);

@@ -5,7 +5,6 @@
 #include "api/methods/answers.h"
 #include "base/text.h"
 #include "doctor/checks.h"
-#include "fit/search/unchecked.h"
 
 namespace slurmlens::doctor {
 namespace {
@@ -182,15 +181,6 @@ void CheckJobUse(const Context& context) {
                fmt::format("each GPU node is measured, and so are {} that are none, such as {}",
                            Plural(use->unmatched_hosts.size(), "host"), use->unmatched_hosts[0]));
   }
-}
-
-void CheckFit(const Context& context) {
-  if (!context.data->cluster || !context.snapshot().layout.config)
-    return ReportUnknown("fit", "the nodes or the settings could not be read");
-  const std::vector<std::string> unchecked = fit::UncheckedOfSite(*context.data);
-  if (unchecked.empty())
-    ReportGood("fit", "it judges each setting that decides whether a job starts");
-  for (const std::string& phrase : unchecked) ReportWarning("fit", "it cannot judge " + phrase);
 }
 
 }  // namespace slurmlens::doctor

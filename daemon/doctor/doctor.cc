@@ -61,7 +61,7 @@ absl::Status TrySources(const Options& options, Tick deadline) {
   CheckRights(context, options.serving.policy);
   CheckGpus(context);
   CheckJobUse(context);
-  CheckFit(context);
+  CheckFit(context, options);
   const auto& config = data->snapshot.layout.config;
   CheckStateFolder(options, config ? config->cluster_name : "");
   return Readiness(context);

@@ -24,14 +24,12 @@ bool MayKeep(const SectionRule& rule, const usage::Analysis& data, Duration age)
          data.queue->index.table().jobs.size() > kLargeQueue;
 }
 
-constexpr SectionRule kSections[] = {{metrics::RenderCluster},
-                                     {metrics::RenderQueue},
-                                     {metrics::RenderFinished},
-                                     {metrics::RenderLimits},
-                                     {.render = metrics::RenderScheduling, .needs_fit = true},
-                                     {metrics::RenderGpuUse},
-                                     {metrics::RenderJobGpus},
-                                     {metrics::RenderSources}};
+constexpr SectionRule kSections[] = {
+    {metrics::RenderCluster},  {metrics::RenderQueue},
+    {metrics::RenderFinished}, {metrics::RenderStarts},
+    {metrics::RenderLimits},   {.render = metrics::RenderScheduling, .needs_fit = true},
+    {metrics::RenderGpuUse},   {metrics::RenderJobGpus},
+    {metrics::RenderSources}};
 
 }  // namespace
 

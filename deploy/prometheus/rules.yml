@@ -111,6 +111,22 @@ groups:
         expr: |
           sum by (slurm_cluster, partition, gpu_model) (slurmlens_partition_waiting_job_fits
             * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:start_estimates_scored
+        expr: |
+          sum by (slurm_cluster, partition, estimate) (slurmlens_start_estimates_scored
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:start_estimates_right_ratio
+        expr: |
+          sum by (slurm_cluster, partition, estimate) (slurmlens_start_estimates_right_ratio
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:start_bound_held_ratio
+        expr: |
+          sum by (slurm_cluster, partition) (slurmlens_start_bound_held_ratio
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
+      - record: slurmlens:fit_misjudged_jobs
+        expr: |
+          sum by (slurm_cluster, answer, reason) (slurmlens_fit_misjudged_jobs_total
+            * on (job, instance) group_left (slurm_cluster) slurmlens:freshest{source="jobs"})
       - record: slurmlens:user_gpus
         expr: |
           sum by (slurm_cluster, user, state) (slurmlens_user_gpus

@@ -57,6 +57,7 @@ std::span<const Method> Methods() {
       Row<v1::ListUnusedGpusRequest, ListUnusedGpus>("ListUnusedGpus", "/v1/unused"),
       Row<v1::GetReportRequest, GetReport>("GetReport", "/v1/report"),
       Row<v1::ListFailingNodesRequest, ListFailingNodes>("ListFailingNodes", "/v1/failing-nodes"),
+      Row<v1::ListFairSharesRequest, ListFairShares>("ListFairShares", "/v1/fairshare"),
       Row<v1::GetStatusRequest, GetStatus>("GetStatus", "/v1/status", {.is_quick = Always})};
   return kMethods;
 }

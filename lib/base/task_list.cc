@@ -19,7 +19,7 @@ std::optional<TaskRange> ParseTaskRange(std::string_view text) {
 }  // namespace
 
 absl::StatusOr<TaskList> ParseTaskList(std::string_view text) {
-  TaskList list;
+  TaskList list{.limit = ParseNumber<uint32_t>(Cut(text, '%').second).value_or(0)};
   std::string_view ranges = Cut(text, '%').first;
   if (ranges.ends_with("...")) {
     // The dots overwrite the list's end, so the last item may be only the start of a number.
@@ -65,6 +65,15 @@ std::vector<uint32_t> ExpandTasks(std::span<const TaskRange> ranges) {
 
 bool HasTask(std::span<const TaskRange> ranges, uint32_t task) {
   return std::ranges::any_of(ranges, [task](const TaskRange& range) { return range.Has(task); });
+}
+
+uint64_t CountTasksBelow(std::span<const TaskRange> ranges, uint32_t task) {
+  uint64_t count = 0;
+  for (const TaskRange& range : ranges) {
+    if (range.first < task)
+      count += (std::min(range.last, task - 1) - range.first) / range.step + 1;
+  }
+  return count;
 }
 
 bool Overlap(const TaskRange& a, const TaskRange& b) {

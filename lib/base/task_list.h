@@ -27,7 +27,8 @@ struct TaskRange {
 struct TaskList {
   std::vector<TaskRange> ranges;
   uint32_t count = 0;
-  bool cut = false;  // The list ends in "...", so `count` is a lower bound.
+  uint32_t limit = 0;  // How many may run at once, or 0.
+  bool cut = false;    // The list ends in "...", so `count` is a lower bound.
 };
 
 // Counts an array's tasks, such as "1-100:3,200%4", without expanding them.
@@ -39,6 +40,7 @@ std::string FormatTasks(std::vector<TaskRange> ranges);
 std::vector<uint32_t> ExpandTasks(std::span<const TaskRange> ranges);
 
 bool HasTask(std::span<const TaskRange> ranges, uint32_t task);
+uint64_t CountTasksBelow(std::span<const TaskRange> ranges, uint32_t task);
 // Whether any task is in both.
 bool Overlap(const TaskRange& a, const TaskRange& b);
 

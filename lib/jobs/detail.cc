@@ -9,6 +9,7 @@ namespace {
 using Kind = collect::LookupKey::Kind;
 
 constexpr size_t kMaxSteps = 10000;
+constexpr Duration kPrioritiesLifetime = std::chrono::seconds(30);
 
 // `squeue --steps` names a component's step "17.batch" where `sacct` has "17+0.batch".
 void AddRunningSteps(const collect::LookupResult& result, Resolved& resolved) {
@@ -98,6 +99,24 @@ Outcome<> AddEndedSteps(const Context& context, uint32_t number, Tick since, Res
   return absl::OkStatus();
 }
 
+Outcome<> AddPriorities(const Context& context, const JobQuery& query, Resolved& resolved) {
+  const Job* job = resolved.FirstPending();
+  const auto& config = context.snapshot().layout.config;
+  if (job == nullptr || !IsFreeToStart(*job) ||
+      (config && !config->scheduling.priority.has_factors))
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(LookupResultPtr result,
+                   LookUpShared(context, Kind::kPriorities, query.since, kPrioritiesLifetime));
+  if (result->priorities.Of(job->raw_id).empty() || result->observed.tick < query.not_before) {
+    ASSIGN_OR_RETURN(result, LookUp(context, {Kind::kPriorities},
+                                    std::max(query.not_before, query.since - kResultLifetime)));
+  }
+  // A site may leave `sprio` out.
+  if (!absl::IsNotFound(result->status) && Usable(result, "its priority's factors are", resolved))
+    resolved.priorities = result;
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& query,
@@ -107,6 +126,7 @@ Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& que
         {"detail_unknown", "the cache file has no steps, and Slurm's own may be private"});
     return absl::OkStatus();
   }
+  RETURN_IF_ERROR(AddPriorities(context, query, resolved));
   const Tick since = std::max(query.not_before, query.since - kResultLifetime);
   if (std::ranges::none_of(resolved.records, HoldsResources)) {
     const bool ran =

@@ -18,9 +18,10 @@ LookupKey QueueKeyOf(const usage::Queue& queue, const JobId& id) {
 }
 
 collect::LookupSize SizeOf(const usage::Queue& queue, const LookupKey& key) {
+  const size_t all = queue.index.table().jobs.size();
+  if (key.kind == LookupKey::Kind::kPriorities) return {all, all};
   const bool is_one = key.kind == LookupKey::Kind::kAccounting && key.task != LookupKey::kAllTasks;
-  return {is_one ? 1 : std::max<size_t>(queue.index.WithNumber(key.number).size(), 1),
-          queue.index.table().jobs.size()};
+  return {is_one ? 1 : std::max<size_t>(queue.index.WithNumber(key.number).size(), 1), all};
 }
 
 Outcome<> AskFor(const Context& context, const LookupRequest& request) {
@@ -34,6 +35,12 @@ Outcome<LookupResultPtr> LookUp(const Context& context, const LookupKey& key, Ti
   LookupResultPtr result = context.services().jobs.Find(key);
   if (result && result->observed.tick >= since) return result;
   return AskFor(context, {key, since});
+}
+
+Outcome<LookupResultPtr> LookUpShared(const Context& context, LookupKey::Kind kind, Tick began,
+                                      Duration lifetime) {
+  const LookupResultPtr last = context.services().jobs.Find({kind});
+  return LookUp(context, {kind}, began - (last && last->status.ok() ? lifetime : kResultLifetime));
 }
 
 absl::Status LookupFailure(const LookupResult& result) {

@@ -15,9 +15,6 @@ namespace slurmlens::jobs {
 // How long a job's end may take to reach accounting while all is well.
 inline constexpr Duration kAccountingLag = std::chrono::seconds(5);
 
-// Callers who poll a job that the snapshot lacks share a lookup's result for this long.
-inline constexpr Duration kResultLifetime = std::chrono::seconds(2);
-
 struct JobQuery {
   // A miss or a failure counts only if it was observed from then on.
   Tick since;
@@ -33,6 +30,13 @@ struct Resolved {
   bool IsLost() const {
     return description.job.phase == Phase::kUnknown && description.job.cause != Cause::kNone;
   }
+  // The job itself or one of its members. Null if nothing of it waits.
+  const Job* FirstPending() const {
+    if (description.members.empty())
+      return description.job.phase == Phase::kPending ? &description.job : nullptr;
+    const auto found = std::ranges::find(records, Phase::kPending, &Job::phase);
+    return found != records.end() ? &*found : nullptr;
+  }
 
   usage::Description description;
   Moment observed;
@@ -42,6 +46,7 @@ struct Resolved {
   const Job* blocked = nullptr;  // The pending record that is likeliest never to start, if any is.
   std::vector<const Step*> steps;
   bool are_steps_cut = false;
+  LookupResultPtr priorities;  // Only with `detail`, where some of it waits.
   std::vector<Warning> warnings;
 
   std::span<const Job> records;

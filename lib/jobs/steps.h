@@ -25,8 +25,8 @@ enum class Tasks : uint8_t { kAll, kSomeUnknown };
 // them to the controller's records in `resolved`, from the history or from accounting.
 Outcome<Tasks> AddDepartedTasks(JobSources& sources, Resolved& resolved);
 
-// Adds the steps of `resolved`, and what it holds on each node. Returns NotYet after asking for
-// lookups; one that fails becomes a warning.
+// Adds the steps of `resolved`, what it holds on each node, and the priorities if it waits. Returns
+// NotYet after asking for lookups; one that fails becomes a warning.
 Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& query,
                     Resolved& resolved);
 

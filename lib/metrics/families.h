@@ -81,6 +81,15 @@ inline constexpr Family kFamilies[] = {
      "For the 100 of those with the strongest evidence: the failed runs that it rests on."},
     {"slurmlens_job_wait_seconds", kHistogram, "partition gpus",
      "How long finished jobs waited, from eligible to started, by GPUs: 0, 1, 2-4, 5-8 or 9+."},
+    {"slurmlens_start_estimates_scored", kGauge, "partition estimate",
+     "How many of a partition's last 2,000 starts had this estimate: likely, plan or slurm."},
+    {"slurmlens_start_estimates_right_ratio", kGauge, "partition estimate",
+     "How often it was within a factor of two of the real wait."},
+    {"slurmlens_start_bound_held_ratio", kGauge, "partition",
+     "How often those jobs started by their latest_time. It should be near 0.9."},
+    {"slurmlens_fit_misjudged_jobs_total", kCounter, "answer reason",
+     "Jobs that stayed waiting although the answer was fits, or started although it was never, by "
+     "Slurm's reason."},
     // The use of GPUs, and limits on them.
     {"slurmlens_measured_gpus", kGauge, "",
      "Allocated GPUs whose use over the whole window is known."},

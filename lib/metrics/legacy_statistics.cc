@@ -14,7 +14,7 @@ std::map<std::string_view, double> TopLevelFactors(const FairShares& read) {
     double sum = 0;
     int users = 0;
     for (auto row = account + 1; row != read.rows.end() && row->depth > account->depth; ++row) {
-      if (row->user.empty() || !row->factor) continue;
+      if (row->user.empty() || row->is_further || !row->factor) continue;
       sum += *row->factor;
       ++users;
     }

@@ -23,6 +23,7 @@ struct View {
 std::string RenderCluster(usage::DataView data, const View& view);
 std::string RenderQueue(usage::DataView data, const View& view);
 std::string RenderFinished(usage::DataView data, const View& view);
+std::string RenderStarts(usage::DataView data, const View& view);
 std::string RenderLimits(usage::DataView data, const View& view);
 // What Slurm's rules make of the queue.
 std::string RenderScheduling(usage::DataView data, const View& view);

@@ -80,7 +80,7 @@ void AddFairShares(const FairShares& read, Exposition& out) {
   // Factors cannot be summed, so beyond the limit those with the least usage are left out.
   std::vector<const FairShare*> rows;
   for (const FairShare& row : read.rows) {
-    if (row.factor) rows.push_back(&row);
+    if (row.factor && !row.is_further) rows.push_back(&row);
   }
   std::ranges::sort(rows, {}, &FairShare::factor);
   rows.resize(std::min(rows.size(), kMaxAccountRows));

@@ -52,4 +52,7 @@ struct Snapshot {
   SourceHealth& health(SourceId id) { return sources[static_cast<size_t>(id)]; }
 };
 
+// The commands whose output the fit has as Slurm's rules.
+std::vector<const CommandHealth*> RulesInUse(const Snapshot& snapshot);
+
 }  // namespace slurmlens

@@ -63,8 +63,10 @@ inline constexpr WarningKind kWarningKinds[] = {
      "An array's tasks that left the queue may not all be counted. If it ends with no known "
      "failure, its phase is `UNKNOWN`.",
      "Check that `sudo -u slurmlens sacct -j ID` works. It needs accounting."},
-    {"detail_unknown", "A job's steps or its share of each node could not be read.",
-     "Ask again. If it lasts, try `scontrol show job` and `sacct` as the daemon's account."},
+    {"detail_unknown",
+     "A job's steps, its share of each node or its priority's factors could not be read.",
+     "Ask again. If it lasts, try `scontrol show job`, `sacct` and `sprio` as the daemon's "
+     "account."},
     {"reply_cut",
      "Steps, the members, roles and nodes of later jobs, or a fit's later offers did not fit.",
      "Ask for fewer jobs, one member or one partition."},
@@ -77,6 +79,9 @@ inline constexpr WarningKind kWarningKinds[] = {
      "Reservations could not all be read, so their list may lack some, and one may begin within a "
      "fit's time limit.",
      "See the source `layout`. Under `PrivateData=reservations`, make the account an operator."},
+    {"shares_private",
+     "The list has only the caller's own fair shares, as `PrivateData` hides those of accounts.",
+     "Ask an admin for the rest."},
     {"limits_unknown",
      "The list lacks some [limits](capacity.md#limits) of QOS or associations, which are unread or "
      "private. The message says which.",

@@ -85,6 +85,15 @@ absl::StatusOr<std::string> Database::Inspect(const std::string& path) {
   });
 }
 
+absl::Status Database::Peek(const std::string& path, const Work& work) {
+  return CatchErrors([&]() -> absl::Status {
+    Connection connection(path, SQLITE_OPEN_READONLY);
+    ASSIGN_OR_RETURN(const int version, ReadSchemaVersion(connection));
+    if (version == LatestSchemaVersion()) Transact(connection, /*writes=*/false, work);
+    return absl::OkStatus();
+  });
+}
+
 Database::Database(std::string path, ConnectionPtr writer) : path_(std::move(path)) {
   {
     Rows state = writer->Query("SELECT cluster, cursor_key, last_event FROM state");

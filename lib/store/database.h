@@ -27,6 +27,8 @@ class Database {
   static absl::StatusOr<std::shared_ptr<Database>> Open(const std::string& path);
   // Looks at a file that a daemon may be using, and changes nothing. Returns its cluster's name.
   static absl::StatusOr<std::string> Inspect(const std::string& path);
+  // Reads such a file, unless an earlier release wrote it last.
+  static absl::Status Peek(const std::string& path, const Work& work);
   ~Database();
 
   // Each runs `work` in one transaction. A write has reached the disk when it returns, and one that

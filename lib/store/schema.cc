@@ -100,8 +100,38 @@ constexpr const char* kMigrations[] = {
       PRIMARY KEY (node, from_accounting, since));
     CREATE INDEX past_outages_by_end ON past_outages (until);
     )",
+    R"(
+    -- What was said when a job was first seen waiting. The waits count from then.
+    CREATE TABLE starts (
+      job TEXT NOT NULL,
+      submit_time INTEGER NOT NULL,
+      partition TEXT NOT NULL,
+      uid INTEGER NOT NULL,  -- -1 if it is not known.
+      is_public INTEGER NOT NULL,
+      gpus INTEGER NOT NULL,
+      cpus INTEGER NOT NULL,
+      time_limit INTEGER NOT NULL,
+      seen INTEGER NOT NULL,
+      planned INTEGER NOT NULL,
+      likely INTEGER NOT NULL,
+      latest INTEGER NOT NULL,
+      samples INTEGER NOT NULL,
+      from_history INTEGER NOT NULL,
+      slurm_wait INTEGER NOT NULL,  -- -1 if Slurm had no estimate.
+      started INTEGER NOT NULL,     -- 0 while it waits.
+      PRIMARY KEY (job, submit_time));
+    CREATE INDEX starts_by_partition ON starts (partition, started);
+
+    CREATE TABLE misjudgements (
+      answer INTEGER NOT NULL,
+      reason TEXT NOT NULL,
+      jobs INTEGER NOT NULL,
+      last_job TEXT NOT NULL,
+      last_time INTEGER NOT NULL,
+      PRIMARY KEY (answer, reason));
+    )",
 };
-constexpr int64_t kTablesOfVersion[] = {0, 6, 11};
+constexpr int64_t kTablesOfVersion[] = {0, 6, 11, 13};
 static_assert(std::size(kTablesOfVersion) == std::size(kMigrations) + 1);
 
 }  // namespace

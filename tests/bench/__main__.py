@@ -19,8 +19,7 @@ def main(kind: str) -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()) as logs:
         try:
             for row in real.rows() if kind == "real" else {"generated": generated, "database": database, "portable": portable}[kind].rows(Path(folder)):
-                cells = (row.what, row.ours, row.yardstick, row.figure, row.target, "yes" if row.met else "**no**")
-                print("|", " | ".join(cells), "|", flush=True)
+                print(row.line(), flush=True)
         except Exception:
             print(logs.getvalue()[-4000:], file=sys.__stderr__)
             raise

@@ -34,6 +34,10 @@ class Row:
     target: str
     met: bool
 
+    def line(self) -> str:
+        cells = (self.what, self.ours, self.yardstick, self.figure, self.target, "yes" if self.met else "**no**")
+        return f"| {' | '.join(cells)} |"
+
 
 @dataclass
 class Load:

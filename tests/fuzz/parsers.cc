@@ -21,6 +21,7 @@
 #include "slurm/commands/sacctmgr.h"
 #include "slurm/commands/scontrol.h"
 #include "slurm/commands/sinfo.h"
+#include "slurm/commands/sprio.h"
 #include "slurm/commands/squeue.h"
 #include "slurm/commands/statistics.h"
 #include "slurm/commands/steps.h"
@@ -184,6 +185,7 @@ const std::map<Text, void (*)(Text)> kParsers = {
     {"topology", Parse<slurm::ParseTopology>},
     {"sdiag", Parse<slurm::ParseSdiag>},
     {"sshare", Parse<slurm::ParseSshare>},
+    {"sprio", Parse<slurm::ParseSprio>},
     {"version", Parse<slurm::ParseVersionOutput>},
     {"capture", RewriteForCapture},
     {"gres", ReadNodeGres},

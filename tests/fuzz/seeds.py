@@ -68,7 +68,7 @@ ROUTES = """/ /metrics /readyz /openapi.json /v1/nodes?user=ana&available=true&p
     /v1/fit?gpus=4&gpu_model=a100&cpus=8&memory=200G&nodes=2&time_limit_seconds=60&user=ana
     /v1/fit?total_gpus=6&tasks=3&constraint=%5Bib%7Cnvlink%5D&exclude=a100-01&gres=gpu:2,tmp:1G&qos=normal
     /v1/limits?user=ana&account=vision /v1/reservations?user=ana /v1/unused?user=ana&partition=research
-    /v1/report?group_by=day&since=2026-12-01T00:00:00Z&users=ana /v1/failing-nodes"""
+    /v1/report?group_by=day&since=2026-12-01T00:00:00Z&users=ana /v1/failing-nodes /v1/fairshare?user=ana&account=vision"""
 HEADERS = 'Host: localhost\r\nAccept-Encoding: br, gzip;q=0.5\r\nIf-None-Match: "x"\r\nAuthorization: Bearer x\r\n\r\n'
 
 SEEDS = {
@@ -101,6 +101,7 @@ SEEDS = {
     "sdiag": files("sdiag.txt"),
     "capture": [f"{path.name}\n{''.join(path.read_text().splitlines(True)[:40])}" for path in FOLDERS[-1].glob("*.txt")],
     "sshare": files("sshare.txt"),
+    "sprio": [(ROOT / "fixtures/priorities/sprio.txt").read_text()],
     "version": ["Ubuntu 20.04.6\n" + text for text in files("version.txt")],
     "gres": ["gpu:a100:4(S:0,2),shard:a100:1K,dcu:2\ngpu:a100:1(IDX:0),shard:a100:3(3/4,-/4)"],
     "tres": ["cpu=2,mem=1.50T,gres/gpu:a100=4\nN/A\ngres/gpu:2\ngres:gpu:A100:1\ngres/shard=1"],

@@ -153,6 +153,7 @@ class Daemon:
         """Waits until the jobs being served were read after this call began."""
         runs = self.source("jobs")["runs"]
         wait_until(lambda: self.source("jobs")["runs"] >= runs + 2, "two more readings of the queue")
+        return self
 
     def wait_ready(self):
         wait_until(lambda: self.http.request("/readyz").status == 200, "/readyz")

@@ -18,13 +18,14 @@ class FakeSlurm:
     def __init__(self, folder, release="25.11"):
         self.folder = folder
         shutil.copytree(FIXTURES / release, folder, ignore=shutil.ignore_patterns("*.json"))
-        for command in COMMANDS:
+        self._commands = (*COMMANDS, "sprio") if (folder / "sprio.txt").exists() else COMMANDS
+        for command in self._commands:
             (folder / command).symlink_to(Path(__file__).with_name("fake-slurm-command"))
 
     def open_to_all(self):
         """Lets any account run the commands, even one that cannot read the checkout."""
         self.folder.chmod(0o777)
-        for command in COMMANDS:
+        for command in self._commands:
             script = (self.folder / command).read_text()
             self.write(command, script)
             (self.folder / command).chmod(0o755)

@@ -34,6 +34,7 @@ ROUTES = {
     "ListUnusedGpus": "/v1/unused",
     "GetReport": "/v1/report",
     "ListFailingNodes": "/v1/failing-nodes",
+    "ListFairShares": "/v1/fairshare",
     "GetStatus": "/v1/status",
 }
 

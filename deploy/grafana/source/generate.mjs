@@ -119,6 +119,7 @@ const eachPartition = (title, name, unit, ...matchers) => ({
   maxPerRow: 4,
 });
 
+const ofLastStarts = "Of each partition's last 2,000 jobs that were seen waiting.";
 const wholeNodeGpus = of("partition_whole_node_idle_gpus", partition, model);
 
 const partitions = dashboard("partitions and GPU models", [menu("partition", of("partition_nodes")), menu("gpu_model", of("gpus"))], [
@@ -159,6 +160,22 @@ const partitions = dashboard("partitions and GPU models", [menu("partition", of(
     table("Median wait in the time range", waitInRange(0.5), "Wait", { unit: "s", description: ofRange }),
     table("Wait in the time range, 90th percentile", waitInRange(0.9), "Wait", { unit: "s", description: ofRange }),
     table("State of partitions", of("partition_state", partition), "Partitions"),
+  ],
+  [
+    graph("Start estimates within a factor of two", of("start_estimates_right_ratio", partition), "{{partition}} {{estimate}}", {
+      unit: "percentunit",
+      description: `The daemon's likely time, the plan from time limits, and Slurm's own. ${ofLastStarts}`,
+    }),
+    graph("Jobs that started by their latest time", of("start_bound_held_ratio", partition), "{{partition}}", {
+      unit: "percentunit",
+      description: `It should be near 90%. ${ofLastStarts}`,
+    }),
+  ],
+  [
+    table("Starts that were scored", of("start_estimates_scored", partition), "Starts"),
+    table("Jobs that the fit misjudged", of("fit_misjudged_jobs"), "Jobs", {
+      description: "In all partitions: jobs that stayed waiting although they fit, or started after a never, by Slurm's reason.",
+    }),
   ],
   [eachPartition("GPUs", "partition_gpus", "short", model)],
   [eachPartition("CPUs", "partition_cpus")],

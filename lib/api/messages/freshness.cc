@@ -62,17 +62,6 @@ void WarnOfJobs(const Context& context, v1::Snapshot& out) {
 constexpr Duration kLimitsFreshFor = std::chrono::minutes(1);
 constexpr Duration kLimitsTimeout = std::chrono::seconds(2);
 
-std::vector<const CommandHealth*> RulesInUse(const Snapshot& snapshot) {
-  std::vector<const CommandHealth*> commands;
-  for (const SourceHealth& source : snapshot.sources) {
-    for (const CommandHealth& command : source.commands) {
-      if (command.pace != Pace::kOfSource && command.collected && !command.absent)
-        commands.push_back(&command);
-    }
-  }
-  return commands;
-}
-
 Duration FreshFor(const Snapshot& snapshot, Pace pace) {
   const Duration interval = snapshot.health(SourceId::kNodes).configured_period;
   return pace == Pace::kLimits ? kLimitsFreshFor : std::max(kLimitsFreshFor, 3 * interval);

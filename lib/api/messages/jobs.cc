@@ -7,6 +7,7 @@
 #include "api/paging/paging.h"
 #include "fit/state/policy.h"
 #include "usage/counting/job_gpus.h"
+#include "usage/descriptions/array_end.h"
 #include "usage/descriptions/job_end.h"
 #include "usage/descriptions/output_path.h"
 #include "usage/descriptions/roles.h"
@@ -188,6 +189,11 @@ void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job
   if (description.is_array && !description.members.empty()) out.clear_expected_end_time();
   if (description.expected_end_time)
     out.mutable_expected_end_time()->set_seconds(*description.expected_end_time);
+  if (description.is_array) {
+    if (const auto end = usage::LikelyEndOfTasks(description.members,
+                                                 ToUnixTime(resolved.observed.wall), std::nullopt))
+      out.mutable_last_task_end_time()->set_seconds(*end);
+  }
   if (!description.members.empty()) FillGpuUsage(context, description.members, out);
   if (!description.failed_tasks.empty()) out.set_failed_task_ids(description.failed_tasks);
   for (size_t i = 0; i < kPhaseNames.size(); ++i) {

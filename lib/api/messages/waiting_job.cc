@@ -4,10 +4,12 @@
 #include "api/messages/limit_blockers.h"
 #include "api/messages/offers.h"
 #include "api/messages/sentences.h"
+#include "api/messages/start_estimates.h"
 #include "api/requests/access.h"
 #include "call/shared_results.h"
 #include "fit/search/advice.h"
 #include "fit/words/words.h"
+#include "usage/descriptions/array_end.h"
 #include "usage/descriptions/explanation.h"
 
 namespace slurmlens::api {
@@ -21,7 +23,7 @@ constexpr Duration kAdviceStep = std::chrono::seconds(10);
 struct GivenAdvice {
   std::vector<std::pair<v1::Blocker, std::string>> blockers;  // Each message also with its marks.
   v1::Job fields;                                             // Only those of a command.
-  bool never = false;
+  fit::Prospect prospect;
 };
 
 // By the job and when it was observed, so that polling one costs few fits.
@@ -84,7 +86,7 @@ GivenAdvice Advise(const Context& context, const Job& job) {
   fit_context.is_abandoned = [&] { return context.IsAbandoned(); };
   const fit::Advice advice = fit::Advise(fit_context);
   if (context.IsAbandoned()) return {};
-  GivenAdvice entry{.never = advice.never};
+  GivenAdvice entry{.prospect = advice};
   for (const fit::Rejection& rejection : advice.blockers) {
     auto& [blocker, words] = entry.blockers.emplace_back();
     words = FillBlocker(rejection, SpeaksToOwner(context, job), nullptr, blocker);
@@ -133,6 +135,44 @@ std::string SetLimit(const Context& context, const Job& job, bool is_owner, bool
   return FillBlocker(*rejection, to_owner, nullptr, *out.mutable_blocker());
 }
 
+// `now` may be that of a snapshot from before the job's submission.
+void SetStart(const Context& context, const Job& job, const fit::PlannedStart& start, int64_t now,
+              v1::Job& out) {
+  now = std::max<int64_t>(now, job.submit_time.value_or(0));
+  FillStartEstimate(context, start.partition->name(), now,
+                    PlannedWaitOf(job, SecondsUntil(start.time, now)),
+                    *out.mutable_start_estimate());
+}
+
+// How many tasks of its remainder come before a task that has no record of its own.
+uint64_t TasksBefore(const Job& job) {
+  return job.id.kind == JobId::Kind::kArrayTask
+             ? CountTasksBelow(job.extras->task_ranges, job.id.index)
+             : 0;
+}
+
+void SetStartOfPlan(const Context& context, const Job& job, v1::Job& out) {
+  if (!KnowsQueue(context) || !IsFreeToStart(job) || TasksBefore(job) > 0) return;
+  const int64_t now = context.TimeInSteps(usage::kTableStep);
+  if (const auto start = fit::Plan::Of(*context.data, now)->StartOf(job))
+    SetStart(context, job, *start, now, out);
+}
+
+void SetTimes(const Context& context, const jobs::Resolved& resolved, const Job& job,
+              const fit::Prospect& prospect, v1::Job& out) {
+  if (!prospect.start) return;
+  fit::PlannedStart start = *prospect.start;
+  if (const uint64_t before = TasksBefore(job); before > 0) {
+    if (prospect.tasks_at_once == 0 || !job.time_limit_seconds) return;
+    start.time += static_cast<int64_t>(before / prospect.tasks_at_once * *job.time_limit_seconds);
+  }
+  SetStart(context, job, start, context.TimeInSteps(kAdviceStep), out);
+  const usage::ArrayStart first{out.start_estimate().latest_time().seconds(),
+                                prospect.tasks_at_once};
+  if (const auto end = LikelyEndOfTasks(resolved.description.members, 0, first))
+    out.mutable_last_task_end_time()->set_seconds(*end);
+}
+
 }  // namespace
 
 void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
@@ -146,9 +186,11 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
   std::string words = SetLimit(context, job, is_owner, is_owner, out);
   SetExplanation(job, std::move(words), out.blocker().permanent() || HasBadConstraints(job), out);
   SetBlockerOfReason(job, out);
+  if (!out.blocker().permanent()) SetStartOfPlan(context, job, out);
 }
 
-void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Job& out) {
+void AdviseWaiting(const Context& context, const jobs::Resolved& resolved, const Job& job,
+                   v1::Job& out) {
   out.clear_blocker();
   std::string words = SetLimit(context, job, context.Owns(job), SpeaksToOwner(context, job), out);
   bool never = out.blocker().permanent();
@@ -157,18 +199,20 @@ void AdviseWaiting(const Context& context, const Job& job, Tick observed, v1::Jo
   } else if (KnowsQueue(context) && SeesCluster(context) && fit::IsAdvisable(job)) {
     const auto& cache = usage::DataView(*context.data).Memo<AdviceCache>();
     const GivenAdvice given =
-        cache.FindOrMake(context, {OrderOf(job), observed}, kMaxAdviceKept,
+        cache.FindOrMake(context, {OrderOf(job), resolved.observed.tick}, kMaxAdviceKept,
                          [&](const Context& own) { return Advise(own, job); });
     // Slurm's own reason says which comes first, so a limit is told only where Slurm names one.
-    if (!given.blockers.empty() && (!out.has_blocker() || (given.never && !never)))
+    if (!given.blockers.empty() && (!out.has_blocker() || (given.prospect.never && !never)))
       std::tie(*out.mutable_blocker(), words) = given.blockers[0];
-    never = never || given.never;
+    never = never || given.prospect.never;
+    SetTimes(context, resolved, job, given.prospect, out);
     out.MergeFrom(given.fields);
     if (!out.has_advice()) AddSentence(AddOtherBlockers(given, out), words);
   }
   never = never || HasBadConstraints(job);
   SetExplanation(job, std::move(words), never, out);
   SetBlockerOfReason(job, out);
+  if (never) out.clear_start_estimate();
   if (out.has_advice() || never) out.set_advice_is_command(out.has_advice());
   if (never && !out.has_advice())
     out.set_advice("This job will never start. Cancel it, and submit it anew with other options.");

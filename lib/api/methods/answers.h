@@ -37,6 +37,8 @@ Outcome<v1::ListUnusedGpusResponse> ListUnusedGpus(const Context&,
 Outcome<v1::GetReportResponse> GetReport(const Context&, const v1::GetReportRequest&);
 Outcome<v1::ListFailingNodesResponse> ListFailingNodes(const Context&,
                                                        const v1::ListFailingNodesRequest&);
+Outcome<v1::ListFairSharesResponse> ListFairShares(const Context&,
+                                                   const v1::ListFairSharesRequest&);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context&, const v1::GetStatusRequest&);
 
 // Whether GetJob has only one small record to describe, and no advice to give.

@@ -3,6 +3,7 @@
 #include "api/messages/limit_blockers.h"
 #include "api/messages/offers.h"
 #include "api/messages/sentences.h"
+#include "api/messages/start_estimates.h"
 #include "api/methods/answers.h"
 #include "api/requests/access.h"
 #include "api/requests/fit_request.h"
@@ -13,6 +14,7 @@
 #include "fit/search/submissions.h"
 #include "fit/words/words.h"
 #include "sbatch/commands.h"
+#include "usage/descriptions/array_end.h"
 
 namespace slurmlens::api {
 namespace {
@@ -32,9 +34,10 @@ absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& 
 // Its functions return their sentences, with marks.
 class FitReply {
  public:
-  FitReply(fit::Search& search, const sbatch::AskedJob& job, const fit::Request& request,
-           v1::FindCapacityResponse& out)
-      : search_(search),
+  FitReply(const Context& call, fit::Search& search, const sbatch::AskedJob& job,
+           const fit::Request& request, v1::FindCapacityResponse& out)
+      : call_(call),
+        search_(search),
         context_(search.context()),
         job_(job),
         request_(request),
@@ -58,10 +61,28 @@ class FitReply {
   }
 
  private:
+  void AddTimes(const fit::Request& offered, const fit::Offer& offer, v1::PartitionFit& fit) {
+    if (offer.start > 0) {
+      const fit::Tres& tres = search_.TresOf(offer.attempt);
+      const PlannedWait plan{
+          SecondsUntil(offer.start, context_.now), static_cast<uint32_t>(tres.gpus),
+          static_cast<uint32_t>(tres.cpus),
+          offer.seconds < fit::kNoEnd ? static_cast<uint32_t>(offer.seconds) : 0};
+      FillStartEstimate(call_, fit.name(), context_.now, plan, *fit.mutable_start_estimate());
+    }
+    if (offered.array_tasks == 1) return;
+    const usage::ArrayStart start{
+        std::max(context_.now, fit.start_estimate().latest_time().seconds()),
+        search_.TasksAtOnce(offer.attempt)};
+    if (const auto end = EndOfNewArray(start, offered.array_tasks, offer.seconds))
+      fit.mutable_last_task_end_time()->set_seconds(*end);
+  }
+
   // Returns what it costs.
   std::vector<fit::Cost> AddOffer(const fit::Request& offered, const fit::Offer& offer,
                                   v1::PartitionFit& fit) {
     FillOffer(context_, job_, offered, offer, fit);
+    AddTimes(offered, offer, fit);
     std::vector<fit::Cost> costs = CostsOf(context_, request_, offer);
     FillCosts(costs, *fit.mutable_costs());
     const fit::Unchecked own = UncheckedOfOffer(context_, offered, offer);
@@ -130,6 +151,12 @@ class FitReply {
   std::string AddLater() {
     AddEach(answer_.later, *out_.mutable_later());
     if (answer_.later.empty()) return "";
+    if (const v1::StartEstimate& start = out_.later(0).start_estimate(); start.basis() != "plan") {
+      return fmt::format(
+          "It is likely to start about {} in partition {}; nine in ten such jobs start by {}.",
+          MarkTime(start.likely_time().seconds()), MarkPartition(out_.later(0).name()),
+          MarkTime(start.latest_time().seconds()));
+    }
     return fmt::format(
         "It should start by {} in partition {}; that is an estimate from time limits.",
         MarkTime(answer_.later[0].start), MarkPartition(out_.later(0).name()));
@@ -191,6 +218,7 @@ class FitReply {
     return text;
   }
 
+  const Context& call_;
   fit::Search& search_;
   const fit::FitContext& context_;
   const sbatch::AskedJob& job_;
@@ -238,7 +266,7 @@ Outcome<v1::FindCapacityResponse> FindCapacityFor(const Context& context,
   RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
   RETURN_IF_ERROR(CheckNodeCount(request, *constraint));
   fit::Search search(fit_context, request, *constraint);
-  FitReply(search, job, request, response).Fill(has_script);
+  FitReply(context, search, job, request, response).Fill(has_script);
   if (context.IsAbandoned()) return absl::CancelledError();
   response.mutable_notices()->Add(job.refusals.begin(), job.refusals.end());
   response.mutable_notices()->Add(job.notices.begin(), job.notices.end());

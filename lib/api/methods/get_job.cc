@@ -3,6 +3,7 @@
 #include "api/messages/freshness.h"
 #include "api/messages/job_usage.h"
 #include "api/messages/jobs.h"
+#include "api/messages/priorities.h"
 #include "api/messages/runs.h"
 #include "api/messages/waiting_job.h"
 #include "api/methods/answers.h"
@@ -103,15 +104,12 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
   const jobs::Resolved& resolved = *found;
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  const auto waiting = std::ranges::find(resolved.records, Phase::kPending, &Job::phase);
-  if (resolved.description.job.phase == Phase::kPending && fit::IsAdvisable(*waiting))
+  const bool waits = resolved.description.job.phase == Phase::kPending;
+  if (waits && fit::IsAdvisable(*resolved.FirstPending()))
     RETURN_IF_ERROR(RequireFreshRules(context, *response.mutable_snapshot()));
   Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
-  if (resolved.description.job.phase == Phase::kPending) {
-    AdviseWaiting(context,
-                  resolved.description.members.empty() ? resolved.description.job : *waiting,
-                  resolved.observed.tick, *response.mutable_job());
-  }
+  if (waits) AdviseWaiting(context, resolved, *resolved.FirstPending(), *response.mutable_job());
+  AddPriorityFactors(context, resolved, *response.mutable_job());
   AddRuns(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
   AddUsage(context, resolved, *response.mutable_job());
   return response;

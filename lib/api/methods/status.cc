@@ -1,5 +1,6 @@
 #include "api/messages/freshness.h"
 #include "api/messages/gpu_usage.h"
+#include "api/messages/start_estimates.h"
 #include "api/methods/answers.h"
 
 namespace slurmlens::api {
@@ -64,6 +65,7 @@ absl::StatusOr<v1::GetStatusResponse> GetStatus(const Context& context,
   for (const auto& [word, member] : kPrivateDataWords) {
     if (context.visibility.in_force.*member) response.add_private_data()->assign(word);
   }
+  AddScores(context, response);
   return response;
 }
 

@@ -118,7 +118,7 @@ void SendProgress(const Context& context, const std::string& id, const jobs::Res
     api::Fill(context, *job.blocked, job.observed.wall, blocked);
     if (!blocked.has_blocker() && all.fits_left > 0 && job.blocked->reason != "JobArrayTaskLimit") {
       --all.fits_left;
-      AdviseWaiting(context, *job.blocked, job.observed.tick, blocked);
+      AdviseWaiting(context, job, *job.blocked, blocked);
     }
     if (blocked.blocker().permanent()) *response.mutable_never_starts() = std::move(blocked);
   }

@@ -109,15 +109,6 @@ Outcome<> AddGroups(const Context& context, const std::set<std::string>& listed,
   return absl::OkStatus();
 }
 
-// A number stands for a uid, as in the lists of jobs.
-Outcome<std::string> NameOfUser(const Context& context, const std::string& text) {
-  const std::optional<uint32_t> uid = ParseNumber<uint32_t>(text);
-  if (!uid) return text;
-  const auto name = InTime(context, context.FindName(*uid));
-  if (name.pending()) return NotYet();
-  return name.ok() ? Join(*name, " ") : text;
-}
-
 // Those that partitions and reservations name.
 std::set<std::string> ListedGroups(const Context& context) {
   std::set<std::string> groups;
@@ -133,6 +124,14 @@ std::set<std::string> ListedGroups(const Context& context) {
 }
 
 }  // namespace
+
+Outcome<std::string> NameOfUser(const Context& context, const std::string& text) {
+  const std::optional<uint32_t> uid = ParseNumber<uint32_t>(text);
+  if (!uid) return text;
+  const auto name = InTime(context, context.FindName(*uid));
+  if (name.pending()) return NotYet();
+  return name.ok() ? Join(*name, " ") : text;
+}
 
 Outcome<bool> SystemKnowsUser(const Context& context, const std::string& user) {
   const auto groups = InTime(context, context.FindGroups(user));

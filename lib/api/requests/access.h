@@ -33,6 +33,9 @@ Outcome<ReservedNodeNames> OwnReservedNodes(const Context& context, const std::s
 // A job's owner, without waiting: groups that are not known yet count as none.
 usage::Submitter SubmitterAtOnce(const Context& context, const Job& job, bool is_caller);
 
+// A number stands for a uid, as in the lists of jobs. Returns NotYet for a short while.
+Outcome<std::string> NameOfUser(const Context& context, const std::string& text);
+
 // True also if it cannot say. Returns NotYet for a short while.
 Outcome<bool> SystemKnowsUser(const Context& context, const std::string& user);
 

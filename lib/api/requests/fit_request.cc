@@ -80,6 +80,7 @@ absl::Status ReadArray(const std::string& text, fit::Request& request) {
   if (!tasks.ok() || tasks->cut || tasks->count == 0)
     return Invalid("array: {} is not like 0-99 or 1,3,7%2", Quoted(text));
   request.array_tasks = tasks->count;
+  request.array_limit = tasks->limit;
   request.last_array_index = std::ranges::max(tasks->ranges, {}, &TaskRange::last).last;
   return absl::OkStatus();
 }

@@ -52,8 +52,11 @@ std::optional<std::string> ClusterOf(const Snapshot& snapshot) {
 
 }  // namespace
 
-Recorder::Recorder(HistorySettings settings, std::function<void()> on_events)
-    : settings_(std::move(settings)), on_events_(std::move(on_events)) {}
+Recorder::Recorder(HistorySettings settings, std::function<void()> on_events,
+                   std::function<void()> refresh_limits)
+    : settings_(std::move(settings)),
+      on_events_(std::move(on_events)),
+      refresh_limits_(std::move(refresh_limits)) {}
 
 Recorder::~Recorder() {
   MutexLock lock(mutex_);
@@ -96,7 +99,8 @@ void Recorder::Work() {
     lock.Unlock();
     CatchExceptions("a change of the history", [&] {
       const MutexLock writing(writing_);
-      if (data) AddNotices(*std::exchange(data, nullptr));
+      if (data) AddNotices(*data);
+      if (data) WatchQueue(*std::exchange(data, nullptr));
       if (task) Record(*task);
     }).IgnoreError();
     task.reset();
@@ -112,7 +116,10 @@ void Recorder::Record(const QueueTask& task) {
   // A second time for a database that turns out to be damaged.
   for (int attempt = 0; attempt < 2; ++attempt) {
     History history = *Current();
-    if (storage_.Prepare(task.cluster, history)) notices_ = {};
+    if (storage_.Prepare(task.cluster, history)) {
+      notices_ = {};
+      queue_watch_ = {};
+    }
     Publish(std::move(history));
     if (!reading.jobs || !Current()->database) return;
     const absl::Status written = Write([&](store::Connection& connection, History& next) {
@@ -132,6 +139,17 @@ void Recorder::AddNotices(const usage::Analysis& data) {
   const auto add = [&](store::Connection& connection, History& next) ABSL_EXCLUSIVE_LOCKS_REQUIRED(
                        writing_) { notices_.Add(connection, next, data); };
   if (!Write(add).ok()) notices_ = {};
+}
+
+void Recorder::WatchQueue(const usage::Analysis& data) {
+  const auto starts = queue_watch_.Look(data, *Current(), settings_.policy);
+  const auto save = [&](store::Connection& connection, History& next)
+                        ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_) {
+                          queue_watch_.Save(connection, *starts);
+                          next.starts = starts;
+                        };
+  if (starts && !Write(save).ok()) queue_watch_ = {};
+  if (queue_watch_.wants_limits()) refresh_limits_();
 }
 
 absl::Status Recorder::Apply(const Update& update) {

@@ -6,6 +6,7 @@
 
 #include "base/shared_value.h"
 #include "collect/history/failing_node_watch.h"
+#include "collect/history/queue_watch.h"
 #include "collect/history/storage.h"
 #include "collect/process/command.h"
 #include "history/notices.h"
@@ -19,9 +20,11 @@ class Recorder {
  public:
   using Update = std::function<void(store::Connection&, History&)>;
 
-  // It does nothing before the first FollowQueue. `on_events` is called once new ones are saved.
+  // It does nothing before the first FollowQueue. `on_events` is called once new ones are saved,
+  // and `refresh_limits` when it needs those read again.
   explicit Recorder(
-      HistorySettings settings, std::function<void()> on_events = [] {});
+      HistorySettings settings, std::function<void()> on_events = [] {},
+      std::function<void()> refresh_limits = [] {});
   ~Recorder();
 
   std::shared_ptr<const History> Current() const { return current_.Get(); }
@@ -30,7 +33,7 @@ class Recorder {
   // Records the snapshot's queue, and gives it the history. It waits for that, but not for long:
   // the history may then be of an earlier queue.
   void FollowQueue(const CommandRunner& runner, Snapshot& snapshot);
-  // Has the events found that follow from `data`. Never blocks.
+  // Has the events found that follow from `data`, and its waiting jobs watched. Never blocks.
   void Notice(std::shared_ptr<const usage::Analysis> data);
 
   // These two block, and do nothing until a queue has been recorded.
@@ -47,16 +50,19 @@ class Recorder {
   void Work();
   void Record(const QueueTask& task) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_);
   void AddNotices(const usage::Analysis& data) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_);
+  void WatchQueue(const usage::Analysis& data) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_);
   absl::Status Write(const Update& update) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_);
   void Publish(History history) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_);
 
   const HistorySettings settings_;
   const std::function<void()> on_events_;
+  const std::function<void()> refresh_limits_;
   SharedValue<History> current_;
 
   Mutex writing_;
   Storage storage_ ABSL_GUARDED_BY(writing_){settings_};
   history::Notices notices_ ABSL_GUARDED_BY(writing_);
+  QueueWatch queue_watch_ ABSL_GUARDED_BY(writing_);
   bool has_accounting_ ABSL_GUARDED_BY(writing_) = false;
   Tick queue_recorded_at_ ABSL_GUARDED_BY(writing_);
   Tick poll_recorded_at_ ABSL_GUARDED_BY(writing_);

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "store/folder.h"
 #include "store/runs.h"
+#include "store/starts.h"
 
 namespace slurmlens::collect {
 
@@ -61,6 +62,7 @@ absl::Status Storage::Load(const std::string& cluster, History& history) {
   }
   RETURN_IF_ERROR(database_->Write([&](store::Connection& connection) {
     static_cast<Coverage&>(loaded) = store::ReadCoverage(connection);
+    loaded.starts = std::make_shared<StartHistory>(store::ReadStartHistory(connection));
     if (cluster_.empty()) store::SaveCluster(connection, cluster);
   }));
   if (cluster_.empty()) cluster_ = cluster;

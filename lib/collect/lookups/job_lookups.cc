@@ -93,8 +93,10 @@ void RateLimitedLookups::Work(size_t lane) {
     result->observed = started;
     poller_.Finish(poll, result);
     const Duration took = clock_.Now().tick - started.tick;
-    const size_t records = std::max(result->jobs ? result->jobs->table().jobs.size() : 0,
-                                    is_of_queue && keys.size() > 1 ? settings.queue_records : 0);
+    const size_t records =
+        std::max({result->jobs ? result->jobs->table().jobs.size() : 0,
+                  result->priorities.rows.size(), result->fair_shares.rows.size(),
+                  is_of_queue && keys.size() > 1 ? settings.queue_records : 0});
     // A small command that is slow shows that Slurm is busy, and holds every lookup back.
     const bool is_large = lane >= kSmallLanes || records > kRecordsPerCommand;
     if (!is_large) budget_.Charge(took);

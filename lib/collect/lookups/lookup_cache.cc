@@ -15,7 +15,8 @@ size_t BytesOf(const LookupResult& result, size_t keys) {
     bytes += sizeof(Step) + step.name.size() + step.nodes.size() * 32;
   for (const auto& job : result.placements.jobs)
     bytes += 64 + job.second.size() * 2 * sizeof(Placement);
-  return bytes;
+  return bytes + result.priorities.rows.size() * sizeof(JobPriority) +
+         result.fair_shares.rows.size() * sizeof(FairShare);
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ void LookupCache::Add(std::vector<LookupKey> batch,
   }
   entries_.push_back({std::move(batch), result, bytes});
   // One answer can need a result of each kind, however large they are.
-  for (bytes_ += bytes; entries_.size() > 4; entries_.pop_front()) {
+  for (bytes_ += bytes; entries_.size() > 5; entries_.pop_front()) {
     const std::shared_ptr<const LookupResult> oldest = entries_.front().result.lock();
     if (oldest && bytes_ <= max_bytes_ &&
         result->observed.tick - oldest->observed.tick < kCacheLifetime)

@@ -5,7 +5,9 @@
 #include "slurm/commands/job_states.h"
 #include "slurm/commands/placements.h"
 #include "slurm/commands/sacct.h"
+#include "slurm/commands/sprio.h"
 #include "slurm/commands/squeue.h"
+#include "slurm/commands/statistics.h"
 #include "slurm/commands/steps.h"
 #include "system/exceptions.h"
 
@@ -57,6 +59,18 @@ absl::Status AskPlacements(CommandRunner& runner, const LookupSettings& settings
   return absl::OkStatus();
 }
 
+absl::Status AskPriorities(CommandRunner& runner, const LookupSettings&, const std::string&,
+                           LookupResult& result) {
+  ASSIGN_OR_RETURN(result.priorities, runner.Read(PrioritiesCommand(), slurm::ParseSprio));
+  return absl::OkStatus();
+}
+
+absl::Status AskFairShares(CommandRunner& runner, const LookupSettings&, const std::string&,
+                           LookupResult& result) {
+  ASSIGN_OR_RETURN(result.fair_shares, runner.Read(SshareCommand(), slurm::ParseSshare));
+  return absl::OkStatus();
+}
+
 std::string IdsOf(const std::vector<LookupKey>& batch) {
   std::string ids;
   for (const LookupKey& key : batch) {
@@ -86,6 +100,10 @@ Command StepsCommand() {
           "squeue-steps.txt"};
 }
 
+Command PrioritiesCommand() {
+  return {"sprio", {"--local", fmt::format("--format={}", slurm::kSprioFormat)}, "sprio.txt"};
+}
+
 Command PlacementsCommand(const std::string& id) {
   Command command{"scontrol", {"--all", "--details", "show", "job"}, "scontrol-jobs.txt"};
   if (!id.empty()) command.arguments.push_back(id);
@@ -94,7 +112,8 @@ Command PlacementsCommand(const std::string& id) {
 
 LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch,
                        const LookupSettings& settings) {
-  constexpr std::array kAskers = {AskQueue, AskAccounting, AskSteps, AskPlacements};
+  constexpr std::array kAskers = {AskQueue,      AskAccounting, AskSteps,
+                                  AskPlacements, AskPriorities, AskFairShares};
   const std::string ids = IdsOf(batch);
   LookupResult result;
   if (ids.empty()) return result;

@@ -22,6 +22,9 @@ struct LookupSettings {
 Command SacctCommand(int release);
 Command StepsCommand();
 
+// The controller sends every waiting job, whichever `sprio` is asked for.
+Command PrioritiesCommand();
+
 // Prints what a job holds on each node. With an empty id, it does so for all jobs.
 Command PlacementsCommand(const std::string& id);
 

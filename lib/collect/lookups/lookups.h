@@ -10,12 +10,15 @@
 
 #include "base/outcome.h"
 #include "model/jobs/job_detail.h"
+#include "model/jobs/priority.h"
+#include "model/site/statistics.h"
 #include "usage/counting/job_index.h"
 
 namespace slurmlens::collect {
 
 struct LookupKey {
-  enum class Kind : uint8_t { kQueue, kAccounting, kSteps, kPlacements };
+  // The last two are about the whole cluster, and have no number.
+  enum class Kind : uint8_t { kQueue, kAccounting, kSteps, kPlacements, kPriorities, kFairShares };
 
   static constexpr uint32_t kAllTasks = UINT32_MAX;
 
@@ -44,7 +47,9 @@ struct LookupResult {
   absl::Status status;
   std::optional<usage::JobIndex> jobs;  // For kQueue and kAccounting.
   std::vector<Step> steps;              // For kAccounting and kSteps.
-  PlacementTable placements;            // For kPlacements.
+  PlacementTable placements;
+  PriorityTable priorities;
+  FairShares fair_shares;
 };
 
 class PolledJob;

@@ -90,6 +90,10 @@ Command SqueueCommand(int release);
 
 inline Command SdiagCommand() { return {"sdiag", {}, "sdiag.txt"}; }
 
+inline Command SshareCommand() {
+  return {"sshare", {"--all", "--partition", "--parsable2"}, "sshare.txt"};
+}
+
 // A field separator that nobody can have known before now.
 std::string FreshSeparator();
 

@@ -162,8 +162,7 @@ std::vector<Source> SourceTable(const SourceSettings& settings) {
        .period = &Timing::layout_interval,
        .on_request = true,
        .needs_accounting = true,
-       .commands = {Parsed<&Snapshot::fair_shares>(
-           "sshare", {"sshare", {"--all", "--parsable2"}, "sshare.txt"}, slurm::ParseSshare)}},
+       .commands = {Parsed<&Snapshot::fair_shares>("sshare", SshareCommand(), slurm::ParseSshare)}},
 
       {.id = SourceId::kLicenses,
        .name = "licenses",

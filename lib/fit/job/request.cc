@@ -69,6 +69,7 @@ Request RequestOf(const Inventory& inventory, const Job& job) {
       .licenses = ParseCountedList(options.licenses).value_or(std::vector<CountedItem>()),
       .tmp = options.tmp_mebibytes,
       .array_tasks = job.tasks,
+      .array_limit = job.extras->task_limit,
       .constraint = std::string(options.constraint),
       .partitions = {job.partitions.begin(), job.partitions.end()},
       .account = ToLower(job.account),

@@ -67,6 +67,7 @@ struct Request {
   uint64_t tmp = 0;  // TmpDisk of each node.
   uint32_t segment = 0;
   uint32_t array_tasks = 1;
+  uint32_t array_limit = 0;                  // How many of those may run at once, or 0.
   std::optional<uint32_t> last_array_index;  // Only of an array that is yet to be submitted.
   std::string constraint;
   std::vector<std::string> partitions;  // Any one of these.

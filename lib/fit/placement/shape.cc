@@ -303,6 +303,14 @@ NodeResources Shape::Whole(const NodeState& node) const {
   return {node.total.cpus, node.total.memory, kind_ != nullptr ? node.Count(*kind_).total : 0};
 }
 
+uint64_t Shape::TimesOn(const NodeState& node) const {
+  const NodeResources whole = Whole(node);
+  const NodeResources need = Need(least_, node);
+  const auto times = [](uint64_t all, uint64_t one) { return one == 0 ? UINT32_MAX : all / one; };
+  return std::min({times(whole.cpus, need.cpus), times(whole.memory, need.memory),
+                   times(whole.gpus, need.gpus)});
+}
+
 NodeResources Shape::Free(const NodeState& node) const {
   return {node.free.cpus, tracks_memory_ ? node.free.memory : node.total.memory,
           kind_ != nullptr ? node.Count(*kind_).free : 0};

@@ -83,6 +83,8 @@ class Shape {
 
   // What the node would offer if it were empty.
   NodeResources Whole(const NodeState& node) const;
+  // How many such jobs that has room for.
+  uint64_t TimesOn(const NodeState& node) const;
   // What it offers now.
   NodeResources Free(const NodeState& node) const;
 

@@ -64,6 +64,8 @@ Size OnAnyNumberOfNodes(const Job& job, Size size) {
   return size;
 }
 
+enum class Goal : uint8_t { kProspect, kAdvice };
+
 class Adviser {
  public:
   Adviser(const FitContext& context, Request request, const Constraint& constraint)
@@ -73,14 +75,15 @@ class Adviser {
         constraint_(constraint),
         update_(context, request_) {}
 
-  Advice Advise() {
+  Advice Advise(Goal goal) {
     Search search(context_, request_, constraint_);
-    Advice advice;
+    Advice advice{{.start = planned_}};
     const std::vector<Submission> own = OwnSubmissions(search, request_);
     bool is_permanent = !own.empty();
     for (const Submission& submission : own) {
       const Attempt attempt{request_.size, request_.seconds, &submission, update_.gpus()};
       const Verdict verdict = search.Judge(attempt);
+      NoteStart(search, attempt, verdict, advice);
       if (!verdict.offer) {
         if (advice.blockers.empty() || (is_permanent && !verdict.is_permanent())) {
           advice.blockers = verdict.rejections;
@@ -90,20 +93,50 @@ class Adviser {
         if (update_.CanBecome(*verdict.offer))
           Propose(*verdict.offer, /*on_any_nodes=*/false, advice);
       } else if (!verdict.offer->additions.oversubscribe) {
-        return {};  // It is about to start, or it waits for something that `squeue` does not show.
+        // It is about to start, or it waits for something that `squeue` does not show.
+        advice.fits =
+            verdict.offer->how <= How::kReservation && !verdict.offer->additions.are_needed();
+        return {static_cast<const Prospect&>(advice)};
       }
       is_permanent = is_permanent && verdict.is_permanent();
     }
     advice.never =
         is_permanent && !UncheckedOfRefusal(search, request_, own, advice.blockers).may_loosen;
     for (Rejection& blocker : advice.blockers) blocker.permanent &= advice.never;
-    if (!advice.command.empty() || IsHeldByUnseenLimit(advice)) return advice;
+    if (advice.never) advice.start.reset();
+    if (goal == Goal::kProspect || !advice.command.empty() || IsHeldByUnseenLimit(advice))
+      return advice;
     ProposeAnyNodes(advice);
     if (advice.command.empty()) ProposeLeastChange(search, advice);
     return advice;
   }
 
  private:
+  // Slurm's own reason shows that a job which the rules let start waits for something unseen.
+  std::optional<int64_t> SearchStart(Search& search, const Attempt& attempt, const Verdict& verdict,
+                                     int64_t before) const {
+    if (!context_.disclosure.estimates) return std::nullopt;
+    if (verdict.offer) {
+      const bool is_due =
+          job_.reason_class == ReasonClass::kEligible && !verdict.offer->additions.oversubscribe;
+      return is_due ? std::optional(context_.now) : std::nullopt;
+    }
+    const std::optional<Offer> later = search.Estimate(attempt, verdict, before);
+    return later ? std::optional(later->start) : std::nullopt;
+  }
+
+  void NoteStart(Search& search, const Attempt& attempt, const Verdict& verdict,
+                 Prospect& prospect) const {
+    const PartitionPolicy* partition = &attempt.submission->partition();
+    if (!planned_) {
+      if (const auto time =
+              SearchStart(search, attempt, verdict, prospect.start ? prospect.start->time : kNoEnd))
+        prospect.start = {*time, partition};
+    }
+    if (IsInArray(job_) && prospect.start && prospect.start->partition == partition)
+      prospect.tasks_at_once = search.TasksAtOnce(attempt);
+  }
+
   // Then it cannot be told which change would lift the limit.
   bool IsHeldByUnseenLimit(const Advice& advice) const {
     return job_.reason_class == ReasonClass::kLimit && !advice.never &&
@@ -189,9 +222,30 @@ class Adviser {
   const Request request_;
   const Constraint& constraint_;
   const JobUpdate update_;
+  const std::optional<PlannedStart> planned_ =
+      context_.disclosure.estimates ? context_.plan->StartOf(job_) : std::nullopt;
   const std::optional<bool> was_preemptible_ =
       IsPreemptible(context_.data, job_.partitions[0], job_.qos);
 };
+
+Advice AdviseFor(Goal goal, const FitContext& context) {
+  const Job& job = *context.job;
+  const Inventory& inventory = context.inventory;
+  Request request = RequestOf(inventory, job);
+  const auto constraint =
+      ReadConstraint(request.constraint, inventory.all,
+                     [&](std::string_view feature) { return inventory.NodesWith(feature); });
+  if (!constraint.ok() || (job.gpus > 0 && KindOf(inventory, job) == nullptr)) return {};
+  // `squeue` shows no time limit only for an unlimited one, but a cache file may lack it.
+  if (request.seconds == 0 && (job.reason == "PartitionTimeLimit" ||
+                               job.reason.view().find("MaxWall") != std::string_view::npos))
+    request.seconds = kNoEnd;
+  Advice advice = Adviser(context, request, *constraint).Advise(goal);
+  if (!advice.never || !IsSpread(job)) return advice;
+  request.size = OnAnyNumberOfNodes(job, request.size);
+  Advice spread = Adviser(context, std::move(request), *constraint).Advise(goal);
+  return spread.never ? advice : spread;
+}
 
 }  // namespace
 
@@ -216,37 +270,21 @@ std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const Lim
   return found;
 }
 
-bool IsAdvisable(const Job& job) {
-  if (job.phase != Phase::kPending || job.partitions.empty() ||
-      job.id.kind == JobId::Kind::kComponent || job.has_mixed_reasons || HasUnjudgedNodes(job) ||
-      Contains(job.options->licenses, '|') || job.resources->gpu_types.size() > 1 ||
-      (job.resources->shards > 0 && job.resources->gres_per_node.empty())) {
-    return false;
-  }
-  if (job.reason_class == ReasonClass::kLimit) return job.reason != "JobArrayTaskLimit";
-  const auto is_reason = [&](std::string_view start) { return job.reason.starts_with(start); };
-  return job.reason_class == ReasonClass::kEligible ||
-         (job.reason_class == ReasonClass::kOther &&
-          std::ranges::any_of(kCurableReasons, is_reason));
+bool CanBeAssessed(const Job& job) {
+  return IsFreeToStart(job) && !job.partitions.empty() && job.id.kind != JobId::Kind::kComponent &&
+         !job.has_mixed_reasons && !HasUnjudgedNodes(job) &&
+         !Contains(job.options->licenses, '|') && job.resources->gpu_types.size() <= 1 &&
+         (job.resources->shards == 0 || !job.resources->gres_per_node.empty());
 }
 
-Advice Advise(const FitContext& context) {
-  const Job& job = *context.job;
-  const Inventory& inventory = context.inventory;
-  Request request = RequestOf(inventory, job);
-  const auto constraint =
-      ReadConstraint(request.constraint, inventory.all,
-                     [&](std::string_view feature) { return inventory.NodesWith(feature); });
-  if (!constraint.ok() || (job.gpus > 0 && KindOf(inventory, job) == nullptr)) return {};
-  // `squeue` shows no time limit only for an unlimited one, but a cache file may lack it.
-  if (request.seconds == 0 && (job.reason == "PartitionTimeLimit" ||
-                               job.reason.view().find("MaxWall") != std::string_view::npos))
-    request.seconds = kNoEnd;
-  Advice advice = Adviser(context, request, *constraint).Advise();
-  if (!advice.never || !IsSpread(job)) return advice;
-  request.size = OnAnyNumberOfNodes(job, request.size);
-  Advice spread = Adviser(context, std::move(request), *constraint).Advise();
-  return spread.never ? advice : spread;
+bool IsAdvisable(const Job& job) {
+  const auto is_reason = [&](std::string_view start) { return job.reason.starts_with(start); };
+  return CanBeAssessed(job) && (job.reason_class != ReasonClass::kOther ||
+                                std::ranges::any_of(kCurableReasons, is_reason));
 }
+
+Prospect Assess(const FitContext& context) { return AdviseFor(Goal::kProspect, context); }
+
+Advice Advise(const FitContext& context) { return AdviseFor(Goal::kAdvice, context); }
 
 }  // namespace slurmlens::fit

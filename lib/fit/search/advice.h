@@ -16,18 +16,27 @@ bool MayBeBlockedByLimit(const Job& job);
 std::optional<Rejection> FindBlockingLimit(const Inventory& inventory, const LimitUse* use,
                                            const Job& job, const Disclosure& disclosure);
 
-struct Advice {
+// What the rules say of a waiting job as it is.
+struct Prospect {
+  bool fits = false;   // Slurm should give it idle nodes in its next pass.
+  bool never = false;  // It will not start unless it is changed.
+  std::optional<PlannedStart> start;
+  uint64_t tasks_at_once = 0;  // Only of an array's task or remainder that has a start.
+};
+
+struct Advice : Prospect {
   Rejections blockers;      // Where it comes nearest to starting.
-  bool never = false;       // It will not start unless it is changed.
   std::string command;      // The smallest change that starts it now. Empty if none was found.
   std::vector<Cost> costs;  // Of that change, as is the next.
   Unchecked unchecked;
 };
 
-// Whether it is a job that Advise can say something of.
+// Whether `squeue` shows enough of it, and then whether a change could help too.
+bool CanBeAssessed(const Job& job);
 bool IsAdvisable(const Job& job);
 
-// `context.job` is the job, and `context.submitter` its owner.
+// For these two, `context.job` is the job, and `context.submitter` its owner.
+Prospect Assess(const FitContext& context);
 Advice Advise(const FitContext& context);
 
 }  // namespace slurmlens::fit

@@ -229,6 +229,33 @@ std::optional<Offer> Search::Estimate(Attempt attempt, const Verdict& verdict, i
   return first;
 }
 
+const Tres& Search::TresOf(const Attempt& attempt) {
+  return cache_.HardwareFor(attempt, *any_choice_).demand.given;
+}
+
+uint64_t Search::TasksAtOnce(const Attempt& attempt) {
+  const Inventory& inventory = context().inventory;
+  const Hardware& hardware = cache_.HardwareFor(attempt, *any_choice_);
+  if (!hardware.selection) return 0;
+  uint64_t places = 0;
+  (hardware.capable & inventory.up).ForEach([&](NodeId id) {
+    places += hardware.shape->is_fixed() ? hardware.shape->TimesOn(inventory.nodes[id]) : 1;
+  });
+  uint64_t tasks = places / hardware.selection->nodes.size();
+  if (const uint32_t own = cache_.request().array_limit; own > 0)
+    tasks = std::min<uint64_t>(tasks, own);
+  for (const AppliedLimit& limit : LimitsOn(inventory, attempt.submission->charge)) {
+    const Measure measure = limit.rule().measure;
+    const uint64_t each = measure == Measure::kRunningJobs ? 1
+                          : measure == Measure::kAmount
+                              ? hardware.demand.given.Count(limit.resource()).value_or(0)
+                              : 0;
+    if (limit.rule().pool != Pool::kJob && each > 0 && context().disclosure.ShowsLimit(limit))
+      tasks = std::min(tasks, limit.value / each);
+  }
+  return tasks;
+}
+
 std::pair<NodeSet, const NodeSearch*> Search::OpenNodes(const Attempt& attempt) {
   const StartFinder finder(cache_, attempt, cache_.HardwareFor(attempt, *any_choice_),
                            attempt.seconds);

@@ -38,6 +38,11 @@ class Search {
   // `before`. Nothing also if an earlier call was about the same nodes, rank and times.
   std::optional<Offer> Estimate(Attempt attempt, const Verdict& verdict, int64_t before);
 
+  // What the job has on an empty cluster.
+  const Tres& TresOf(const Attempt& attempt);
+  // How many such jobs the nodes that are up, the limits and the array's own would let run at once.
+  uint64_t TasksAtOnce(const Attempt& attempt);
+
   // The nodes that take this job now, whatever their room, and how to measure that.
   std::pair<NodeSet, const NodeSearch*> OpenNodes(const Attempt& attempt);
 

@@ -20,6 +20,18 @@ Rank RankOf(const FitContext& context, const Charge& charge) {
 
 }  // namespace
 
+Disclosure Disclosure::OfEverything(const Inventory& inventory) {
+  return {.own_limits = true,
+          .account_limits = true,
+          .own_use = true,
+          .group_use = true,
+          .own_past_use = true,
+          .group_past_use = true,
+          .estimates = true,
+          .job = [](const Job&) { return true; },
+          .reservations = std::vector(inventory.reservations.size(), true)};
+}
+
 bool Disclosure::ShowsLimit(const AppliedLimit& limit) const {
   return limit.association == nullptr ||
          (limit.association->user.empty() ? account_limits : own_limits);

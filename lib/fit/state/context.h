@@ -12,6 +12,8 @@ namespace slurmlens::fit {
 
 // The default tells nothing.
 struct Disclosure {
+  static Disclosure OfEverything(const Inventory& inventory);
+
   bool own_limits = false;  // Those of the user's associations. A QOS's are never private.
   bool account_limits = false;
   bool own_use = false;

@@ -111,6 +111,17 @@ void Plan::Add(const Job& job, const Rank& rank, const Start& start, bool is_bac
                         start.time + SecondsOf(job, *rank.partition), rank, firm};
   for (const NodeId node : start.nodes) promises_.Add(node, promise);
   if (firm) firm_.push_back(promise);
+  const auto [first, is_new] = starts_.try_emplace(job.raw_id);
+  if (is_new || start.time < first->second.time) first->second = {start.time, rank.partition};
+}
+
+std::optional<PlannedStart> Plan::StartOf(const Job& job) const {
+  const auto found = starts_.find(job.raw_id);
+  // A lookup may show that the job has changed since.
+  if (found == starts_.end() || !IsFreeToStart(job) ||
+      !Contains(job.partitions, found->second.partition->name()))
+    return std::nullopt;
+  return found->second;
 }
 
 bool Plan::ReachesThresholds(const Job& job) const {
@@ -237,12 +248,7 @@ void Plan::AddFurtherTasks(const Claim& claim, const Calendar& calendar,
                            std::span<const int64_t> free_at, uint64_t tasks, int64_t seconds) {
   uint64_t at_once = 0;
   claim.nodes.ForEach([&](NodeId id) {
-    if (free_at[id] >= kNoEnd) return;
-    const NodeResources whole = claim.shape.Whole(inventory_.nodes[id]);
-    const NodeResources need = claim.shape.Need(claim.shape.least(), inventory_.nodes[id]);
-    const auto times = [](uint64_t all, uint64_t one) { return one == 0 ? UINT32_MAX : all / one; };
-    at_once += std::min({times(whole.cpus, need.cpus), times(whole.memory, need.memory),
-                         times(whole.gpus, need.gpus)});
+    if (free_at[id] < kNoEnd) at_once += claim.shape.TimesOn(inventory_.nodes[id]);
   });
   const uint64_t rounds = at_once == 0 ? 0 : tasks * claim.shape.min_nodes() / at_once;
   if (rounds == 0) return;

@@ -11,6 +11,11 @@
 
 namespace slurmlens::fit {
 
+struct PlannedStart {
+  int64_t time = 0;
+  const PartitionPolicy* partition = nullptr;
+};
+
 // Immutable. It points into the analysis, which must have a cluster.
 class Plan {
  public:
@@ -22,6 +27,9 @@ class Plan {
   const Promises& promises() const { return promises_; }
   // How many of the first waiting jobs it has gone through.
   size_t depth() const { return depth_; }
+  // The earliest in any of its partitions; of an array, its next task's. Nothing for a job that has
+  // no place in the plan.
+  std::optional<PlannedStart> StartOf(const Job& job) const;
 
   // Whether a job that comes before `rank` could start in this room on the node.
   bool IsWanted(NodeId node, const NodeResources& room, const Rank& rank) const;
@@ -55,6 +63,7 @@ class Plan {
   const Inventory& inventory_;
   const int64_t now_;
   Promises promises_;
+  absl::flat_hash_map<uint32_t, PlannedStart> starts_;  // By raw id.
   std::vector<Claim> claims_;
   std::vector<Promise> firm_;  // One for each start, not for each node.
   std::optional<Rank> full_at_;

@@ -189,6 +189,25 @@ std::optional<Ahead> Waiting::AheadOf(const Job& job) const {
   return ahead_[first - jobs_.begin()];
 }
 
+std::vector<const WaitingJob*> Waiting::RivalsOf(const Job& job) const {
+  const Policy& policy = inventory_.policy;
+  absl::flat_hash_set<std::string_view> near;
+  for (const std::string_view name : job.partitions) {
+    const PartitionPolicy* own = policy.FindPartition(name);
+    for (const PartitionPolicy& other : policy.partitions()) {
+      if (own != nullptr && overlaps_[own->position][other.position]) near.insert(other.name());
+    }
+  }
+  const auto is_near = [&](std::string_view name) { return near.contains(name); };
+  std::vector<const WaitingJob*> rivals;
+  for (const WaitingJob& other : jobs_) {
+    if (other.job->id.number != job.id.number &&
+        std::ranges::any_of(other.job->partitions, is_near))
+      rivals.push_back(&other);
+  }
+  return rivals;
+}
+
 size_t Waiting::CountBefore(const Line& line, const Rank& rank) const {
   return std::partition_point(line.entries.begin(), line.entries.end(),
                               [&](const Line::Entry& entry) {

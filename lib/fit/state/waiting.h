@@ -41,6 +41,9 @@ class Waiting {
   // not among the waiting jobs.
   std::optional<Ahead> AheadOf(const Job& job) const;
 
+  // All others that wait in such partitions, before it or after it.
+  std::vector<const WaitingJob*> RivalsOf(const Job& job) const;
+
   Backlog BacklogOf(const Rank& rank) const;
   // Of the jobs that wait at a limit on resources, the first few of different users and partitions.
   const std::vector<WaitingJob>& first_at_limits() const { return first_at_limits_; }

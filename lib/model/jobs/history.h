@@ -8,6 +8,7 @@
 #include "base/time_ranges.h"
 #include "model/jobs/failing_node.h"
 #include "model/jobs/finished_counts.h"
+#include "model/starts/start_history.h"
 
 namespace slurmlens {
 namespace store {
@@ -73,6 +74,7 @@ struct History : Coverage {
   std::shared_ptr<const JobTable> queue;  // Null before this process has recorded one.
   std::shared_ptr<const RunningSamples> samples = std::make_shared<RunningSamples>();
   std::shared_ptr<const std::vector<FailingNode>> failing_nodes;  // Null until they are known.
+  std::shared_ptr<const StartHistory> starts = std::make_shared<StartHistory>();
   bool gathers_use = false;  // Accounting has what steps used, or is not known to lack it.
   Tick read_at;              // `now` on the monotonic clock.
   UnixTime counted_since = 0;

@@ -44,6 +44,18 @@ bool HaveOneOwner(const Job& a, const Job& b) {
   return a.user == b.user || !HasUserName(a) || !HasUserName(b);
 }
 
+JobId NextTaskOf(const Job& job) {
+  if (!IsRemainder(job) || job.extras->task_ranges.empty()) return job.id;
+  return {job.id.number, JobId::Kind::kArrayTask,
+          std::ranges::min(job.extras->task_ranges, {}, &TaskRange::first).first};
+}
+
+bool IsFreeToStart(const Job& job) {
+  return job.phase == Phase::kPending && job.reason_class != ReasonClass::kHeld &&
+         job.reason_class != ReasonClass::kDependency &&
+         job.reason_class != ReasonClass::kBeginTime && job.reason != "JobArrayTaskLimit";
+}
+
 bool HasUserName(const Job& job) {
   return !job.user.empty() && (!job.uid || job.user != std::to_string(*job.uid));
 }

@@ -187,6 +187,12 @@ inline bool IsInArray(const Job& job) {
 // Whether `task` is one of a remainder's.
 bool HasTask(const Job& remainder, uint32_t task);
 
+// The first of a remainder's tasks, or else the record's own id.
+JobId NextTaskOf(const Job& job);
+
+// Whether it is pending, and is neither held nor waits for a time or for other jobs to end.
+bool IsFreeToStart(const Job& job);
+
 // As far as the record tells.
 inline std::optional<UnixTime> FirstSubmitTime(const Job& job) {
   return job.extras->first_submit_time ? job.extras->first_submit_time : job.submit_time;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -16,7 +17,7 @@ struct JobId {
   Kind kind = Kind::kNumber;
   uint32_t index = 0;  // Of the task or component.
 
-  bool operator==(const JobId&) const = default;
+  auto operator<=>(const JobId&) const = default;
 };
 
 std::string ToString(const JobId& id);

@@ -36,6 +36,7 @@ struct PriorityWeight {
 
 // All zero where jobs start in the order of their submission.
 struct PriorityConfig {
+  bool has_factors = false;
   uint32_t fair_share_weight = 0;
   PriorityWeight qos;
   PriorityWeight partition;
@@ -77,6 +78,7 @@ struct SchedulingConfig {
   bool allocates_nodes = false;
   bool one_task_per_core = false;
   uint32_t partition_depth = 0;   // How many of a partition's jobs the main scheduler tries, or 0.
+  uint32_t pass_seconds = 60;     // The pause between two passes over the whole queue.
   bool has_gpu_options = true;    // Only select/cons_tres takes --gpus and its kin.
   bool enforces_binding = false;  // A job's CPUs must be on the sockets of its GPUs.
   // The same for a job that has GPUs for each task, or a total of GPUs with CPUs for each.

@@ -39,10 +39,13 @@ struct FairShare {
   std::string user;                             // Empty for the account itself.
   size_t depth = 0;                             // 0 for root.
   std::optional<double> shares, usage, factor;  // Each from 0 to 1.
+  Figure raw_shares, raw_usage;
+  std::string partition;    // If the user's association names one.
+  bool is_further = false;  // An earlier row has the same account and user.
 };
 
 struct FairShares {
-  std::vector<FairShare> rows;  // Each account and user once.
+  std::vector<FairShare> rows;  // Each account before what is below it.
   Skipped skipped;
 };
 

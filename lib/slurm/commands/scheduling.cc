@@ -64,7 +64,8 @@ PriorityConfig ReadPriority(const Settings& settings, int release) {
     return PriorityWeight{settings.Number(key), !has_all && !settings.Word("PriorityFlags", flag),
                           has_all && release < 2605};
   };
-  return {.fair_share_weight = settings.Number("PriorityWeightFairShare"),
+  return {.has_factors = true,
+          .fair_share_weight = settings.Number("PriorityWeightFairShare"),
           .qos = weight("PriorityWeightQOS", "NO_NORMAL_QOS"),
           .partition = weight("PriorityWeightPartition", "NO_NORMAL_PART"),
           .period_seconds = ParseTimeLimit(settings.Text("PriorityCalcPeriod")).value_or(300)};
@@ -101,6 +102,11 @@ BackfillConfig ReadBackfill(const Settings& settings) {
   return backfill;
 }
 
+uint32_t ReadPassSeconds(const Settings& settings) {
+  return ReadBackfill(settings).enabled ? SchedulerNumber(settings, "bf_interval", 30)
+                                        : SchedulerNumber(settings, "sched_interval", 60);
+}
+
 Billing ReadBilling(const Settings& settings) {
   if (settings.Word("PriorityFlags", "MAX_TRES_GRES")) return Billing::kLargestAndGres;
   return settings.Word("PriorityFlags", "MAX_TRES") ? Billing::kLargest : Billing::kSum;
@@ -130,6 +136,7 @@ SchedulingConfig ReadSchedulingConfig(std::string_view config_output, int releas
       .allocates_nodes = select == "linear",
       .one_task_per_core = selects("CR_ONE_TASK_PER_CORE"),
       .partition_depth = SchedulerNumber(settings, "partition_job_depth", 0),
+      .pass_seconds = ReadPassSeconds(settings),
       .has_gpu_options = select != "linear" && select != "cons_res",
       .enforces_binding = selects("ENFORCE_BINDING_GRES"),
       .binds_tasks_to_gpus = release >= 2302,

@@ -8,7 +8,7 @@
 namespace slurmlens::slurm {
 
 absl::StatusOr<SchedulerStatistics> ParseSdiag(std::string_view output);
-// Of `sshare --all --parsable2`.
+// Of `sshare --all --parsable2`, with or without --partition.
 absl::StatusOr<FairShares> ParseSshare(std::string_view output);
 // Of `scontrol show licenses`.
 absl::StatusOr<Licenses> ParseLicenses(std::string_view output);

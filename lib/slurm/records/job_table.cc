@@ -165,7 +165,7 @@ absl::Status JobTableBuilder::Complete(Job& job, const JobFields& fields) {
   if (!fields.task_list.empty()) {
     ASSIGN_OR_RETURN(const TaskList list, ParseTaskList(fields.task_list));
     job.task_list = Intern(fields.task_list);
-    extras.task_limit = ParseNumber<uint32_t>(Cut(job.task_list, '%').second).value_or(0);
+    extras.task_limit = list.limit;
     extras.task_ranges = table_.arena.Copy(list.ranges);
     job.tasks = list.count;
     job.task_list_cut = list.cut;

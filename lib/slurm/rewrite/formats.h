@@ -22,7 +22,7 @@ Rewritten RewriteSinfo(std::string_view output, const ReplaceText& replace);
 Rewritten RewriteSqueue(std::string_view output, const ReplaceText& replace);
 Rewritten RewriteSteps(std::string_view output, const ReplaceText& replace);
 Rewritten RewriteSacct(std::string_view output, const ReplaceText& replace);
-// Of `sacctmgr` and `sshare`.
+// Of `sacctmgr`, `sshare` and `sprio`.
 Rewritten RewriteBarTable(std::string_view output, std::string_view header,
                           const ReplaceText& replace);
 

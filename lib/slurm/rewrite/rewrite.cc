@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "slurm/commands/node_events.h"
+#include "slurm/commands/sprio.h"
 #include "slurm/commands/statistics.h"
 #include "slurm/rewrite/formats.h"
 #include "slurm/values/scalars.h"
@@ -79,6 +80,7 @@ constexpr std::pair<std::string_view, Rewritten (*)(Output, Replace)> kRewriters
      [](Output o, Replace r) { return RewriteBarTable(o, "Name|Priority|", r); }},
     {"sacctmgr-events.txt", RewriteNodeEvents},
     {"sshare.txt", [](Output o, Replace r) { return RewriteBarTable(o, "Account|", r); }},
+    {"sprio.txt", [](Output o, Replace r) { return RewriteBarTable(o, kSprioHeader, r); }},
     {"sacctmgr-config.txt",
      [](Output o, Replace r) { return RewriteConfig(o, "SLURMDBD_VERSION", r); }},
     {"scontrol-config.txt",

@@ -1,6 +1,7 @@
 #pragma once
 
-// The tables that `sacctmgr` and `sshare` print with --parsable2.
+// The tables that `sacctmgr` and `sshare` print with --parsable2, and `sprio` with bars in its
+// format.
 
 #include <functional>
 #include <string_view>

@@ -51,6 +51,9 @@ struct Visibility {
 
   // Sums over all users' jobs are public even where the jobs are private.
   bool shows_job_totals() const { return jobs != Access::kAwaitsController && has_all_jobs; }
+  bool shows_start_scores() const { return shows_job_totals() && partitions == Access::kOpen; }
+  // They name jobs, also of times when the queue may not have come from a public file.
+  bool shows_misjudgements() const { return looked_up_jobs == Access::kOpen; }
   // Whether any of Slurm's output may be quoted.
   bool shows_everything() const;
 

@@ -13,6 +13,10 @@ std::shared_ptr<const std::vector<FailingNode>> FailingNodesOf(const Analysis& d
   return data.snapshot.history ? data.snapshot.history->failing_nodes : nullptr;
 }
 
+std::shared_ptr<const StartHistory> StartsOf(const Analysis& data) {
+  return data.snapshot.history ? data.snapshot.history->starts : nullptr;
+}
+
 std::optional<UnixTime> JobsReadAt(const Analysis& data) {
   const std::optional<Moment>& read = data.snapshot.health(SourceId::kJobs).collected;
   return read ? std::optional(ToUnixTime(read->wall)) : std::nullopt;
@@ -33,6 +37,11 @@ const FinishedCounts* DataView::finished_counts() const {
 const std::vector<FailingNode>* DataView::failing_nodes() const {
   Record([](const Analysis& data) { return Version{FailingNodesOf(data)}; });
   return FailingNodesOf(*data_).get();
+}
+
+const StartHistory* DataView::starts() const {
+  Record([](const Analysis& data) { return Version{StartsOf(data)}; });
+  return StartsOf(*data_).get();
 }
 
 const GpuGres& DataView::gpu_gres() const {

@@ -33,6 +33,7 @@ class DataView {
   const GpuUse* measured_use() const;
   const FinishedCounts* finished_counts() const;
   const std::vector<FailingNode>* failing_nodes() const;
+  const StartHistory* starts() const;
 
   const GpuGres& gpu_gres() const;
   uint64_t lasting_gap() const;

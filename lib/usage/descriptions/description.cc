@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/text.h"
+#include "usage/descriptions/array_end.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -45,35 +46,6 @@ std::string FailedTasksOf(const std::vector<const Job*>& members) {
   return FormatTasks(std::move(tasks));
 }
 
-// When the last task's time limit runs out, if each waiting task takes the place of one that has
-// reached its own. Nothing if a task has no limit, or waits for more than its turn.
-std::optional<UnixTime> LatestEndOfTasks(const std::vector<const Job*>& members) {
-  std::vector<uint64_t> ends;
-  uint64_t waiting = 0;
-  uint64_t limit = 0;
-  for (const Job* member : members) {
-    if (IsFinal(member->phase)) continue;
-    if (!member->time_limit_seconds) return std::nullopt;
-    if (member->phase == Phase::kRunning && member->expected_end_time) {
-      ends.push_back(*member->expected_end_time);
-      continue;
-    }
-    if (member->phase != Phase::kPending || member->task_list_cut ||
-        member->reason_class == ReasonClass::kHeld ||
-        member->reason_class == ReasonClass::kDependency)
-      return std::nullopt;
-    waiting += member->tasks;
-    limit = std::max<uint64_t>(limit, *member->time_limit_seconds);
-  }
-  if (ends.empty()) return std::nullopt;
-  std::ranges::sort(ends);
-  uint64_t end = ends.back();
-  if (waiting > 0)
-    end = std::max(end,
-                   ends[(waiting - 1) % ends.size()] + ((waiting - 1) / ends.size() + 1) * limit);
-  return end < UINT32_MAX ? std::optional<UnixTime>(end) : std::nullopt;
-}
-
 void Summarize(uint32_t number, Description& whole) {
   // The whole takes its state, reason and exit code from the first member in the deciding phase.
   Job& job = whole.job = **std::ranges::min_element(whole.members, {}, &Job::phase);
@@ -107,7 +79,7 @@ void Summarize(uint32_t number, Description& whole) {
   job.partitions = whole.arena.Copy(partitions);
   if (whole.is_array) {
     whole.failed_tasks = FailedTasksOf(whole.members);
-    whole.expected_end_time = LatestEndOfTasks(whole.members);
+    whole.expected_end_time = EndAtTimeLimits(whole.members);
   } else {
     SumComponents(whole);
   }

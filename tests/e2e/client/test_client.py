@@ -73,7 +73,7 @@ COMMANDS_WITH_LIMITS = {
 MOVING = {
     "jobs": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)",
     "node": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)|\((?:\d+[dhms] )+ago\)",
-    "job": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)",
+    "job": r" +(TIME|(?:\d+[dhms] ?)+|-)  (?=\S+$)|(?<=^Should start    by) .* UTC, ",
     "cluster": r" +(LAST_READ|(?:\d+[dhms] ?)+ ago)",
 }
 

@@ -22,6 +22,7 @@ from harness.fake_slurm import FakeSlurm
 from harness.limits_site import LimitsSite
 from harness.paths import FIXTURES, ROOT
 from harness.servers.prometheus import Prometheus
+from harness.starts_site import store_scores
 from harness.waiting import wait_until
 
 pytestmark = pytest.mark.native
@@ -117,11 +118,15 @@ def capped(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def daemons(slurm, capped):
+def daemons(slurm, capped, tmp_path_factory):
     """Two of the cluster "lab", and one of "capped"."""
     flags = ("--replay", slurm.folder, "--interval", "1s", "--sources", "scheduler,fairshare,licenses")
     flags += ("--job-metrics", "--legacy-metrics")
-    with Daemon(*flags) as first, Daemon(*flags) as second, Daemon("--replay", capped.folder, "--interval", "1s") as third:
+    states = [tmp_path_factory.mktemp("state") for _ in range(2)]
+    for state in states:
+        store_scores(state, slurm.folder)
+    one, other = ((*flags, "--state-dir", state, "--history", "24h") for state in states)
+    with Daemon(*one) as first, Daemon(*other) as second, Daemon("--replay", capped.folder, "--interval", "1s") as third:
         yield [daemon.wait_ready().wait_tried() for daemon in (first, second, third)]
 
 
@@ -302,6 +307,12 @@ def test_a_cluster_that_measures_no_gpu_loses_hours_and_shows_no_waste(prometheu
 def test_the_boards_name_a_failing_node_also_while_it_is_down(prometheus):
     assert prometheus.query(queries(prometheus, "overview")["Failing nodes"]) == [1]
     assert by_label(prometheus, queries(prometheus, "nodes")["Nodes that kill jobs"], "node") == {"a100-06": 3}
+
+
+def test_the_board_says_which_estimate_to_trust(prometheus):
+    found = queries(prometheus, "partitions")
+    assert by_label(prometheus, found["Start estimates within a factor of two"], "estimate") == {"likely": 1, "plan": 0, "slurm": 0}
+    assert by_label(prometheus, found["Jobs that the fit misjudged"], "reason") == {"Licenses": 1}
 
 
 def test_utilization_is_the_figure_that_the_client_prints(prometheus, daemons):

@@ -23,7 +23,7 @@ def test_its_jobs_runs_and_cursors_are_all_there(start_daemon, tmp_path, file):
     read = contents(daemon.http)
     assert problem_of(daemon) == ""
     for kind, stored in json.loads(file.with_suffix(".json").read_text()).items():
-        assert len(stored) > 10
+        assert len(stored) > (1 if kind == "scores" else 10)
         assert [one for one in stored if not any(one.items() <= now.items() for now in read[kind])] == []
     daemon.stop()
     with contextlib.closing(sqlite3.connect(tmp_path / "slurmlens.db")) as database:

@@ -137,6 +137,7 @@ REQUESTS = {
     "ListLimits": [*BY_USER, {"account": "NLP"}, {"account": "nope"}],
     "ListReservations": BY_USER,
     "ListUnusedGpus": [*BY_PARTITION, {"user": "ben", "account": "NLP"}, {"skip": 1}, {"unmeasured": True}],
+    "ListFairShares": [*BY_USER, {"account": "NLP"}, {"account": "nope"}],
     "GetStatus": [{}],
 }
 

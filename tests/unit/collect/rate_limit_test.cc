@@ -65,7 +65,7 @@ TEST(LookupQueue, ARequestThatIsNotRepeatedExpires) {
 TEST(RateLimitedLookups, TheOldestResultsAreEvicted) {
   const Clock clock;
   ReplayRunner runner(FIXTURES_DIR "/25.11");
-  std::array<std::promise<void>, 5> found;
+  std::array<std::promise<void>, 6> found;
   size_t count = 0;
   RateLimitedLookups lookups(
       clock, runner, [] { return LookupSettings(); }, [&] { found.at(count++).set_value(); },
