@@ -23,6 +23,10 @@ class Change {
   // Lets `edit` change the runs with this raw id. Then links, counts, saves and announces them.
   // With `--history 0` it finds none, and saves none.
   void EditRuns(uint32_t raw_id, const Edit& edit);
+  // Saves what History::samples has of those runs.
+  void SaveSamples(uint32_t raw_id) {
+    EditRuns(raw_id, [](Runs&, CompactArena&) {});
+  }
 
   // Announces the array that `member` is of, unless that is known. `listed` may have more members.
   void NoteArray(const Job& member, const JobTable& listed);

@@ -89,7 +89,7 @@ void AddGpuSamples(const usage::Analysis& data, Change& change) {
   }
   // A run that has left the queue took its sums along then.
   change.history().samples = std::move(samples);
-  for (const uint32_t raw_id : due) change.EditRuns(raw_id, [](Runs&, CompactArena&) {});
+  for (const uint32_t raw_id : due) change.SaveSamples(raw_id);
 }
 
 }  // namespace slurmlens::history

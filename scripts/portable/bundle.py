@@ -17,7 +17,7 @@ from typing import TypedDict
 # Only root can make this one.
 PREFIX = "/usr/lib/slurmlens"
 GLIBC = re.compile(r"ld-linux|lib(c|m|dl|rt|pthread|resolv)\.so")
-COMPILED_IN = ["asio", "cli11", "cpp-httplib", "nlohmann_json", "sqlitecpp", "tomlplusplus", "utfcpp"]
+COMPILED_IN = ["asio", "cli11", "cpp-httplib", "nlohmann_json", "tomlplusplus", "utfcpp"]
 
 
 class Package(TypedDict):

@@ -13,6 +13,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from urllib.parse import urlencode
 
+from bench import estimates
 from bench.generator import MORE_TITLES, SEPARATOR, Cluster, header, squeue_row
 from bench.load import Row, cpu_seconds, meanwhile, peak_megabytes, uncached_seconds
 from bench.refreshes import await_refresh, refresh_window
@@ -191,6 +192,7 @@ def rows(folder: Path) -> Iterator[Row]:
         state.mkdir()
         subprocess.run([BIN_DIR / "fill_history", state / "slurmlens.db", str(RUNS)], check=True)
     yield from size(state / "slurmlens.db")
+    estimates.fill_starts(state / "slurmlens.db")
     ours, without = ("--state-dir", state), ("--history", "0")
     turns = [[seconds_until_ready(slurm, *flags) for flags in (ours, without)] for _ in range(3)]
     ready, bare_ready = map(statistics.median, zip(*turns))
@@ -201,6 +203,7 @@ def rows(folder: Path) -> Iterator[Row]:
         yield Row("CPU for a refresh, at a million jobs a day", f"{cpu * 1e3:.0f} ms", f"`--history 0` {bare_cpu * 1e3:.0f} ms",
                   f"{cpu / bare_cpu:.2f}×", "≤ 1.1×", cpu <= 1.1 * bare_cpu)  # fmt: skip
         yield from queries(daemon, bare)
+        yield from estimates.of_calls(daemon, bare)
         yield from reports(daemon)
         yield from clients(daemon)
         peak, bare_peak = peak_megabytes(daemon), peak_megabytes(bare)
@@ -209,3 +212,4 @@ def rows(folder: Path) -> Iterator[Row]:
         bare.stop()
         late = seconds_to_followers(slurm, daemon)
         yield Row("An event at the last of 1,000 followers", f"{late * 1e3:.0f} ms", "", "", "≤ 1 s", late <= 1)
+    yield from estimates.of_refreshes(folder)

@@ -7,7 +7,8 @@
 namespace slurmlens::collect {
 namespace {
 
-constexpr int kRefreshesForOneLook = 16;
+// Well over ten, as a refresh's duration has its waits for Slurm and for a CPU too.
+constexpr int kRefreshesForOneLook = 24;
 // So a small cluster has each reading looked at.
 constexpr Duration kLeastAllowance = std::chrono::milliseconds(2);
 
@@ -59,9 +60,11 @@ std::shared_ptr<const StartHistory> QueueWatch::Look(const usage::Analysis& data
   return has_changed ? starts : nullptr;
 }
 
-void QueueWatch::Save(store::Connection& connection, const StartHistory& starts) const {
+void QueueWatch::Save(store::Connection& connection, const StartHistory& starts) {
+  const Duration began = CpuTimeOfThread();
   forecasts_->Save(connection);
   store::SaveMisjudgements(connection, starts.misjudgements);
+  debt_ += CpuTimeOfThread() - began;
 }
 
 }  // namespace slurmlens::collect

@@ -13,7 +13,7 @@ class QueueWatch {
   std::shared_ptr<const StartHistory> Look(const usage::Analysis& data, const History& history,
                                            const usage::PrivacyPolicy& policy);
   // Runs within Database::Write. If that fails, this object must be replaced.
-  void Save(store::Connection& connection, const StartHistory& starts) const;
+  void Save(store::Connection& connection, const StartHistory& starts);
 
   bool wants_limits() const { return check_.wants_limits(); }
 
