@@ -1,0 +1,27 @@
+"""Builds and installs the Python package."""
+
+import subprocess
+
+from harness.daemon import environment
+from harness.paths import ROOT
+
+
+def run(*command, **options):
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout.strip()
+
+
+def tools_python():
+    """The checkout's Python from conda-forge, with the newest grpcio, TorchX and submitit."""
+    return run(ROOT / "scripts/python-environment") + "/bin/python"
+
+
+def pip_install(python, *words):
+    run(python, "-IB", "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--root-user-action=ignore", *words,
+        env=environment({"PATH": f"{python.rpartition('/')[0]}:/usr/bin:/bin"}), umask=0o022)  # fmt: skip
+
+
+def clean_python(folder):
+    """Returns the Python of a new environment that has the wheel, and that any user can run."""
+    python = run(ROOT / "scripts/python-environment", folder, umask=0o022) + "/bin/python"
+    pip_install(python, run(ROOT / "scripts/wheel", folder))
+    return python
