@@ -48,6 +48,15 @@ lint_shell() {
 
 lint_python() { files '*.py' | xargs -0 /usr/bin/python3 -m pyflakes; }
 
+# ruff.toml says which files ruff reads. mypy needs the modules that only the wheel has.
+lint_package() (
+  local tools scratch wheel
+  tools=$(scripts/python-environment) && scratch=$(mktemp -d) && trap 'rm -rf "$scratch"' EXIT || exit
+  "$tools/bin/ruff" check --no-cache && "$tools/bin/ruff" format --no-cache --check &&
+    wheel=$(scripts/wheel "$scratch") && cd "$scratch" && /usr/bin/python3 -m zipfile --extract "$wheel" . &&
+    /usr/bin/mypy --config-file "$root/python/pyproject.toml" slurmlens
+)
+
 # The page is checked against the types of the document that the daemon serves.
 lint_page() (
   local scratch daemon
@@ -88,7 +97,7 @@ lint() {
   need_packages "${build_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
   need_npm_tools
   compile build-asan slurmlensd "${asan_flags[@]}" # For the page, and the headers that clang-tidy reads.
-  for check in format shell python page dashboards api compatibility tidy; do
+  for check in format shell python package page dashboards api compatibility tidy; do
     say "lint: $check"
     "lint_$check" || failed+=("$check")
   done

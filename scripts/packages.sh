@@ -12,13 +12,13 @@ build_packages=(
 )
 test_packages=(python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf prometheus less
   groff-base chromium chromium-driver python3-selenium python3-jsonschema openssl libfaketime systemd
-  nginx-light grpc-proto jq curl)
+  nginx-light grpc-proto jq curl git python3-hatchling)
 lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iproute2 snakemake)
 deb_packages=(dpkg-dev)
 system_packages=(rpm debootstrap debian-archive-keyring)
 sanitizer_packages=(clang lld libclang-rt-14-dev llvm-14)
 bench_packages=(wrk nghttp2-client)
-lint_packages=(git curl clang-format clang-tidy shellcheck python3-pyflakes)
+lint_packages=(git curl clang-format clang-tidy shellcheck python3-pyflakes mypy)
 
 as_root() {
   if ((EUID == 0)); then

@@ -1,8 +1,9 @@
-"""What the rpm, the deb and the tarball hold."""
+"""What the rpm, the deb, the tarball and the wheel hold."""
 
 import re
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
@@ -74,6 +75,13 @@ def test_the_packages_neither_need_nor_offer_a_library():
     assert [line for line in rpm("--requires") + rpm("--provides") if ".so" in line] == []
     assert "glibc >= 2.28" in rpm("--requires")
     assert re.findall(r"\blib[^,]*", run("dpkg-deb", "--field", dist(".deb"), "Depends")) == ["libc6 (>= 2.28)"]
+
+
+def test_the_wheel_has_the_programs_version_and_the_generated_files(top):
+    version = run(top / "bin/slurmlensd", "--version").split()[1]
+    assert dist(".whl").name == f"slurmlens-{version}-py3-none-any.whl"
+    names = zipfile.ZipFile(dist(".whl")).namelist()
+    assert {f"slurmlens/{name}" for name in ("schema.binpb", "messages.py", "methods.py", "py.typed")} <= set(names)
 
 
 def test_a_missing_micromamba_is_named(tmp_path):

@@ -16,8 +16,7 @@ REQUESTS = [line for block in BLOCKS for line in block.splitlines() if line.star
 
 @pytest.fixture
 def run(replay, tmp_path):
-    for name in ("docs", "proto"):
-        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / "proto").symlink_to(ROOT / "proto")
 
     def run(script):
         script = script.replace("127.0.0.1:6840", replay.http.address).replace("127.0.0.1:6841", replay.grpc.address)
@@ -35,8 +34,8 @@ def test_each_request_is_answered_without_an_error(run):
         assert replies[0] and not any("error" in reply for reply in replies), request
 
 
-def test_the_programs_read_every_page_and_follow_a_job(run, replay):
-    paging, following = [block for block in BLOCKS if not block.startswith("curl ")]
+def test_the_programs_read_every_page_and_call_through_stubs(run, replay):
+    paging, with_stubs = [block for block in BLOCKS if not block.startswith("curl ")]
     running = [job["id"] for job in replay.http.call("ListJobs", phase=["running"])["jobs"]]
     assert [line.split()[0] for line in run(paging).splitlines()] == running and len(running) > 5
-    assert "1 ended: COMPLETED, exit code 0" in run(following)
+    assert run(with_stubs) == "FAILED 3\n"

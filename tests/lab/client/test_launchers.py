@@ -3,6 +3,7 @@
 tests/bench/launchers.py does the same with 200 jobs and a timeout, beside the stock tools.
 """
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -11,7 +12,10 @@ import pytest
 from harness.launchers import RestartedDaemon, launch
 from harness.python_package import clean_python
 
-pytestmark = pytest.mark.xdist_group("launchers")
+pytestmark = [
+    pytest.mark.xdist_group("launchers"),
+    pytest.mark.skipif(not shutil.which("micromamba"), reason="the tools come from conda-forge, which needs micromamba"),
+]
 
 OUTCOMES = {
     "submitit": [
