@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from bench import job_use, start_times
+from bench import job_use, launchers, start_times
 from bench.load import Row, wrk
 from harness.daemon import Daemon
 from harness.lab import DAEMON_USER, Lab
@@ -135,7 +135,7 @@ def main() -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
     with contextlib.redirect_stderr(io.StringIO()):  # The harness prints each daemon's log as it stops.
-        for row in itertools.chain(rows(Lab()), start_times.rows(Lab()), job_use.rows(Lab())):
+        for row in itertools.chain(rows(Lab()), start_times.rows(Lab()), job_use.rows(Lab()), launchers.rows(Lab())):
             print(row.line(), flush=True)
 
 

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from harness.daemon import Daemon, environment
@@ -48,7 +49,13 @@ class RestartedDaemon:
         self._daemon.__exit__()
 
     def wait_history(self):
-        self._daemon.wait_tried().wait_history()
+        """Waits until it has read the 62 days before its first start, which costs slurmdbd some 600 RPCs once."""
+
+        def is_whole():
+            since = self._daemon.http.call("ListFinishedJobs", page_size=1)["covered_since"]
+            return datetime.fromisoformat(since).timestamp() < time.time() - 61.5 * 86400
+
+        wait_until(is_whole, "a whole history", timeout=300, pause=1)
 
     def restart(self):
         self.__exit__()
