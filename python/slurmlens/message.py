@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from datetime import datetime, timezone
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from slurmlens import schema
 
@@ -19,8 +20,29 @@ OTHERS = ""
 _CLASSES: dict[str, type[Message]] = {}
 
 
+class Field:
+    """Converts a field when it is first read, and leaves the value in the message."""
+
+    def __init__(self, message: str, name: str) -> None:
+        self._message = message
+        self._name = name
+
+    @functools.cached_property
+    def _read(self) -> Callable[[Any, Any, Mask], Any]:
+        return _reader(schema.class_of(self._message).DESCRIPTOR.fields_by_name[self._name])
+
+    def __get__(self, message: Message | None, _: type) -> Any:
+        if message is None:
+            return self
+        name, mask = self._name, message._mask
+        if not message._has(name):
+            raise AttributeError(f"{self._message}.{name} was left out by `fields`")
+        value = message.__dict__[name] = self._read(message._raw, message._snapshot, mask and mask.get(name))
+        return value
+
+
 class Message:
-    """A read-only reply, or a part of one. A field is converted when it is read."""
+    """A read-only reply, or a part of one. Each annotation of a subclass is a field."""
 
     _raw: Any
     _snapshot: Any
@@ -28,15 +50,17 @@ class Message:
 
     def __init_subclass__(cls) -> None:
         _CLASSES.setdefault(cls.__name__, cls)
+        for name in inspect.get_annotations(cls):
+            setattr(cls, name, Field(cls.__name__, name))
 
     def __init__(self, raw: Any, snapshot: Any, mask: Mask) -> None:
-        vars(self).update(_raw=raw, _snapshot=snapshot, _mask=mask)
+        values = self.__dict__
+        values["_raw"], values["_snapshot"], values["_mask"] = raw, snapshot, mask
 
     @property
     def snapshot(self) -> Snapshot:
         """How old the reply is that this came in, and its warnings."""
-        snapshot: Snapshot = _convert(self._snapshot, self._snapshot, None)
-        return snapshot
+        return cast("Snapshot", _CLASSES["Snapshot"](self._snapshot, self._snapshot, None))
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that are known and were asked for, with messages as dicts too."""
@@ -46,25 +70,14 @@ class Message:
         return self._mask is None or name in self._mask or OTHERS in self._mask
 
     def _items(self) -> list[tuple[str, Any]]:
-        values = [(name, getattr(self, name)) for name in _readers(type(self).__name__) if self._has(name)]
+        names = [field.name for field in self._raw.DESCRIPTOR.fields]
+        values = [(name, getattr(self, name)) for name in names if self._has(name)]
         return [(name, value) for name, value in values if value is not None]
 
-    if not TYPE_CHECKING:  # A type checker would take any name for a field.
-
-        def __getattr__(self, name):
-            read = _readers(type(self).__name__).get(name)
-            if read is None:
-                raise AttributeError(f"{type(self).__name__} has no field {name!r}")
-            if not self._has(name):
-                raise AttributeError(f"{type(self).__name__}.{name} was left out by `fields`")
-            value = vars(self)[name] = read(self._raw, self._snapshot, self._mask and self._mask.get(name))
-            return value
+    if not TYPE_CHECKING:  # A type checker would allow any name.
 
         def __setattr__(self, name, value):
             raise AttributeError(f"{type(self).__name__} is read-only")
-
-    def __dir__(self) -> list[str]:
-        return [*filter(self._has, _readers(type(self).__name__)), "snapshot", "to_dict"]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and bool(self._raw == other._raw)
@@ -80,7 +93,8 @@ class Message:
 class Aged(Message):
     """What Snapshot adds to its fields."""
 
-    collected_at: datetime | None
+    if TYPE_CHECKING:
+        collected_at: datetime | None
 
     @property
     def age_seconds(self) -> float | None:
@@ -89,7 +103,7 @@ class Aged(Message):
 
 
 def wrap_reply(reply: Any, request: Any) -> Any:
-    return _convert(reply, reply.snapshot, _mask_of(reply.DESCRIPTOR, getattr(request, "fields", "")))
+    return _CLASSES[reply.DESCRIPTOR.name](reply, reply.snapshot, _mask_of(reply.DESCRIPTOR, getattr(request, "fields", "")))
 
 
 def _mask_of(reply: Any, fields: str) -> Mask:
@@ -108,27 +122,25 @@ def _mask_of(reply: Any, fields: str) -> Mask:
     return {OTHERS: None, items.name: {OTHERS: None, "job": mask} if items.message_type.name == "JobResult" else mask}
 
 
-def _convert(value: Any, snapshot: Any, mask: Mask) -> Any:
-    if isinstance(value, (str, int, float)):
-        return value
-    if value.DESCRIPTOR.name == "Timestamp":
-        return value.ToDatetime(timezone.utc)
-    return _CLASSES[value.DESCRIPTOR.name](value, snapshot, mask)
-
-
-@functools.cache
-def _readers(message: str) -> dict[str, Callable[[Any, Any, Mask], Any]]:
-    return {field.name: _reader(field) for field in schema.class_of(message).DESCRIPTOR.fields}
+def _converter(message: Any) -> Callable[[Any, Any, Mask], Any]:
+    """For values of this descriptor, which is None for a scalar."""
+    if message is None:
+        return lambda value, *_: value
+    if message.name == "Timestamp":
+        return lambda value, *_: value.ToDatetime(timezone.utc)
+    return _CLASSES[message.name]
 
 
 def _reader(field: Any) -> Callable[[Any, Any, Mask], Any]:
     name = field.name
     if field.message_type and field.message_type.GetOptions().map_entry:
-        return lambda raw, snapshot, _: {key: _convert(item, snapshot, None) for key, item in getattr(raw, name).items()}
+        convert = _converter(field.message_type.fields_by_name["value"].message_type)
+        return lambda raw, snapshot, _: {key: convert(item, snapshot, None) for key, item in getattr(raw, name).items()}
+    convert = _converter(field.message_type)
     if schema.is_repeated(field):
-        return lambda raw, snapshot, mask: [_convert(item, snapshot, mask) for item in getattr(raw, name)]
+        return lambda raw, snapshot, mask: [convert(item, snapshot, mask) for item in getattr(raw, name)]
     if field.message_type or field.containing_oneof:
-        return lambda raw, snapshot, mask: _convert(getattr(raw, name), snapshot, mask) if raw.HasField(name) else None
+        return lambda raw, snapshot, mask: convert(getattr(raw, name), snapshot, mask) if raw.HasField(name) else None
     return lambda raw, _, __: getattr(raw, name)
 
 
@@ -139,4 +151,4 @@ def _plain(value: Any) -> Any:
 
 
 def _unpickle(name: str, raw: bytes, snapshot: bytes, mask: Mask) -> Any:
-    return _convert(schema.class_of(name).FromString(raw), schema.class_of("Snapshot").FromString(snapshot), mask)
+    return _CLASSES[name](schema.class_of(name).FromString(raw), schema.class_of("Snapshot").FromString(snapshot), mask)

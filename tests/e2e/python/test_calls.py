@@ -100,7 +100,7 @@ def test_a_reply_pickles_and_cannot_be_changed(client):
     assert copy == job != client.get_job("2") and copy.snapshot == job.snapshot and copy.member_counts["RUNNING"] > 0
     with pytest.raises(AttributeError, match="read-only"):
         job.state = "FAILED"
-    with pytest.raises(AttributeError, match="no field 'status'"):
+    with pytest.raises(AttributeError, match="no attribute 'status'"):
         _ = job.status
 
 
