@@ -64,7 +64,7 @@ _slurmlens_value() {
         NODE_FAIL PREEMPTED OUT_OF_MEMORY
       ;;
     */--server | */--search | */--timeout | */--reconnect | */-A | */--account | */--accounts) ;;
-    */-[qno] | */--qos | */--name | */--format | */--exec) ;;
+    */-[qnoOi] | */--qos | */--name | */--[fF]ormat | */--iterate | */--exec) ;;
     fit/-[cCNtx] | fit/--cpus* | fit/--mem* | fit/--ntasks* | fit/--nodes | fit/--nodelist) ;;
     fit/--gres | fit/--time | fit/--constraint | fit/--exclude) ;;
     *) return 1 ;;
@@ -109,15 +109,15 @@ _slurmlens() {
     jobs | history | events | report)
       _slurmlens_offer -p --partition --partitions -u --user --users --me -A --account --accounts
       ;;&
-    jobs | history | events) _slurmlens_offer -j --jobs --nodelist ;;&
+    jobs | history | events) _slurmlens_offer -j --jobs --nodelist --nodes ;;&
     report) _slurmlens_offer -S --since -E --until --by --csv ;;
     jobs | history) _slurmlens_offer -t --states --state -q --qos -n --name --noheader ;;&
-    jobs) _slurmlens_offer -o --format -S --sort --start ;;
+    jobs) _slurmlens_offer -o --format -O --Format -l --long -r --array -i --iterate -a --all --local -S --sort --start ;;
     history) _slurmlens_offer -S --since -E --until -r --array --runs --at ;;
     job) _slurmlens_offer --at -r --array ;;
     logs) _slurmlens_offer -f --follow -e --stderr ;;
     events) _slurmlens_offer -k --kinds -S --since -f --follow --exec --cursor-file ;;
-    wait) _slurmlens_offer --timeout --reconnect --until --fail-fast ;;
+    wait) _slurmlens_offer --timeout --reconnect --until --fail-fast --me ;;
     fit)
       _slurmlens_offer -p --partition -u --user -G --gpus --total-gpus --cpus --gres --gpus-per-node \
         --gpus-per-task -N --nodes -n --ntasks --ntasks-per-node -c --cpus-per-task --cpus-per-gpu \

@@ -17,7 +17,7 @@ lab_packages=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server iprout
 deb_packages=(dpkg-dev)
 system_packages=(rpm debootstrap debian-archive-keyring)
 sanitizer_packages=(clang lld libclang-rt-14-dev llvm-14)
-bench_packages=(wrk nghttp2-client)
+bench_packages=(wrk nghttp2-client time)
 lint_packages=(git curl clang-format clang-tidy shellcheck python3-pyflakes mypy)
 
 as_root() {

@@ -47,6 +47,8 @@ type View = (address: Address) => Content;
 type Column<T> = {
   title: string;
   cell: (item: T) => Content;
+  // The fields of an item that its cell reads.
+  fields?: string;
   isNumber?: boolean;
   isWide?: boolean;
   // The API's `order` that a first press on the title asks for.

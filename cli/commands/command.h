@@ -40,7 +40,9 @@ struct Screen {
   Lines lines;
   std::string json;  // In place of the lines, for --json.
   ExitCode exit_code = kSuccess;
-  size_t header_lines = 0;  // So many lines stay in sight while --watch scrolls.
+  size_t header_lines = 0;           // So many lines stay in sight while --watch scrolls.
+  std::optional<int64_t> data_time;  // If it is not that of the replies' snapshots.
+  bool hides_age = false;            // Its lines tell it, or it does not matter.
 };
 
 // A command whose answer is one screen. That is printed once, or with --watch again and again.
@@ -48,6 +50,14 @@ class View : public Command {
  public:
   ExitCode Run(Client& client) const final;
   virtual absl::StatusOr<Screen> Draw(Client& client, const Style& style) const = 0;
+  // If it is to be printed again and again, each time below the last.
+  virtual std::optional<Duration> repeat_period() const { return std::nullopt; }
+
+ protected:
+  // For a request's `fields`. --json prints all.
+  std::string FieldsIfShown(std::string_view fields) const {
+    return std::string(output.json ? "" : fields);
+  }
 };
 
 // Says what went wrong, and returns the exit code for it.

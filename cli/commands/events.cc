@@ -54,6 +54,8 @@ class EventsCommand : public Command {
   absl::StatusOr<v1::ListEventsRequest> Request() const {
     ASSIGN_OR_RETURN(const auto jobs, filters_.ToRequest<v1::ListJobsRequest>());
     v1::ListEventsRequest request;
+    if (!output.json && !command_)
+      request.set_fields("cursor,time,kind,message,job.user,job.phase");
     *request.mutable_users() = jobs.users();
     if (!jobs.user().empty()) request.add_users(jobs.user());
     *request.mutable_accounts() = jobs.accounts();

@@ -74,7 +74,9 @@ class GpusView : public View {
   }
 
   absl::StatusOr<Screen> DrawResources(Client& client, const Style& style) const {
-    ASSIGN_OR_RETURN(const v1::ListNodesResponse reply, filters_.ListUsable(client));
+    v1::ListNodesRequest request;
+    request.set_fields(FieldsIfShown("name,cpus,memory,gpus,idle_gpus_of_model"));
+    ASSIGN_OR_RETURN(const v1::ListNodesResponse reply, filters_.ListUsable(client, request));
     if (output.json) return Screen::OfJson(reply);
     Table table({Fixed("NODE"), Number("CPUS"), Number("MEM"), Number("GPUS")});
     for (const v1::Node& node : reply.nodes()) {

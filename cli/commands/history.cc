@@ -150,6 +150,8 @@ class HistoryView : public View {
     ASSIGN_OR_RETURN(auto request, ToRequest<v1::ListRunsRequest>());
     if (const auto at = ParsePastTime(at_, std::time(nullptr)))
       request.mutable_at()->set_seconds(*at);
+    request.set_fields(FieldsIfShown(
+        "job_id,number,user,name,state,requeued,start_time,end_time,gpus,nodes,end_cause"));
     ASSIGN_OR_RETURN(const auto reply, Ask<v1::ListRunsResponse>(client, request));
     if (request.has_at() || request.has_since()) {
       NoteCoverage(client, std::max(request.at().seconds(), request.since().seconds()),
@@ -161,7 +163,10 @@ class HistoryView : public View {
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
     if (runs_ || !at_.empty()) return DrawRuns(client, style);
-    ASSIGN_OR_RETURN(const auto request, ToRequest<v1::ListFinishedJobsRequest>());
+    ASSIGN_OR_RETURN(auto request, ToRequest<v1::ListFinishedJobsRequest>());
+    request.set_fields(
+        FieldsIfShown("id,array_tasks,array_task_ids,user,name,state,phase,end_time,wait_seconds,"
+                      "run_seconds,gpus,end_cause"));
     for (const std::string& state : request.state()) {
       if (!Contains(kEndStates, ToUpper(state)))
         return Invalid("--states: no job ends as {}; the states are {}", Quoted(state),

@@ -175,7 +175,7 @@ class JobView : public View {
     ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetJobResponse>(request));
     if (output.json) return Screen::OfJson(reply);
     const v1::Job& job = reply.job();
-    Screen screen;
+    Screen screen{.data_time = job.observed_at().seconds(), .hides_age = job.has_end_time()};
     AppendFacts(job, style, screen.lines);
     AppendUsage(job, style, screen.lines);
     AppendFindings(job, style, screen.lines);

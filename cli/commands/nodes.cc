@@ -138,6 +138,9 @@ class NodesView : public View {
     v1::ListNodesRequest request;
     request.set_q(search_);
     request.set_order(order_);
+    request.set_fields(
+        FieldsIfShown("name,state,flags,available,reason,reason_time,partitions,partition_state,"
+                      "own_reservation,cpus,memory,gpus,gpu_models"));
     ASSIGN_OR_RETURN(const auto reply, filters_.ListUsable(client, request, all_));
     if (output.json) return Screen::OfJson(reply);
     std::vector<Column> columns = {Fixed("Hostname"), Fixed("Idle CPU Cores"), Fixed("Idle Memory"),
@@ -181,6 +184,7 @@ class NodesView : public View {
 
     v1::ListJobsRequest on_them;
     on_them.set_nodes(request.names());
+    on_them.set_fields(std::string(kFieldsOfJobRow));
     on_them.add_phase("RUNNING");
     on_them.add_phase("SUSPENDED");
     const auto jobs = client.Call<v1::ListJobsResponse>(on_them);

@@ -22,7 +22,9 @@ class StatusView : public View {
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
     ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetStatusResponse>(v1::GetStatusRequest()));
     const v1::Snapshot& snapshot = reply.snapshot();
-    Screen screen{.json = wire::ToJson(reply), .exit_code = reply.ready() ? kSuccess : kNo};
+    Screen screen{.json = wire::ToJson(reply),
+                  .exit_code = reply.ready() ? kSuccess : kNo,
+                  .hides_age = true};
     screen.lines = {
         Text("Daemon   ", Color::kBold) +
             fmt::format("slurmlensd {} at {}, ", reply.version(), client.address()) +

@@ -55,6 +55,7 @@ class UnusedView : public View {
     request.set_account(ToText(account_));
     request.set_partition(ToText(partition_));
     request.set_unmeasured(unmeasured_);
+    request.set_fields(FieldsIfShown("id,user,partitions,name,run_seconds,nodes,gpu_usage"));
     ASSIGN_OR_RETURN(const auto reply, client.Call<v1::ListUnusedGpusResponse>(request));
     if (output.json) return Screen::OfJson(reply);
     if (unmeasured_) return Screen::OfTable(UnmeasuredByJob(reply, style));

@@ -7,6 +7,7 @@
 #include "display/failed_tasks.h"
 #include "display/wait_progress.h"
 #include "input/job_ids.h"
+#include "input/own_jobs.h"
 #include "rpc/streams.h"
 #include "terminal/terminal.h"
 
@@ -39,6 +40,7 @@ absl::Status ToStatus(const v1::Error& error) {
 
 struct WaitOptions {
   Words ids;
+  bool me = false;
   std::optional<Duration> timeout;
   std::optional<Duration> reconnect = 5min;
   std::string until = "finished";
@@ -51,7 +53,8 @@ class Waits {
   Waits(Client& client, const WaitOptions& options, bool json, Tick deadline)
       : client_(client), options_(options), json_(json), deadline_(deadline), streams_(client) {}
 
-  ExitCode Run(const std::vector<std::string>& ids, const std::string& cluster) {
+  void For(const std::vector<std::string>& ids, const std::string& cluster) {
+    ask_at_ = Now();
     for (const std::string& given : ids) {
       const absl::StatusOr<std::string> id = WithoutCluster(given, cluster);
       if (!id.ok()) {
@@ -64,8 +67,7 @@ class Waits {
       progress_.Update(*id, nullptr);
     }
     Tick draw_at = isatty(STDERR_FILENO) ? Now() + kProgressPeriod : Tick::max();
-    while ((!unasked_.empty() || !streams_.empty()) &&
-           !(options_.fail_fast && codes_.contains(kNo))) {
+    while ((!unasked_.empty() || !streams_.empty()) && !HasFailedFast()) {
       if (Now() >= ask_at_) AskAll();
       if (Now() >= draw_at) {
         if (CanShowStatus()) ShowStatus(progress_.Describe(Now()));
@@ -73,6 +75,30 @@ class Waits {
       }
       streams_.HandleNext(std::min(ask_at_, draw_at));
     }
+  }
+
+  // A job may submit the next, so the queue is read again until it has none that is new.
+  void ForOwnJobs() {
+    std::set<std::string> seen;
+    while (!HasFailedFast() && !codes_.contains(kTimeout)) {
+      absl::StatusOr<Words> ids = ReadOwnJobs(client_, deadline_);
+      if (const auto code = ids.ok() ? std::nullopt : CodeIfHopeless(ids.status())) {
+        Complain(MessageOf(ids.status()));
+        codes_.insert(*code);
+        return;
+      }
+      if (!ids.ok()) {
+        std::this_thread::sleep_for(kPauseBeforeAsking);
+        continue;
+      }
+      std::erase_if(*ids, [&](const std::string& id) { return !seen.insert(id).second; });
+      if (seen.empty()) Warn({"you have no jobs in the queue"});
+      if (ids->empty()) return;
+      For(*ids, "");
+    }
+  }
+
+  ExitCode Finish() {
     ShowStatus("");
     for (const std::string& line : failed_tasks_.Describe(client_)) Complain(line);
     const auto* worst = std::ranges::find_first_of(kPrecedence, codes_);
@@ -80,6 +106,8 @@ class Waits {
   }
 
  private:
+  bool HasFailedFast() const { return options_.fail_fast && codes_.contains(kNo); }
+
   void AskAll() {
     ask_at_ = Tick::max();
     Words batch;
@@ -172,15 +200,21 @@ class Waits {
     }
   }
 
-  void HandleError(const std::string& id, const absl::Status& error) {
+  // Nothing if it is worth asking again.
+  std::optional<ExitCode> CodeIfHopeless(const absl::Status& error) {
     away_since_ = IsUnreachable(error) ? std::optional(away_since_.value_or(Now())) : std::nullopt;
     const bool is_transient = IsTransient(error);
     if (!is_transient || Now() >= deadline_ ||
         (away_since_ && Now() - *away_since_ >= *options_.reconnect)) {
-      return GiveUp(id, error, is_transient && !away_since_ ? kTimeout : ExitCodeOf(error));
+      return is_transient && !away_since_ ? kTimeout : ExitCodeOf(error);
     }
     WarnOnce(away_since_ ? "the daemon is away; waiting for it to return" : MessageOf(error));
-    AskAgain(id);
+    return std::nullopt;
+  }
+
+  void HandleError(const std::string& id, const absl::Status& error) {
+    const std::optional<ExitCode> code = CodeIfHopeless(error);
+    code ? GiveUp(id, error, *code) : AskAgain(id);
   }
 
   void GiveUp(const std::string& id, const absl::Status& error, ExitCode code) {
@@ -197,7 +231,7 @@ class Waits {
   const bool json_;
   const Tick deadline_;
   Words unasked_;
-  Tick ask_at_ = Now();  // Tick::max() while there is nothing to ask.
+  Tick ask_at_ = Tick::max();  // While there is nothing to ask.
   std::optional<Tick> away_since_;
   std::set<std::string> said_;
   std::set<std::string> never_starting_;
@@ -210,8 +244,8 @@ class Waits {
 // Waits for all the jobs at once, and prints each as it ends.
 class WaitCommand : public Command {
   Flags flags() override {
-    return {{"ID", "TEXT", "Up to 50,000 jobs; - reads them from standard input", &options_.ids,
-             FlagRules{FlagRules::kOneOrMore}},
+    return {{"ID", "TEXT", "Up to 50,000 jobs; - reads them from standard input", &options_.ids},
+            {"--me", "", "All your jobs, also those submitted meanwhile", &options_.me},
             {"--timeout", "TIME", "Give up after this long, with exit code 3",
              PeriodReader(options_.timeout)},
             {"--reconnect", "TIME", "How long the daemon may be away before exit code 4 [5m]",
@@ -223,20 +257,23 @@ class WaitCommand : public Command {
   }
 
   absl::Status Check() const override {
+    if (options_.me != options_.ids.empty()) return Invalid("wait takes either ids or --me");
     return output.watch ? Invalid("wait takes no --watch") : absl::OkStatus();
   }
 
   ExitCode Run(Client& client) const override {
-    const absl::StatusOr<Words> ids = ReadJobIds(options_.ids, stdin);
+    const absl::StatusOr<Words> ids = options_.me ? Words() : ReadJobIds(options_.ids, stdin);
     if (!ids.ok()) return Fail(ids.status());
     const Tick deadline = options_.timeout ? Now() + *options_.timeout : Tick::max();
     // If no daemon answers at the start, the address is probably wrong. A restart gets two seconds.
     const Tick give_up = std::min(Now() + std::min<Duration>(2s, *options_.reconnect), deadline);
     for (;; std::this_thread::sleep_for(100ms)) {
       const auto reply = Client(client).Call<v1::GetStatusResponse>(v1::GetStatusRequest());
-      if (!IsUnreachable(reply.status()))
-        return Waits(client, options_, output.json, deadline)
-            .Run(*ids, reply.ok() ? reply->cluster_name() : "");
+      if (!IsUnreachable(reply.status())) {
+        Waits waits(client, options_, output.json, deadline);
+        options_.me ? waits.ForOwnJobs() : waits.For(*ids, reply.ok() ? reply->cluster_name() : "");
+        return waits.Finish();
+      }
       if (Now() >= give_up) return Fail(reply.status());
     }
   }

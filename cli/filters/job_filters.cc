@@ -31,8 +31,9 @@ Flags JobFilters::OwnerFlags() {
 
 Flags JobFilters::SelectionFlags() {
   Flags flags = OwnerFlags();
-  flags.insert(flags.end(), {ListFlag("-j,--jobs", "LIST", "Only these jobs", ids),
-                             ListFlag("--nodelist", "NODES", "Only jobs on these nodes", nodes)});
+  flags.insert(flags.end(),
+               {ListFlag("-j,--jobs", "LIST", "Only these jobs", ids),
+                ListFlag("--nodelist,--nodes", "NODES", "Only jobs on these nodes", nodes)});
   return flags;
 }
 

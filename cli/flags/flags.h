@@ -65,8 +65,8 @@ struct ParsedFlags {
 absl::StatusOr<ParsedFlags> ParseFlags(Words words, const Flags& shared,
                                        std::span<const CommandFlags> commands);
 
-// Rewrites what people type and the parser cannot take: -h for --noheader, --watch without its
-// value, "--mem 200 G", and no command at all.
-Words Respell(Words words, std::span<const std::string_view> commands);
+// Rewrites what people type and the parser cannot take: -h for --noheader, squeue's long
+// options cut short, --watch without its value, "--mem 200 G", and no command at all.
+Words Respell(Words words, std::span<const CommandFlags> with_flags);
 
 }  // namespace slurmlens::cli

@@ -63,15 +63,14 @@ absl::StatusOr<ParsedFlags> ParseFlags(Words words, const Flags& shared,
   AddFlags(app, shared);
   app.require_subcommand(0, 1);
   ParsedFlags parsed;
-  std::vector<std::string_view> names;
+  size_t count = 0;
   for (const auto& [name, help, flags] : commands) {
     CLI::App& command = *app.add_subcommand(std::string(name), std::string(help))->fallthrough();
-    command.callback([&parsed, index = names.size()] { parsed.command = index; });
+    command.callback([&parsed, index = count++] { parsed.command = index; });
     command.footer("Run `slurmlens --help` for the options that all commands share.");
     AddFlags(command, flags);
-    names.push_back(name);
   }
-  words = Respell(std::move(words), names);
+  words = Respell(std::move(words), commands);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "base/text.h"
 #include "flags/flags.h"
 
@@ -6,16 +8,38 @@ namespace {
 
 using CommandNames = std::span<const std::string_view>;
 
-// In `squeue -h -o %i` or `-ho %i`, -h leaves out the header. On its own it still asks for help.
-void RespellNoHeader(Words& words, CommandNames commands) {
-  const auto command = std::ranges::find_first_of(words, commands);
-  if (command == words.end() || *command != "jobs") return;
-  if (words.end() - command == 2 && words.back() == "-h") return;
+// In `squeue -h -o %i` or `-lh`, -h leaves out the header. On its own, in a terminal, it asks for
+// help.
+void RespellNoHeader(Words& words, Words::iterator command) {
+  if (words.end() - command == 2 && words.back() == "-h" && isatty(STDOUT_FILENO)) return;
   for (auto word = command + 1; word != words.end(); ++word) {
-    if (!word->starts_with("-h")) continue;
-    const std::string others = std::exchange(*word, "--noheader").erase(1, 1);
+    const size_t at = word->find_first_not_of("alr", 1);  // The flags that take no value.
+    if (!word->starts_with('-') || at == word->npos || (*word)[at] != 'h') continue;
+    const std::string others = std::exchange(*word, "--noheader").erase(at, 1);
     if (others != "-") word = words.insert(word + 1, others) - 1;
   }
+}
+
+// As `squeue` takes --job= or --part: any start of a name that only one of the flags has.
+void CompleteLongName(std::string& word, const Flags& flags) {
+  const std::string start(Cut(word, '=').first);
+  if (!start.starts_with("--") || start.size() < 3) return;
+  std::vector<std::string_view> matches;
+  for (const Flag& flag : flags) {
+    const std::vector<std::string_view> names = Split(flag.names, ",");
+    if (Contains(names, start)) return;
+    const auto name = std::ranges::find_if(names, [&](auto one) { return one.starts_with(start); });
+    if (name != names.end()) matches.push_back(*name);
+  }
+  if (matches.size() == 1) word.replace(0, start.size(), matches[0]);
+}
+
+void RespellSqueueHabits(Words& words, std::span<const CommandFlags> commands, CommandNames names) {
+  const auto command = std::ranges::find_first_of(words, names);
+  if (command == words.end() || *command != "jobs") return;
+  const Flags& flags = std::ranges::find(commands, *command, &CommandFlags::name)->flags;
+  for (auto word = command + 1; word != words.end(); ++word) CompleteLongName(*word, flags);
+  RespellNoHeader(words, command);
 }
 
 void AddPeriodOfWatch(Words& words, CommandNames commands) {
@@ -47,8 +71,10 @@ void JoinSizesAndUnits(Words& words) {
 
 }  // namespace
 
-Words Respell(Words words, CommandNames commands) {
-  RespellNoHeader(words, commands);
+Words Respell(Words words, std::span<const CommandFlags> with_flags) {
+  std::vector<std::string_view> commands;
+  for (const CommandFlags& command : with_flags) commands.push_back(command.name);
+  RespellSqueueHabits(words, with_flags, commands);
   AddPeriodOfWatch(words, commands);
   JoinSizesAndUnits(words);
   const auto is_command = [&](const std::string& word) {

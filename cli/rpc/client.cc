@@ -63,6 +63,8 @@ void Client::Note(const std::string& notice) {
 }
 
 void Client::Note(const v1::Snapshot& snapshot) {
+  if (snapshot.has_collected_at())
+    data_time_ = std::min(data_time_.value_or(INT64_MAX), snapshot.collected_at().seconds());
   if (snapshot.stale())
     Note("the data is stale: Slurm was last read at " + LocalTime(snapshot.collected_at()));
   for (const v1::Warning& warning : snapshot.warnings()) Note(warning.message());

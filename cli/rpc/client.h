@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,11 +55,33 @@ class Client {
     return all;
   }
 
+  // Gives a list's pages to `take` as they come, until that returns false. The next is fetched
+  // meanwhile.
+  template <typename Response, typename Request>
+  absl::Status ForEachPage(Request request, const std::function<bool(Response&)>& take) {
+    const auto fetch = [&]() -> absl::StatusOr<Response> {
+      Response page;
+      RETURN_IF_ERROR(Invoke(request, page));
+      return page;
+    };
+    for (absl::StatusOr<Response> page = fetch();;) {
+      if (!page.ok()) return page.status();
+      Note(page->snapshot());
+      request.set_page_token(page->next_page_token());
+      std::future<absl::StatusOr<Response>> next;
+      if (!request.page_token().empty()) next = std::async(std::launch::async, fetch);
+      if (!take(*page) || !next.valid()) return absl::OkStatus();
+      page = next.get();
+    }
+  }
+
   // Keeps something for the user to know, once.
   void Note(const std::string& notice);
   void Note(const v1::Snapshot& snapshot);
   // What was noted, with the stale data and warnings of the replies since the last time.
   std::vector<std::string> TakeNotices() { return std::exchange(notices_, {}); }
+  // When the oldest data of the replies since the last time was read from Slurm.
+  std::optional<int64_t> TakeDataTime() { return std::exchange(data_time_, {}); }
 
   const std::string& address() const { return address_; }
 
@@ -100,6 +125,7 @@ class Client {
   std::string token_;
   std::shared_ptr<grpc::Channel> channel_;
   std::vector<std::string> notices_;
+  std::optional<int64_t> data_time_;
 };
 
 // Whether the call failed because no daemon answered.

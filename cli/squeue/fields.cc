@@ -1,6 +1,9 @@
 #include "squeue/fields.h"
 
+#include <grp.h>
+
 #include <ctime>
+#include <map>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -104,60 +107,167 @@ std::string ScaledPriority(const Job& job) {
   return job.has_priority() ? fmt::format("{:.14f}", job.priority() / double{UINT32_MAX}) : "N/A";
 }
 
+template <int kNumber>
+std::string PassedOn(const Job& job) {
+  const auto* field = v1::SqueueColumns::descriptor()->FindFieldByNumber(kNumber);
+  const auto* columns = v1::SqueueColumns::GetReflection();
+  return columns->HasField(job.squeue(), field) ? columns->GetString(job.squeue(), field) : "N/A";
+}
+
+std::string SocketsCoresThreads(const Job& job) {
+  const v1::SqueueColumns& columns = job.squeue();
+  if (!columns.has_cores()) return "N/A";
+  return fmt::format("{}:{}:{}", columns.sockets(), columns.cores(), columns.threads());
+}
+
+// As `squeue` does, it asks this host.
+std::string GroupName(const Job& job) {
+  static std::map<gid_t, std::string> names;
+  const auto gid = ParseNumber<gid_t>(job.squeue().group_id());
+  if (!gid) return "N/A";
+  const auto [name, is_new] = names.try_emplace(*gid);
+  if (is_new) {
+    const group* entry = getgrgid(*gid);
+    name->second = entry != nullptr ? entry->gr_name : std::to_string(*gid);
+  }
+  return name->second;
+}
+
+std::string PartOfComponentId(const Job& job, bool is_leader) {
+  const auto [leader, offset] = Cut(job.id(), '+');
+  return std::string(offset.empty() ? "N/A" : is_leader ? leader : offset);
+}
+
+std::string PendingTime(const Job& job) {
+  const time_t until =
+      job.has_start_time() || job.has_end_time() ? StartOf(job) : std::time(nullptr);
+  return NumberIf(job.has_submit_time(), std::max<time_t>(until - job.submit_time().seconds(), 0));
+}
+
 constexpr SqueueField kSqueueFields[] = {
-    {'a', "ACCOUNT", "account", [](const Job& job) { return OrNull(job.account()); }},
-    {'A', "JOBID", "", [](const Job& job) { return job.raw_id(); }},
-    {'b', "TRES_PER_NODE", "",
+    {'a', "Account", "ACCOUNT", "account", "account",
+     [](const Job& job) { return OrNull(job.account()); }},
+    {'A', "JobID", "JOBID", "raw_id", "", [](const Job& job) { return job.raw_id(); }},
+    {'b', "tres-per-node Gres", "TRES_PER_NODE", "gres_per_node", "",
      [](const Job& job) { return job.has_gres_per_node() ? job.gres_per_node() : "N/A"; }},
-    {'C', "CPUS", "cpus", [](const Job& job) { return NumberIf(job.has_cpus(), job.cpus()); }},
-    {'D', "NODES", "node_count",
+    {'C', "NumCPUs", "CPUS", "cpus", "cpus",
+     [](const Job& job) { return NumberIf(job.has_cpus(), job.cpus()); }},
+    {'D', "NumNodes", "NODES", "node_count", "node_count",
      [](const Job& job) { return NumberIf(job.has_node_count(), job.node_count()); }},
-    {'e', "END_TIME", "end_time", EndTime},
-    {'E', "DEPENDENCY", "", [](const Job& job) { return OrNull(job.dependency()); }},
-    {'f', "FEATURES", "", [](const Job& job) { return OrNull(job.constraint()); }},
-    {'F', "ARRAY_JOB_ID", "",
+    {'e', "EndTime", "END_TIME",
+     "start_time,end_time,expected_start_time,expected_end_time,time_limit_seconds", "end_time",
+     EndTime},
+    {'E', "Dependency", "DEPENDENCY", "dependency", "",
+     [](const Job& job) { return OrNull(job.dependency()); }},
+    {'f', "Feature", "FEATURES", "constraint", "",
+     [](const Job& job) { return OrNull(job.constraint()); }},
+    {'F', "ArrayJobID", "ARRAY_JOB_ID", "id,raw_id,array_tasks", "",
      [](const Job& job) {
        return job.has_array_tasks() ? std::string(Cut(job.id(), '_').first) : job.raw_id();
      }},
-    {'i', "JOBID", "id", IdOf},
-    {'j', "NAME", "name", [](const Job& job) { return job.name(); }},
-    {'k', "COMMENT", "", [](const Job& job) { return OrNull(job.comment()); }},
-    {'K', "ARRAY_TASK_ID", "", ArrayTasks},
-    {'l', "TIME_LIMIT", "time_limit",
+    {'i', "JobArrayID", "JOBID", "id,array_task_ids", "id", IdOf},
+    {'j', "Name", "NAME", "name", "name", [](const Job& job) { return job.name(); }},
+    {'k', "Comment", "COMMENT", "comment", "",
+     [](const Job& job) { return OrNull(job.comment()); }},
+    {'K', "ArrayTaskID", "ARRAY_TASK_ID", "id,array_task_ids,array_tasks", "", ArrayTasks},
+    {'l', "TimeLimit", "TIME_LIMIT", "time_limit_seconds", "time_limit",
      [](const Job& job) {
        return job.has_time_limit_seconds()
                   ? ClockTime(static_cast<int64_t>(job.time_limit_seconds()))
                   : "UNLIMITED";
      },
      true},
-    {'L', "TIME_LEFT", "time_left", TimeLeft, true},
-    {'m', "MIN_MEMORY", "min_memory", MinMemory},
-    {'M', "TIME", "run_time",
+    {'L', "TimeLeft", "TIME_LEFT", "state,start_time,run_seconds,observed_at,time_limit_seconds",
+     "time_left", TimeLeft, true},
+    {'m', "MinMemory", "MIN_MEMORY", "min_memory_bytes", "min_memory", MinMemory},
+    {'M', "TimeUsed", "TIME", "state,start_time,run_seconds,observed_at", "run_time",
      [](const Job& job) {
        const std::optional<int64_t> used = TimeUsed(job);
        return used ? ClockTime(*used) : "N/A";
      },
      true},
-    {'N', "NODELIST", "nodes", [](const Job& job) { return Hostlist(job.nodes()); }, true},
-    {'o', "COMMAND", "", [](const Job& job) { return OrNull(job.command()); }},
-    {'p', "PRIORITY", "priority", ScaledPriority},
-    {'P', "PARTITION", "partition", [](const Job& job) { return Join(job.partitions(), ","); }},
-    {'q', "QOS", "qos", [](const Job& job) { return OrNull(job.qos()); }},
-    {'Q', "PRIORITY", "priority",
+    {'N', "NodeList", "NODELIST", "nodes", "nodes",
+     [](const Job& job) { return Hostlist(job.nodes()); }, true},
+    {'o', "Command", "COMMAND", "command", "",
+     [](const Job& job) { return OrNull(job.command()); }},
+    {'p', "Priority", "PRIORITY", "priority", "priority", ScaledPriority},
+    {'P', "Partition", "PARTITION", "partitions", "partition",
+     [](const Job& job) { return Join(job.partitions(), ","); }},
+    {'q', "QOS", "QOS", "qos", "qos", [](const Job& job) { return OrNull(job.qos()); }},
+    {'Q', "PriorityLong", "PRIORITY", "priority", "priority",
      [](const Job& job) { return NumberIf(job.has_priority(), job.priority()); }},
-    {'r', "REASON", "reason", Reason},
-    {'R', "NODELIST(REASON)", "", NodesOrReason, true},
-    {'S', "START_TIME", "start_time", [](const Job& job) { return CalendarTime(StartOf(job)); }},
-    {'t', "ST", "state", [](const Job& job) { return CodeOfState(job.state()); }},
-    {'T', "STATE", "state", [](const Job& job) { return job.state(); }},
-    {'u', "USER", "user", [](const Job& job) { return job.user(); }},
-    {'U', "UID", "uid", [](const Job& job) { return NumberIf(job.has_uid(), job.uid()); }},
-    {'v', "RESERVATION", "reservation", [](const Job& job) { return OrNull(job.reservation()); }},
-    {'V', "SUBMIT_TIME", "submit_time",
+    {'r', "Reason", "REASON", "reason", "reason", Reason},
+    {'R', "ReasonList", "NODELIST(REASON)", "phase,state,reason,nodes", "", NodesOrReason, true},
+    {'S', "StartTime", "START_TIME", "start_time,end_time,expected_start_time", "start_time",
+     [](const Job& job) { return CalendarTime(StartOf(job)); }},
+    {'t', "StateCompact", "ST", "state", "state",
+     [](const Job& job) { return CodeOfState(job.state()); }},
+    {'T', "State", "STATE", "state", "state", [](const Job& job) { return job.state(); }},
+    {'u', "UserName", "USER", "user", "user", [](const Job& job) { return job.user(); }},
+    {'U', "UserID", "UID", "uid", "uid",
+     [](const Job& job) { return NumberIf(job.has_uid(), job.uid()); }},
+    {'v', "Reservation", "RESERVATION", "reservation", "reservation",
+     [](const Job& job) { return OrNull(job.reservation()); }},
+    {'V', "SubmitTime", "SUBMIT_TIME", "submit_time", "submit_time",
      [](const Job& job) { return CalendarTime(job.submit_time().seconds()); }},
-    {'Y', "SCHEDNODES", "", [](const Job& job) { return OrNull(Hostlist(job.scheduled_nodes())); },
+    {'Y', "SchedNodes", "SCHEDNODES", "scheduled_nodes", "",
+     [](const Job& job) { return OrNull(Hostlist(job.scheduled_nodes())); }, true},
+    {'Z', "WorkDir", "WORK_DIR", "work_dir", "",
+     [](const Job& job) { return OrNull(job.work_dir()); }},
+    {'B', "BatchHost", "EXEC_HOST", "squeue", "",
+     PassedOn<v1::SqueueColumns::kBatchHostFieldNumber>},
+    {'c', "MinCPUs", "MIN_CPUS", "squeue", "", PassedOn<v1::SqueueColumns::kMinCpusFieldNumber>},
+    {'d', "MinTmpDisk", "MIN_TMP_DISK", "squeue", "",
+     PassedOn<v1::SqueueColumns::kMinTmpDiskFieldNumber>},
+    {'g', "GroupName", "GROUP", "squeue", "", GroupName},
+    {'G', "GroupID", "GROUP", "squeue", "", PassedOn<v1::SqueueColumns::kGroupIdFieldNumber>},
+    {'h', "OverSubscribe Shared", "OVER_SUBSCRIBE", "squeue", "",
+     PassedOn<v1::SqueueColumns::kOverSubscribeFieldNumber>},
+    {'H', "Sockets", "SOCKETS_PER_NODE", "squeue", "",
+     PassedOn<v1::SqueueColumns::kSocketsFieldNumber>},
+    {'I', "Cores", "CORES_PER_SOCKET", "squeue", "",
+     PassedOn<v1::SqueueColumns::kCoresFieldNumber>},
+    {'J', "Threads", "THREADS_PER_CORE", "squeue", "",
+     PassedOn<v1::SqueueColumns::kThreadsFieldNumber>},
+    {'n', "ReqNodes", "REQ_NODES", "squeue", "", PassedOn<v1::SqueueColumns::kReqNodesFieldNumber>,
      true},
-    {'Z', "WORK_DIR", "", [](const Job& job) { return OrNull(job.work_dir()); }}};
+    {'O', "Contiguous", "CONTIGUOUS", "squeue", "",
+     PassedOn<v1::SqueueColumns::kContiguousFieldNumber>},
+    {'s', "", "", "id", "",
+     [](const Job&) { return std::string(); }},  // It keeps the columns of %all in place.
+    {'w', "WCKey", "WCKEY", "squeue", "", PassedOn<v1::SqueueColumns::kWckeyFieldNumber>},
+    {'W', "Licenses", "LICENSES", "squeue", "", PassedOn<v1::SqueueColumns::kLicensesFieldNumber>},
+    {'x', "ExcNodes", "EXC_NODES", "squeue", "", PassedOn<v1::SqueueColumns::kExcNodesFieldNumber>,
+     true},
+    {'X', "CoreSpec", "CORE_SPEC", "squeue", "", PassedOn<v1::SqueueColumns::kCoreSpecFieldNumber>},
+    {'y', "Nice", "NICE", "squeue", "", PassedOn<v1::SqueueColumns::kNiceFieldNumber>},
+    {'z', "SCT", "S:C:T", "squeue", "", SocketsCoresThreads},
+    {0, "NumTasks", "TASKS", "squeue", "", PassedOn<v1::SqueueColumns::kNumTasksFieldNumber>},
+    {0, "cpus-per-task", "CPUS_PER_TASK", "squeue", "",
+     PassedOn<v1::SqueueColumns::kCpusPerTaskFieldNumber>},
+    {0, "tres-alloc Tres", "TRES_ALLOC", "squeue", "",
+     PassedOn<v1::SqueueColumns::kTresAllocFieldNumber>},
+    {0, "tres-per-job", "TRES_PER_JOB", "squeue", "",
+     PassedOn<v1::SqueueColumns::kTresPerJobFieldNumber>},
+    {0, "tres-per-socket", "TRES_PER_SOCKET", "squeue", "",
+     PassedOn<v1::SqueueColumns::kTresPerSocketFieldNumber>},
+    {0, "tres-per-task", "TRES_PER_TASK", "squeue", "",
+     PassedOn<v1::SqueueColumns::kTresPerTaskFieldNumber>},
+    {0, "admin_comment", "ADMIN_COMMENT", "admin_comment", "",
+     [](const Job& job) { return job.admin_comment(); }},
+    {0, "EligibleTime", "ELIGIBLE_TIME", "eligible_time", "",
+     [](const Job& job) { return CalendarTime(job.eligible_time().seconds()); }},
+    {0, "HetJobID", "HET_JOB_ID", "id", "",
+     [](const Job& job) { return PartOfComponentId(job, true); }},
+    {0, "HetJobOffset", "HET_JOB_OFFSET", "id", "",
+     [](const Job& job) { return PartOfComponentId(job, false); }},
+    {0, "PendingTime", "PENDING_TIME", "submit_time,start_time,end_time", "", PendingTime},
+    {0, "RestartCnt", "RESTART_COUNT", "restart_count", "",
+     [](const Job& job) { return NumberIf(job.has_restart_count(), job.restart_count()); }},
+    {0, "StdErr", "STDERR", "stderr_path", "",
+     [](const Job& job) { return job.has_stderr_path() ? job.stderr_path() : "N/A"; }},
+    {0, "StdOut", "STDOUT", "stdout_path", "",
+     [](const Job& job) { return job.has_stdout_path() ? job.stdout_path() : "N/A"; }}};
 
 }  // namespace
 

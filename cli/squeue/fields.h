@@ -1,6 +1,6 @@
 #pragma once
 
-// The fields of `squeue --format`, with the values that it prints.
+// The fields of `squeue --format` and `--Format`, with the values that it prints.
 
 #include <span>
 #include <string>
@@ -11,8 +11,10 @@
 namespace slurmlens::cli {
 
 struct SqueueField {
-  char letter;
+  char letter;             // For --format, or 0.
+  std::string_view names;  // For --Format, with spaces between them.
   std::string_view title;
+  std::string_view needs;  // Fields of the job, as a request names them.
   std::string_view order;  // The daemon's key for `--sort`. Empty if it has none.
   std::string (*value)(const v1::Job& job);
   bool overflows = false;  // Aligned right, a number or a list of nodes is never cut.

@@ -13,9 +13,16 @@ class SqueueFormat {
  public:
   // That of `squeue --start`.
   static constexpr std::string_view kOfStarts = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R";
+  // That of `squeue --long`.
+  static constexpr std::string_view kLong = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R";
 
-  // Fails with INVALID_ARGUMENT, and names a field that it does not have.
+  // Each fails with INVALID_ARGUMENT, and names a field that it does not have.
   static absl::StatusOr<SqueueFormat> Parse(std::string_view format);
+  // A value of `--Format`, such as "JobID:.10|,Name".
+  static absl::StatusOr<SqueueFormat> ParseNames(std::string_view format);
+
+  // The fields of a job that it shows, as a request names them.
+  std::string Needs() const;
 
   Text Header() const { return Line(nullptr); }
   Text Line(const v1::Job& job) const { return Line(&job); }
@@ -25,12 +32,14 @@ class SqueueFormat {
     const SqueueField* field = nullptr;
     size_t width = 0;
     bool aligns_right = false;
-    std::string suffix;
+    Text suffix;
   };
 
+  // Removes "." and a width from the start of `text`.
+  static absl::Status TakeWidth(std::string_view& text, Item& item);
   Text Line(const v1::Job* job) const;
 
-  std::string prefix_;
+  Text prefix_ = Text::Verbatim("");
   std::vector<Item> items_;
 };
 

@@ -1,5 +1,6 @@
 #include "terminal/styled_text.h"
 
+#include <algorithm>
 #include <clocale>
 #include <cwchar>
 
@@ -34,6 +35,7 @@ std::string_view TakeFitting(std::string_view& text, size_t& cells_left) {
 }
 
 size_t CellsIn(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text.size();
   size_t cells_left = SIZE_MAX;
   TakeFitting(text, cells_left);
   return SIZE_MAX - cells_left;
@@ -41,11 +43,16 @@ size_t CellsIn(std::string_view text) {
 
 }  // namespace
 
-Text::Text(std::string_view text, Color color)
-    : spans_{{Printable(text), color}}, width_(CellsIn(spans_[0].text)) {}
+Text::Text(std::string_view text, Color color) {
+  width_ = CellsIn(spans_.emplace_back(Printable(text), color).text);
+}
 
 Text& Text::operator+=(const Text& other) {
-  spans_.insert(spans_.end(), other.spans_.begin(), other.spans_.end());
+  for (const Span& span : other.spans_) {
+    const bool continues =
+        !spans_.empty() && span.color == Color::kPlain && spans_.back().color == Color::kPlain;
+    continues ? void(spans_.back().text += span.text) : spans_.push_back(span);
+  }
   width_ += other.width_;
   is_verbatim_ |= other.is_verbatim_;
   return *this;
@@ -53,18 +60,19 @@ Text& Text::operator+=(const Text& other) {
 
 Text Text::Verbatim(std::string_view text) {
   Text verbatim;
-  verbatim.spans_ = {{std::string(text), Color::kPlain}};
+  verbatim.spans_.emplace_back(std::string(text), Color::kPlain);
   verbatim.width_ = CellsIn(text);
   verbatim.is_verbatim_ = true;
   return verbatim;
 }
 
 Text Text::Start(size_t width) const {
+  if (width_ <= width && !is_verbatim_) return *this;
   Text start;
   size_t cells_left = width;
   for (const Span& span : spans_) {
     std::string_view rest = span.text;
-    start.spans_.push_back({std::string(TakeFitting(rest, cells_left)), span.color});
+    start.spans_.emplace_back(std::string(TakeFitting(rest, cells_left)), span.color);
     if (!rest.empty()) break;
   }
   start.width_ = width - cells_left;
@@ -88,7 +96,7 @@ Lines Text::Wrapped(size_t width) const {
         piece = whole.substr(0, space);
         rest = whole.substr(space + 1);
       }
-      lines.back().spans_.push_back({std::string(piece), span.color});
+      lines.back().spans_.emplace_back(std::string(piece), span.color);
       lines.back().width_ += CellsIn(piece);
       if (!rest.empty()) lines.emplace_back();
     }
@@ -100,10 +108,12 @@ std::string Text::Render(const Style& style) const {
   std::string out;
   for (const Span& span : spans_) {
     const bool colored = style.color && span.color != Color::kPlain && !span.text.empty();
-    out += colored ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(span.color), span.text)
-                   : span.text;
+    if (colored) out += fmt::format("\x1b[{}m", static_cast<int>(span.color));
+    out += span.text;
+    if (colored) out += "\x1b[0m";
   }
-  return is_verbatim_ ? out : out.erase(out.find_last_not_of(' ') + 1);
+  if (!is_verbatim_) out.erase(out.find_last_not_of(' ') + 1);
+  return out;
 }
 
 void Append(Lines& lines, const Lines& more) {

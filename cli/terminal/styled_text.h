@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 namespace slurmlens::cli {
 
 // What the output can show.
@@ -41,7 +43,7 @@ class Text {
   static Text Verbatim(std::string_view text);
 
   Text& operator+=(const Text& other);
-  friend Text operator+(Text left, const Text& right) { return left += right; }
+  friend Text operator+(Text left, const Text& right) { return std::move(left += right); }
 
   size_t width() const { return width_; }  // In the terminal's cells.
   // At most `width` cells, ending in an ellipsis if that is not all of it.
@@ -54,11 +56,13 @@ class Text {
 
  private:
   struct Span {
+    Span(std::string words, Color shade) : text(std::move(words)), color(shade) {}
+
     std::string text;
     Color color;
   };
 
-  std::vector<Span> spans_;
+  absl::InlinedVector<Span, 1> spans_;
   size_t width_ = 0;
   bool is_verbatim_ = false;
 };

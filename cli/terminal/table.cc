@@ -18,7 +18,8 @@ Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(
 }
 
 std::vector<size_t> Table::Widths(const Style& style) const {
-  std::vector<size_t> widths(columns_.size());
+  std::vector<size_t> widths = taken_widths_;
+  widths.resize(columns_.size());
   for (const std::vector<Text>& row : rows_) {
     for (size_t i = 0; i < row.size(); ++i)
       widths[i] = std::max(widths[i], std::min(row[i].width(), style.width));
@@ -49,12 +50,12 @@ Lines Table::Draw(const Style& style) const {
     const size_t end =
         std::accumulate(widths.begin(), widths.end() - 1, kGap * last) + row[last].width();
     const bool is_apart = columns_[last].kind == Column::kNote && row[last].width() > 0 &&
-                          end > style.width && &row != rows_.data();
+                          end > style.width && (&row != rows_.data() || !taken_widths_.empty());
     for (size_t i = 0; i < (is_apart ? last : row.size()); ++i) {
       const Text cell = row[i].Clipped(widths[i], style);
       const size_t padding = widths[i] - cell.width();
       if (columns_[i].kind == Column::kNumber) blank += padding;
-      if (cell.width() > 0) line += Spaces(std::exchange(blank, 0)) + cell;
+      if (cell.width() > 0) (line += Spaces(std::exchange(blank, 0))) += cell;
       blank += kGap + (columns_[i].kind == Column::kNumber ? 0 : padding);
     }
     lines.push_back(line.Clipped(style.width, style));
@@ -66,6 +67,13 @@ Lines Table::Draw(const Style& style) const {
           (Spaces(kGap) + note[i] + (is_cut ? " " + note[i + 1] : "")).Clipped(style.width, style));
     }
   }
+  return lines;
+}
+
+Lines Table::TakeLines(const Style& style) {
+  Lines lines = Draw(style);
+  taken_widths_ = Widths(style);
+  rows_.clear();
   return lines;
 }
 

@@ -27,12 +27,15 @@ class Table {
   void Add(std::vector<Text> row) { rows_.push_back(std::move(row)); }
   // Aligned, and no wider than the terminal.
   Lines Draw(const Style& style) const;
+  // The same, and forgets the rows. Later ones are drawn without titles, in columns no narrower.
+  Lines TakeLines(const Style& style);
 
  private:
   std::vector<size_t> Widths(const Style& style) const;
 
   std::vector<Column> columns_;
   std::vector<std::vector<Text>> rows_;
+  std::vector<size_t> taken_widths_;  // Empty while the first row has the titles.
 };
 
 // A count, dim if it is 0.

@@ -43,8 +43,10 @@ class CountingWriter final : public ResponseWriter {
   const Tick started_ = std::chrono::steady_clock::now();
 };
 
-absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
-  if (call.transport == Transport::kHttp) return MakeBody(wire::ToJson(message) + '\n', call.gzip);
+absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call,
+                               const wire::FieldMask& fields = {}) {
+  if (call.transport == Transport::kHttp)
+    return MakeBody(wire::ToJson(message, fields) + '\n', call.gzip);
   std::string bytes = message.SerializeAsString();
   if (bytes.size() <= kMaxGrpcBytes) return MakeBody(std::move(bytes));
   return absl::FailedPreconditionError(
@@ -53,10 +55,10 @@ absl::StatusOr<BodyPtr> Encode(const api::Message& message, const Call& call) {
 }
 
 Outcome<BodyPtr> Answer(const Context& context, Call& call) {
-  ASSIGN_OR_RETURN(auto response, call.method->answer(context, *call.request));
-  absl::StatusOr<BodyPtr> body = Encode(*response, call);
+  ASSIGN_OR_RETURN(api::Reply reply, call.method->answer(context, *call.request));
+  absl::StatusOr<BodyPtr> body = Encode(*reply.message, call, reply.fields);
   // A page of gRPC has twice as many items, which must not stay while the next is made.
-  if (call.transport == Transport::kHttp) call.response = std::move(response);
+  if (call.transport == Transport::kHttp) call.response = std::move(reply.message);
   return body;
 }
 

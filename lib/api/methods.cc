@@ -5,10 +5,32 @@
 namespace slurmlens::api {
 namespace {
 
+// Of the whole reply. The items of every list are its second field.
+template <typename Response>
+absl::StatusOr<wire::FieldMask> MaskOf([[maybe_unused]] const auto& request) {
+  if constexpr (requires { request.fields(); }) {
+    constexpr bool kIsBatch = std::is_same_v<Response, v1::BatchGetJobsResponse>;
+    const auto& item = *(kIsBatch ? v1::Job::descriptor()
+                                  : Response::descriptor()->FindFieldByNumber(2)->message_type());
+    ASSIGN_OR_RETURN(wire::FieldMask mask, wire::FieldMask::Parse(item, request.fields()));
+    if (kIsBatch) {
+      mask = wire::FieldMask::Around(*v1::JobResult::descriptor(), v1::JobResult::kJobFieldNumber,
+                                     std::move(mask));
+    }
+    return wire::FieldMask::Around(*Response::descriptor(), 2, std::move(mask));
+  }
+  return wire::FieldMask();
+}
+
 template <typename Request, auto kFunction>
-Outcome<std::unique_ptr<Message>> Answer(const Context& context, const Message& request) {
-  ASSIGN_OR_RETURN(auto response, kFunction(context, static_cast<const Request&>(request)));
-  return std::unique_ptr<Message>(std::make_unique<decltype(response)>(std::move(response)));
+Outcome<Reply> Answer(const Context& context, const Message& message) {
+  const auto& request = static_cast<const Request&>(message);
+  using Response = std::remove_cvref_t<decltype(*kFunction(context, request))>;
+  ASSIGN_OR_RETURN(wire::FieldMask mask, MaskOf<Response>(request));
+  ASSIGN_OR_RETURN(Response response, kFunction(context, request));
+  // JobFields has left a list of jobs with nothing to trim.
+  if constexpr (!requires { response.add_jobs()->raw_id(); }) mask.Trim(response);
+  return Reply{std::make_unique<Response>(std::move(response)), std::move(mask)};
 }
 
 template <typename Request, auto kFunction>

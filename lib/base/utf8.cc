@@ -76,6 +76,8 @@ std::string_view Truncate(std::string_view text, size_t max_bytes) {
 }
 
 std::string Printable(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(bytes);
   const std::string text = ToText(bytes);
   std::string shown;
   for (std::string_view rest = text; !rest.empty();) {

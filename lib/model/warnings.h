@@ -93,7 +93,7 @@ inline constexpr WarningKind kWarningKinds[] = {
      "Ask `GetJob`, or the history."},
     {"not_looked_up",
      "The snapshot lacks a job that `ids` names, and its lookup failed or did not end in 5 s. The "
-     "job may exist.",
+     "job may exist. Or a user's jobs could not be read as fresh as `max_age_seconds` asks.",
      "Ask again."},
     {"partial_history",
      "Jobs that only accounting knows are hidden from the daemon or the caller, or have yet to "

@@ -195,8 +195,11 @@ class RecordReader {
   CompactPtr<JobScript> Script() {
     if (in_.batch_node() > 0 && in_.batch_node() >= static_cast<uint32_t>(in_.nodes_size()))
       ThrowDamaged("a run lacks its batch node");
-    return arena_.CopyValue(JobScript{Path(in_.command()), Path(in_.stdout_path()),
-                                      Path(in_.stderr_path()), Text(in_.sluid()),
+    return arena_.CopyValue(JobScript{{},
+                                      Path(in_.command()),
+                                      Path(in_.stdout_path()),
+                                      Path(in_.stderr_path()),
+                                      Text(in_.sluid()),
                                       in_.batch_node()});
   }
 

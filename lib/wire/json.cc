@@ -27,7 +27,7 @@ using google::protobuf::Timestamp;
 
 constexpr int kItemsToGoBy = 100;
 
-void AppendMessage(const Message& message, std::string& out);
+void AppendMessage(const Message& message, const FieldMask& mask, std::string& out);
 
 template <typename Number>
 void AppendNumber(Number number, std::string& out) {
@@ -85,7 +85,7 @@ void AppendDuration(TimeParts span, std::string& out) {
 
 // `index` is -1 for a field that is not repeated.
 void AppendValue(const Message& message, const Reflection& fields, const FieldDescriptor* field,
-                 int index, std::string& out) {
+                 int index, const FieldMask& mask, std::string& out) {
   const bool one = index < 0;
   const FieldDescriptor::Type type = field->type();
   switch (type) {
@@ -143,7 +143,7 @@ void AppendValue(const Message& message, const Reflection& fields, const FieldDe
     case FieldDescriptor::TYPE_GROUP:
       return AppendMessage(one ? fields.GetMessage(message, field)
                                : fields.GetRepeatedMessage(message, field, index),
-                           out);
+                           mask, out);
   }
 }
 
@@ -154,11 +154,11 @@ void AppendMap(const Message& message, const Reflection& fields, const FieldDesc
   for (int i = 0; i < fields.FieldSize(message, field); ++i) {
     const Message& entry = fields.GetRepeatedMessage(message, field, i);
     std::string& member = members.emplace_back();
-    AppendValue(entry, *entry.GetReflection(), entry.GetDescriptor()->map_key(), -1, member);
+    AppendValue(entry, *entry.GetReflection(), entry.GetDescriptor()->map_key(), -1, {}, member);
     // A key in JSON is a string, also where it is a number or a bool.
     if (!member.starts_with('"')) member = fmt::format("\"{}\"", member);
     member += ':';
-    AppendValue(entry, *entry.GetReflection(), entry.GetDescriptor()->map_value(), -1, member);
+    AppendValue(entry, *entry.GetReflection(), entry.GetDescriptor()->map_value(), -1, {}, member);
   }
   std::ranges::sort(members);
   out += '{';
@@ -188,7 +188,8 @@ const std::vector<Member>& MembersOf(const Descriptor& type) {
 }
 
 // Flattened because g++ would otherwise make a call to append each single character.
-[[gnu::flatten]] void AppendMessage(const Message& message, std::string& out) {
+[[gnu::flatten]] void AppendMessage(const Message& message, const FieldMask& mask,
+                                    std::string& out) {
   // Reading its times by reflection would make a list of jobs about 7% slower.
   if (typeid(message) == typeid(Timestamp)) {
     const auto& time = static_cast<const Timestamp&>(message);
@@ -199,11 +200,16 @@ const std::vector<Member>& MembersOf(const Descriptor& type) {
   if (IsDuration(*type)) return AppendDuration(GetTimeParts(message), out);
   const Reflection& fields = *message.GetReflection();
   out += '{';
-  for (const auto& [field, key, has_presence, is_repeated, is_map] : MembersOf(*type)) {
+  const std::vector<Member>& members = MembersOf(*type);
+  const std::span<const FieldMask::Named> named = mask.named();
+  for (size_t i = 0, count = named.empty() ? members.size() : named.size(); i < count; ++i) {
+    const auto& [field, key, has_presence, is_repeated, is_map] =
+        members[named.empty() ? i : named[i].field->index()];
+    const FieldMask& inner = named.empty() ? mask : named[i].inner;
     if (has_presence && !fields.HasField(message, field)) continue;
     out += std::string_view(key).substr(out.back() == '{' ? 1 : 0);
     if (!is_repeated) {
-      AppendValue(message, fields, field, -1, out);
+      AppendValue(message, fields, field, -1, inner, out);
     } else if (is_map) {
       AppendMap(message, fields, field, out);
     } else {
@@ -215,7 +221,7 @@ const std::vector<Member>& MembersOf(const Descriptor& type) {
         if (j == kItemsToGoBy && size > 4 * kItemsToGoBy)
           out.reserve(start +
                       std::min((out.size() - start) * size / kItemsToGoBy * 3 / 2, 16 * kMiB));
-        AppendValue(message, fields, field, j, out);
+        AppendValue(message, fields, field, j, inner, out);
       }
       out += ']';
     }
@@ -250,10 +256,10 @@ const std::vector<Member>& MembersOf(const Descriptor& type) {
   out += '"';
 }
 
-std::string ToJson(const Message& message) {
+std::string ToJson(const Message& message, const FieldMask& mask) {
   std::string out;
   out.reserve(2048);
-  AppendMessage(message, out);
+  AppendMessage(message, mask, out);
   return out;
 }
 

@@ -3,9 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace google::protobuf {
-class Message;
-}
+#include "wire/field_mask.h"
 
 namespace slurmlens::wire {
 
@@ -15,7 +13,7 @@ namespace slurmlens::wire {
 // bytes are base64; a Duration is like "1.500s"; and "NaN", "Infinity" and "-Infinity" are strings.
 // Other well-known types, such as Any, are ordinary messages.
 // Protobuf's own printer quotes 64-bit integers, and is several times slower.
-std::string ToJson(const google::protobuf::Message& message);
+std::string ToJson(const google::protobuf::Message& message, const FieldMask& mask = {});
 
 // Appends `text`, which must be valid UTF-8, as a JSON string that is also safe in a terminal.
 void AppendJsonString(std::string_view text, std::string& out);

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import careless, costly, every_call, fits, gpu_usage, history, page
+from bench import careless, costly, every_call, fits, gpu_usage, history, lists, page
 from bench.generator import Cluster
 from bench.load import Row, meanwhile, nginx, peak_megabytes, uncached_seconds, wrk
 from bench.refreshes import await_refresh, refresh_cpu, refresh_window
@@ -128,6 +128,7 @@ def rows(folder: Path) -> Iterator[Row]:
         yield from against_nginx(lesser.wait_ready(), "small")
         yield from against_nginx(greater.wait_ready(), "large")
         yield from scaling(lesser, greater)
+        yield from lists.rows(greater)
     yield from fits.rows(folder)
     yield from costly.rows(folder / "costly")
     yield from every_call.rows(folder / "every")

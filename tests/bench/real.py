@@ -40,6 +40,16 @@ def client(daemon: Daemon) -> Iterator[Row]:
               f"{ours / theirs:.2f}×", "≤ 0.1×", ours <= 0.1 * theirs)  # fmt: skip
 
 
+def job_lists(daemon: Daemon) -> Iterator[Row]:
+    for words in ([], ["-o", "%.18i %.9P %.20j %.8u %.8T %.10M %.6D %R"]):
+        # Each run asks for another list of states, so that none is answered from the daemon's cache.
+        runs = ([*words, "-t", "PD,R,S,CG,CF" + ",R" * run] for run in range(15))
+        times = ((seconds_of(BIN_DIR / "slurmlens", "--server", daemon.grpc.address, "jobs", *run), seconds_of("squeue", *words)) for run in runs)
+        ours, theirs = map(statistics.median, zip(*times))
+        yield Row(f"`slurmlens jobs{' -o' if words else ''}`, whole process, real", f"{ours * 1e3:.0f} ms", f"`squeue` {theirs * 1e3:.0f} ms",
+                  f"{theirs / ours:.1f}×", "≥ 2×", theirs >= 2 * ours)  # fmt: skip
+
+
 def refresh() -> Iterator[Row]:
     with Daemon("--interval", "10s", "--layout-interval", "1h", user=DAEMON_USER) as daemon:
         ours, theirs = refresh_cpu(daemon.wait_ready(), 3)
@@ -68,5 +78,6 @@ def rows() -> Iterator[Row]:
     with Daemon("--interval", "1h", user=DAEMON_USER) as daemon:
         yield from get_job(lab, daemon.wait_ready())
         yield from client(daemon)
+        yield from job_lists(daemon)
     yield from refresh()
     yield from history(lab)

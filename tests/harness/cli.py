@@ -76,10 +76,10 @@ class Cli:
             os.close(theirs)
 
     def screen(self, *words, **options):
-        """All that a command that must succeed sends to a terminal."""
+        """All that a command that must succeed sends to a terminal, but for the data's age, which depends on the test's pace."""
         with self.terminal(*words, **options) as terminal:
             assert terminal.finish() == 0, terminal.text
-            return terminal.text
+            return re.sub(r"(?m)^(\x1b\[2m)?As of .* ago(\x1b\[0m)?\n\Z", "", terminal.text)
 
 
 def next_line(pipe):

@@ -12,7 +12,9 @@ const LONGEST_TASK_LIST = 14;
 /** @param {{phase: string, state?: string}} job */
 export const badge = ({ phase, state = phase }) => h(`span.tag.${phase}`, state);
 
-/** @param {Job} job @returns {Content} */
+export const GPU_FIELDS = "gpus,shards,gpu_models,array_tasks,total_gpus";
+
+/** It needs GPU_FIELDS. @param {Job} job @returns {Content} */
 export function gpusOf({ gpus, shards, gpu_models, array_tasks = 1, total_gpus }) {
   if (!gpus) return shards ? plural(shards, "shard") : count(gpus);
   const each = [count(gpus), h("span.muted", gpu_models.length > 0 && ` ${gpu_models.join(", ")}`)];
@@ -33,23 +35,27 @@ const useOf = (usage) => (usage?.busy_ratio === undefined ? usage && h("span.mut
 
 /** @satisfies {Record<string, Column<Job>>} */
 export const COLUMNS = {
-  id: { title: "Job", order: "-id", cell: idOf },
-  name: { title: "Name", order: "name", cell: ({ name }) => h("bdi", name) },
-  user: { title: "User", order: "user", cell: ({ user }) => userLink(user) },
-  partition: { title: "Partition", order: "partition", cell: ({ partitions }) => partitionLinks(partitions) },
-  state: { title: "State", order: "state", cell: (job) => [badge(job), job.exit_text && h("small", job.exit_text)] },
-  gpus: { title: "GPUs", order: "-gpus", cell: gpusOf },
-  use: { title: "GPU use", cell: ({ gpu_usage }) => useOf(gpu_usage) },
-  time: { title: "Run time", order: "-run_time", cell: (job) => (job.phase === "PENDING" ? "" : h("span.whole", duration(job.run_seconds))) },
-  submitted: { title: "Submitted", order: "-submit_time", cell: ({ submit_time }) => date(submit_time) ?? UNKNOWN },
-  ended: { title: "Ended", order: "end_time", cell: ({ end_time }) => date(end_time) ?? UNKNOWN },
-  nodes: { title: "Nodes", cell: ({ nodes }) => nodeLinks(nodes) },
+  id: { title: "Job", fields: "array_task_ids,array_tasks,submit_time,end_time", order: "-id", cell: idOf },
+  name: { title: "Name", fields: "name", order: "name", cell: ({ name }) => h("bdi", name) },
+  user: { title: "User", fields: "user", order: "user", cell: ({ user }) => userLink(user) },
+  partition: { title: "Partition", fields: "partitions", order: "partition", cell: ({ partitions }) => partitionLinks(partitions) },
+  state: { title: "State", fields: "phase,state,exit_text", order: "state", cell: (job) => [badge(job), job.exit_text && h("small", job.exit_text)] },
+  gpus: { title: "GPUs", fields: GPU_FIELDS, order: "-gpus", cell: gpusOf },
+  use: { title: "GPU use", fields: "gpu_usage", cell: ({ gpu_usage }) => useOf(gpu_usage) },
+  time: { title: "Run time", fields: "phase,run_seconds", order: "-run_time", cell: (job) => (job.phase === "PENDING" ? "" : h("span.whole", duration(job.run_seconds))) },
+  submitted: { title: "Submitted", fields: "submit_time", order: "-submit_time", cell: ({ submit_time }) => date(submit_time) ?? UNKNOWN },
+  ended: { title: "Ended", fields: "end_time", order: "end_time", cell: ({ end_time }) => date(end_time) ?? UNKNOWN },
+  nodes: { title: "Nodes", fields: "nodes", cell: ({ nodes }) => nodeLinks(nodes) },
   place: {
     title: "Where, or why it waits",
+    fields: "phase,explanation,reason,mentions,nodes",
     isWide: true,
     cell: (job) => (job.phase === "PENDING" ? h("span.muted", sentence(job.explanation ?? job.reason, job.mentions)) : nodeLinks(job.nodes)),
   },
 };
+
+/** What to ask of the API for a table. @param {Column<Job>[]} columns */
+export const fieldsOf = (columns) => ["id,raw_id", ...columns.map(({ fields }) => fields)].join();
 
 /**
  * @param {(Column<Job> | false)[]} columns

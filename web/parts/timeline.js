@@ -3,13 +3,14 @@
 import { addressOf } from "../state/address.js";
 import { h } from "./dom.js";
 import { count, date, duration, plural, secondsUntil } from "./format.js";
-import { gpusOf } from "./job_table.js";
+import { GPU_FIELDS, gpusOf } from "./job_table.js";
 import { jobLink, link, nodeLinks } from "./links.js";
 import { answer, meter, none, section } from "./parts.js";
 import { ask } from "../state/queries.js";
 import { table } from "./tables.js";
 
 const MOST_JOBS = 12;
+const FIELDS = `id,raw_id,nodes,expected_end_time,${GPU_FIELDS}`;
 
 /** @param {JobsReply} reply @param {Query} filter */
 function ends({ jobs, total_size }, filter) {
@@ -40,5 +41,5 @@ function ends({ jobs, total_size }, filter) {
 export function timeline(partition) {
   const filter = { partition, phase: "running", min_gpus: "1", order: "end_time" };
   return section("timeline", "When GPUs come free",
-    answer(ask("jobs", { ...filter, page_size: `${MOST_JOBS}`, skip: "0" }), "jobs", (reply) => ends(reply, filter)));
+    answer(ask("jobs", { ...filter, fields: FIELDS, page_size: `${MOST_JOBS}`, skip: "0" }), "jobs", (reply) => ends(reply, filter)));
 }

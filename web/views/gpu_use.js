@@ -4,7 +4,7 @@ import { facts, h, joined } from "../parts/dom.js";
 import { ago, bytes, count, duration, percent, plural } from "../parts/format.js";
 import { field, filters } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
-import { COLUMNS, jobTable } from "../parts/job_table.js";
+import { COLUMNS, fieldsOf, jobTable } from "../parts/job_table.js";
 import { nodeLink, nodeLinks, userLink } from "../parts/links.js";
 import { answer, figure, meter, none, section, viewTitle } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
@@ -56,13 +56,14 @@ function byUser({ users }) {
   ]);
 }
 
+const { id, name, user, partition, gpus, use, time } = COLUMNS;
+/** @type {Column<Job>} */
+const where = { title: "Unused", fields: "gpu_usage,nodes", isWide: true, cell: ({ gpu_usage, nodes }) => (gpu_usage?.unused_by_node.length ? unusedByNode(gpu_usage) : nodeLinks(nodes)) };
+const JOB_COLUMNS = [id, name, user, partition, gpus, use, time, where].map((column) => ({ ...column, order: undefined }));
+
 /** @param {UnusedReply} reply @param {Page} page */
 function byJob(reply, page) {
-  const { id, name, user, partition, gpus, use, time } = COLUMNS;
-  /** @type {Column<Job>} */
-  const where = { title: "Unused", isWide: true, cell: ({ gpu_usage, nodes }) => (gpu_usage?.unused_by_node.length ? unusedByNode(gpu_usage) : nodeLinks(nodes)) };
-  const columns = [id, name, user, partition, gpus, use, time, where].map((column) => ({ ...column, order: undefined }));
-  return reply.total_size > 0 && section("unused-jobs", "By job", jobTable(columns, reply, page));
+  return reply.total_size > 0 && section("unused-jobs", "By job", jobTable(JOB_COLUMNS, reply, page));
 }
 
 /** @type {View} */
@@ -73,7 +74,7 @@ export function unused({ query: { user, account, partition } }) {
   }
   const page = new Page(50);
   /** @type {import("../state/queries.js").ApiQuery<UnusedReply>} */
-  const apiQuery = ask("unused", { user, account, partition, ...page.parameters });
+  const apiQuery = ask("unused", { user, account, partition, fields: fieldsOf(JOB_COLUMNS), ...page.parameters });
   return [
     title,
     h("section", [

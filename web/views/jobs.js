@@ -4,7 +4,7 @@ import { h } from "../parts/dom.js";
 import { date } from "../parts/format.js";
 import { choice, field, filters, searchField } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
-import { COLUMNS, gpuFilter, jobFilters, jobTable, linkedFilters, orderChoice } from "../parts/job_table.js";
+import { COLUMNS, fieldsOf, gpuFilter, jobFilters, jobTable, linkedFilters, orderChoice } from "../parts/job_table.js";
 import { jobLink } from "../parts/links.js";
 import { answer, none, viewTitle } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
@@ -12,6 +12,8 @@ import { Page } from "../parts/tables.js";
 
 const PAGE_SIZE = 50;
 const { id, name, user, partition, state, gpus, use, time, ended, nodes, place } = COLUMNS;
+const OF_QUEUE = [id, name, user, partition, state, gpus, use, time, place];
+const OF_HISTORY = [id, name, user, partition, state, gpus, time, ended, nodes];
 
 /** The lists lack a job that is very new or long gone, and its own view looks it up. @param {string} [q] */
 const wayToJob = (q = "") => /^\d+([_+]\d+)?$/.test(q) && h("p", jobLink(q, `Open job ${q}`));
@@ -34,8 +36,8 @@ export function jobs({ query }) {
         orderChoice("oldest first"),
       ]),
       wayToJob(query.q),
-      answer(ask("jobs", { ...jobFilters(query), phase, state: query.state, ...page.parameters }), "jobs",
-        (reply) => jobTable([id, name, user, partition, state, gpus, use, time, place], reply, page)),
+      answer(ask("jobs", { ...jobFilters(query), phase, state: query.state, fields: fieldsOf(OF_QUEUE), ...page.parameters }), "jobs",
+        (reply) => jobTable(OF_QUEUE, reply, page)),
     ], { id: "jobs" }),
     glossary("pending", "eligible", "suspended", "array", "QOS"),
   ];
@@ -54,7 +56,7 @@ export const coverage = ({ covered_since }) => covered_since && none(`Jobs that 
 export function finishedJobs({ query }) {
   const page = new Page(PAGE_SIZE);
   const { phase, state: slurmState, since, until } = query;
-  const apiQuery = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, ...page.parameters },
+  const apiQuery = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, fields: fieldsOf(OF_HISTORY), ...page.parameters },
     { more: () => ({ since: timeOf(since) }) });
   return [
     viewTitle(query.partition ? `Finished jobs in ${query.partition}` : "Finished jobs"),
@@ -69,7 +71,7 @@ export function finishedJobs({ query }) {
         orderChoice("last ended first"),
       ]),
       wayToJob(query.q),
-      answer(apiQuery, "finished jobs", (reply) => [jobTable([id, name, user, partition, state, gpus, time, ended, nodes], reply, page), coverage(reply)]),
+      answer(apiQuery, "finished jobs", (reply) => [jobTable(OF_HISTORY, reply, page), coverage(reply)]),
     ], { id: "history" }),
   ];
 }

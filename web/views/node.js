@@ -4,7 +4,7 @@ import { addressOf, here } from "../state/address.js";
 import { facts, h, joined } from "../parts/dom.js";
 import { bytes, count, date, plural } from "../parts/format.js";
 import { bar, inWords } from "../parts/gpu_states.js";
-import { badge, gpusOf } from "../parts/job_table.js";
+import { GPU_FIELDS, badge, gpusOf } from "../parts/job_table.js";
 import { jobLink, link, partitionLinks, userLink } from "../parts/links.js";
 import { answer, none } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
@@ -12,6 +12,7 @@ import { askReservations } from "./reservations.js";
 import { table } from "../parts/tables.js";
 
 const MOST_JOBS = 20;
+const JOB_FIELDS = `id,raw_id,state,phase,user,nodes,expected_end_time,${GPU_FIELDS}`;
 
 /** In the words of `sinfo`. @param {ClusterNode} node */
 export function stateOf({ state, flags, outage, partition_state }) {
@@ -62,7 +63,7 @@ function jobsOn({ jobs, total_size }, node) {
 
 /** @param {Address} address */
 export function nodePanel({ name, query }) {
-  const jobs = ask("jobs", { node: name, phase: "running,suspended", page_size: `${MOST_JOBS}`, skip: "0" });
+  const jobs = ask("jobs", { node: name, phase: "running,suspended", fields: JOB_FIELDS, page_size: `${MOST_JOBS}`, skip: "0" });
   /** @type {import("../state/queries.js").ApiQuery<NodeReply>} */
   const node = ask(`nodes/${encodeURIComponent(name)}`, { partition: query.partition });
   return h("div.panel", [

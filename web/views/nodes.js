@@ -12,6 +12,8 @@ import { answer, none, viewTitle } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
 import { Page } from "../parts/tables.js";
 
+const FIELDS_OF_TILE = "name,available,state,flags,outage,partition_state,cpus,memory,gpus,gpu_models";
+
 /** The name of the one node that Tab stops at. Arrow keys reach the others. */
 let cursor = "";
 
@@ -44,7 +46,7 @@ function map({ nodes, total_size }, address, page) {
 export function nodes(address) {
   const { partition, q, gpu_model, available, min_idle_gpus, order } = address.query;
   const page = new Page(120);
-  const apiQuery = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, order, ...page.parameters });
+  const apiQuery = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, order, fields: FIELDS_OF_TILE, ...page.parameters });
   /** @type {[string, string][]} */
   const models = /** @type {GpusReply=} */ (ask("gpus").reply)?.models.map(({ model }) => [model, model]) ?? [];
   return [

@@ -5,7 +5,7 @@ import { h } from "../parts/dom.js";
 import { count, plural } from "../parts/format.js";
 import { choice, filters, searchField } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
-import { COLUMNS, gpuFilter, jobFilters, jobTable, orderChoice } from "../parts/job_table.js";
+import { COLUMNS, fieldsOf, gpuFilter, jobFilters, jobTable, orderChoice } from "../parts/job_table.js";
 import { coverage } from "./jobs.js";
 import { limitTable } from "./limits.js";
 import { link } from "../parts/links.js";
@@ -41,7 +41,7 @@ function limits({ limits }) {
 function jobs({ key, title, route, phase, columns }, query) {
   const page = new Page(20, `${key}_page`);
   /** @type {import("../state/queries.js").ApiQuery<HistoryReply>} */
-  const apiQuery = ask(route, { ...jobFilters(query), phase, ...page.parameters });
+  const apiQuery = ask(route, { ...jobFilters(query), phase, fields: fieldsOf(columns), ...page.parameters });
   return section(key, [title, apiQuery.reply && h("span.muted", ` ${count(apiQuery.reply.total_size)}`)],
     answer(apiQuery, "jobs", (reply) => [jobTable(columns, reply, page), coverage(reply)]));
 }

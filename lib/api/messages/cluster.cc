@@ -47,7 +47,8 @@ void Fill(const usage::Counts& counts, v1::GpuCounts& out) {
   out.set_stranded(counts[State::kStranded]);
 }
 
-void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out) {
+void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out,
+          const wire::FieldMask& mask) {
   const Node& node = *usage.node;
   out.set_name(node.name);
   if (!usage.details->address.empty()) out.set_address(usage.details->address);
@@ -63,7 +64,7 @@ void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out) 
   if (IsOpen(context.visibility.partitions))
     out.mutable_partitions()->Add(node.partitions.begin(), node.partitions.end());
   out.mutable_features()->Add(node.features.begin(), node.features.end());
-  if (context.data->queue) {
+  if (context.data->queue && mask.Has(v1::Node::kJobIdsFieldNumber)) {
     for (const Job* job : context.data->queue->by_node[node.name]) {
       const bool there = job->phase == Phase::kRunning || job->phase == Phase::kSuspended;
       if (there && context.Sees(*job)) out.add_job_ids(ToString(job->id));

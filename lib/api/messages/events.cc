@@ -93,8 +93,14 @@ JobRun JobAtEvent(const Event& event) {
   return job;
 }
 
-void Fill(const Context& context, const Event& event, v1::Event& out) {
-  out.set_cursor(context.history().database->cursors().Of(event.position));
+EventFields::EventFields(const wire::FieldMask& mask)
+    : has_cursor_(mask.Has(v1::Event::kCursorFieldNumber)),
+      has_run_(mask.Has(v1::Event::kRunFieldNumber)) {
+  if (mask.Has(v1::Event::kJobFieldNumber)) of_job_.emplace(mask.Of(v1::Event::kJobFieldNumber));
+}
+
+void EventFields::Fill(const Context& context, const Event& event, v1::Event& out) const {
+  if (has_cursor_) out.set_cursor(context.history().database->cursors().Of(event.position));
   out.mutable_time()->set_seconds(event.time);
   out.mutable_kind()->assign(NameOf(event.kind));
   if (!event.node.empty()) {
@@ -112,11 +118,14 @@ void Fill(const Context& context, const Event& event, v1::Event& out) {
     extras.failed_node = {};
     if (job.nodes.empty()) arena.Edit(job.script).batch_node = 0;
   }
-  FillRecord(context, job, std::chrono::system_clock::from_time_t(job.observed),
-             *out.mutable_job());
+  if (of_job_) {
+    of_job_->FillRecord(context, job, std::chrono::system_clock::from_time_t(job.observed),
+                        *out.mutable_job());
+  }
   if (event.kind == kJobNeverStarts) out.mutable_job()->set_reason(event.detail);
-  if (const JobRun& run = event.kind == kJobRequeued ? *event.run : job; run.has_started())
-    Fill(context, run, *out.mutable_run());
+  if (const JobRun& run = event.kind == kJobRequeued ? *event.run : job;
+      has_run_ && run.has_started())
+    api::Fill(context, run, *out.mutable_run());
   out.set_message(
       Printable(fmt::format("Job {} ({}) {}.", ToString(job.id), job.name,
                             WhatJobDid(event, WithoutPrivateParts(context, job, arena)))));

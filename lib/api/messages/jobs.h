@@ -1,28 +1,17 @@
 #pragma once
 
-// Jobs as messages.
+// The answer to a job's id, as a message.
 
+#include "api/messages/job_fields.h"
 #include "jobs/resolve.h"
-#include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {
 
-// Accounting has only the GPUs that are in AccountingStorageTRES.
-bool KnowsGpus(const Context& context, const Job& job);
+// Without members, roles and steps. It may have more than `fields`.
+void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job& out,
+                 const JobFields& fields = JobFields::All());
 
-// The history adds to the controller's record who cancelled the job, which is accounting's to hide.
-Job WithoutPrivateParts(const Context& context, Job job, CompactArena& arena);
-
-// What one record says by itself, however old it is.
-void FillRecord(const Context& context, const Job& job, WallTime observed, v1::Job& out);
-
-// The same with what the snapshot says of it, as the queue's lists have it.
-void Fill(const Context& context, const Job& job, WallTime observed, v1::Job& out);
-
-// The answer to an id, without members, roles and steps.
-void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job& out);
-
-// The answer to an id, with its members, roles and steps. Its warnings go to `snapshot`.
+// With its members, roles and steps. Its warnings go to `snapshot`.
 void Fill(const Context& context, const jobs::Resolved& resolved, v1::Snapshot& snapshot,
           v1::Job& out);
 

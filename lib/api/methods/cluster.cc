@@ -122,14 +122,17 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
     std::ranges::for_each(cluster->nodes(), consider);
   }
   const auto name = [](const NodeUsage* node) -> std::string_view { return node->node->name; };
+  ASSIGN_OR_RETURN(const wire::FieldMask mask,
+                   wire::FieldMask::Parse(*v1::Node::descriptor(), request.fields()));
   const auto add = [&](const NodeUsage* node) -> auto& {
     v1::Node& out = *response.add_nodes();
-    Fill(context, *node, out);
+    Fill(context, *node, out, mask);
     filter.Trim(out);
     if (const std::string_view own = filter.ReservationOf(*node->node); !own.empty())
       out.mutable_own_reservation()->assign(own);
     NoteIfClosed(partition, out);
-    if (!named.empty()) AddOutages(context, out.name(), 0, *out.mutable_outages());
+    if (!named.empty() && mask.Has(v1::Node::kOutagesFieldNumber))
+      AddOutages(context, out.name(), 0, *out.mutable_outages());
     if (!models.empty()) out.set_idle_gpus_of_model(IdleGpusOf(*node, models));
     return out;
   };

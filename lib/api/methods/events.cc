@@ -90,10 +90,13 @@ Outcome<v1::ListEventsResponse> ListEvents(const Context& context,
   }
   auto& listing = std::any_cast<Listing&>(call_state.memory);
   v1::ListEventsResponse& response = listing.response;
+  ASSIGN_OR_RETURN(const wire::FieldMask mask,
+                   wire::FieldMask::Parse(*v1::Event::descriptor(), request.fields()));
+  const EventFields fields(mask);
   const Outcome<> read = listing.reader.Read(context, [&](const Event& event) {
     response.set_has_more(listing.page.full());
     if (response.has_more()) return false;
-    Fill(context, event, *response.add_events());
+    fields.Fill(context, event, *response.add_events());
     listing.page.Count(*response.events().rbegin());
     return true;
   });
@@ -131,7 +134,8 @@ Outcome<v1::WatchEventsResponse> WatchEvents(const Context& context,
   RETURN_IF_ERROR(following.reader.Read(context, [&](const Event& event) {
     if (!response.has_snapshot()) Describe(context, *response.mutable_snapshot());
     response.clear_event();
-    Fill(context, event, *response.mutable_event());
+    static const EventFields kAll;
+    kAll.Fill(context, event, *response.mutable_event());
     return call_state.send(response);
   }));
   return NotYet();

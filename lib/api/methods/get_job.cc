@@ -44,14 +44,13 @@ Outcome<jobs::ResolvedPtr> ResolveInTime(const Context& context, std::string_vie
 // Fills a batch's results, so that they stay within a gRPC client's 4 MiB.
 class Batch {
  public:
-  Batch(const Context& context, v1::Snapshot& snapshot) : context_(context), snapshot_(snapshot) {}
+  Batch(const Context& context, const JobFields& fields, v1::Snapshot& snapshot)
+      : context_(context), fields_(fields), snapshot_(snapshot) {}
 
   void Add(const Outcome<jobs::ResolvedPtr>& resolved, v1::JobResult& out) {
     if (!resolved.ok()) return api::Fill(resolved.error(), *out.mutable_error());
     if (!is_cut_) {
-      api::Fill(context_, **resolved, snapshot_, *out.mutable_job());
-      AddRuns(context_, **resolved, snapshot_, *out.mutable_job());
-      AddUsage(context_, **resolved, *out.mutable_job());
+      Describe(**resolved, *out.mutable_job());
       if (Takes(out.job(), kMaxPageBytes)) return;
       is_cut_ = true;
       AddWarning("reply_cut", "the later jobs are without members, roles and nodes; ask for fewer",
@@ -68,6 +67,24 @@ class Batch {
   // The rest of 4 MiB is for the ids, and an error for each.
   static constexpr size_t kMaxBatchBytes = kMaxPageBytes + kMiB / 2;
 
+  // The fields that a job's members, runs and use add to its summary, or change.
+  static constexpr std::string_view kBeyondSummary =
+      "members roles steps runs usage findings spread gpu_models gpu_usage submit_time explanation "
+      "mentions end_cause";
+
+  void Describe(const jobs::Resolved& resolved, v1::Job& out) {
+    if (wants_more_) {
+      api::Fill(context_, resolved, snapshot_, out);
+      AddRuns(context_, resolved, snapshot_, out);
+      AddUsage(context_, resolved, out);
+    } else {
+      for (const Warning& warning : resolved.warnings)
+        AddWarning(warning.code, warning.message, snapshot_);
+      FillSummary(context_, resolved, out, fields_);
+    }
+    fields_.Trim(out);
+  }
+
   bool Takes(const v1::Job& job, size_t limit) {
     const size_t bytes = bytes_ + SentBytes(job);
     if (bytes <= limit) bytes_ = bytes;
@@ -79,7 +96,7 @@ class Batch {
     const auto [known, is_new] = shortened_.try_emplace(resolved);
     v1::Job& job = known->second;
     if (is_new) {
-      api::Fill(context_, resolved->description.job, resolved->observed.wall, job);
+      fields_.Fill(context_, resolved->description.job, resolved->observed.wall, job);
       job.clear_nodes();
       job.clear_scheduled_nodes();
     }
@@ -87,6 +104,8 @@ class Batch {
   }
 
   const Context& context_;
+  const JobFields& fields_;
+  const bool wants_more_ = fields_.HasAnyOf(kBeyondSummary);
   v1::Snapshot& snapshot_;
   size_t bytes_ = 0;
   bool is_cut_ = false;
@@ -141,7 +160,8 @@ Outcome<v1::BatchGetJobsResponse> BatchGetJobs(const Context& context,
   if (pending) return NotYet();
   v1::BatchGetJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  Batch batch(context, *response.mutable_snapshot());
+  ASSIGN_OR_RETURN(const JobFields fields, JobFields::Parse(request.fields()));
+  Batch batch(context, fields, *response.mutable_snapshot());
   for (const std::string& id : request.ids()) {
     v1::JobResult& result = *response.add_results();
     result.set_id(id);

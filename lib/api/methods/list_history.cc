@@ -68,12 +68,17 @@ Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
                                                        const v1::ListFinishedJobsRequest& request) {
   ASSIGN_OR_RETURN(RunQuery query, QueryOf('h', request));
   query.selection.kind = store::RunSelection::kEndsOfJobs;
+  ASSIGN_OR_RETURN(const JobFields fields, JobFields::Parse(request.fields()));
+  const bool wants_usage = fields.HasAnyOf("usage findings");
   return List<v1::ListFinishedJobsResponse>(
       context, query, [&](const JobRun& run, auto& response) -> const v1::Job& {
-        FillRecord(context, run, std::chrono::system_clock::from_time_t(run.observed),
-                   *response.add_jobs());
-        AddUsage(context, run, *response.mutable_jobs()->rbegin());
-        return *response.jobs().rbegin();
+        v1::Job& job = *response.add_jobs();
+        fields.FillRecord(context, run, std::chrono::system_clock::from_time_t(run.observed), job);
+        if (wants_usage) {
+          AddUsage(context, run, job);
+          fields.Trim(job);
+        }
+        return job;
       });
 }
 

@@ -5,10 +5,12 @@
 #include "api/paging/job_pages.h"
 #include "api/requests/filter_checks.h"
 #include "api/requests/job_filter.h"
+#include "api/requests/job_requests.h"
 #include "call/shared_results.h"
 #include "jobs/lookup_requests.h"
 #include "jobs/remembered_job.h"
 #include "jobs/resolve.h"
+#include "jobs/user_queue.h"
 #include "usage/analysis/data_view.h"
 
 namespace slurmlens::api {
@@ -91,7 +93,36 @@ std::vector<const Job*> SelectForPage(const Context& context, const usage::Queue
                   [&](const Context& own) { return SelectJobs(own, queue, filter); });
 }
 
+// A newer reading of the filter's user than the snapshot, if the request needs one and can have it.
+Outcome<jobs::LookupResultPtr> LookUpUser(const Context& context, const JobFilter& filter,
+                                          const v1::ListJobsRequest& request, v1::Snapshot& out) {
+  if (!request.has_max_age_seconds()) return jobs::LookupResultPtr();
+  if (filter.users.size() != 1) return Invalid("max_age_seconds: it needs exactly one user");
+  ASSIGN_OR_RETURN(const Duration age, ReadSeconds("max_age_seconds", request.max_age_seconds()));
+  Outcome<jobs::LookupResultPtr> result =
+      jobs::LookUpUserQueue(context, *filter.users.begin(), age);
+  if (result.pending()) return result;
+  if (!result.ok()) {
+    AddWarning("not_looked_up", "the latest changes may be missing: " + MessageOf(result.error()),
+               out);
+    return jobs::LookupResultPtr();
+  }
+  if (*result) {
+    SetTime((*result)->observed.wall, *out.mutable_collected_at());
+    out.set_stale(false);
+  }
+  return result;
+}
+
 JobList::Place PlaceInQueue(const Job& job) { return {0, OrderOf(job), job.raw_id}; }
+
+Outcome<v1::ListJobsResponse> WithPage(const Context& context, const JobPage& page, JobList list,
+                                       v1::ListJobsResponse response) {
+  response.set_total_size(list.jobs.size());
+  ASSIGN_OR_RETURN(*response.mutable_next_page_token(),
+                   page.Fill(context, std::move(list), *response.mutable_jobs()));
+  return response;
+}
 
 }  // namespace
 
@@ -102,6 +133,16 @@ Outcome<v1::ListJobsResponse> ListJobs(const Context& context, const v1::ListJob
   v1::ListJobsResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
   RETURN_IF_ERROR(CheckFilter(context, *queue, filter, *response.mutable_snapshot()));
+  ASSIGN_OR_RETURN(const jobs::LookupResultPtr of_user,
+                   LookUpUser(context, filter, request, *response.mutable_snapshot()));
+  if (of_user) {
+    JobList list{{}, PlaceInQueue, [&](const Job&) { return of_user->observed.wall; }};
+    for (const Job& job : of_user->jobs->table().jobs) {
+      if (context.Sees(job) && context.SeesLookedUp(job) && filter.Matches(job))
+        list.jobs.push_back(&job);
+    }
+    return WithPage(context, page, std::move(list), std::move(response));
+  }
   ASSIGN_OR_RETURN(const LookedUpJobs looked_up,
                    LookUpMissing(context, *queue, filter, *response.mutable_snapshot()));
 
@@ -116,16 +157,12 @@ Outcome<v1::ListJobsResponse> ListJobs(const Context& context, const v1::ListJob
     const auto same = [](const Job* a, const Job* b) { return KeyOf(*a) == KeyOf(*b); };
     jobs.erase(std::unique(jobs.begin(), jobs.end(), same), jobs.end());
   }
-  response.set_total_size(jobs.size());
   const WallTime collected = context.snapshot().health(SourceId::kJobs).collected->wall;
   const auto observed = [&](const Job& job) {
     const auto found = looked_up.find(&job);
     return found == looked_up.end() ? collected : found->second->observed.wall;
   };
-  ASSIGN_OR_RETURN(
-      *response.mutable_next_page_token(),
-      page.Fill(context, {std::move(jobs), PlaceInQueue, observed}, *response.mutable_jobs()));
-  return response;
+  return WithPage(context, page, {std::move(jobs), PlaceInQueue, observed}, std::move(response));
 }
 
 }  // namespace slurmlens::api

@@ -115,7 +115,7 @@ void SendProgress(const Context& context, const std::string& id, const jobs::Res
   FillSummary(context, job, *response.mutable_job());
   if (job.blocked != nullptr) {
     v1::Job blocked;
-    api::Fill(context, *job.blocked, job.observed.wall, blocked);
+    JobFields::All().Fill(context, *job.blocked, job.observed.wall, blocked);
     if (!blocked.has_blocker() && all.fits_left > 0 && job.blocked->reason != "JobArrayTaskLimit") {
       --all.fits_left;
       AdviseWaiting(context, job, *job.blocked, blocked);

@@ -1,7 +1,5 @@
 #include "api/paging/job_pages.h"
 
-#include "api/messages/jobs.h"
-
 namespace slurmlens::api {
 namespace {
 
@@ -24,8 +22,11 @@ uint32_t SizeOfJobPage(uint32_t asked) {
   return asked == 0 ? kDefaultPageSize : std::min(asked, kMaxPageSize);
 }
 
-JobPage::JobPage(JobOrder order, PageStart start, uint32_t size)
-    : order_(std::move(order)), start_(std::move(start)), size_(SizeOfJobPage(size)) {}
+JobPage::JobPage(JobOrder order, PageStart start, uint32_t size, JobFields fields)
+    : order_(std::move(order)),
+      start_(std::move(start)),
+      size_(SizeOfJobPage(size)),
+      fields_(std::move(fields)) {}
 
 absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
                                           google::protobuf::RepeatedPtrField<v1::Job>& out) const {
@@ -36,7 +37,7 @@ absl::StatusOr<std::string> JobPage::Fill(const Context& context, JobList list,
                 ToUnixTime(context.snapshot().health(SourceId::kJobs).collected->wall));
   }
   PagedList paged{jobs.size(), [&](size_t i) -> const v1::Job& {
-                    api::Fill(context, *jobs[i], list.observed(*jobs[i]), *out.Add());
+                    fields_.Fill(context, *jobs[i], list.observed(*jobs[i]), *out.Add());
                     return *out.rbegin();
                   }};
   if (list.place_of == nullptr || !order_.empty()) {

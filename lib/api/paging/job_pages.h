@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "api/messages/job_fields.h"
 #include "api/paging/job_order.h"
 #include "api/paging/paging.h"
 #include "call/context.h"
@@ -37,7 +38,8 @@ class JobPage {
     // A sorted list has tokens of its own kind.
     ASSIGN_OR_RETURN(PageStart start,
                      PageStart::Of(order.empty() ? kind : ToUpper({&kind, 1})[0], request));
-    return JobPage(std::move(order), std::move(start), request.page_size());
+    ASSIGN_OR_RETURN(JobFields fields, JobFields::Parse(request.fields()));
+    return JobPage(std::move(order), std::move(start), request.page_size(), std::move(fields));
   }
 
   // Adds the page's jobs, and returns the next page's token.
@@ -45,11 +47,12 @@ class JobPage {
                                    google::protobuf::RepeatedPtrField<v1::Job>& out) const;
 
  private:
-  JobPage(JobOrder order, PageStart start, uint32_t size);
+  JobPage(JobOrder order, PageStart start, uint32_t size, JobFields fields);
 
   JobOrder order_;
   PageStart start_;
   uint32_t size_;
+  JobFields fields_;
 };
 
 }  // namespace slurmlens::api

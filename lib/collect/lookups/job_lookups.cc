@@ -47,7 +47,7 @@ absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key, Look
   Lane& small = lanes_[lane];
   Lane& large = lanes_[lane + kSmallLanes];
   bool is_large = size.alone > kRecordsPerCommand;
-  if (key.kind == LookupKey::Kind::kQueue) {
+  if (key.is_of_queue()) {
     const bool batch_is_large = size.in_batch > kRecordsPerCommand;
     small.max_batch = batch_is_large ? 1 : LookupQueue::kMaxBatch;
     is_large |=
@@ -83,9 +83,8 @@ void RateLimitedLookups::Work(size_t lane) {
   LowerThreadPriority();
   for (std::vector<LookupKey> batch; !(batch = WaitForBatch(lane)).empty();) {
     const LookupSettings settings = settings_();
-    const bool is_of_queue = batch[0].kind == LookupKey::Kind::kQueue;
-    const bool does_for_poll =
-        is_of_queue && (batch.size() > 1 || settings.queue_records <= kRecordsPerCommand);
+    const bool does_for_poll = batch[0].kind == LookupKey::Kind::kQueue &&
+                               (batch.size() > 1 || settings.queue_records <= kRecordsPerCommand);
     std::vector<LookupKey> keys = batch;
     const JobPoller::Round poll = does_for_poll ? poller_.Join(settings, keys) : JobPoller::Round();
     const Moment started = clock_.Now();
@@ -96,7 +95,7 @@ void RateLimitedLookups::Work(size_t lane) {
     const size_t records =
         std::max({result->jobs ? result->jobs->table().jobs.size() : 0,
                   result->priorities.rows.size(), result->fair_shares.rows.size(),
-                  is_of_queue && keys.size() > 1 ? settings.queue_records : 0});
+                  batch[0].is_of_queue() && keys.size() > 1 ? settings.queue_records : 0});
     // A small command that is slow shows that Slurm is busy, and holds every lookup back.
     const bool is_large = lane >= kSmallLanes || records > kRecordsPerCommand;
     if (!is_large) budget_.Charge(took);

@@ -21,10 +21,11 @@ absl::Status SetJobs(JobTable table, LookupResult& result) {
   return skipped.count == 0 ? absl::OkStatus() : absl::DataLossError(skipped.first_error);
 }
 
+template <bool kOfUsers>
 absl::Status AskQueue(CommandRunner& runner, const LookupSettings& settings, const std::string& ids,
                       LookupResult& result) {
   Command command = SqueueCommand(settings.release);
-  command.arguments.push_back("--jobs=" + ids);
+  command.arguments.push_back((kOfUsers ? "--user=" : "--jobs=") + ids);
   ASSIGN_OR_RETURN(JobTable table, runner.Read<slurm::SqueueReader>(command, settings.gpu_gres));
   return SetJobs(std::move(table), result);
 }
@@ -74,7 +75,7 @@ absl::Status AskFairShares(CommandRunner& runner, const LookupSettings&, const s
 std::string IdsOf(const std::vector<LookupKey>& batch) {
   std::string ids;
   for (const LookupKey& key : batch) {
-    if (!CanLookUp(key.number)) continue;
+    if (key.kind != LookupKey::Kind::kUserQueue && !CanLookUp(key.number)) continue;
     ids += fmt::format("{}{}", ids.empty() ? "" : ",", key.number);
     if (key.task != LookupKey::kAllTasks) ids += fmt::format("_{}", key.task);
   }
@@ -112,8 +113,8 @@ Command PlacementsCommand(const std::string& id) {
 
 LookupResult RunLookup(CommandRunner& runner, const std::vector<LookupKey>& batch,
                        const LookupSettings& settings) {
-  constexpr std::array kAskers = {AskQueue,      AskAccounting, AskSteps,
-                                  AskPlacements, AskPriorities, AskFairShares};
+  constexpr std::array kAskers = {AskQueue<false>, AskQueue<true>, AskAccounting, AskSteps,
+                                  AskPlacements,   AskPriorities,  AskFairShares};
   const std::string ids = IdsOf(batch);
   LookupResult result;
   if (ids.empty()) return result;

@@ -17,8 +17,16 @@
 namespace slurmlens::collect {
 
 struct LookupKey {
-  // The last two are about the whole cluster, and have no number.
-  enum class Kind : uint8_t { kQueue, kAccounting, kSteps, kPlacements, kPriorities, kFairShares };
+  // The number of kUserQueue is a uid. The last two are about the whole cluster, and have none.
+  enum class Kind : uint8_t {
+    kQueue,
+    kUserQueue,
+    kAccounting,
+    kSteps,
+    kPlacements,
+    kPriorities,
+    kFairShares
+  };
 
   static constexpr uint32_t kAllTasks = UINT32_MAX;
 
@@ -26,6 +34,7 @@ struct LookupKey {
   uint32_t number = 0;  // An array's or heterogeneous job's own number asks for all its members.
   uint32_t task = kAllTasks;
 
+  bool is_of_queue() const { return kind == Kind::kQueue || kind == Kind::kUserQueue; }
   auto operator<=>(const LookupKey&) const = default;
 };
 
@@ -45,7 +54,7 @@ inline constexpr size_t kRecordsPerCommand = 2000;
 struct LookupResult {
   Moment observed;  // When the command began.
   absl::Status status;
-  std::optional<usage::JobIndex> jobs;  // For kQueue and kAccounting.
+  std::optional<usage::JobIndex> jobs;  // For the queue and kAccounting.
   std::vector<Step> steps;              // For kAccounting and kSteps.
   PlacementTable placements;
   PriorityTable priorities;

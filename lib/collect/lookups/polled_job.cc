@@ -4,6 +4,8 @@ namespace slurmlens::collect {
 namespace {
 
 constexpr Duration kLeastLateness = std::chrono::seconds(2);
+// A poll of states alone is cheap, so even the end of a long job is seen within 5 s.
+constexpr Duration kMostLatenessOfStates = std::chrono::seconds(4);
 constexpr Duration kTimeToAsk = std::chrono::milliseconds(500);
 constexpr size_t kMaxPolled = 8000;  // Their ids must fit in one argument of 128 KiB.
 constexpr size_t kStatesPerRecord = 10;
@@ -70,7 +72,8 @@ PollPlan PlanPoll(std::span<const JobSummary> jobs, Tick now, const LookupSettin
     if (job.observed == Tick::min() ||
         job.cost > kMaxPolledRecords * (only_states ? kStatesPerRecord : 1))
       continue;
-    const Duration lateness = std::max(kLeastLateness, (job.observed - job.changed) / 20);
+    const Duration lateness = std::clamp((job.observed - job.changed) / 20, kLeastLateness,
+                                         only_states ? kMostLatenessOfStates : Duration::max());
     if (lateness >= settings.poll_below) continue;
     const Duration period = lateness - kTimeToAsk;
     plan.next = std::min(plan.next, job.observed + period);

@@ -82,7 +82,7 @@ std::vector<LookupKey> LookupQueue::NextBatch(Tick now, size_t most) {
   std::sort(by_turn.begin(), by_turn.end());
   LookupKey first;
   std::tie(turn_, std::ignore, first, last_client_) = by_turn[0];
-  if (first.kind != LookupKey::Kind::kQueue && first.kind != LookupKey::Kind::kAccounting) most = 1;
+  if (!first.is_of_queue() && first.kind != LookupKey::Kind::kAccounting) most = 1;
   std::set<LookupKey> batch;
   for (const auto& entry : by_turn) {
     const auto& key = std::get<LookupKey>(entry);

@@ -103,6 +103,11 @@ struct JobResources {
 
 // What a job runs, and where its output goes. Jobs of one script share one.
 struct JobScript {
+  // No text has these bytes.
+  static constexpr char kEndOfWord = '\xff';
+  static constexpr std::string_view kNoWord = "\xfe";
+
+  CompactText squeue_words;  // Columns that are only passed on, as v1::SqueueColumns. Never stored.
   CompactText command;
   CompactText stdout_path;  // May hold Slurm's patterns, such as %j.
   CompactText stderr_path;

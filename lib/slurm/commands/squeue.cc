@@ -21,6 +21,37 @@ std::string_view FieldIn(int release, std::string_view field) {
   return field == "SLUID" && release < 2511 ? "JobID" : field;
 }
 
+// In the order of v1::SqueueColumns.
+constexpr std::string_view kPassedOn =
+    "NumTasks Sockets tres-alloc tres-per-job tres-per-socket tres-per-task OverSubscribe ReqNodes "
+    "ExcNodes cpus-per-task Licenses MinCPUs Threads MinTmpDisk Contiguous GroupID Nice WCKey "
+    "Cores "
+    "CoreSpec";
+
+std::vector<std::string_view> ColumnNames() {
+  std::vector<std::string_view> names;
+  for (const JobColumn& column : JobColumns()) {
+    if (!column.squeue.empty()) names.push_back(column.squeue);
+  }
+  return names;
+}
+
+// As JobScript::squeue_words.
+void JoinPassedOn(Fields row, std::string& words) {
+  static const auto kPlaces = [] {
+    const std::vector<std::string_view> names = ColumnNames();
+    std::vector<std::pair<size_t, bool>> places;
+    for (const std::string_view name : Split(kPassedOn, " "))
+      places.emplace_back(std::ranges::find(names, name) - names.begin(), FieldIn(0, name) != name);
+    return places;
+  }();
+  words.clear();
+  for (const auto& [place, may_be_id] : kPlaces) {
+    const bool is_given = place < row.size() && !(may_be_id && row[place] == row[0]);
+    words.append(is_given ? row[place] : JobScript::kNoWord).push_back(JobScript::kEndOfWord);
+  }
+}
+
 absl::Status ReadId(JobRecord& record) {
   const JobIdFields& id = record.id;
   Job& job = record.job;
@@ -49,10 +80,8 @@ absl::Status ReadId(JobRecord& record) {
 }  // namespace
 
 std::string SqueueFormat(std::string_view separator, int release) {
-  std::vector<std::string_view> names;
-  for (const JobColumn& column : JobColumns()) {
-    if (!column.squeue.empty()) names.push_back(FieldIn(release, column.squeue));
-  }
+  std::vector<std::string_view> names = ColumnNames();
+  for (std::string_view& name : names) name = FieldIn(release, name);
   return TableFormat(names, separator);
 }
 
@@ -69,8 +98,12 @@ absl::Status SqueueReader::ReadRow(Fields row) {
   JobRecord record{builder_};
   auto field = row.begin();
   for (const JobColumn& column : JobColumns()) {
-    if (!column.squeue.empty() && field != row.end()) column.read_text(*field++, record);
+    if (column.squeue.empty() || field == row.end()) continue;
+    if (column.read_text != nullptr) column.read_text(*field, record);
+    ++field;
   }
+  JoinPassedOn(row, words_);
+  record.fields.script.squeue_words = builder_.Intern(words_);
   RETURN_IF_ERROR(ReadId(record));
   if (!record.job.submit_time && std::ranges::any_of(row, IsCalendarTime))
     has_calendar_times_ = true;

@@ -29,6 +29,7 @@ class SqueueReader {
 
   JobTableBuilder builder_;
   TableReader table_;
+  std::string words_;  // Of the row being read.
   bool has_calendar_times_ = false;
 };
 

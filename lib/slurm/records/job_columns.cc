@@ -242,6 +242,11 @@ constexpr JobColumn kColumns[] = {
     Row<Memory, &JobFields::tmp_bytes>("MinTmpDisk", "", "minimum_tmp_disk_per_node"),
     Row<Flag, &JobFields::contiguous>("Contiguous", "", "contiguous"),
     Row<OptionalText, &JobFields::cpus_per_gres>("cpus-per-tres", "", "cpus_per_tres"),
+    {"GroupID"},
+    {"Nice"},
+    {"WCKey"},
+    {"Cores"},
+    {"CoreSpec"},
 };
 
 }  // namespace column

@@ -34,7 +34,7 @@ struct JobColumn {
   std::string_view squeue;  // In --Format.
   std::string_view sacct;   // In --format, and in the header.
   const char* json = "";
-  void (*read_text)(std::string_view, JobRecord&) = nullptr;
+  void (*read_text)(std::string_view, JobRecord&) = nullptr;  // Null if it is only passed on.
   void (*read_json)(JsonValue, JobRecord&) = nullptr;
 };
 

@@ -21,7 +21,8 @@ constexpr std::string_view kKeptColumns =
     "Restarts FailedNode exit_code ExitCode Feature Exclusive BatchFlag BatchHost SLUID "
     "OverSubscribe "
     "OldOverSubscribe ReqNodes ExcNodes cpus-per-task Licenses TimeUsed Elapsed MinCPUs Threads "
-    "MinTmpDisk Contiguous cpus-per-tres StepID StepState Nodes PartitionName Available "
+    "MinTmpDisk Contiguous cpus-per-tres Nice Cores CoreSpec StepID StepState Nodes PartitionName "
+    "Available "
     "StateComplete CPUsState "
     "TotalCPU NTasks TRESUsageInTot TRESUsageInMax CPUsLoad Memory AllocMem FreeMem Gres GresUsed "
     "Features features_act TimeStamp";
@@ -34,6 +35,8 @@ constexpr std::pair<std::string_view, TextKind> kReplacedColumns[] = {
     {"User", TextKind::kUser},
     {"UserID", TextKind::kId},
     {"UID", TextKind::kId},
+    {"GroupID", TextKind::kId},
+    {"WCKey", TextKind::kComment},
     {"Account", TextKind::kAccount},
     {"Reservation", TextKind::kReservation},
     {"Command", TextKind::kPath},

@@ -47,7 +47,7 @@ COMMANDS = {
         "jobs -p cpu,misc -S P,-gpus,-i --noheader -o %i:%P",
         "jobs --start -u ana",
         "jobs -u ana,bne -A nlpp -j 5,999 -o %i",
-        "jobs -o %i%.5y",
+        "jobs -o %i%.5?",
         "jobs --sort x",
         "jobs --sort=colour",
         "jobs -w a100-01",

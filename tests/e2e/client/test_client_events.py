@@ -76,7 +76,8 @@ def test_a_follower_begins_now_and_misses_nothing_while_the_daemon_is_away(slurm
         slurm.end_job("6")
         assert "Job 6 " in next_line(follower.stdout)
         daemon.kill()
-        assert "the daemon is away" in next_line(follower.stderr)
+        while "the daemon is away" not in next_line(follower.stderr):  # A snapshot's warning may come first.
+            assert follower.poll() is None
         slurm.end_job("7")
         monitor(*flags, grpc=address)
         assert "Job 7 " in next_line(follower.stdout)

@@ -6,6 +6,7 @@ import pytest
 
 from harness.docs import metric_families, page
 from harness.paths import FIXTURES
+from harness.starts_site import store_scores
 from harness.waiting import wait_until
 
 pytestmark = pytest.mark.native
@@ -19,7 +20,7 @@ def exported(metrics):
     return families
 
 
-def test_names_types_and_labels_match_the_table(start_daemon, slurm, made_up):
+def test_names_types_and_labels_match_the_table(start_daemon, slurm, made_up, tmp_path):
     sources = "scheduler,fairshare,licenses"
     daemon = start_daemon("--replay", slurm.folder, "--interval", "1s", "--sources", sources).wait_tried()
     slurm.add_jobs("100", like="2")
@@ -27,7 +28,11 @@ def test_names_types_and_labels_match_the_table(start_daemon, slurm, made_up):
     wait_until(lambda: daemon.metrics().sum("slurmlens_requests_total"), "a counted request")
     with_limits = start_daemon("--replay", FIXTURES / "limits").wait_tried()
     with_failing_node = start_daemon("--replay", FIXTURES / "usage", "--interval", "200ms").wait_tried()
-    found = exported(with_limits.metrics()) | exported(made_up.metrics()) | exported(daemon.metrics())
+    (state := tmp_path / "state").mkdir()
+    store_scores(state, FIXTURES / "25.11")
+    with_scores = start_daemon("--replay", FIXTURES / "25.11", "--state-dir", state, "--interval", "200ms")
+    wait_until(lambda: with_scores.wait_ready().metrics().sum("slurmlens_fit_misjudged_jobs_total"), "the stored scores")
+    found = exported(with_scores.metrics()) | exported(with_limits.metrics()) | exported(made_up.metrics()) | exported(daemon.metrics())
     assert exported(with_failing_node.metrics()) | found == metric_families()
 
 

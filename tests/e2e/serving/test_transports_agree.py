@@ -140,6 +140,11 @@ REQUESTS = {
     "ListFairShares": [*BY_USER, {"account": "NLP"}, {"account": "nope"}],
     "GetStatus": [{}],
 }
+REQUESTS["ListJobs"] = [*JOB_FILTERS, {"user": "ana", "max_age_seconds": 3600}, {"max_age_seconds": 2}]
+# What `fields` leaves out is absent over HTTP and zero over gRPC, so test_fields.py compares those.
+for name, method in METHODS.items():
+    if "fields" in method.input_type.fields_by_name:
+        REQUESTS[name] = [*REQUESTS[name], {"fields": "colour"}]
 
 
 def timeless(value):

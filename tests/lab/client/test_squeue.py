@@ -1,18 +1,22 @@
 """`slurmlens jobs` prints what the real `squeue` does, for each flag and field that it takes."""
 
 import difflib
-import re
 import shlex
+import string
 import time
 
 import pytest
 
-from harness.cli import Cli
+from harness.cli import Cli, next_line
 from harness.waiting import PATIENCE_SECONDS, wait_until
 
 SORTS = "i -i j,i -u,i U,-i P,i t,i -T,i p,i -Q,i C,i -D,i m,i l,i -L,i V,i +P,-t,i"
 # `squeue` has no order for jobs that lack these.
 SORTS_OF_RUNNING = "S,i -e,i N,i -v,i -M,i"
+# docs/client.md says how these differ.
+UNLIKE_LETTERS = "sx"
+UNLIKE_NAMES = {"ExcNodes", "StdErr", "StdOut"}
+HABITS = "-l|-lh|--long -t R|-r -o '%i %A %K %F %t'|-a -o %i|--all --local -l|--nohead --form=%i --part=cpu --stat=R|-O jobid,name:8,username:.9"
 
 
 def fill_queue(lab):
@@ -41,14 +45,22 @@ def fill_queue(lab):
     return ids
 
 
+def without_unlike_columns(text):
+    rows = (zip(string.ascii_letters, line.split("|")) for line in text.split("\n"))
+    return "\n".join("|".join(value for letter, value in row if letter not in UNLIKE_LETTERS) for row in rows)
+
+
 def test_it_prints_what_squeue_prints(lab, monitor):
     try:
         ids = fill_queue(lab)
         cli = Cli(monitor())
         ours = ["-j", ",".join(ids.values())]  # Other tests have left finished jobs.
-        fields = re.findall(r"%\w", cli.run("jobs", "-o", "%y").stderr.partition("the fields are")[2])
-        assert len(fields) == 34
+        fields = [f"%{letter}" for letter in string.ascii_letters if letter not in UNLIKE_LETTERS]
+        names = set(cli.run("jobs", "-O", "colour").stderr.partition("the fields are")[2].split()) - UNLIKE_NAMES
+        assert len(names) > 55
         lines = [f"-t all -S i -o '%i|{field}|%.3{field[1]}|%3{field[1]}|%.24{field[1]}|%24{field[1]}|'" for field in fields]
+        lines += [f"-t all -S i -O 'JobArrayID:|,{name},{name}:.3|,{name}:.24|,{name}:|'" for name in sorted(names)]
+        lines += [f"-S i {habit}" for habit in HABITS.split("|")]
         lines += [f"-t all --sort={keys} -o %i" for keys in SORTS.split()]
         lines += [f"-t R --sort={keys} -o %i" for keys in SORTS_OF_RUNNING.split()]
         lines += [
@@ -63,11 +75,13 @@ def test_it_prints_what_squeue_prints(lab, monitor):
         sweep, het = ids["sweep"], ids["het"]
         for named in (f"{sweep}_1", f"{sweep}_5", f"{sweep}_3,{sweep}_4,{sweep}_8", het, f"{ids['wide']},{ids['typed']}"):
             commands.append(["-S", "i", "-o", "%i %t", "-j", named])
-        commands.append(["--me", "-o", "%i"])
+        commands += [["--me", "-o", "%i"], ["-o", "%i", f"--job={ids['wide']}"], ["-S", "i", "-o", "%all", *ours]]
 
         def differences(words):
             theirs = lab.run("sh", "-c", 'echo .; squeue "$@"; echo .', "sh", *words)
             mine = f".\n{cli.output('jobs', *words)}."
+            if "%all" in words:
+                theirs, mine = map(without_unlike_columns, (theirs, mine))
             lines = difflib.unified_diff(theirs.split("\n"), mine.split("\n"), "squeue", shlex.join(words), n=0, lineterm="")
             return "\n".join(lines)
 
@@ -77,6 +91,25 @@ def test_it_prints_what_squeue_prints(lab, monitor):
             commands = [words for words in commands if differences(words)]
         if commands:
             pytest.fail("\n".join(map(differences, commands)))
+
+        again = ["-i", "1", "-o", "%i %j", "-j", ids["wide"]]
+        with cli.start("jobs", *again) as jobs:
+            mine = [next_line(jobs.stdout).rstrip("\n") for _ in range(7)]
+        theirs = lab.run("sh", "-c", 'stdbuf -oL squeue "$@" | head -7', "sh", *again).split("\n")
+        assert [line for line in mine if ":" not in line] == [line for line in theirs if ":" not in line]
+        assert [len(line) for line in mine] == [len(line) for line in theirs]
     finally:
         lab.reset()
         lab.run("scontrol", "delete", "reservationname=talk")
+
+
+def test_your_jobs_are_there_straight_after_sbatch(lab, monitor):
+    cli = Cli(monitor("--interval", "1h"))
+    try:
+        job = lab.submit("root", "-p", "cpu", "--array=0-1", "-t", "1", script="sleep 5")
+        with cli.start("wait", "--me") as wait:
+            wait_until(lambda: job in cli.output("jobs", "--me", "-t", "all", "-ho", "%F").split(), "the new job")
+            assert next_line(wait.stdout) == f"{job} COMPLETED\n"
+            assert wait.wait(PATIENCE_SECONDS) == 0
+    finally:
+        lab.reset()

@@ -20,8 +20,10 @@ absl::StatusOr<CommandLine> ReadTyped(std::string_view line) {
 }
 
 std::string Respelled(std::string_view line) {
-  constexpr std::string_view kNames[] = {"nodes", "fit", "jobs", "job", "history"};
-  return Join(Respell(SplitCopy(line, " "), kNames), " ");
+  JobFilters filters;
+  const CommandFlags commands[] = {
+      {"nodes"}, {"fit"}, {"jobs", "", filters.FlagsWith({})}, {"job"}, {"history"}};
+  return Join(Respell(SplitCopy(line, " "), commands), " ");
 }
 
 v1::ListJobsRequest FilteredBy(Words words) {
@@ -45,6 +47,12 @@ TEST(CommandLine, SharedFlagsMayComeBeforeOrAfterTheCommand) {
   EXPECT_EQ(line.connection.server, "host:1");
 }
 
+TEST(CommandLine, ALongOptionOfJobsMayBeCutShortWhileItNamesOneFlag) {
+  EXPECT_EQ(Respelled("jobs --job=7 --us ana --part a"), "jobs --jobs=7 --user ana --partition a");
+  EXPECT_EQ(Respelled("jobs --state PD --n x --json"), "jobs --state PD --n x --json");
+  EXPECT_EQ(Respelled("jobs -lh"), "jobs --noheader -l");
+}
+
 TEST(CommandLine, AFlagOverridesItsVariable) {
   setenv("SLURMLENS_TLS_CA", "variable.pem", 1);
   EXPECT_TRUE(Must(ReadTyped("gpus")).connection.uses_tls());
@@ -55,9 +63,9 @@ TEST(CommandLine, AFlagOverridesItsVariable) {
 
 TEST(CommandLine, HelpAndVersionRunNoCommand) {
   EXPECT_THAT(Must(ReadTyped("--version")).text_to_print, StartsWith("slurmlens "));
-  EXPECT_THAT(Must(ReadTyped("jobs -h")).text_to_print, HasSubstr("--noheader"));
+  EXPECT_THAT(Must(ReadTyped("jobs --help")).text_to_print, HasSubstr("--noheader"));
   const CommandLine help = Must(ReadTyped("wait --help"));
-  EXPECT_THAT(help.text_to_print, HasSubstr("Usage: slurmlens wait [OPTIONS] ID..."));
+  EXPECT_THAT(help.text_to_print, HasSubstr("Usage: slurmlens wait [OPTIONS] [ID...]"));
   EXPECT_EQ(help.command, nullptr);
 }
 
@@ -85,7 +93,7 @@ TEST(CommandLine, BadUsageNamesTheFlag) {
       {"history -E soon", "--until: 'soon' is not a time"},
       {"job", "ID is required"},
       {"job 1 2", "ID"},
-      {"wait", "ID is required"},
+      {"wait", "either ids or --me"},
       {"wait 1 --until never", "--until: never not in"},
       {"wait 1 --timeout 0", "--timeout: '0' is not a time"},
       {"wait 1 --watch", "wait takes no --watch"}};
@@ -109,8 +117,7 @@ TEST(Respell, BesideOtherFlagsOfJobsDashHLeavesOutTheHeader) {
   EXPECT_EQ(Respelled("jobs -h -o %i"), "jobs --noheader -o %i");
   EXPECT_EQ(Respelled("jobs -ho %i"), "jobs --noheader -o %i");
   EXPECT_EQ(Respelled("jobs -ho%i -h"), "jobs --noheader -o%i --noheader");
-  for (const char* line : {"jobs -h", "-h jobs", "history -h -u ana"})
-    EXPECT_EQ(Respelled(line), line);
+  for (const char* line : {"-h jobs", "history -h -u ana"}) EXPECT_EQ(Respelled(line), line);
 }
 
 TEST(Respell, WatchTakesTheNextWordOnlyIfThatCanBeItsPeriod) {

@@ -85,9 +85,8 @@ TEST(SqueueFormat, TimesAreLocalAndFollowSlurmsVariable) {
 TEST(SqueueFormat, ABadFieldIsNamed) {
   const std::pair<const char*, const char*> cases[] = {
       {"", "it is empty"},
-      {"%i%.5y", "there is no field '%.5y'; the fields are %a %A"},
+      {"%i%.5?", "there is no field '%.5?'; the fields are %a to %z"},
       {"%é!", "there is no field '%é'"},
-      {"%all", "there is no field '%all'"},
       {"%10001i", "the width 10001 is over"},
       {"%99999999999999999999i", "the width 99999999999999999999 is over"}};
   for (const auto& [format, message] : cases)

@@ -75,10 +75,11 @@ std::string Read(const Parameters& parameters) {
 }
 
 TEST(Query, SetsFieldsByName) {
-  EXPECT_EQ(Read<v1::ListNodesRequest>(
-                {{"page_size", "4294967295"}, {"partition", "a,b"}, {"available", "0"}}),
-            R"({"partition":"a,b","gpu_model":"","available":false,"page_size":4294967295,)"
-            R"("page_token":"","user":"","names":"","q":"","order":"","min_idle_gpus":0})");
+  EXPECT_EQ(
+      Read<v1::ListNodesRequest>(
+          {{"page_size", "4294967295"}, {"partition", "a,b"}, {"available", "0"}}),
+      R"({"partition":"a,b","gpu_model":"","available":false,"page_size":4294967295,)"
+      R"("page_token":"","user":"","names":"","q":"","order":"","min_idle_gpus":0,"fields":""})");
 }
 
 TEST(Query, BooleansAreWordsInAnyCaseOrDigits) {
@@ -112,8 +113,9 @@ TEST(Query, ASingleFieldCannotBeGivenTwice) {
 }
 
 TEST(Query, AnUnknownParameterIsAnsweredWithTheKnownOnes) {
-  EXPECT_EQ(Read<v1::ListPartitionsRequest>({{"pageSize", "1"}}),
-            R"(unknown parameter 'pageSize'; this route takes page_size, page_token, user)");
+  EXPECT_EQ(
+      Read<v1::ListPartitionsRequest>({{"pageSize", "1"}}),
+      R"(unknown parameter 'pageSize'; this route takes page_size, page_token, user, fields)");
   EXPECT_EQ(Read<v1::GetStatusRequest>({{"x", ""}}),
             R"(unknown parameter 'x'; this route takes none)");
 }
