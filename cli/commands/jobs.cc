@@ -9,7 +9,7 @@ namespace {
 // One user's jobs are asked for this fresh, so that one that was just submitted is there.
 constexpr double kMaxAgeOfUsersJobs = 2;
 // The client holds two pages at once.
-constexpr uint32_t kWholeJobsPerPage = 2000;
+constexpr uint32_t kJobsPerPage = 2000;
 
 // Asked for 14_5, `squeue` shows only that task of the waiting 14_[2-9].
 void KeepNamedTasks(const v1::ListJobsRequest& request, v1::Job& remainder) {
@@ -86,7 +86,7 @@ class JobsView : public View {
     std::string fields = format ? format->Needs() : std::string(kFieldsOfJobRow);
     if (each_task_ || !request.ids().empty()) fields += ",raw_id,array_tasks,array_task_ids";
     request.set_fields(FieldsIfShown(fields));
-    if (output.json) request.set_page_size(kWholeJobsPerPage);
+    request.set_page_size(kJobsPerPage);
     if (filters_.me || filters_.users.size() == 1) request.set_max_age_seconds(kMaxAgeOfUsersJobs);
     return request;
   }

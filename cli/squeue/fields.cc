@@ -254,7 +254,7 @@ constexpr SqueueField kSqueueFields[] = {
     {0, "tres-per-task", "TRES_PER_TASK", "squeue", "",
      PassedOn<v1::SqueueColumns::kTresPerTaskFieldNumber>},
     {0, "admin_comment", "ADMIN_COMMENT", "admin_comment", "",
-     [](const Job& job) { return job.admin_comment(); }},
+     [](const Job& job) { return OrNull(job.admin_comment()); }},
     {0, "EligibleTime", "ELIGIBLE_TIME", "eligible_time", "",
      [](const Job& job) { return CalendarTime(job.eligible_time().seconds()); }},
     {0, "HetJobID", "HET_JOB_ID", "id", "",

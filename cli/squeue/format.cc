@@ -108,7 +108,7 @@ Text SqueueFormat::Line(const v1::Job* job) const {
     // These follow from how `squeue` calls printf.
     if (value == "(null)" && !item.aligns_right && item.width > 0 && item.width < value.size())
       value.clear();
-    const bool is_word = job == nullptr ? value.starts_with("TIME")
+    const bool is_word = job == nullptr ? value.starts_with("TIME") || value.ends_with("_NODES")
                                         : value == "UNLIMITED" ||
                                               (item.field->letter == 'R' && value.starts_with('('));
     const bool is_cut = item.width > 0 && !(item.aligns_right && item.field->overflows && !is_word);

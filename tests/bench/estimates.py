@@ -42,7 +42,14 @@ def of_calls(daemon: Daemon, bare: Daemon) -> Iterator[Row]:
                 if (b'"basis":"history"' if one is daemon else b'"basis":"plan"') not in body:
                     raise RuntimeError(f"{path} has no such estimate: {body[:2000]!r}")
         ours, without = map(statistics.median, times.values())
-        yield Row(name, f"{ours * 1e3:.2f} ms", f"`--history 0` {without * 1e3:.2f} ms", f"{ours / without:.2f}×", "≤ 1 ms more", ours - without <= 0.001)
+        yield Row(
+            name,
+            f"{ours * 1e3:.2f} ms",
+            f"`--history 0` {without * 1e3:.2f} ms",
+            f"{ours / without:.2f}×",
+            "≤ 1 ms more",
+            ours - without <= 0.001,
+        )
 
 
 def run_seconds(daemon: Daemon) -> float:
@@ -58,7 +65,10 @@ def of_refresh(folder: Path, name: str, nodes: int, seconds: int) -> Row:
         job.reason = "JobHeldUser"
     cluster.write(folder / "held")
     interval = f"{seconds}s"
-    with Daemon("--replay", folder / "waiting", "--interval", interval) as daemon, Daemon("--replay", folder / "held", "--interval", interval) as held:
+    with (
+        Daemon("--replay", folder / "waiting", "--interval", interval) as daemon,
+        Daemon("--replay", folder / "held", "--interval", interval) as held,
+    ):
 
         def used_after(refreshes: int) -> list[tuple[float, int]]:
             time.sleep(refreshes * seconds)  # Asking either daemon would add to its cost.
@@ -66,7 +76,9 @@ def of_refresh(folder: Path, name: str, nodes: int, seconds: int) -> Row:
 
         daemon.wait_ready()
         held.wait_ready()
-        cpu, without = ((after[0] - before[0]) / (after[1] - before[1]) for before, after in zip(used_after(3), used_after(40)))
+        cpu, without = (
+            (after[0] - before[0]) / (after[1] - before[1]) for before, after in zip(used_after(3), used_after(40), strict=True)
+        )
     return Row(f"CPU for a refresh whose waiting jobs are watched, {name}", f"{cpu * 1e3:.0f} ms", f"all held {without * 1e3:.0f} ms",
                f"{cpu / without:.2f}×", "≤ 1.1×", cpu <= 1.1 * without)  # fmt: skip
 

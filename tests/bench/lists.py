@@ -36,7 +36,7 @@ def cost(daemon: Daemon, words: list[str], variant: int) -> tuple[float, float, 
 def rows(daemon: Daemon) -> Iterator[Row]:
     """Of a daemon with 100,000 jobs."""
     whole, ids, table = (
-        [statistics.median(figures) for figures in zip(*(cost(daemon, words, variant) for variant in range(5)))]
+        [statistics.median(figures) for figures in zip(*(cost(daemon, words, variant) for variant in range(5)), strict=True)]
         for words in (["--json"], ["-ho", "%i"], [])
     )
     yield Row("CPU of daemon and client for the ids of 100,000 jobs", f"{ids[0] * 1e3:.0f} ms", f"all fields {whole[0] * 1e3:.0f} ms",

@@ -58,5 +58,7 @@ def store_scores(state, cluster):
         daemon.wait_ready()
     now = int(time.time())
     with contextlib.closing(sqlite3.connect(state / "slurmlens.db")) as database, database:
-        database.execute("INSERT INTO starts VALUES ('900', 0, 'research', 0, 0, 1, 1, 3600, ?, 3600, 600, 900, 5, 1, 3600, ?)", (now - 500, now))
+        database.execute(
+            "INSERT INTO starts VALUES ('900', 0, 'research', 0, 0, 1, 1, 3600, ?, 3600, 600, 900, 5, 1, 3600, ?)", (now - 500, now)
+        )
         database.execute("INSERT INTO misjudgements VALUES (0, 'Licenses', 1, '901', ?)", (now,))

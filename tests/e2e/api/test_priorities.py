@@ -91,7 +91,7 @@ def test_a_filter_keeps_the_accounts_above(recorded):
     assert rows(api, user="cai", account="nlp") == ["root", "nlp", "nlp cai"]
     assert rows(api, user="dev") == ["root", "guests", "guests dev cpu", "guests dev"]
     assert rows(api, user="ana", account="nlp") == []
-    assert sum((page["shares"] for page in api.pages("ListFairShares", page_size=5)), []) == api.call("ListFairShares")["shares"]
+    assert [share for page in api.pages("ListFairShares", page_size=5) for share in page["shares"]] == api.call("ListFairShares")["shares"]
     for fields in ({"user": "zed"}, {"account": "zed"}):
         error = api.error("ListFairShares", **fields)
         assert error.status == "NOT_FOUND" and "zed" in error.message

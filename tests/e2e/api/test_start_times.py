@@ -123,7 +123,9 @@ def test_a_waiting_sweep_ends_after_as_many_rounds_as_its_nodes_and_its_own_limi
     assert minutes_until(sweep["last_task_end_time"]) - first == pytest.approx(5 * 60, abs=1)
     assert minutes(api.job("6_10")["start_estimate"])[1] - first == pytest.approx(4 * 60, abs=1)
     for array, hours in (("1-96", 2), ("1-96%8", 12)):
-        [offer] = api.call("FindCapacity", user="ana", partition="research", gpu_model="a100", gpus=1, array=array, time_limit_seconds=HOUR)["partitions"]
+        [offer] = api.call(
+            "FindCapacity", user="ana", partition="research", gpu_model="a100", gpus=1, array=array, time_limit_seconds=HOUR
+        )["partitions"]
         assert minutes_until(offer["last_task_end_time"]) == pytest.approx(60 * hours, abs=1)
 
 
@@ -135,7 +137,9 @@ def quick_site(site):
 
 def test_a_job_that_fits_and_stays_waiting_is_counted_once_by_slurms_reason(quick_site, start):
     daemon = start()
-    quick_site.add_jobs("100", like=BEHIND, PARTITION="research", PRIORITY="90000", REASON="BurstBufferResources", START_TIME="N/A", SCHEDNODES="(null)")
+    quick_site.add_jobs(
+        "100", like=BEHIND, PARTITION="research", PRIORITY="90000", REASON="BurstBufferResources", START_TIME="N/A", SCHEDNODES="(null)"
+    )
     quick_site.add_jobs("101", like="100", REASON="JobHeldAdmin")
     assert wait_until(lambda: misjudged(daemon.http), "the count", pause=0.1) == [("fits", "BurstBufferResources", 1, "100")]
     assert daemon.wait_refreshed().wait_refreshed().metrics().sum("slurmlens_fit_misjudged_jobs_total", answer="fits") == 1

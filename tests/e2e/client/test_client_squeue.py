@@ -19,14 +19,16 @@ def test_each_field_shows_what_it_does_beside_all_the_others(replay):
     cli = Cli(replay)
     letters = [letter for letter in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" if letter not in "LM"]
     whole = cli.output("jobs", "-t", "all", "-o", "".join(f"%{letter}\a" for letter in letters))
-    columns = list(zip(*(line.split("\a") for line in whole.split("\n")[:-1])))
-    for letter, column in zip(letters, columns):
+    columns = list(zip(*(line.split("\a") for line in whole.split("\n")[:-1]), strict=True))
+    for letter, column in zip(letters, columns, strict=True):
         assert cli.output("jobs", "-t", "all", "-o", f"%{letter}").split("\n")[:-1] == list(column), letter
 
 
 def test_names_of_fields(replay):
     cli = Cli(replay)
-    assert cli.output("jobs", "--job=7", "-O", "jobid:.4|,State,StateCompact:") == "JOBI|STATE               ST\n   7|RUNNING             R\n"
+    assert (
+        cli.output("jobs", "--job=7", "-O", "jobid:.4|,State,StateCompact:") == "JOBI|STATE               ST\n   7|RUNNING             R\n"
+    )
     result = cli.run("jobs", "-O", "JobID,Colour")
     assert result.returncode == 2 and "no field 'Colour'" in result.stderr and "tres-alloc" in result.stderr
 

@@ -47,7 +47,9 @@ def test_the_plan_is_backfill_from_time_limits_and_a_job_too_large_has_none(back
 
 def test_it_learns_that_jobs_end_early(backtest):
     jobs = one_node(2000)
-    rows = [[*map(int, line.split(",")), job[1]] for line, job in zip(backtest(as_csv(jobs), nodes=1).stdout.split()[1:], jobs, strict=True)]
+    rows = [
+        [*map(int, line.split(",")), job[1]] for line, job in zip(backtest(as_csv(jobs), nodes=1).stdout.split()[1:], jobs, strict=True)
+    ]
     long = [row for row in rows if row[0] > 600]
     planned, likely = (sum(0.5 <= max(row[column], 60) / max(row[3], 60) <= 2 for row in long) / len(long) for column in (0, 1))
     assert planned < 0.1 and likely > 0.75 and 0.87 < sum(row[3] <= row[2] for row in long) / len(long) < 0.93
@@ -56,7 +58,9 @@ def test_it_learns_that_jobs_end_early(backtest):
 def test_nothing_that_happens_after_a_submission_changes_its_row(backtest):
     jobs = one_node(300)
     now = jobs[200][0]
-    other = [[submit, wait + 999 * (submit + wait > now), run + 999 * (submit + wait + run > now), *rest] for submit, wait, run, *rest in jobs]
+    other = [
+        [submit, wait + 999 * (submit + wait > now), run + 999 * (submit + wait + run > now), *rest] for submit, wait, run, *rest in jobs
+    ]
     first, second = (backtest(as_csv(trace), nodes=1).stdout.split() for trace in (jobs, other))
     assert first[:202] == second[:202] and first != second
 
@@ -82,7 +86,12 @@ def test_a_trace_as_a_spreadsheet_saves_it_reads_like_a_clean_one(backtest, save
 
 @pytest.mark.parametrize(
     ("trace", "cause"),
-    [("", "no header"), ("submit,wait,run,nodes\n", "no column limit"), (SMALL + "5,-1,1,1,1\n", "line 6: wait: '-1'"), (SMALL + "5,1\n", "line 6: run")],
+    [
+        ("", "no header"),
+        ("submit,wait,run,nodes\n", "no column limit"),
+        (SMALL + "5,-1,1,1,1\n", "line 6: wait: '-1'"),
+        (SMALL + "5,1\n", "line 6: run"),
+    ],
 )
 def test_a_bad_trace_is_refused_with_its_cause(backtest, trace, cause):
     result = backtest(trace)

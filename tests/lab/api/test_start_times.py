@@ -22,7 +22,7 @@ def test_after_jobs_that_ended_early_the_estimate_is_far_nearer_than_slurms(lab,
         holder = lab.start_job("ana", *NODE, "-t", "10")
         jobs = [lab.submit("ben", *NODE[:4], "--mem=1G", "-t", "10", script="true") for _ in range(count)]
         for job in jobs:
-            wait_until(lambda: {"expected_start_time", "start_estimate"} <= api.job(job).keys(), "both estimates")
+            wait_until(lambda job=job: {"expected_start_time", "start_estimate"} <= api.job(job).keys(), "both estimates")
         told = api.job(jobs[0])
         lab.run("scancel", holder)
         lab.wait_state(",".join(jobs), "COMPLETED")
@@ -58,7 +58,9 @@ def test_factors_and_shares_are_those_that_slurm_prints(lab, monitor):
     assert pick(factors, "total", "fairshare", "nice", "separated_by") == (*map(int, printed.split()), "nice")
     shares = api.call("ListFairShares", user="cai")["shares"]
     rows = [line.split("|") for line in lab.run("sshare", "-nP", "-U", "-u", "cai", "-o", "Account,NormShares").splitlines()]
-    assert {row["account"]: row["shares_ratio"] for row in shares if "user" in row} == pytest.approx({name.strip(): float(part) for name, part in rows})
+    assert {row["account"]: row["shares_ratio"] for row in shares if "user" in row} == pytest.approx(
+        {name.strip(): float(part) for name, part in rows}
+    )
 
 
 def test_under_private_usage_a_user_gets_the_rows_that_sshare_shows_them(lab, monitor, start_daemon):
@@ -66,5 +68,9 @@ def test_under_private_usage_a_user_gets_the_rows_that_sshare_shows_them(lab, mo
     assert "operator" in monitor("--privacy", "open").wait_tried().http.error("ListFairShares").message
     socket = lab.folder / "work/fairshare.sock"
     start_daemon("--grpc", f"unix:{socket}").wait_ready().wait_tried()
-    ours = [line.split()[:2] for line in lab.ask_as("cai", socket, "fairshare", "--all").splitlines() if " cai " in line or " ben " in line or line.startswith("root")]
+    ours = [
+        line.split()[:2]
+        for line in lab.ask_as("cai", socket, "fairshare", "--all").splitlines()
+        if " cai " in line or " ben " in line or line.startswith("root")
+    ]
     assert ours == [line.strip().split("|") for line in lab.run("sshare", "-nP", "--all", "-o", "Account,User", user="cai").splitlines()]

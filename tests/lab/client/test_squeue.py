@@ -86,6 +86,7 @@ def test_it_prints_what_squeue_prints(lab, monitor):
             return "\n".join(lines)
 
         # Times and priorities move, so the two must be asked in one second, and after a refresh.
+        commands = [words for words in commands if differences(words)]
         deadline = time.monotonic() + PATIENCE_SECONDS
         while commands and time.monotonic() < deadline:
             commands = [words for words in commands if differences(words)]
