@@ -32,8 +32,7 @@ Outcome<LookupResultPtr> ReadUserQueue(const Context& context, const std::string
     if (!result->status.ok() || !result->jobs) return LookupFailure(*result);
     return result;
   }
-  const collect::LookupSize size{queue->by_user[user].size(), queue->index.table().jobs.size()};
-  RETURN_IF_ERROR(lookups.Ask(context.client(), key, size, since));
+  RETURN_IF_ERROR(lookups.Ask(context.client(), key, {}, since));
   return NotYet();
 }
 

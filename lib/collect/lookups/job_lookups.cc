@@ -46,8 +46,9 @@ absl::Status RateLimitedLookups::Ask(uint64_t client, const LookupKey& key, Look
   const size_t lane = key.kind == LookupKey::Kind::kAccounting ? 1 : 0;
   Lane& small = lanes_[lane];
   Lane& large = lanes_[lane + kSmallLanes];
-  bool is_large = size.alone > kRecordsPerCommand;
-  if (key.is_of_queue()) {
+  // People who watch their own queues must not use up the budget of lookups and polls.
+  bool is_large = size.alone > kRecordsPerCommand || key.kind == LookupKey::Kind::kUserQueue;
+  if (key.kind == LookupKey::Kind::kQueue) {
     const bool batch_is_large = size.in_batch > kRecordsPerCommand;
     small.max_batch = batch_is_large ? 1 : LookupQueue::kMaxBatch;
     is_large |=
@@ -67,11 +68,12 @@ std::vector<LookupKey> RateLimitedLookups::WaitForBatch(size_t lane) {
     while (!stopping_ && own.debt == 0 && !own.queue.HasOpen(clock_.Now().tick))
       asked_.Wait(mutex_);
     const size_t debt = std::exchange(own.debt, 0);
+    const bool gathers = lane >= kSmallLanes && !own.queue.HasOnly(LookupKey::Kind::kUserQueue);
     lock.Unlock();
     if (!(lane < kSmallLanes ? budget_.Take() : budget_.TakeSpare(std::max<size_t>(debt, 1))))
       return {};
     if (debt > 0) continue;
-    if (lane >= kSmallLanes) std::this_thread::sleep_for(kTimeToGather);
+    if (gathers) std::this_thread::sleep_for(kTimeToGather);
     lock.Lock();
     if (stopping_) return {};
     std::vector<LookupKey> batch = own.queue.NextBatch(clock_.Now().tick, own.max_batch);
@@ -83,8 +85,9 @@ void RateLimitedLookups::Work(size_t lane) {
   LowerThreadPriority();
   for (std::vector<LookupKey> batch; !(batch = WaitForBatch(lane)).empty();) {
     const LookupSettings settings = settings_();
-    const bool does_for_poll = batch[0].kind == LookupKey::Kind::kQueue &&
-                               (batch.size() > 1 || settings.queue_records <= kRecordsPerCommand);
+    const bool is_of_queue = batch[0].kind == LookupKey::Kind::kQueue;
+    const bool does_for_poll =
+        is_of_queue && (batch.size() > 1 || settings.queue_records <= kRecordsPerCommand);
     std::vector<LookupKey> keys = batch;
     const JobPoller::Round poll = does_for_poll ? poller_.Join(settings, keys) : JobPoller::Round();
     const Moment started = clock_.Now();
@@ -95,7 +98,7 @@ void RateLimitedLookups::Work(size_t lane) {
     const size_t records =
         std::max({result->jobs ? result->jobs->table().jobs.size() : 0,
                   result->priorities.rows.size(), result->fair_shares.rows.size(),
-                  batch[0].is_of_queue() && keys.size() > 1 ? settings.queue_records : 0});
+                  is_of_queue && keys.size() > 1 ? settings.queue_records : 0});
     // A small command that is slow shows that Slurm is busy, and holds every lookup back.
     const bool is_large = lane >= kSmallLanes || records > kRecordsPerCommand;
     if (!is_large) budget_.Charge(took);

@@ -34,7 +34,6 @@ struct LookupKey {
   uint32_t number = 0;  // An array's or heterogeneous job's own number asks for all its members.
   uint32_t task = kAllTasks;
 
-  bool is_of_queue() const { return kind == Kind::kQueue || kind == Kind::kUserQueue; }
   auto operator<=>(const LookupKey&) const = default;
 };
 

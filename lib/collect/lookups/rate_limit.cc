@@ -68,6 +68,11 @@ void LookupQueue::DropIf(Predicate predicate) {
   });
 }
 
+bool LookupQueue::HasOnly(LookupKey::Kind kind) const {
+  return std::ranges::all_of(open_,
+                             [&](const auto& entry) { return entry.first.second.kind == kind; });
+}
+
 bool LookupQueue::HasOpen(Tick now) {
   DropIf([&](const LookupKey&, const Open& open) { return now - open.asked > kRequestLifetime; });
   return !open_.empty();
@@ -82,7 +87,7 @@ std::vector<LookupKey> LookupQueue::NextBatch(Tick now, size_t most) {
   std::sort(by_turn.begin(), by_turn.end());
   LookupKey first;
   std::tie(turn_, std::ignore, first, last_client_) = by_turn[0];
-  if (!first.is_of_queue() && first.kind != LookupKey::Kind::kAccounting) most = 1;
+  if (first.kind != LookupKey::Kind::kQueue && first.kind != LookupKey::Kind::kAccounting) most = 1;
   std::set<LookupKey> batch;
   for (const auto& entry : by_turn) {
     const auto& key = std::get<LookupKey>(entry);

@@ -42,6 +42,7 @@ class LookupQueue {
   bool HasOpen(Tick now);
 
   bool Has(uint64_t client, const LookupKey& key) const { return open_.contains({client, key}); }
+  bool HasOnly(LookupKey::Kind kind) const;
   size_t size() const { return open_.size(); }
   size_t CountOf(uint64_t client) const;
 

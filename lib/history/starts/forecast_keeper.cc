@@ -1,7 +1,5 @@
 #include "history/starts/forecast_keeper.h"
 
-#include <ranges>
-
 #include "usage/access/shown_starts.h"
 
 namespace slurmlens::history {
@@ -99,7 +97,8 @@ void ForecastKeeper::OpenForecasts(const WatchedQueue& queue, std::span<const As
   };
   for (const auto& [job, prospect] : assessed) open(*job, prospect.start);
   const std::shared_ptr<const fit::Plan> plan = fit::Plan::Of(queue.data(), queue.now());
-  for (const Job* job : queue.waiting() | std::views::reverse) open(*job, plan->StartOf(*job));
+  const auto& waiting = queue.waiting();
+  for (auto job = waiting.rbegin(); job != waiting.rend(); ++job) open(**job, plan->StartOf(**job));
 }
 
 void ForecastKeeper::Save(store::Connection& connection) const {

@@ -38,8 +38,8 @@ struct JobPriority {
 
 struct PriorityTable {
   std::span<const JobPriority> Of(uint32_t raw_id) const {
-    const auto own = std::ranges::equal_range(rows, raw_id, {}, &JobPriority::raw_id);
-    return {own.begin(), own.end()};
+    return {std::ranges::lower_bound(rows, raw_id, {}, &JobPriority::raw_id),
+            std::ranges::upper_bound(rows, raw_id, {}, &JobPriority::raw_id)};
   }
 
   std::vector<JobPriority> rows;  // By raw id.
