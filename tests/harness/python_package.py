@@ -1,5 +1,6 @@
 """Builds and installs the Python package."""
 
+import os
 import subprocess
 
 from harness.daemon import environment
@@ -22,6 +23,10 @@ def pip_install(python, *words):
 
 def clean_python(folder):
     """Returns the Python of a new environment that has the wheel, and that any user can run."""
-    python = run(ROOT / "scripts/python-environment", folder, umask=0o022) + "/bin/python"
+    # A copy of the tools' environment, as a lab cluster has no network. Links are far quicker, where they can be made.
+    tools = run(ROOT / "scripts/python-environment")
+    links = ["--link"] if os.stat(tools).st_dev == os.stat(folder).st_dev else []
+    run("cp", "--archive", *links, tools, f"{folder}/env")
+    python = f"{folder}/env/bin/python"
     pip_install(python, run(ROOT / "scripts/wheel", folder))
     return python

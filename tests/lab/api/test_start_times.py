@@ -15,11 +15,13 @@ def seconds(timestamp):
 
 
 def test_after_jobs_that_ended_early_the_estimate_is_far_nearer_than_slurms(lab, monitor):
-    api = monitor().wait_tried().http
+    daemon = monitor().wait_tried()
+    api = daemon.http
 
     def round_of(count):
         """One holds the node for a moment of its ten minutes, and the others wait for it."""
         holder = lab.start_job("ana", *NODE, "-t", "10")
+        daemon.wait_refreshed()  # A job that is looked up is planned against the snapshot.
         jobs = [lab.submit("ben", *NODE[:4], "--mem=1G", "-t", "10", script="true") for _ in range(count)]
         for job in jobs:
             wait_until(lambda job=job: {"expected_start_time", "start_estimate"} <= api.job(job).keys(), "both estimates")

@@ -44,5 +44,6 @@ def test_every_command_succeeds(lab, monitor, chat):
     output = lab.run("env", *variables, "timeout", "120", "bash", "-eo", "pipefail", "-c", script, user="ana")
     assert "It fits now" in output and output.count("training with seed 0") == 2
     mails = [line for line in output.splitlines() if line.startswith("mail to ana: Job")]
-    assert [any(words in mail for mail in mails) for words in (" started on ", " was cancelled before its start.", " completed.")] == [True, True, False]
+    # Who cancelled it is there too if accounting was read first.
+    assert [any(words in mail for mail in mails) for words in (" started on ", " before its start.", " completed.")] == [True, True, False]
     assert any(text.endswith(" completed.") for text in posted)
