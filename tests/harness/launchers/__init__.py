@@ -72,11 +72,13 @@ def _count_commands(lab, folder):
     return f"{folder}/bin:{os.environ['PATH']}"
 
 
-def _hurry_requeued(lab):
-    """Slurm holds a requeued job back for two minutes."""
+def _hurry_requeued(lab, hurried):
+    """Slurm holds a requeued job back for two minutes. It kills one that starts again within the same second."""
     for job, reason in re.findall(r"(\S+) (.*)", lab.run("squeue", "--noheader", "--states=PENDING", "--format=%i %r")):
-        if reason == "BeginTime":
-            subprocess.run(["scontrol", "update", f"job={job}", "StartTime=now"], capture_output=True, check=False)
+        if reason == "BeginTime" and job not in hurried:
+            update = subprocess.run(["scontrol", "update", f"job={job}", "StartTime=now+3"], capture_output=True, check=False)
+            if update.returncode == 0:
+                hurried.add(job)
 
 
 def launch(lab, python, tool, name, jobs, server, meanwhile=lambda: None, patience=None, timeout=240):
@@ -90,13 +92,13 @@ def launch(lab, python, tool, name, jobs, server, meanwhile=lambda: None, patien
     (folder / "script.py").chmod(0o644)
     variables = {"PATH": _count_commands(lab, folder), "SLURMLENS_SERVER": server, "HOME": str(folder)}
     command = [python, "script.py", tool, name, json.dumps(jobs), json.dumps(patience)]
-    start = time.monotonic()
+    start, hurried = time.monotonic(), set()
     with subprocess.Popen(command, cwd=folder, env=environment(variables), **lab.account(USER)) as script:
         try:
             wait_until(lambda: (folder / "submitted").exists() or script.poll() is not None, "the submissions", timeout)
             meanwhile()
             (folder / "gate").touch()
-            wait_until(lambda: _hurry_requeued(lab) or script.poll() is not None, f"{tool} to end", timeout, pause=0.5)
+            wait_until(lambda: _hurry_requeued(lab, hurried) or script.poll() is not None, f"{tool} to end", timeout, pause=0.5)
         finally:
             script.kill()
     assert script.returncode == 0
