@@ -19,7 +19,7 @@ def test_each_field_shows_what_it_does_beside_all_the_others(replay):
     cli = Cli(replay)
     letters = [letter for letter in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" if letter not in "LM"]
     whole = cli.output("jobs", "-t", "all", "-o", "".join(f"%{letter}\a" for letter in letters))
-    columns = list(zip(*(line.split("\a") for line in whole.split("\n")[:-1]), strict=True))
+    columns = list(zip(*(line.split("\a")[:-1] for line in whole.split("\n")[:-1]), strict=True))
     for letter, column in zip(letters, columns, strict=True):
         assert cli.output("jobs", "-t", "all", "-o", f"%{letter}").split("\n")[:-1] == list(column), letter
 
