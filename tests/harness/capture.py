@@ -14,6 +14,7 @@ REPLACED = {"user": "user", "users": "user", "denied_users": "user", "owner": "u
 FREE_TEXT = set("name reason command stdout_path stderr_path explanation summary message cancelled_by groups "
                 "allow_groups sbatch_flags srun_command advice_description flags end_cause text start length".split())  # fmt: skip
 OF_THE_MOMENT = {"snapshot", "observed_at", "covered_since", "rules_read_at", "run_seconds", "wait_seconds"}
+OF_THE_MOMENT |= {"likely_time", "latest_time", "last_task_end_time"}
 OF_THE_DAEMON = re.compile(r"process_|slurmlens_(source|request|connection|config|log|build)")
 LISTS = "ListNodes ListPartitions ListGpuModels ListUsers ListAccounts ListJobs ListLimits ListReservations".split()
 

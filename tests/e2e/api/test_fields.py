@@ -9,7 +9,7 @@ from harness.starts_site import StartsSite
 METHODS = schema().pool.FindServiceByName(SERVICE).methods_by_name
 LISTS = [name for name, method in METHODS.items() if "fields" in method.input_type.fields_by_name]
 REQUESTS = {"BatchGetJobs": {"ids": [*map(str, range(1, 27)), "14_5", "17+1"]}, "ListFairShares": {"user": "ana"}}
-OF_THE_MOMENT = {"observed_at", "start_estimate"}
+OF_THE_MOMENT = {"observed_at", "start_estimate", "last_task_end_time"}
 
 
 def items(api, method, **more):

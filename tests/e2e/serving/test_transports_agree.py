@@ -25,6 +25,7 @@ METHODS = dict(schema().pool.FindServiceByName(SERVICE).methods_by_name)
 STREAMS = ("WaitJobs", "WatchJobs", "WatchEvents")
 TRANSPORTS = ("http", "grpc")
 OF_THE_MOMENT = {"observed_at", "run_seconds", "wait_seconds", "covered_since", "next_page_token", "cursor"}
+OF_THE_MOMENT |= {"likely_time", "latest_time", "last_task_end_time"}
 ODD_TEXT = 'a|b "q" \\ <i>%2B+&=,\tcafé 日本\n'
 BAD_PAGE = {"page_size": 2, "page_token": "!"}
 BY_USER = [{}, {"user": "ben"}, {"user": "dev"}, {"user": "Ben"}, {"user": "--help"}, BAD_PAGE]
