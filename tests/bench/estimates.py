@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.generator import KINDS, Cluster
-from bench.load import Row
+from bench.load import Row, run_seconds
 from harness.daemon import Daemon
 
 PARTITIONS = [model or "cpu" for model, _, _ in KINDS] + ["scavenge"] + [f"lab{i}" for i in range(7)]
@@ -50,11 +50,6 @@ def of_calls(daemon: Daemon, bare: Daemon) -> Iterator[Row]:
             "≤ 1 ms more",
             ours - without <= 0.001,
         )
-
-
-def run_seconds(daemon: Daemon) -> float:
-    """The time that its threads have run. /proc's `stat` counts in ticks, of which a small refresh has only four."""
-    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{daemon.process.pid}/task").glob("*/schedstat")) / 1e9
 
 
 def of_refresh(folder: Path, name: str, nodes: int, seconds: int) -> Row:

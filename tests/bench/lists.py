@@ -6,16 +6,10 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
-from bench.load import Row
+from bench.load import Row, run_seconds
 from harness.daemon import Daemon
 from harness.paths import BIN_DIR
-
-
-def cpu_seconds(daemon: Daemon) -> float:
-    """To the nanosecond, where /proc/PID/stat has hundredths."""
-    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{daemon.process.pid}/task").glob("*/schedstat")) / 1e9
 
 
 def cost(daemon: Daemon, words: list[str], variant: int) -> tuple[float, float, float]:
@@ -23,14 +17,14 @@ def cost(daemon: Daemon, words: list[str], variant: int) -> tuple[float, float, 
     # The daemon would answer the same request from its cache. These filters pass every job.
     states = ["-t", ",".join(["PD", "R", "S", "CG", "CF"] + ["R"] * variant)]
     with tempfile.NamedTemporaryFile("r") as peak:
-        before, start = cpu_seconds(daemon), time.perf_counter()
+        before, start = run_seconds(daemon), time.perf_counter()
         client = subprocess.Popen(
             ["/usr/bin/time", "-f", "%M", "-o", peak.name, BIN_DIR / "slurmlens", "--server", daemon.grpc.address, "jobs", *words, *states],
             stdout=subprocess.DEVNULL,
         )
         _, status, used = os.wait4(client.pid, 0)
         assert status == 0
-        return cpu_seconds(daemon) - before + used.ru_utime + used.ru_stime, time.perf_counter() - start, int(peak.read()) * 1024 / 1e6
+        return run_seconds(daemon) - before + used.ru_utime + used.ru_stime, time.perf_counter() - start, int(peak.read()) * 1024 / 1e6
 
 
 def rows(daemon: Daemon) -> Iterator[Row]:

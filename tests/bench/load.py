@@ -156,6 +156,11 @@ def cpu_seconds(daemon: Daemon) -> tuple[float, float]:
     return user + system, child_user + child_system
 
 
+def run_seconds(daemon: Daemon) -> float:
+    """The time that its threads have run. /proc's `stat` counts in ticks, of which a small refresh has only four."""
+    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{daemon.process.pid}/task").glob("*/schedstat")) / 1e9
+
+
 def peak_megabytes(daemon: Daemon) -> float:
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
     return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
