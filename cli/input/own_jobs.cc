@@ -1,6 +1,5 @@
 #include "input/own_jobs.h"
 
-#include <set>
 #include <thread>
 
 #include "display/words.h"
@@ -24,11 +23,8 @@ absl::StatusOr<Words> ReadOwnJobs(Client& client, Tick deadline) {
                              std::chrono::nanoseconds(time.nanos()));
     if (collected >= began || (first && collected > *first)) {
       Words ids;
-      std::set<std::string> seen;
-      for (const v1::Job& job : reply.jobs()) {
-        std::string number = job.id().substr(0, job.id().find_first_of("_+"));
-        if (seen.insert(number).second) ids.push_back(std::move(number));
-      }
+      for (const v1::Job& job : reply.jobs())
+        ids.push_back(job.id().substr(0, job.id().find_first_of("_+")));
       return ids;
     }
     first = first.value_or(collected);

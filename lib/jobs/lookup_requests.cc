@@ -20,6 +20,7 @@ LookupKey QueueKeyOf(const usage::Queue& queue, const JobId& id) {
 collect::LookupSize SizeOf(const usage::Queue& queue, const LookupKey& key) {
   const size_t all = queue.index.table().jobs.size();
   if (key.kind == LookupKey::Kind::kPriorities) return {all, all};
+  if (key.kind == LookupKey::Kind::kUserQueue) return {};  // Its cost is taken once it has run.
   const bool is_one = key.kind == LookupKey::Kind::kAccounting && key.task != LookupKey::kAllTasks;
   return {is_one ? 1 : std::max<size_t>(queue.index.WithNumber(key.number).size(), 1), all};
 }

@@ -26,14 +26,10 @@ Outcome<LookupResultPtr> ReadUserQueue(const Context& context, const std::string
   const bool sees_all =
       IsOpen(context.visibility.jobs) && IsOpen(context.visibility.looked_up_jobs);
   if (!sees_all && context.Uid() != *uid) return LookupResultPtr();
-  const collect::LookupKey key{collect::LookupKey::Kind::kUserQueue, *uid};
-  collect::JobLookups& lookups = context.services().jobs;
-  if (LookupResultPtr result = lookups.Find(key); result && result->observed.tick >= since) {
-    if (!result->status.ok() || !result->jobs) return LookupFailure(*result);
-    return result;
-  }
-  RETURN_IF_ERROR(lookups.Ask(context.client(), key, {}, since));
-  return NotYet();
+  ASSIGN_OR_RETURN(LookupResultPtr result,
+                   LookUp(context, {collect::LookupKey::Kind::kUserQueue, *uid}, since));
+  if (!result->status.ok() || !result->jobs) return LookupFailure(*result);
+  return result;
 }
 
 }  // namespace

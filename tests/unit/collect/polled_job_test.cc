@@ -36,6 +36,12 @@ TEST(Polls, LeaveAJobToTheSnapshotsOnceThoseComeOftenEnough) {
   EXPECT_THAT(PlanPoll(std::array{Unchanged(0s)}, kSeen + 1h, {}, false).jobs, IsEmpty());
 }
 
+TEST(Polls, OfStatesAloneComeInTimeForFourSecondsHoweverLongAJobHasRun) {
+  EXPECT_EQ(PlanAt(0s, {Unchanged(0s)}, 100, /*only_states=*/true).next, kSeen + 1500ms);
+  EXPECT_EQ(PlanAt(0s, {Unchanged(10h)}, 100, /*only_states=*/true).next, kSeen + 3500ms);
+  EXPECT_THAT(PlanAt(4s, {Unchanged(10h)}, 100, /*only_states=*/true).jobs, ElementsAre(0));
+}
+
 TEST(Polls, TakeAlongTheJobsThatAreNotDueUnlessTheyAddToTheCost) {
   EXPECT_THAT(PlanAt(2s, {Unchanged(200s), Unchanged(0s), Unchanged(200s, 5000)}).jobs,
               ElementsAre(1, 0));
