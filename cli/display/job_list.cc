@@ -32,18 +32,19 @@ bool JobList::Add(const v1::Job& job) {
 }
 
 // All pages make one reply, which has the first's snapshot.
-bool JobList::AddAsJson(v1::ListJobsResponse& page) {
+bool JobList::AddAsJson(const v1::ListJobsResponse& page) {
   constexpr std::string_view kStartOfJobs = R"("jobs":[)";
-  google::protobuf::RepeatedPtrField<v1::Job> jobs;
-  jobs.Swap(page.mutable_jobs());
   if (end_of_json_.empty()) {
-    page.clear_next_page_token();
-    screen_.json = wire::ToJson(page);
+    v1::ListJobsResponse without_jobs;
+    *without_jobs.mutable_snapshot() = page.snapshot();
+    without_jobs.set_total_size(page.total_size());
+    screen_.json = wire::ToJson(without_jobs);
     const size_t split = screen_.json.find(kStartOfJobs) + kStartOfJobs.size();
     end_of_json_ = screen_.json.substr(split);
     screen_.json.resize(split);
   }
-  for (const v1::Job& job : jobs) screen_.json.append(count_++ > 0 ? "," : "") += wire::ToJson(job);
+  for (const v1::Job& job : page.jobs())
+    screen_.json.append(count_++ > 0 ? "," : "") += wire::ToJson(job);
   return !options_.streams || Print(std::exchange(screen_.json, {}));
 }
 

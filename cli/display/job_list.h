@@ -21,7 +21,7 @@ class JobList {
 
   // Each returns false once standard output is closed.
   bool Add(const v1::Job& job);
-  bool AddAsJson(v1::ListJobsResponse& page);
+  bool AddAsJson(const v1::ListJobsResponse& page);
 
   // With what has not been printed.
   Screen Finish() &&;

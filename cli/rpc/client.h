@@ -59,19 +59,17 @@ class Client {
   // meanwhile.
   template <typename Response, typename Request>
   absl::Status ForEachPage(Request request, const std::function<bool(Response&)>& take) {
-    const auto fetch = [&]() -> absl::StatusOr<Response> {
-      Response page;
-      RETURN_IF_ERROR(Invoke(request, page));
-      return page;
-    };
-    for (absl::StatusOr<Response> page = fetch();;) {
-      if (!page.ok()) return page.status();
-      Note(page->snapshot());
-      request.set_page_token(page->next_page_token());
-      std::future<absl::StatusOr<Response>> next;
-      if (!request.page_token().empty()) next = std::async(std::launch::async, fetch);
-      if (!take(*page) || !next.valid()) return absl::OkStatus();
-      page = next.get();
+    // Two messages take turns, as making and freeing their items would cost more than reading them.
+    Response page, next_page;
+    RETURN_IF_ERROR(Invoke(request, page));
+    for (;; page.Swap(&next_page)) {
+      Note(page.snapshot());
+      request.set_page_token(page.next_page_token());
+      std::future<absl::Status> fetched;
+      if (!request.page_token().empty())
+        fetched = std::async(std::launch::async, [&] { return Invoke(request, next_page); });
+      if (!take(page) || !fetched.valid()) return absl::OkStatus();
+      RETURN_IF_ERROR(fetched.get());
     }
   }
 

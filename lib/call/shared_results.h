@@ -42,8 +42,8 @@ class SharedResults {
     entries_[{key, context.visibility}][{inputs.caller.has_uid, inputs.caller.uid}].swap(entry);
   }
 
-  // The kept value, or else that of `make(context)`, which is kept while there are fewer keys than
-  // `max_keys`. Either way, `context` records the value's inputs.
+  // The kept value, or else that of `make(context)`, which is then kept. At `max_keys` the
+  // others are dropped for it. Either way, `context` records the value's inputs.
   template <typename Make>
   Value FindOrMake(const Context& context, const Key& key, size_t max_keys, Make make) const {
     if (const auto entry = Find(context, key)) {
@@ -53,15 +53,16 @@ class SharedResults {
     CallInputs inputs;
     const Context own = context.RecordingIn(inputs);
     Value value = make(own);
-    if (size() < max_keys) Keep(own, key, value);
+    ClearIfFull(max_keys);
+    Keep(own, key, value);
     context.inputs().Add(inputs);
     return value;
   }
 
  private:
-  size_t size() const {
+  void ClearIfFull(size_t max_keys) const {
     const MutexLock lock(mutex_);
-    return entries_.size();
+    if (entries_.size() >= max_keys) entries_.clear();
   }
 
   mutable Mutex mutex_;
