@@ -3,6 +3,7 @@
 import pytest
 
 from harness.api import ApiError
+from harness.cli import Cli
 from harness.grpc_client import SERVICE, schema
 from harness.paths import FIXTURES
 from harness.starts_site import StartsSite
@@ -93,3 +94,8 @@ def test_squeues_columns_come_only_by_name_and_those_that_a_recording_lacks_are_
     [job] = replay.http.call("ListJobs", ids=["7"], fields="squeue,nodes")["jobs"]
     assert job["squeue"]["tres_alloc"].startswith("cpu=") and job["squeue"]["batch_host"] == job["nodes"][0]
     assert "wckey" not in job["squeue"]
+
+
+def test_the_client_prints_them_from_a_recording_that_has_them(start_daemon):
+    cli = Cli(start_daemon("--replay", FIXTURES / "priorities").wait_ready())
+    assert cli.output("jobs", "-n", "polite", "-hO", "GroupID:|,Nice:|,WCKey:|,Cores:|,CoreSpec:|") == "6003|900|(null)|*|N/A|\n"
