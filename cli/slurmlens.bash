@@ -104,8 +104,9 @@ _slurmlens() {
   [[ $command ]] || _slurmlens_offer --version
   [[ $command =~ ^(wait|logs|events)$ ]] || _slurmlens_offer -w --watch
   case $command in
-    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort --search --failing --since ;;
-    gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources ;;
+    '' | nodes) _slurmlens_offer -p --partition -u --user --gpu-model -a --all -s --sort --search -R --reasons --failing --since ;;
+    gpus) _slurmlens_offer -p --partition -u --user --gpu-model -v --verbose -r --resources --freed ;;
+    partitions) _slurmlens_offer --demand ;;
     jobs | history | events | report)
       _slurmlens_offer -p --partition --partitions -u --user --users --me -A --account --accounts
       ;;&
@@ -116,7 +117,7 @@ _slurmlens() {
     history) _slurmlens_offer -S --since -E --until -r --array --runs --at ;;
     job) _slurmlens_offer --at -r --array ;;
     logs) _slurmlens_offer -f --follow -e --stderr ;;
-    events) _slurmlens_offer -k --kinds -S --since -f --follow --exec --cursor-file ;;
+    events) _slurmlens_offer -k --kinds -S --since --last -f --follow --exec --cursor-file ;;
     wait) _slurmlens_offer --timeout --reconnect --until --fail-fast --me ;;
     fit)
       _slurmlens_offer -p --partition -u --user -G --gpus --total-gpus --cpus --gres --gpus-per-node \

@@ -2,18 +2,23 @@
 
 import { addressOf, here } from "./state/address.js";
 import { byId, h, show } from "./parts/dom.js";
-import { fit } from "./views/fit.js";
+import { events } from "./views/events.js";
+import { fit } from "./views/fit/fit.js";
 import { resetForms, startForms } from "./parts/forms.js";
 import { unused } from "./views/gpu_use.js";
-import { showHeader, showNotices } from "./parts/header.js";
-import { job, startJob } from "./views/job.js";
+import { showHeader, showNotices, startNotices } from "./parts/header.js";
+import { reasons } from "./views/health.js";
+import { job, startJob } from "./views/job/job.js";
 import { finishedJobs, jobs } from "./views/jobs.js";
 import { link } from "./parts/links.js";
 import { startNode } from "./views/node.js";
 import { focusTile, nodes, startNodes } from "./views/nodes.js";
 import { overview } from "./views/overview.js";
-import { loading, startCopying, viewTitle } from "./parts/parts.js";
+import { forgetErrorsSaid, loading, startCopying, viewTitle } from "./parts/parts.js";
+import { enterView, keepingPlace, startPlaces } from "./state/place.js";
 import { forgetAnswers, refresh, replies, whenAnswered, whileAsking } from "./state/queries.js";
+import { report, startReport } from "./views/report/report.js";
+import { startScripts } from "./views/fit/script.js";
 import { mainSources, readStatus, session } from "./state/session.js";
 import { startSignIn } from "./views/sign_in.js";
 import { user } from "./views/user.js";
@@ -24,39 +29,35 @@ const SHORTEST_PAUSE_SECONDS = 1;
 /** By the address's view, with a slash if a name follows. @type {Map<string, View>} */
 const VIEWS = new Map([
   ["", overview], ["nodes", nodes], ["nodes/", nodes], ["jobs", jobs], ["jobs/", job], ["users/", user],
-  ["fit", fit], ["history", finishedJobs], ["unused", unused],
+  ["fit", fit], ["history", finishedJobs], ["unused", unused], ["reasons", reasons], ["events", events], ["report", report],
 ]);
 
 /** @type {View} */
 const unknown = () => [viewTitle("There is no such view"), h("p", link(addressOf(""), "Go to the overview"))];
 
 const opened = Date.now();
-/** Where the reader left this view. It is scrolled to when the answers have made it long enough. */
-let scrollToRestore = 0;
 
-function draw() {
+function drawView() {
   const { status, failure } = session;
   if (!status && !failure) return show(byId("view"), loading(opened, "Asking the daemon"));
   const address = here();
+  forgetErrorsSaid();
   whileAsking(() => {
     showHeader();
     show(byId("view"), (VIEWS.get(address.view + (address.name && "/")) ?? unknown)(address));
   });
   showNotices(replies());
-  if (scrollToRestore && !document.querySelector(".loading")) {
-    scrollTo(0, scrollToRestore);
-    scrollToRestore = 0;
-  }
   const view = (document.getElementById("node-title") ?? byId("title")).textContent?.trim();
   document.title = [view, status?.cluster_name, "slurmlens"].filter(Boolean).join(" · ");
 }
+
+const draw = () => keepingPlace(drawView);
 
 let shown = here();
 
 /** Puts the reader where a new page would. A node's panel leaves the map as it is. */
 function onNewAddress() {
   const [before, now] = [shown, (shown = here())];
-  scrollToRestore = 0;
   draw();
   resetForms();
   if (before.view === now.view && before.name === now.name) {
@@ -64,9 +65,7 @@ function onNewAddress() {
   } else if (now.view === "nodes" && now.name) {
     document.getElementById("node")?.focus({ preventScroll: true });
   } else if (!(now.view === "nodes" && before.view === "nodes" && focusTile(before.name))) {
-    scrollTo(0, 0);
-    scrollToRestore = history.state?.scroll ?? 0;
-    document.getElementById("title")?.focus({ preventScroll: true });
+    enterView();
   }
 }
 
@@ -84,7 +83,8 @@ async function poll() {
 
 whenAnswered(draw);
 addEventListener("hashchange", onNewAddress);
-addEventListener("click", () => history.replaceState({ scroll: scrollY }, ""));
+startPlaces();
+startNotices();
 startForms(() => {
   shown = here();
   draw();
@@ -98,6 +98,8 @@ startSignIn(draw, () => {
 startNodes(draw);
 startNode();
 startJob(draw);
+startScripts(draw);
+startReport(draw);
 setInterval(() => document.hidden || draw(), 1000); // For ages, and how long a lookup has taken.
 draw();
 poll();

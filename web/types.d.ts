@@ -1,7 +1,7 @@
 // Short names for the API's types, which ./dev lint generates from /openapi.json.
 
 // The schema cannot say that a message is always sent. Those with these names are.
-type AlwaysSent = "snapshot" | "gpus" | "cpus" | "memory" | "node" | "job" | "caller" | "partition";
+type AlwaysSent = "snapshot" | "gpus" | "cpus" | "memory" | "node" | "job" | "caller" | "partition" | "total" | "by_outcome" | "by_use";
 type Sent<T> = T extends (infer Item)[] ? Sent<Item>[]
   : T extends object ? { [K in keyof T]: Sent<T[K]> } & { [K in keyof T & AlwaysSent as NonNullable<T[K]> extends object ? K : never]-?: Sent<NonNullable<T[K]>> }
   : T;
@@ -20,6 +20,7 @@ type Reservation = Api<"Reservation">;
 type GpuUsage = Api<"GpuUsage">;
 type Job = Api<"Job">;
 type PartitionFit = Api<"PartitionFit">;
+type ReportRow = Api<"ReportRow">;
 type Source = Api<"Source">;
 type GpusReply = Api<"ListGpuModelsResponse">;
 type PartitionsReply = Api<"ListPartitionsResponse">;
@@ -33,6 +34,12 @@ type JobReply = Api<"GetJobResponse">;
 type LimitsReply = Api<"ListLimitsResponse">;
 type ReservationsReply = Api<"ListReservationsResponse">;
 type FitReply = Api<"FindCapacityResponse">;
+type ReasonsReply = Api<"ListNodeReasonsResponse">;
+type FailingReply = Api<"ListFailingNodesResponse">;
+type FreedReply = Api<"GetFreedGpusResponse">;
+type ReportReply = Api<"GetReportResponse">;
+type EventsReply = Api<"ListEventsResponse">;
+type SharesReply = Api<"ListFairSharesResponse">;
 type StatusReply = Api<"GetStatusResponse">;
 
 // The page's own.
@@ -54,6 +61,8 @@ type Column<T> = {
   // The API's `order` that a first press on the title asks for.
   order?: string;
 };
+// A part of a bar. `text` is its value as it is shown.
+type Part = { key: string; label: string; value: number; text: string; href?: string; meaning?: string };
 type AskOptions<T> = {
   // Another key makes it another query.
   key?: string;
@@ -61,6 +70,6 @@ type AskOptions<T> = {
   source?: string;
   // Parameters that are worked out each time it is sent.
   more?: () => Query;
-  // Whether it is not to be sent again.
-  isSettled?: (apiQuery: { reply?: T; error?: { status: number } }) => boolean;
+  // Whether it is not to be sent again, unless it has failed for a reason that may pass.
+  isSettled?: (reply?: T) => boolean;
 };

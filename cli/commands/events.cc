@@ -30,6 +30,9 @@ std::string LineOf(const v1::Event& event, const Style& style) {
 
 class EventsCommand : public Command {
   Flags flags() override {
+    const auto read_last = [this](const std::string& text) {
+      return (last_ = ParseNumber<uint32_t>(text)).has_value();
+    };
     Flags flags = filters_.SelectionFlags();
     flags.insert(
         flags.end(),
@@ -37,7 +40,9 @@ class EventsCommand : public Command {
           "Only these kinds, such as job_started,job_ended; a gap always comes", &kinds_,
           FlagRules{FlagRules::kSplitAtCommas}},
          {"-S,--since", "WHEN", "Begin then: 1h, 2d, yesterday or a date", PastTimeReader(since_)},
-         {"-f,--follow", "", "Wait for new events; without --since, begin now", &follows_},
+         {"--last", "N", "Begin with the last N", FlagReader{read_last, "a whole number"}},
+         {"-f,--follow", "", "Wait for new events; without --since or --last, begin now",
+          &follows_},
          {"--exec", "COMMAND",
           "Run this shell command for each event, with the event as JSON on its input", &command_},
          {"--cursor-file", "FILE", "Go on from where the last run with this file stopped",
@@ -97,7 +102,9 @@ class EventsCommand : public Command {
         client, request,
         {[&](const v1::Event& event) { return Handle(event, style); },
          [&](const std::string& cursor) { return file ? file->Save(cursor) : absl::OkStatus(); }});
-    absl::Status status = begins_now ? feed.SkipToNow() : absl::OkStatus();
+    absl::Status status = last_ && request.after().empty() ? feed.SkipToLast(*last_)
+                          : begins_now                     ? feed.SkipToNow()
+                                                           : absl::OkStatus();
     if (status.ok()) status = feed.CatchUp();
     if (status.ok() && follows_) status = feed.Follow();
     const std::string message = MessageOf(status);
@@ -118,6 +125,7 @@ class EventsCommand : public Command {
   Words kinds_;
   std::string since_;
   std::optional<std::string> command_, cursor_path_;
+  std::optional<uint32_t> last_;
   bool follows_ = false;
 };
 

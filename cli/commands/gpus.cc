@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "display/words.h"
 #include "filters/node_filters.h"
 
 namespace slurmlens::cli {
@@ -21,16 +22,43 @@ void AppendUsers(const v1::ListUsersResponse& reply, std::string& json) {
   json.insert(json.size() - 1, fmt::format(R"(,"users":[{}])", Join(users, ",")));
 }
 
+Lines DescribeFreed(const v1::GetFreedGpusResponse& reply, const Style& style) {
+  if (reply.allocated_gpus() == 0) return {"No GPU is allocated here."};
+  Table table(
+      {Fixed("BY"), Number("GPUS"), Number("IN_ALL"), Number("MOST_ON_A_NODE"), Elastic("JOBS")});
+  for (const v1::FreedGpus& step : reply.steps()) {
+    const uint32_t more = step.jobs() - step.job_ids_size();
+    table.Add({FormatLocalTime(step.time().seconds(), "%FT%T"), Count(step.gpus()),
+               Count(step.gpus_by_then(), Color::kGreen), Count(step.most_on_a_node()),
+               Join(step.job_ids(), ",") + (more > 0 ? fmt::format(" and {} more", more) : "")});
+  }
+  Lines lines = table.Draw(style);
+  std::string text =
+      fmt::format("Of {}, {} come free by their jobs' time limits.",
+                  Plural(reply.allocated_gpus(), "allocated GPU"), reply.freed_gpus());
+  for (const auto& [gpus, words] :
+       {std::pair(reply.unavailable_gpus(), "On nodes that take no other job"),
+        {reply.unlimited_gpus(), "Without a time limit"},
+        {reply.unknown_gpus(), "Held by no known job"}}) {
+    if (gpus > 0) text += fmt::format(" {}: {}.", words, gpus);
+  }
+  AppendParagraph(lines, Wrap({}, text, 0, style));
+  return lines;
+}
+
 class GpusView : public View {
   Flags flags() override {
     return filters_.FlagsWith(
         {{"-v,--verbose", "", "Add each user's running and pending GPUs", &verbose_},
-         {"-r,--resources", "", "Print what is left on each usable node instead", &resources_}});
+         {"-r,--resources", "", "Print what is left on each usable node instead", &resources_},
+         {"--freed", "", "Print when the allocated GPUs come free instead", &freed_,
+          FlagRules{.excludes = "--resources"}}});
   }
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
-    ASSIGN_OR_RETURN(Screen screen,
-                     resources_ ? DrawResources(client, style) : DrawModels(client, style));
+    ASSIGN_OR_RETURN(Screen screen, freed_       ? DrawFreed(client, style)
+                                    : resources_ ? DrawResources(client, style)
+                                                 : DrawModels(client, style));
     if (!verbose_) return screen;
     v1::ListUsersRequest request;
     request.set_partition(filters_.partition);
@@ -88,7 +116,16 @@ class GpusView : public View {
     return Screen{table.Draw(style)};
   }
 
+  absl::StatusOr<Screen> DrawFreed(Client& client, const Style& style) const {
+    v1::GetFreedGpusRequest request;
+    request.set_partition(filters_.partition);
+    request.set_gpu_model(filters_.gpu_model);
+    ASSIGN_OR_RETURN(const auto reply, client.Call<v1::GetFreedGpusResponse>(request));
+    return output.json ? Screen::OfJson(reply) : Screen{DescribeFreed(reply, style)};
+  }
+
   NodeFilters filters_;
+  bool freed_ = false;
   bool verbose_ = false;
   bool resources_ = false;
 };

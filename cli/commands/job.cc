@@ -54,6 +54,16 @@ std::string DescribeUnmeasured(const v1::GpuUsage& usage) {
              : fmt::format("{}: {}", Plural(usage.unmeasured_gpus(), "GPU"), why);
 }
 
+void AddWhy(std::string_view title, const v1::Job& job, Facts& facts) {
+  facts.AddWrapped(title, ExplanationOf(job));
+  if (job.advice_is_command()) {
+    facts.Add("To start now", job.advice(), Color::kGreen);
+    facts.AddWrapped("Effect", job.advice_description());
+  } else {
+    facts.AddWrapped("Advice", job.advice());
+  }
+}
+
 void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
   Facts facts(lines, style);
   const std::string each = job.array_tasks() > 1 ? " for each task" : "";
@@ -65,13 +75,8 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
     facts.AddWrapped("Uncertain", fmt::format("It was {}: this release of sacct takes 128 off.",
                                               job.exit_text()));
   facts.Add("Cancelled by", job.cancelled_by());
-  facts.AddWrapped(job.phase() == "PENDING" ? "Why it waits" : "Why", ExplanationOf(job));
-  if (job.advice_is_command()) {
-    facts.Add("To start now", job.advice(), Color::kGreen);
-    facts.AddWrapped("Effect", job.advice_description());
-  } else {
-    facts.AddWrapped("Advice", job.advice());
-  }
+  AddWhy(job.phase() == "PENDING" ? "Why it waits" : "Why", job, facts);
+  AddWhy("The rest waits", job.first_waiting(), facts);
   facts.Add(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
   facts.Add("Failed tasks", job.failed_task_ids());
   facts.Add("User", job.user());

@@ -109,17 +109,27 @@ class NodesView : public View {
           FlagReader{search}, FlagRules{.excludes = "NAME"}},
          {"-s,--sort", "KEY", "By name, or the most idle cpus, memory or gpus first",
           FlagReader{sort, "name, cpus, memory or gpus"}},
+         {"-R,--reasons", "", "Why nodes are down or drained, as sinfo -R lists it", &reasons_},
          {"--failing", "", "The nodes that kill jobs, with the evidence", &failing_},
          {"--since", "WHEN", "With --failing: weigh the runs since then [7d]",
           PastTimeReader(since_)}});
   }
 
   absl::Status Check() const override {
-    if (!failing_) return since_.empty() ? absl::OkStatus() : Invalid("--since needs --failing");
+    if (!failing_ && !since_.empty()) return Invalid("--since needs --failing");
     const bool has_filter = !names_.empty() || all_ || !order_.empty() ||
-                            !filters_.partition.empty() || !filters_.gpu_model.empty() ||
-                            !filters_.user.empty();
-    return has_filter ? Invalid("--failing takes no filter but --since") : absl::OkStatus();
+                            !filters_.gpu_model.empty() || !filters_.user.empty();
+    if (failing_ && (has_filter || reasons_ || !filters_.partition.empty()))
+      return Invalid("--failing takes no filter but --since");
+    return reasons_ && has_filter ? Invalid("--reasons takes no filter but --partition")
+                                  : absl::OkStatus();
+  }
+
+  absl::StatusOr<Screen> DrawReasons(Client& client, const Style& style) const {
+    v1::ListNodeReasonsRequest request;
+    request.set_partition(filters_.partition);
+    ASSIGN_OR_RETURN(const auto reply, client.Call<v1::ListNodeReasonsResponse>(request));
+    return output.json ? Screen::OfJson(reply) : Screen{DescribeReasons(reply, style)};
   }
 
   absl::StatusOr<Screen> DrawFailing(Client& client, const Style& style) const {
@@ -134,6 +144,7 @@ class NodesView : public View {
 
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
     if (failing_) return DrawFailing(client, style);
+    if (reasons_) return DrawReasons(client, style);
     if (!names_.empty()) return DrawNamed(client, style);
     v1::ListNodesRequest request;
     request.set_q(search_);
@@ -212,6 +223,7 @@ class NodesView : public View {
   Words names_;
   bool all_ = false;
   bool failing_ = false;
+  bool reasons_ = false;
   std::string search_, order_, since_;
 };
 

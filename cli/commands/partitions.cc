@@ -1,13 +1,35 @@
 #include "commands/commands.h"
+#include "display/words.h"
 
 namespace slurmlens::cli {
 namespace {
 
+Lines DemandTable(const v1::ListPartitionsResponse& reply, const Style& style) {
+  Table table({Elastic("PARTITION"), Number("USABLE_GPUS"), Number("IDLE"), Number("ELIGIBLE"),
+               Number("MISSING"), Number("DEMAND")});
+  for (const v1::Partition& one : reply.partitions()) {
+    if (one.gpus().total() == 0) continue;
+    table.Add({{one.name(), Color::kCyan},
+               Count(one.usable_gpus()),
+               Count(one.gpus().idle(), Color::kGreen),
+               one.has_eligible_gpus() ? Count(one.eligible_gpus(), Color::kYellow) : "-",
+               one.has_missing_gpus() ? Count(one.missing_gpus(), Color::kRed) : "-",
+               one.has_demand_ratio() ? Percent(one.demand_ratio()) : "-"});
+  }
+  return table.Draw(style);
+}
+
 class PartitionsView : public View {
+  Flags flags() override {
+    return {
+        {"--demand", "", "The GPUs that eligible jobs ask for, against what each has", &demand_}};
+  }
+
   absl::StatusOr<Screen> Draw(Client& client, const Style& style) const override {
     ASSIGN_OR_RETURN(const auto reply,
                      client.Call<v1::ListPartitionsResponse>(v1::ListPartitionsRequest()));
     if (output.json) return Screen::OfJson(reply);
+    if (demand_) return Screen{DemandTable(reply, style)};
     const bool narrow = style.width < 100;
     Table table({Elastic("PARTITION"), Fixed("STATE"), Number("NODES"), Number("IDLE_CPUS"),
                  Number("IDLE_MEM"), Number("IDLE_GPUS"),
@@ -32,6 +54,8 @@ class PartitionsView : public View {
     }
     return Screen{table.Draw(style)};
   }
+
+  bool demand_ = false;
 };
 
 }  // namespace

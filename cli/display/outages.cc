@@ -1,7 +1,11 @@
 #include "display/outages.h"
 
+#include <map>
+
 #include "base/shell.h"
+#include "base/text.h"
 #include "base/units.h"
+#include "terminal/table.h"
 
 namespace slurmlens::cli {
 
@@ -17,6 +21,26 @@ void AddOutages(const google::protobuf::RepeatedPtrField<v1::Outage>& outages, F
     facts.AddWrapped("Outage", fmt::format("{} {}{}{}", outage.state(), when,
                                            outage.has_reason() ? ": " : "", outage.reason()));
   }
+}
+
+Lines DescribeReasons(const v1::ListNodeReasonsResponse& reply, const Style& style) {
+  Table table({Elastic("REASON"), Fixed("USER"), Fixed("SINCE"), Number("NODES"), Number("GPUS"),
+               Note("NODELIST")});
+  for (const v1::NodeReason& one : reply.reasons()) {
+    table.Add({one.reason().empty() ? "-" : one.reason(),
+               one.users().empty() ? "-" : Join(one.users(), ","),
+               one.has_since() ? FormatLocalTime(one.since().seconds(), "%FT%T") : "-",
+               Count(one.node_count()), Count(one.gpus()), one.nodes()});
+  }
+  std::vector<std::string> counts;
+  for (const auto& [status, nodes] :
+       std::map(reply.nodes_by_status().begin(), reply.nodes_by_status().end()))
+    counts.push_back(fmt::format("{} {}", nodes, status));
+  Lines lines = reply.reasons().empty() ? Lines{"No node is down or drained."} : table.Draw(style);
+  if (!counts.empty())
+    AppendParagraph(
+        lines, Wrap({}, Plural(reply.node_count(), "node") + ": " + Join(counts, ", "), 0, style));
+  return lines;
 }
 
 Lines DescribeFailingNodes(const v1::ListFailingNodesResponse& reply, const Style& style) {

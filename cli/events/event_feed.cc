@@ -36,6 +36,19 @@ absl::Status EventFeed::SkipToNow() {
   return MoveTo(reply.cursor());
 }
 
+absl::Status EventFeed::SkipToLast(uint32_t count) {
+  v1::ListEventsRequest request = request_;
+  request.set_newest_first(true);
+  request.set_fields("cursor");
+  for (uint64_t left = uint64_t{count} + 1;;) {
+    request.set_page_size(std::min<uint64_t>(left, UINT32_MAX));
+    ASSIGN_OR_RETURN(const auto reply, client_.Call<v1::ListEventsResponse>(request));
+    if ((left -= reply.events_size()) == 0) return MoveTo(reply.cursor());
+    if (!reply.has_more()) return absl::OkStatus();
+    request.set_after(reply.cursor());
+  }
+}
+
 absl::Status EventFeed::CatchUp() {
   for (bool has_more = true; has_more;) {
     ASSIGN_OR_RETURN(const auto reply, client_.Call<v1::ListEventsResponse>(request_));

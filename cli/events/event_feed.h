@@ -22,6 +22,8 @@ class EventFeed {
 
   // Passes over the events that there are, without reading them.
   absl::Status SkipToNow();
+  // Passes over all but the last `count`.
+  absl::Status SkipToLast(uint32_t count);
   // Handles the events that there are.
   absl::Status CatchUp();
   // Handles new ones until something fails for good. It waits for a daemon that is away.

@@ -58,8 +58,10 @@ std::span<const Method> Methods() {
   static const Method kMethods[] = {
       Row<v1::ListNodesRequest, ListNodes>("ListNodes", "/v1/nodes"),
       Row<v1::GetNodeRequest, GetNode>("GetNode", "/v1/nodes/{name}"),
+      Row<v1::ListNodeReasonsRequest, ListNodeReasons>("ListNodeReasons", "/v1/node-reasons"),
       Row<v1::ListPartitionsRequest, ListPartitions>("ListPartitions", "/v1/partitions"),
       Row<v1::ListGpuModelsRequest, ListGpuModels>("ListGpuModels", "/v1/gpus"),
+      Row<v1::GetFreedGpusRequest, GetFreedGpus>("GetFreedGpus", "/v1/freed-gpus"),
       Row<v1::ListUsersRequest, ListUsers>("ListUsers", "/v1/users"),
       Row<v1::ListAccountsRequest, ListAccounts>("ListAccounts", "/v1/accounts"),
       Row<v1::ListJobsRequest, ListJobs>("ListJobs", "/v1/jobs"),

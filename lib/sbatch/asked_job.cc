@@ -132,6 +132,18 @@ std::vector<GivenOption> Combined(const AskedJob& job, std::span<const GivenOpti
   return InForce(all);
 }
 
+// Puts `time_limit_seconds` in the place of `time`.
+absl::Status ReadTimeField(v1::FindCapacityRequest& fields) {
+  const std::string time(Trim(fields.time()));
+  fields.clear_time();
+  if (time.empty()) return absl::OkStatus();
+  if (fields.time_limit_seconds() > 0)
+    return Invalid("time: give it or time_limit_seconds, not both");
+  const Option& option = *FindOption("time");
+  return option.read(time, fields) ? absl::OkStatus()
+                                   : Invalid("time: {} is not {}", Quoted(time), option.expected);
+}
+
 }  // namespace
 
 absl::StatusOr<AskedJob> ReadAskedJob(const v1::FindCapacityRequest& message,
@@ -173,6 +185,7 @@ absl::StatusOr<AskedJob> ReadAskedJob(const v1::FindCapacityRequest& message,
   fields.clear_script_name();
   fields.clear_variables();
   fields.clear_options();
+  RETURN_IF_ERROR(ReadTimeField(fields));
   if (!fields.memory().empty()) job.request.clear_all_memory();
   if (fields.nodes() > 0) job.request.clear_max_nodes();
   job.request.MergeFrom(fields);

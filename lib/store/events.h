@@ -40,4 +40,9 @@ struct EventBatch {
 // The next few after a position. With `users`, other users' jobs are passed over.
 EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users = {});
 
+// The last few before a position, the latest first. The next batch is before `through`. With
+// `kinds`, which has the BitOf each, other kinds are passed over too.
+EventBatch ReadEventsBefore(Connection& connection, int64_t before, const UserSelection& users,
+                            uint32_t kinds);
+
 }  // namespace slurmlens::store

@@ -13,7 +13,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from urllib.parse import urlencode
 
-from bench import estimates
+from bench import estimates, page
 from bench.generator import MORE_TITLES, SEPARATOR, Cluster, header, squeue_row
 from bench.load import Row, cpu_seconds, meanwhile, peak_megabytes, uncached_seconds
 from bench.refreshes import await_refresh, refresh_window
@@ -210,6 +210,7 @@ def rows(folder: Path) -> Iterator[Row]:
         yield Row("Peak memory that all of this adds", f"{peak - bare_peak:.0f} MB", f"`--history 0` {bare_peak:.0f} MB",
                   f"{peak / bare_peak:.2f}×", "≤ 50 MB", peak - bare_peak <= 50)  # fmt: skip
         bare.stop()
+        yield from page.rows_of_history(daemon)
         late = seconds_to_followers(slurm, daemon)
         yield Row("An event at the last of 1,000 followers", f"{late * 1e3:.0f} ms", "", "", "≤ 1 s", late <= 1)
     yield from estimates.of_refreshes(folder)

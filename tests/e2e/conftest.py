@@ -10,6 +10,7 @@ from harness.paths import FIXTURES
 from harness.process import is_sanitized
 from harness.sockets import Sockets
 from harness.unused import wait_indices
+from harness.usage_site import wait_measured
 
 
 def pytest_collection_modifyitems(items):
@@ -42,6 +43,19 @@ def limits_daemon(limits_site):
     """Like `replay`, for the site with limits."""
     with Daemon("--replay", limits_site.folder, "--interval", "1h") as daemon:
         yield daemon.wait_ready().wait_tried()
+
+
+@pytest.fixture
+def full_site(start_daemon, tmp_path):
+    """The site with limits, for one test."""
+    return start_daemon("--replay", LimitsSite(tmp_path / "site").folder, "--interval", "1h").wait_ready().wait_tried()
+
+
+@pytest.fixture(scope="module")
+def measured():
+    """The site that gathers what jobs use."""
+    with Daemon("--replay", FIXTURES / "usage", "--interval", "200ms") as daemon:
+        yield wait_measured(daemon)
 
 
 @pytest.fixture

@@ -1,4 +1,7 @@
-"""Headless Chromium, and a reverse proxy that puts a daemon behind a path prefix."""
+"""A headless browser, and a reverse proxy that puts a daemon behind a path prefix.
+
+It is Chromium. With SLURMLENS_BROWSER=firefox it is Firefox, and a test that needs Chromium's own protocol is skipped.
+"""
 
 import contextlib
 import http.server
@@ -6,14 +9,18 @@ import os
 import shutil
 import threading
 
+import pytest
 from selenium import webdriver
+from selenium.common import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.select import Select
 
 from harness.paths import ROOT
 from harness.waiting import wait_until
 
+IS_FIREFOX = os.environ.get("SLURMLENS_BROWSER") == "firefox"
 FLAGS = [
     "--headless=new",
     "--window-size=1400,1000",
@@ -40,24 +47,40 @@ class ServiceOfRoot(Service):
         return ["--bounding-set=-sys_nice", "--inh-caps=-sys_nice", self._program, *super().command_line_args()]
 
 
+def start_chromium():
+    options = webdriver.ChromeOptions()
+    for flag in FLAGS:
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    program = shutil.which("chromedriver")
+    assert program, "the page's tests need Debian's chromium-driver"
+    return webdriver.Chrome(service=ServiceOfRoot(program) if os.geteuid() == 0 else Service(program), options=options)
+
+
+def start_firefox():
+    options = webdriver.FirefoxOptions()
+    options.add_argument("--headless")
+    program = shutil.which("geckodriver")
+    assert program, "Firefox needs geckodriver on PATH"
+    return webdriver.Firefox(service=FirefoxService(program, log_path=os.devnull), options=options)
+
+
 class Browser:
     """For a `with` block. Elements are named by CSS selectors."""
 
     def __init__(self):
-        options = webdriver.ChromeOptions()
-        for flag in FLAGS:
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        program = shutil.which("chromedriver")
-        assert program, "the page's tests need Debian's chromium-driver"
-        service = ServiceOfRoot(program) if os.geteuid() == 0 else Service(program)
-        self.driver = webdriver.Chrome(service=service, options=options)
+        self.driver = start_firefox() if IS_FIREFOX else start_chromium()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self.driver.quit()
+
+    def cdp(self, command, **parameters):
+        if IS_FIREFOX:
+            pytest.skip("it needs Chromium's own protocol")
+        return self.driver.execute_cdp_cmd(command, parameters)
 
     def open(self, address, path="/"):
         self.driver.get(f"http://{address}{path}")
@@ -79,7 +102,13 @@ class Browser:
     def follow(self, selector, text):
         """Presses the link or button with this text."""
         script = "return [...document.querySelectorAll(arguments[0])].find(e => e.textContent === arguments[1])"
-        wait_until(lambda: self.run(script, f"{selector} :is(a, button)", text), f"{text!r} in {selector}").click()
+
+        def press():
+            found = self.run(script, f"{selector} :is(a, button)", text)
+            with contextlib.suppress(StaleElementReferenceException):  # The page may just have drawn it anew.
+                return found and found.click() is None
+
+        wait_until(press, f"{text!r} in {selector}")
         return self
 
     def choose(self, name, value):
@@ -96,13 +125,17 @@ class Browser:
     def wait_column(self, selector, title, wanted):
         wait_until(lambda: self.column(selector, title) == wanted, f"the column {title} to be {wanted}")
 
+    def as_shown(self, time):
+        style = "{year: 'numeric', month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit', timeZoneName: 'short'}"
+        return self.run(f"return new Date(arguments[0]).toLocaleString([], {style})", time)
+
     def requests(self):
         """The API's addresses that the page has had answers from, with the bytes that each took."""
         script = "return performance.getEntriesByType('resource').map(e => [e.name.split('/v1/')[1], e.transferSize])"
         return [(route, size) for route, size in self.run(script) if route]
 
     def clipboard(self):
-        self.driver.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
+        self.cdp("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
         return self.driver.execute_async_script("navigator.clipboard.readText().then(arguments[0])")
 
     def is_in_sight(self, selector):
@@ -143,11 +176,25 @@ class Browser:
 
     def fill(self, form, **fields):
         """Types into a form's inputs, and presses Enter."""
+        self.run("for (const details of document.querySelectorAll(arguments[0])) details.open = true", f"{form} details")
         for name, value in fields.items():
             field = self.find(f"{form} [name={name}]")
             field.clear()
             field.send_keys(value)
         field.send_keys(webdriver.Keys.ENTER)
+
+    def paste(self, selector, text):
+        self.run("arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input', {bubbles: true}))", self.find(selector), text)
+
+    def drop(self, name, content):
+        """Drops a file with these bytes on the page."""
+        script = """const dataTransfer = new DataTransfer();
+                    dataTransfer.items.add(new File([new Uint8Array(arguments[1])], arguments[0]));
+                    document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true, cancelable: true}))"""
+        self.run(script, name, list(content))
+
+    def value(self, name):
+        return self.run("return arguments[0].value", self.find(f"[name={name}]"))
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
@@ -156,16 +203,15 @@ class Browser:
         return self.driver.switch_to.active_element
 
     def emulate(self, scheme="light", width=1400, height=1000):
+        if IS_FIREFOX and scheme == "light":
+            return self.driver.set_window_size(width, height + 85)  # Its own bars.
         features = [{"name": "prefers-color-scheme", "value": scheme}]
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        self.driver.execute_cdp_cmd(
-            "Emulation.setDeviceMetricsOverride",
-            {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False},
-        )
+        self.cdp("Emulation.setEmulatedMedia", features=features)
+        self.cdp("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
 
     def complaints(self):
         """Exceptions and breaches of the Content-Security-Policy since the last call."""
-        log = self.driver.get_log("browser")
+        log = [] if IS_FIREFOX else self.driver.get_log("browser")
         return [entry["message"] for entry in log if entry["source"] != "network"]
 
 

@@ -6,7 +6,8 @@ from collections import defaultdict
 from harness.daemon import run_to_exit
 
 # Each of these must have one replacement, and no other the same.
-REPLACED = {"user": "user", "users": "user", "denied_users": "user", "owner": "user", "account": "account",
+REPLACED = {"user": "user", "users": "user", "denied_users": "user", "owner": "user", "reason_user": "user",
+            "account": "account",
             "accounts": "account", "denied_accounts": "account", "uid": "id", "reservation": "reservation",
             "work_dir": "path",
             "comment": "comment", "admin_comment": "comment"}  # fmt: skip

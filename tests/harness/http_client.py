@@ -34,6 +34,8 @@ ROUTES = {
     "ListUnusedGpus": "/v1/unused",
     "GetReport": "/v1/report",
     "ListFailingNodes": "/v1/failing-nodes",
+    "ListNodeReasons": "/v1/node-reasons",
+    "GetFreedGpus": "/v1/freed-gpus",
     "ListFairShares": "/v1/fairshare",
     "GetStatus": "/v1/status",
 }

@@ -27,6 +27,7 @@ export function h(selector, content, attributes = {}) {
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
   for (const [name, value] of Object.entries(attributes)) if (typeof value === "string") setAttribute(element, name, value);
+  if (element.hasAttribute("open")) element.dataset.opened = "";
   for (const node of toNodes(content)) element.append(node);
   return element;
 }
@@ -39,7 +40,8 @@ const identityOf = (node) =>
 function update(old, node) {
   if (old.isEqualNode(node)) return;
   if (!(old instanceof Element && node instanceof Element)) return void (old.nodeValue = node.nodeValue);
-  // Whether a `details` is open is the reader's choice.
+  // Whether a `details` is open is the reader's choice, until there is a new reason to open it.
+  if (node.hasAttribute("open") && !old.hasAttribute("data-opened")) old.setAttribute("open", "");
   for (const name of old.getAttributeNames()) if (name !== "open" && !node.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of node.attributes) if (name !== "open" && old.getAttribute(name) !== value) setAttribute(old, name, value);
   patch(old, [...node.childNodes]);

@@ -12,8 +12,13 @@ export const count = (value) => (value === undefined ? UNKNOWN : numbers.format(
 /** @param {number} value @param {string} noun */
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+const fewDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** Of GPU-hours. @param {number} value */
+export const hours = (value) => (value >= 100 ? count(Math.round(value)) : value > 0 && value < 0.001 ? "<0.001" : fewDigits.format(value));
+
 /** @param {number} ratio */
-export const percent = (ratio) => (ratio > 0 && ratio < 0.01 ? "<1%" : `${Math.round(100 * ratio)}%`);
+export const percent = (ratio) => (ratio > 0 && ratio < 0.01 ? "<1%" : `${count(Math.round(100 * ratio))}%`);
 
 /** @param {number} [value] */
 export function bytes(value) {

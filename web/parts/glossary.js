@@ -15,6 +15,8 @@ const MEANINGS = {
   oversubscription: "The job shares its CPUs with other jobs",
   QOS: "Quality of service: a set of limits and a priority that a job is submitted under",
   unused: "A held GPU that stayed below the site's threshold for the whole window",
+  busy: "Over a whole run, a GPU is unused if it never reached the site's threshold, low if its mean was below 20%, and else busy",
+  unobserved: "The daemon was not running, or could not read the nodes",
   unmeasured: "A held GPU that counts neither as used nor as unused, such as a young job's. The job's page says why.",
 };
 

@@ -1,5 +1,7 @@
-// The seven states of a GPU, as bars, cells and words.
+// The seven states of a GPU.
 
+import { addressOf } from "../state/address.js";
+import { bar, inWords, legend } from "./bars.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 
@@ -13,26 +15,22 @@ const MEANINGS = {
   powered_down: "On a node that power saving has turned off",
   unavailable: "On a node or in a partition that takes no job",
 };
-const STATES = /** @type {GpuState[]} */ (Object.keys(MEANINGS));
+export const GPU_STATES = /** @type {GpuState[]} */ (Object.keys(MEANINGS));
 
-/** @param {GpuState} state */
-const nameOf = (state) => state.replace("_", " ");
-
-/** "4 idle, 4 allocated" @param {GpuCounts} gpus */
-export const inWords = (gpus) =>
-  STATES.filter((state) => gpus[state]).map((state) => `${count(gpus[state])} ${nameOf(state)}`).join(", ");
+/** @param {GpuCounts} [gpus] @param {string} [partition] @returns {Part[]} */
+const partsOf = (gpus, partition) => GPU_STATES.map((key) => ({
+  key, label: key.replace("_", " "), value: gpus?.[key] ?? 0, text: gpus ? count(gpus[key]) : "", meaning: MEANINGS[key],
+  href: addressOf("nodes", "", { partition, gpu_state: key }),
+}));
 
 /** @param {GpuCounts} gpus */
-export function bar(gpus) {
-  const parts = STATES.filter((state) => gpus[state]).map((state) => h(`i.${state}`, "", { style: `flex-grow: ${gpus[state]}` }));
-  return h("div.bar", parts, { role: "img", "aria-label": inWords(gpus), title: inWords(gpus) });
-}
+export const statesInWords = (gpus) => inWords(partsOf(gpus));
+
+/** @param {GpuCounts} gpus */
+export const gpuBar = (gpus) => bar(partsOf(gpus), gpus.total);
+
+/** Each state with its meaning. A count leads to the nodes with such GPUs. @param {GpuCounts} [gpus] @param {string} [partition] */
+export const gpuLegend = (gpus, partition) => legend(partsOf(gpus, partition));
 
 /** One for each GPU. @param {GpuCounts} gpus */
-export const cells = (gpus) => STATES.map((state) => Array.from({ length: Math.min(gpus[state], 64) }, () => h(`i.cell.${state}`)));
-
-/** Each state with its meaning, and with its count if there are counts. @param {GpuCounts} [gpus] */
-export const legend = (gpus) => h("ul.legend", STATES.map((state) => h("li", [
-  h("span", [h(`i.cell.${state}`), gpus && h("strong", `${count(gpus[state])} `), nameOf(state)]),
-  h("small", MEANINGS[state]),
-])));
+export const cells = (gpus) => GPU_STATES.map((state) => Array.from({ length: Math.min(gpus[state], 64) }, () => h(`i.cell.${state}`)));

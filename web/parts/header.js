@@ -8,7 +8,7 @@ import { askPartitions } from "./partitions.js";
 import { mainSources, session } from "../state/session.js";
 import { account, signInForm } from "../views/sign_in.js";
 
-const MENU = { "": "Overview", nodes: "Nodes", jobs: "Jobs", fit: "Find GPUs", history: "History", unused: "Unused GPUs" };
+const MENU = { "": "Overview", nodes: "Nodes", jobs: "Jobs", fit: "Find GPUs", history: "History", events: "Events", report: "Report", unused: "Unused GPUs" };
 
 function partitionChoice() {
   /** @type {[string, string][]} */
@@ -34,29 +34,33 @@ export function showHeader() {
   show(byId("versions"), status && [`slurmlens ${status.version}`, status.slurm_version && `, Slurm ${status.slurm_version}`]);
 }
 
-/** @param {Source} source */
-function problemWith({ name, stale, withdrawn, last_success_time, error }) {
+/** @param {Source} source @param {string[]} warnings One of them may give the cause already. */
+function problemWith({ name, stale, withdrawn, last_success_time, error }, warnings) {
   const problem = !last_success_time ? "has not been read yet" : withdrawn ? "is too old to show" : stale && "is stale";
-  return problem && h("p", [h("strong", `The data on ${name} ${problem}.`), error && ` ${error}`]);
+  return problem && h("p", [h("strong", `The data on ${name} ${problem}.`), error && !warnings.some((one) => one.includes(error)) && ` ${error}`]);
 }
 
-function banner() {
-  const { failure } = session;
-  if (!failure) return mainSources().map(problemWith);
-  const refuses = failure.status === 401 || failure.status === 403;
-  return h("p", refuses
-    ? [h("strong", "You are not signed in."), ` The daemon says: ${failure.message}.`]
-    : [h("strong", "The daemon is unreachable."), ` Any figures below are old. Cause: ${failure.message}.`]);
+/** @param {string[]} warnings */
+function banner(warnings) {
+  const { failure, wasSignedOut } = session;
+  const signedOut = wasSignedOut && h("p", [h("strong", "You have been signed out."), " The daemon no longer takes your token."]);
+  if (!failure) return [signedOut, mainSources().map((source) => problemWith(source, warnings))];
+  if (failure.isRefusal) return signedOut || h("p", [h("strong", "You are not signed in."), ` The daemon says: ${failure.message}.`]);
+  return h("p", [h("strong", "The daemon is unreachable."), ` Any figures below are old. Cause: ${failure.message}.`]);
 }
 
 /** They stay at the top of the window. @param {Reply[]} replies Those that the view shows. */
 export function showNotices(replies) {
   const warnings = [...new Set(replies.flatMap(({ snapshot }) => snapshot.warnings.map(({ message }) => message)))];
-  show(byId("banner"), banner());
+  show(byId("banner"), banner(warnings));
   show(byId("warnings"), warnings.length > 0 && h("details", [
     h("summary", plural(warnings.length, "warning")),
     h("ul", warnings.map((message) => h("li", message))),
   ], { open: "" }));
-  // What gets the focus is not to be scrolled behind them.
-  document.documentElement.style.setProperty("--notices", `${byId("notices").offsetHeight}px`);
+}
+
+/** A node's panel, and what gets the focus, keep clear of the notices by their height. */
+export function startNotices() {
+  const notices = byId("notices");
+  new ResizeObserver(() => document.documentElement.style.setProperty("--notices", `${notices.offsetHeight}px`)).observe(notices);
 }

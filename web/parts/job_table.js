@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { UNKNOWN, count, date, duration, percent, plural } from "./format.js";
-import { choice, field } from "./forms.js";
+import { choice, field, numberField } from "./forms.js";
 import { listedJobLink, nodeLinks, partitionLinks, sentence, userLink } from "./links.js";
 import { none } from "./parts.js";
 import { table } from "./tables.js";
@@ -19,6 +19,12 @@ export function gpusOf({ gpus, shards, gpu_models, array_tasks = 1, total_gpus }
   if (!gpus) return shards ? plural(shards, "shard") : count(gpus);
   const each = [count(gpus), h("span.muted", gpu_models.length > 0 && ` ${gpu_models.join(", ")}`)];
   return array_tasks > 1 ? [each, " each", h("small", `${count(total_gpus)} in all`)] : each;
+}
+
+/** Why it did not succeed. Slurm signals a job that is cancelled, so its signal says nothing. @param {Job} job @returns {Content} */
+export function outcomeOf({ state, cancelled_by, end_cause, exit_text }) {
+  if (state !== "CANCELLED") return end_cause ?? exit_text;
+  return cancelled_by ? ["cancelled by ", userLink(cancelled_by)] : `cancelled${end_cause ? ` ${end_cause}` : ""}; by whom is not known`;
 }
 
 /** A long list is cut after a whole item. @param {string} tasks */
@@ -39,12 +45,13 @@ export const COLUMNS = {
   name: { title: "Name", fields: "name", order: "name", cell: ({ name }) => h("bdi", name) },
   user: { title: "User", fields: "user", order: "user", cell: ({ user }) => userLink(user) },
   partition: { title: "Partition", fields: "partitions", order: "partition", cell: ({ partitions }) => partitionLinks(partitions) },
-  state: { title: "State", fields: "phase,state,exit_text", order: "state", cell: (job) => [badge(job), job.exit_text && h("small", job.exit_text)] },
+  state: { title: "State", fields: "phase,state,exit_text,end_cause,cancelled_by", order: "state", cell: (job) => [badge(job), outcomeOf(job) && h("small", outcomeOf(job))] },
   gpus: { title: "GPUs", fields: GPU_FIELDS, order: "-gpus", cell: gpusOf },
   use: { title: "GPU use", fields: "gpu_usage", cell: ({ gpu_usage }) => useOf(gpu_usage) },
   time: { title: "Run time", fields: "phase,run_seconds", order: "-run_time", cell: (job) => (job.phase === "PENDING" ? "" : h("span.whole", duration(job.run_seconds))) },
   submitted: { title: "Submitted", fields: "submit_time", order: "-submit_time", cell: ({ submit_time }) => date(submit_time) ?? UNKNOWN },
   ended: { title: "Ended", fields: "end_time", order: "end_time", cell: ({ end_time }) => date(end_time) ?? UNKNOWN },
+  log: { title: "Log", fields: "stderr_path,start_time", cell: ({ stderr_path, start_time }) => start_time && stderr_path && h("small.path", h("bdi", stderr_path)) },
   nodes: { title: "Nodes", fields: "nodes", cell: ({ nodes }) => nodeLinks(nodes) },
   place: {
     title: "Where, or why it waits",
@@ -53,6 +60,9 @@ export const COLUMNS = {
     cell: (job) => (job.phase === "PENDING" ? h("span.muted", sentence(job.explanation ?? job.reason, job.mentions)) : nodeLinks(job.nodes)),
   },
 };
+
+/** For a list that the daemon gives in one order. @param {Column<Job>[]} columns */
+export const unsortable = (columns) => columns.map((column) => (column.order ? { ...column, order: undefined } : column));
 
 /** What to ask of the API for a table. @param {Column<Job>[]} columns */
 export const fieldsOf = (columns) => ["id,raw_id", ...columns.map(({ fields }) => fields)].join();
@@ -71,7 +81,7 @@ export function jobTable(columns, { jobs, total_size }, page) {
   ];
 }
 
-export const gpuFilter = () => field("GPUs, at least", "min_gpus", { type: "number", min: "0" });
+export const gpuFilter = () => numberField("GPUs, at least", "min_gpus");
 
 /** The same orders as the columns' titles give, which a narrow screen lacks. @param {string} byDefault */
 export const orderChoice = (byDefault) => choice("Order", "order", [

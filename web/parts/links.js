@@ -34,6 +34,12 @@ export function nodeLinks(names, most = 3) {
   return [joined(names.slice(0, most).map(nodeLink)), " and ", q.length < 4000 ? link(addressOf("nodes", "", { q }), rest) : rest];
 }
 
+/** The address of the jobs that wait for GPUs. @param {Query} filter */
+export const waitingJobs = (filter) => addressOf("jobs", "", { ...filter, phase: "pending", min_gpus: "1" });
+
+/** A count that leads to what it counts, unless that is nothing. @param {number | undefined} value @param {string} href */
+export const countLink = (value, href) => (value ? link(href, count(value)) : count(value));
+
 /** @type {Record<string, ((name: string) => Content) | undefined>} */
 const LINKS = { job: jobLink, node: nodeLink, partition: partitionLink, user: userLink };
 

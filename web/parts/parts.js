@@ -2,6 +2,7 @@
 
 import { h, onPress } from "./dom.js";
 import { duration } from "./format.js";
+import { inFormWords } from "./forms.js";
 import { howToSignIn } from "../views/sign_in.js";
 
 /** @param {string} id @param {Content} title @param {Content} content @param {boolean} [isHalf] */
@@ -30,8 +31,14 @@ export function loading(began, what) {
   ]);
 }
 
+/** The errors that the drawing under way has shown. @type {Set<string>} */
+const said = new Set();
+
+/** Call it before each drawing. */
+export const forgetErrorsSaid = () => said.clear();
+
 /**
- * The view of a query's answer, or else that it is on its way, hidden or has failed.
+ * The view of a query's answer, or else that it is on its way, hidden or has failed. A drawing gives each cause once.
  * @template T
  * @param {import("../state/queries.js").ApiQuery<T>} apiQuery
  * @param {string} subject A plural: "jobs".
@@ -40,8 +47,16 @@ export function loading(began, what) {
 export function answer({ reply, error, began }, subject, view) {
   if (reply) return view(reply);
   if (!error) return loading(began, `Loading ${subject}`);
-  if (error.status !== 401 && error.status !== 403) return h("p.error", `No answer: ${error.message}`);
-  return h("div.private", [h("p", [h("strong", `The ${subject} are hidden from you. `), howToSignIn()]), none(`The daemon says: ${error.message}.`)]);
+  const isNew = !said.has(error.message);
+  said.add(error.message);
+  if (error.isRefusal) {
+    return h("div.private", [
+      h("p", [h("strong", `The ${subject} are hidden from you. `), isNew && howToSignIn()]),
+      isNew && none(`The daemon says: ${error.message}.`),
+    ]);
+  }
+  if (!isNew) return h("p.error", "No answer, for the same reason.");
+  return h("p.error", [error.status !== 400 && "No answer: ", inFormWords(error.message)], { role: "alert" });
 }
 
 /** The command that was copied last, and how that went. */

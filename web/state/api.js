@@ -12,6 +12,15 @@ export class ApiError extends Error {
     super(message);
     this.status = status;
   }
+
+  get isRefusal() {
+    return this.status === 401 || this.status === 403;
+  }
+
+  /** The same request may succeed later. */
+  get mayPass() {
+    return this.status === 0 || this.status >= 429;
+  }
 }
 
 export const hasToken = () => sessionStorage.getItem(TOKEN_KEY) !== null;

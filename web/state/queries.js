@@ -26,25 +26,25 @@ export class ApiQuery {
     this.options = options;
   }
 
-  async send() {
+  /** @param {Query} [once] Further parameters. */
+  async send(once) {
+    this.request?.abort();
     const request = (this.request = new AbortController());
-    this.version = versionFor(this.options);
-    try {
-      this.reply = await get(this.route, { ...this.parameters, ...this.options.more?.() }, { signal: request.signal });
-      this.error = undefined;
-    } catch (error) {
-      this.error = /** @type {ApiError} */ (error);
-      // While the daemon is away, the banner says that the figures are old.
-      if (this.error.status !== 0) this.reply = undefined;
-    }
+    [this.version, this.began] = [versionFor(this.options), Date.now()];
+    /** @type {T | ApiError} */
+    const outcome = await get(this.route, { ...this.parameters, ...this.options.more?.(), ...once }, { signal: request.signal }).catch((error) => error);
+    if (request.signal.aborted) return;
     this.request = undefined;
-    if (!request.signal.aborted) onAnswer();
+    this.error = outcome instanceof ApiError ? outcome : undefined;
+    if (!(outcome instanceof ApiError)) this.reply = outcome;
+    // While the daemon is away, the banner says that the figures are old.
+    else if (outcome.status !== 0) this.reply = undefined;
+    onAnswer();
   }
 
   isDue() {
-    if (this.request || this.options.isSettled?.(this)) return false;
-    const mayPass = this.error !== undefined && (this.error.status === 0 || this.error.status >= 429);
-    return mayPass || this.version !== versionFor(this.options);
+    if (this.request) return false;
+    return this.error?.mayPass || (!this.options.isSettled?.(this.reply) && this.version !== versionFor(this.options));
   }
 }
 
@@ -86,6 +86,11 @@ export function whileAsking(draw) {
 export function refresh(latest) {
   sources = latest;
   for (const apiQuery of apiQueries.values()) if (apiQuery.isDue()) apiQuery.send();
+}
+
+/** Sends the queries of these routes now. Their answers stay until the next come. @param {string} start @param {Query} once */
+export function askAgain(start, once) {
+  for (const apiQuery of apiQueries.values()) if (apiQuery.route.startsWith(start)) apiQuery.send(once);
 }
 
 /** Drops every answer, as when the caller has changed. */

@@ -1,11 +1,12 @@
 // What held GPUs do: for one job, and the list of those that do nothing.
 
+import { changed } from "../state/address.js";
 import { facts, h, joined } from "../parts/dom.js";
 import { ago, bytes, count, duration, percent, plural } from "../parts/format.js";
-import { field, filters } from "../parts/forms.js";
+import { choice, field, filters } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
-import { COLUMNS, fieldsOf, jobTable } from "../parts/job_table.js";
-import { nodeLink, nodeLinks, userLink } from "../parts/links.js";
+import { COLUMNS, fieldsOf, jobTable, unsortable } from "../parts/job_table.js";
+import { countLink, nodeLink, nodeLinks, userLink } from "../parts/links.js";
 import { answer, figure, meter, none, section, viewTitle } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
 import { measuresGpus, session } from "../state/session.js";
@@ -34,8 +35,8 @@ export function gpuUse(usage) {
 /** @param {UnusedReply} reply */
 const totals = ({ unused_gpus, measured_gpus, unmeasured_gpus, unused_below, window_seconds, snapshot }) => [
   h("div.figures", [
-    measured_gpus ? figure(count(unused_gpus), `of ${plural(measured_gpus, "measured GPU")} unused`) : figure("No", "held GPU is measured"),
-    figure(count(unmeasured_gpus), "unmeasured"),
+    measured_gpus ? figure(countLink(unused_gpus, changed({ unmeasured: "" })), `of ${plural(measured_gpus, "measured GPU")} unused`) : figure("No", "held GPU is measured"),
+    figure(countLink(unmeasured_gpus, changed({ unmeasured: "true" })), "unmeasured"),
   ]),
   none(`A held GPU is unused if it stayed below ${+(100 * unused_below).toFixed(2)}% for ${duration(window_seconds)}.`),
   snapshot.stale && snapshot.collected_at && h("p.verdict", `These figures are stale: they were read ${ago(snapshot.collected_at)}.`),
@@ -50,38 +51,41 @@ function byUser({ users }) {
       { title: "Unused share", isWide: true, cell: (user) => meter(user.unused_gpus / user.measured_gpus, percent(user.unused_gpus / user.measured_gpus), true) },
       { title: "Unused", isNumber: true, cell: ({ unused_gpus }) => h("strong", count(unused_gpus)) },
       { title: "Measured", isNumber: true, cell: ({ measured_gpus }) => count(measured_gpus) },
-      { title: "Jobs", isNumber: true, cell: ({ jobs }) => count(jobs) },
+      { title: "Jobs", isNumber: true, cell: ({ name, jobs }) => countLink(jobs, changed({ user: name })) },
     ], page.slice(users), ({ name }) => name),
     page.links(users.length, "user"),
   ]);
 }
 
 const { id, name, user, partition, gpus, use, time } = COLUMNS;
+const OF_EACH_JOB = [id, name, user, partition, gpus, use, time];
 /** @type {Column<Job>} */
 const where = { title: "Unused", fields: "gpu_usage,nodes", isWide: true, cell: ({ gpu_usage, nodes }) => (gpu_usage?.unused_by_node.length ? unusedByNode(gpu_usage) : nodeLinks(nodes)) };
-const JOB_COLUMNS = [id, name, user, partition, gpus, use, time, where].map((column) => ({ ...column, order: undefined }));
-
-/** @param {UnusedReply} reply @param {Page} page */
-function byJob(reply, page) {
-  return reply.total_size > 0 && section("unused-jobs", "By job", jobTable(JOB_COLUMNS, reply, page));
-}
+/** @type {Column<Job>} */
+const why = {
+  title: "Unmeasured", fields: "gpu_usage", isWide: true,
+  cell: ({ gpu_usage }) => gpu_usage && `${plural(gpu_usage.unmeasured_gpus, "GPU")}: ${gpu_usage.unmeasured_explanation}`,
+};
 
 /** @type {View} */
-export function unused({ query: { user, account, partition } }) {
+export function unused({ query: { user, account, partition, unmeasured } }) {
   const title = viewTitle(partition ? `Unused GPUs in ${partition}` : "Unused GPUs");
   if (session.status && !measuresGpus()) {
     return [title, h("section", none("This daemon does not measure what GPUs do. An admin can turn that on with gpu-usage-url."), { id: "unused" })];
   }
-  const page = new Page(50);
+  const [page, columns] = [new Page(50), unsortable([...OF_EACH_JOB, unmeasured ? why : where])];
   /** @type {import("../state/queries.js").ApiQuery<UnusedReply>} */
-  const apiQuery = ask("unused", { user, account, partition, fields: fieldsOf(JOB_COLUMNS), ...page.parameters });
+  const apiQuery = ask("unused", { user, account, partition, unmeasured, fields: fieldsOf(columns), ...page.parameters });
   return [
     title,
     h("section", [
-      filters("unused-form", "Unused GPUs", [field("User", "user"), field("Account", "account")]),
+      filters("unused-form", "Unused GPUs", [field("User", "user"), field("Account", "account"), choice("List", "unmeasured", [["", "unused GPUs"], ["true", "unmeasured GPUs"]])]),
       answer(apiQuery, "jobs", totals),
     ], { id: "unused" }),
-    apiQuery.reply && [byUser(apiQuery.reply), byJob(apiQuery.reply, page)],
+    apiQuery.reply && [
+      !unmeasured && byUser(apiQuery.reply),
+      section("unused-jobs", unmeasured ? "Jobs with unmeasured GPUs" : "By job", jobTable(columns, apiQuery.reply, page)),
+    ],
     glossary("unused", "unmeasured"),
   ];
 }

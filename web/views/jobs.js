@@ -1,27 +1,42 @@
 // The queue, and the jobs that have finished.
 
+import { addressOf } from "../state/address.js";
 import { h } from "../parts/dom.js";
 import { date } from "../parts/format.js";
 import { choice, field, filters, searchField } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
-import { COLUMNS, fieldsOf, gpuFilter, jobFilters, jobTable, linkedFilters, orderChoice } from "../parts/job_table.js";
-import { jobLink } from "../parts/links.js";
-import { answer, none, viewTitle } from "../parts/parts.js";
+import { COLUMNS, fieldsOf, gpuFilter, jobFilters, jobTable, linkedFilters, orderChoice, unsortable } from "../parts/job_table.js";
+import { jobLink, link } from "../parts/links.js";
+import { answer, none, section, viewTitle } from "../parts/parts.js";
+import { RECENT_PERIODS, timeOf } from "../parts/periods.js";
 import { ask } from "../state/queries.js";
-import { Page } from "../parts/tables.js";
+import { Page, table } from "../parts/tables.js";
 
 const PAGE_SIZE = 50;
-const { id, name, user, partition, state, gpus, use, time, ended, nodes, place } = COLUMNS;
+const { id, name, user, partition, state, gpus, use, time, ended, nodes, log, place } = COLUMNS;
 const OF_QUEUE = [id, name, user, partition, state, gpus, use, time, place];
-const OF_HISTORY = [id, name, user, partition, state, gpus, time, ended, nodes];
+const OF_HISTORY = [id, name, user, partition, state, gpus, time, ended, nodes, log];
 
 /** The lists lack a job that is very new or long gone, and its own view looks it up. @param {string} [q] */
 const wayToJob = (q = "") => /^\d+([_+]\d+)?$/.test(q) && h("p", jobLink(q, `Open job ${q}`));
+
+/** The job that a search misses may just have ended. @param {Query} query */
+function justEnded({ q, user, account, partition, node, min_gpus }) {
+  const filter = { q, user, account, partition, node, min_gpus };
+  /** @type {import("../state/queries.js").ApiQuery<HistoryReply>} */
+  const apiQuery = ask("history", { ...jobFilters(filter), fields: fieldsOf(OF_HISTORY), page_size: "10", skip: "0" }, { more: () => ({ since: timeOf("1d") }) });
+  return section("ended", "Ended in the last day", [
+    answer(apiQuery, "finished jobs", ({ jobs }) => (jobs.length ? table(unsortable(OF_HISTORY), jobs, ({ raw_id }) => raw_id) : none("None of those matches either."))),
+    h("p", link(addressOf("history", "", filter), "Search the whole history")),
+  ]);
+}
 
 /** @type {View} */
 export function jobs({ query }) {
   const page = new Page(PAGE_SIZE);
   const phase = query.phase === "all" ? "" : query.phase ?? (query.state ? "" : "running,pending,suspended,unknown");
+  /** @type {import("../state/queries.js").ApiQuery<JobsReply>} */
+  const apiQuery = ask("jobs", { ...jobFilters(query), phase, state: query.state, fields: fieldsOf(OF_QUEUE), ...page.parameters });
   return [
     viewTitle(query.partition ? `Jobs in ${query.partition}` : "Jobs"),
     h("section", [
@@ -36,17 +51,11 @@ export function jobs({ query }) {
         orderChoice("oldest first"),
       ]),
       wayToJob(query.q),
-      answer(ask("jobs", { ...jobFilters(query), phase, state: query.state, fields: fieldsOf(OF_QUEUE), ...page.parameters }), "jobs",
-        (reply) => jobTable(OF_QUEUE, reply, page)),
+      answer(apiQuery, "jobs", (reply) => jobTable(OF_QUEUE, reply, page)),
     ], { id: "jobs" }),
+    query.q && apiQuery.reply?.total_size === 0 && justEnded(query),
     glossary("pending", "eligible", "suspended", "array", "QOS"),
   ];
-}
-
-/** "6h" or "2d" counts back from when the query is sent. @param {string} [since] */
-function timeOf(since) {
-  const [, amount, unit] = since?.match(/^(\d{1,4})([hd])$/) ?? [];
-  return amount ? new Date(Date.now() - Number(amount) * (unit === "d" ? 24 : 1) * 3600_000).toISOString() : since;
 }
 
 /** @param {HistoryReply} reply */
@@ -66,7 +75,7 @@ export function finishedJobs({ query }) {
         field("User", "user"),
         linkedFilters(query),
         choice("Outcome", "phase", [["", "any"], ["succeeded", "succeeded"], ["failed", "failed"], ["cancelled", "cancelled"]]),
-        choice("Ended", "since", [["", "at any time"], ["1h", "in the last hour"], ["6h", "in the last 6 hours"], ["1d", "in the last day"], ["7d", "in the last week"]]),
+        choice("Ended", "since", RECENT_PERIODS),
         gpuFilter(),
         orderChoice("last ended first"),
       ]),

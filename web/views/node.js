@@ -3,7 +3,7 @@
 import { addressOf, here } from "../state/address.js";
 import { facts, h, joined } from "../parts/dom.js";
 import { bytes, count, date, plural } from "../parts/format.js";
-import { bar, inWords } from "../parts/gpu_states.js";
+import { gpuBar, statesInWords } from "../parts/gpu_states.js";
 import { GPU_FIELDS, badge, gpusOf } from "../parts/job_table.js";
 import { jobLink, link, partitionLinks, userLink } from "../parts/links.js";
 import { answer, none } from "../parts/parts.js";
@@ -21,7 +21,7 @@ export function stateOf({ state, flags, outage, partition_state }) {
 }
 
 /** @param {ClusterNode} node */
-export const gpusInWords = (node) => node.gpu_models.map(({ model, gpus }) => `${model}: ${inWords(gpus)}`).join("; ");
+export const gpusInWords = (node) => node.gpu_models.map(({ model, gpus }) => `${model}: ${statesInWords(gpus)}`).join("; ");
 
 /** @param {ReservationsReply} reply @param {string} node */
 function reservationsOf({ reservations }, node) {
@@ -32,11 +32,12 @@ function reservationsOf({ reservations }, node) {
 /** @param {ClusterNode} node */
 function details(node) {
   return [
-    node.gpus.total > 0 && bar(node.gpus),
+    node.gpus.total > 0 && gpuBar(node.gpus),
     facts({
       State: stateOf(node),
       Reason: node.reason && h("bdi", node.reason),
       Since: date(node.reason_time),
+      "Set by": node.reason_user && h("bdi", node.reason_user),
       GPUs: gpusInWords(node),
       "Idle CPUs": `${count(node.cpus.idle)} of ${count(node.cpus.total)}`,
       "Idle memory": `${bytes(node.memory.idle_bytes)} of ${bytes(node.memory.total_bytes)}`,
@@ -44,6 +45,11 @@ function details(node) {
       Features: node.features.join(", "),
       Reservations: answer(askReservations(), "reservations", (reply) => reservationsOf(reply, node.name)),
     }),
+    node.outages.length > 0 && [h("h4", "Outages"), h("div.outages", table([
+      { title: "From", cell: ({ start_time }) => date(start_time) },
+      { title: "Until", cell: ({ end_time }) => date(end_time) ?? "now" },
+      { title: "Why", cell: ({ state, reason }) => [state, h("small", h("bdi", reason))] },
+    ], node.outages.toReversed(), ({ start_time, state }) => `${start_time} ${state}`))],
   ];
 }
 
@@ -69,17 +75,29 @@ export function nodePanel({ name, query }) {
   return h("div.panel", [
     h("div.heading", [h("h3", `Node ${name}`, { id: "node-title" }), h("a.button", "Close", { href: addressOf("nodes", "", query) })]),
     answer(node, "nodes", (reply) => details(reply.node)),
-    node.error?.status !== 404 && [
+    !node.error && [
       h("h4", "Jobs"),
       answer(jobs, "jobs", (reply) => jobsOn(reply, name)),
-      h("p", link(addressOf("history", "", { node: name }), "Jobs that finished on it")),
+      h("p.actions", [
+        link(addressOf("history", "", { node: name }), "Jobs that finished on it"),
+        link(addressOf("events", "", { nodes: name }), "Its events"),
+      ]),
     ],
   ], { id: "node", role: "dialog", "aria-labelledby": "node-title", tabindex: "-1" });
 }
 
+/** The panel covers part of the page, so Tab goes round within it. @param {HTMLElement} panel @param {KeyboardEvent} event */
+function tabWithin(panel, event) {
+  const controls = [...panel.querySelectorAll(/** @type {"a"} */ ("a, button"))];
+  const at = controls.findIndex((control) => control === document.activeElement);
+  event.preventDefault();
+  controls.at(event.shiftKey ? Math.max(at, 0) - 1 : (at + 1) % controls.length)?.focus();
+}
+
 export function startNode() {
-  document.addEventListener("keydown", ({ key }) => {
-    const { view, name, query } = here();
-    if (key === "Escape" && view === "nodes" && name) location.hash = addressOf("nodes", "", query);
+  document.addEventListener("keydown", (event) => {
+    const panel = document.getElementById("node");
+    if (panel && event.key === "Escape") location.hash = addressOf("nodes", "", here().query);
+    if (panel && event.key === "Tab") tabWithin(panel, event);
   });
 }

@@ -3,16 +3,18 @@
 import { addressOf } from "../state/address.js";
 import { byId, h } from "../parts/dom.js";
 import { bytes, plural } from "../parts/format.js";
-import { choice, field, filters, searchField } from "../parts/forms.js";
+import { choice, field, filters, numberField, searchField } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
-import { cells, legend } from "../parts/gpu_states.js";
+import { GPU_STATES, cells, gpuLegend } from "../parts/gpu_states.js";
+import { NODE_STATUSES } from "./health.js";
+import { modelChoice } from "../parts/models.js";
 import { gpusInWords, nodePanel, stateOf } from "./node.js";
 import { closedNotice } from "../parts/partitions.js";
 import { answer, none, viewTitle } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
 import { Page } from "../parts/tables.js";
 
-const FIELDS_OF_TILE = "name,available,state,flags,outage,partition_state,cpus,memory,gpus,gpu_models";
+const FIELDS_OF_TILE = "name,available,state,flags,outage,partition_state,reason,cpus,memory,gpus,gpu_models";
 
 /** The name of the one node that Tab stops at. Arrow keys reach the others. */
 let cursor = "";
@@ -26,6 +28,7 @@ function tile(node, address, isTabStop) {
       ? h("span.cells", node.gpu_models.map(({ gpus }) => cells(gpus)), { role: "img", "aria-label": gpusInWords(node), title: gpusInWords(node) })
       : h("small", "no GPUs"),
     h("small", note),
+    !node.available && node.reason && h("small", h("bdi", node.reason)),
   ], {
     href: addressOf("nodes", node.name, address.query), "data-node": node.name, tabindex: isTabStop ? "0" : "-1",
     "aria-current": node.name === address.name && "true",
@@ -42,13 +45,14 @@ function map({ nodes, total_size }, address, page) {
   ];
 }
 
+/** @param {string[]} words @returns {[string, string][]} */
+const anyOr = (words) => ["", ...words].map((word) => [word, word.replace("_", " ") || "any"]);
+
 /** @type {View} */
 export function nodes(address) {
-  const { partition, q, gpu_model, available, min_idle_gpus, order } = address.query;
+  const { partition, q, gpu_model, available, min_idle_gpus, status, reason, gpu_state, order } = address.query;
   const page = new Page(120);
-  const apiQuery = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, order, fields: FIELDS_OF_TILE, ...page.parameters });
-  /** @type {[string, string][]} */
-  const models = /** @type {GpusReply=} */ (ask("gpus").reply)?.models.map(({ model }) => [model, model]) ?? [];
+  const apiQuery = ask("nodes", { partition, q, gpu_model, available, min_idle_gpus, status, reason, gpu_state, order, fields: FIELDS_OF_TILE, ...page.parameters });
   return [
     viewTitle(partition ? `Nodes of ${partition}` : "Nodes"),
     closedNotice(),
@@ -56,15 +60,18 @@ export function nodes(address) {
     h("section", [
       filters("node-form", "Nodes", [
         searchField("Search", "Name, a[01-04], state or reason"),
-        choice("GPU model", "gpu_model", [["", "any"], ...models]),
-        field("Idle GPUs, at least", "min_idle_gpus", { type: "number", min: "0" }),
+        modelChoice(),
+        numberField("Idle GPUs, at least", "min_idle_gpus"),
+        choice("Status", "status", anyOr(NODE_STATUSES)),
+        choice("With GPUs that are", "gpu_state", anyOr(GPU_STATES)),
+        reason !== undefined && field("Reason", "reason"),
         choice("Takes jobs", "available", [["", "any"], ["true", "yes"], ["false", "no"]]),
         choice("Order", "order", [
           ["", "by name"], ["-idle_gpus", "most idle GPUs"], ["-idle_cpus", "most idle CPUs"], ["-idle_memory", "most idle memory"], ["state", "by state"],
         ]),
       ]),
       answer(apiQuery, "nodes", (reply) => map(reply, address, page)),
-      legend(),
+      gpuLegend(),
     ], { id: "nodes" }),
     glossary("mixed", "drained"),
   ];

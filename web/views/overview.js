@@ -4,8 +4,11 @@ import { addressOf } from "../state/address.js";
 import { h } from "../parts/dom.js";
 import { count, plural } from "../parts/format.js";
 import { glossary } from "../parts/glossary.js";
-import { bar, legend } from "../parts/gpu_states.js";
-import { link, partitionLink, userLink } from "../parts/links.js";
+import { filters } from "../parts/forms.js";
+import { gpuBar, gpuLegend } from "../parts/gpu_states.js";
+import { demand, health } from "./health.js";
+import { modelChoice } from "../parts/models.js";
+import { countLink, link, partitionLink, userLink, waitingJobs } from "../parts/links.js";
 import { askPartitions, closedNotice, isClosed } from "../parts/partitions.js";
 import { answer, figure, meter, none, section, viewTitle } from "../parts/parts.js";
 import { ask } from "../state/queries.js";
@@ -19,16 +22,16 @@ const idleOf = ({ idle, total }) => [h(idle ? "strong.free" : "span", count(idle
 /** Rounded down, so that 100% means all. 0.29 times 100 is a little under 29. @param {number} ratio */
 const wholePercent = (ratio) => `${Math.floor(100 * ratio + 1e-9)}%`;
 
-/** @param {GpusReply} reply */
-function summary({ gpus, usable_gpus, utilization_ratio }) {
+/** @param {GpusReply} reply @param {string} [partition] */
+function summary({ gpus, usable_gpus, utilization_ratio }, partition) {
   if (!gpus.total) return none("There are no GPUs here.");
   return [
     h("div.figures", [
       figure(h("span.free", count(gpus.idle)), `of ${plural(gpus.total, "GPU")} idle`),
       utilization_ratio !== undefined && figure(wholePercent(utilization_ratio), `in use: ${count(gpus.allocated)} of ${count(usable_gpus)} usable`),
     ]),
-    bar(gpus),
-    legend(gpus),
+    gpuBar(gpus),
+    gpuLegend(gpus, partition),
   ];
 }
 
@@ -37,7 +40,7 @@ function models({ models }, partition) {
   if (!models.length) return none("There are no GPUs here.");
   return table([
     { title: "Model", cell: ({ model }) => link(addressOf("nodes", "", { partition, gpu_model: model }), model) },
-    { title: "States", isWide: true, cell: ({ gpus }) => bar(gpus) },
+    { title: "States", isWide: true, cell: ({ gpus }) => gpuBar(gpus) },
     { title: "Idle", isNumber: true, cell: ({ gpus }) => idleOf(gpus) },
     { title: "Most idle on a node", isNumber: true, cell: ({ max_idle_on_node }) => count(max_idle_on_node) },
   ], models.toSorted((a, b) => b.gpus.total - a.gpus.total), ({ model }) => model);
@@ -60,10 +63,10 @@ function partitions({ partitions }, chosen) {
         title: "GPUs by model",
         isWide: true,
         cell: ({ gpu_models }) => (gpu_models.length
-          ? gpu_models.map(({ model, gpus }) => h("div.model", [h("span", model), bar(gpus), h("span.number", idleOf(gpus))]))
+          ? gpu_models.map(({ model, gpus }) => h("div.model", [h("span", model), gpuBar(gpus), h("span.number", idleOf(gpus))]))
           : h("span.muted", "no GPUs")),
       },
-      { title: "Pending GPUs", isNumber: true, cell: ({ pending_gpus }) => count(pending_gpus) },
+      { title: "Pending GPUs", isNumber: true, cell: ({ name, pending_gpus }) => countLink(pending_gpus, waitingJobs({ partition: name })) },
       { title: "Idle CPUs", isNumber: true, cell: ({ cpus }) => idleOf(cpus) },
     ], page.slice(shown), ({ name }) => name),
     page.links(shown.length, "partition"),
@@ -80,8 +83,8 @@ function nameOfRest({ snapshot, shards }, partition) {
 /** Its rows add up to the allocated GPUs. @param {UsersReply} reply @param {Page} page @param {number} [allocated] @param {string} [partition] */
 function users(reply, page, allocated = 0, partition) {
   const held = (/** @type {JobGpus} */ { running, suspended }) => running + suspended;
-  /** @type {{key: string, title: Content, held: number, gpus?: JobGpus}[]} */
-  const rows = reply.users.map(({ name, gpus }) => ({ key: `user ${name}`, title: userLink(name), held: held(gpus), gpus }));
+  /** @type {{key: string, title: Content, held: number, user?: string, gpus?: JobGpus}[]} */
+  const rows = reply.users.map(({ name, gpus }) => ({ key: `user ${name}`, title: userLink(name), held: held(gpus), user: name, gpus }));
   const more = reply.total_size - rows.length;
   const all = link(addressOf("", "", { partition, users_page: `${page.number + 1}` }), `${plural(more, "more user")}`);
   if (more > 0) rows.push({ key: "more", title: all, held: held(reply.gpus) - rows.reduce((sum, row) => sum + row.held, 0) });
@@ -92,13 +95,13 @@ function users(reply, page, allocated = 0, partition) {
     { title: "User", cell: ({ title }) => title },
     { title: "Share", isWide: true, cell: (row) => meter(row.held / total, `${count(row.held)} of ${plural(total, "allocated GPU")}`) },
     { title: "GPUs held", isNumber: true, cell: (row) => h("strong", count(row.held)) },
-    { title: "Pending", isNumber: true, cell: ({ gpus }) => gpus && count(gpus.pending) },
+    { title: "Pending", isNumber: true, cell: ({ user, gpus }) => gpus && countLink(gpus.pending, waitingJobs({ user, partition })) },
     { title: "Eligible", isNumber: true, cell: ({ gpus }) => gpus && count(gpus.pending_eligible) },
   ], rows, ({ key }) => key);
 }
 
 /** @type {View} */
-export function overview({ query: { partition } }) {
+export function overview({ query: { partition, gpu_model } }) {
   /** @type {import("../state/queries.js").ApiQuery<GpusReply>} */
   const gpus = ask("gpus", { partition });
   // Each further page makes the list longer, so that it goes on adding up.
@@ -106,14 +109,16 @@ export function overview({ query: { partition } }) {
   return [
     viewTitle(partition ? `Partition ${partition}` : "Overview"),
     closedNotice(),
-    section("summary", "GPUs", answer(gpus, "GPUs", summary)),
+    section("summary", "GPUs", answer(gpus, "GPUs", (reply) => summary(reply, partition))),
+    health(partition),
+    demand(partition),
     section("partitions", "By partition", answer(askPartitions(), "partitions", (reply) => partitions(reply, partition)), true),
     h("div.half.column", [
       section("models", "By model", answer(gpus, "GPUs", (reply) => models(reply, partition))),
       section("users", "Who holds them", answer(ask("users", { partition, page_size: `${page.size * page.number ** 2}` }), "users' figures",
         (reply) => users(reply, page, gpus.reply?.gpus.allocated, partition))),
     ]),
-    timeline(partition),
+    timeline({ partition, gpu_model }, filters("timeline-form", "When GPUs come free", modelChoice(partition))),
     reservations(),
     glossary("usable", "pending", "eligible"),
   ];

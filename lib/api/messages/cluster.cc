@@ -40,6 +40,15 @@ void FillResources(const usage::Resources& resources, Message& out) {
   }
 }
 
+void FillDemand(const usage::UsageTotals& jobs, const usage::Counts& gpus, v1::Partition& out) {
+  const uint64_t eligible = jobs.eligible_gpus;
+  out.set_pending_gpus(jobs.gpus.pending);
+  out.set_eligible_gpus(eligible);
+  out.set_missing_gpus(eligible - std::min(eligible, gpus[State::kIdle] + gpus[State::kPlanned]));
+  if (gpus.usable() > 0)
+    out.set_demand_ratio(static_cast<double>(eligible) / static_cast<double>(gpus.usable()));
+}
+
 }  // namespace
 
 void Fill(const usage::Counts& counts, v1::GpuCounts& out) {
@@ -55,7 +64,9 @@ void Fill(const Context& context, const usage::NodeUsage& usage, v1::Node& out,
   out.set_state(node.state);
   out.mutable_flags()->Add(node.flags.begin(), node.flags.end());
   out.set_available(usage.available());
+  out.mutable_status()->assign(StatusOf(usage));
   if (!node.reason.empty()) out.set_reason(node.reason);
+  if (!node.reason_user.empty()) out.set_reason_user(node.reason_user);
   if (const std::string_view outage = usage::OutageOf(node); !outage.empty()) {
     out.mutable_outage()->assign(outage);
     out.mutable_reason_class()->assign(usage::OutageClassOf(node.reason));
@@ -81,7 +92,8 @@ void Fill(const Context& context, const usage::PartitionUsage& usage, v1::Partit
   if (partition.is_default) out.set_is_default(*partition.is_default);
   if (partition.max_time_seconds) out.set_max_time_seconds(*partition.max_time_seconds);
   if (context.data->queue && context.visibility.shows_job_totals())
-    out.set_pending_gpus(context.data->queue->totals.In(partition.name).all.gpus.pending);
+    FillDemand(context.data->queue->totals.In(partition.name).all, usage.gpus, out);
+  out.set_usable_gpus(usage.gpus.usable());
   out.set_node_count(usage.nodes.size());
   FillResources(usage, out);
 }

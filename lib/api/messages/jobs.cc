@@ -11,8 +11,6 @@
 namespace slurmlens::api {
 namespace {
 
-constexpr size_t kMaxMembers = 1000;
-
 void FillReplica(const usage::Replica& replica, v1::Replica& out) {
   out.set_id(replica.id);
   out.set_job_id(ToString(replica.job));
@@ -49,6 +47,7 @@ void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job
                  const JobFields& fields) {
   const usage::Description& description = resolved.description;
   fields.Fill(context, description.job, resolved.observed.wall, out);
+  if (resolved.has_left_queue) out.set_has_left_queue(true);
   if (!description.is_array && out.has_total_gpus()) out.set_total_gpus(description.job.gpus);
   if (description.is_array) {
     out.set_array_tasks(description.job.tasks);
@@ -71,7 +70,7 @@ void FillSummary(const Context& context, const jobs::Resolved& resolved, v1::Job
 }
 
 void Fill(const Context& context, const jobs::Resolved& resolved, v1::Snapshot& snapshot,
-          v1::Job& out) {
+          v1::Job& out, const MemberPage& members) {
   const usage::Description& description = resolved.description;
   const WallTime observed = resolved.observed.wall;
   for (const Warning& warning : resolved.warnings)
@@ -84,14 +83,16 @@ void Fill(const Context& context, const jobs::Resolved& resolved, v1::Snapshot& 
     for (const usage::Replica& replica : role.replicas)
       FillReplica(replica, *message.add_replicas());
   }
-  Page page(kMaxMembers + 1, Transport::kGrpc);  // The job itself counts first.
+  Page page(members.size + 1, Transport::kGrpc);  // The job itself counts first.
   page.Count(out);
-  for (auto member = description.members.begin();
-       member != description.members.end() && !page.full(); ++member) {
-    JobFields::All().Fill(context, **member, observed, *out.add_members());
+  size_t matches = 0;
+  for (const Job* member : description.members) {
+    if (!members.phases.Matches(*member) || ++matches <= members.skip || page.full()) continue;
+    JobFields::All().Fill(context, *member, observed, *out.add_members());
     page.Count(*out.members().rbegin());
-    if (!description.is_array) AddModels(context, **member, out);
+    if (!description.is_array) AddModels(context, *member, out);
   }
+  if (!description.members.empty()) out.set_total_members(matches);
   Page steps(0, Transport::kGrpc);
   if (!resolved.steps.empty()) steps.Count(out);
   for (const Step* step : resolved.steps) {

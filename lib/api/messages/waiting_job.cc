@@ -29,11 +29,6 @@ struct GivenAdvice {
 // By the job and when it was observed, so that polling one costs few fits.
 using AdviceCache = SharedResults<std::pair<uint64_t, Tick>, GivenAdvice>;
 
-// An anonymous caller is taken to ask about a job of their own.
-bool SpeaksToOwner(const Context& context, const Job& job) {
-  return context.Owns(job) || !context.HasUid();
-}
-
 bool KnowsQueue(const Context& context) {
   return context.data->cluster && context.data->queue && context.visibility.has_all_jobs;
 }
@@ -89,7 +84,7 @@ GivenAdvice Advise(const Context& context, const Job& job) {
   GivenAdvice entry{.prospect = advice};
   for (const fit::Rejection& rejection : advice.blockers) {
     auto& [blocker, words] = entry.blockers.emplace_back();
-    words = FillBlocker(rejection, SpeaksToOwner(context, job), nullptr, blocker);
+    words = FillBlocker(rejection, context.Owns(job), nullptr, blocker);
   }
   if (!advice.command.empty()) FillCommand(job, advice, entry.fields);
   return entry;
@@ -120,8 +115,7 @@ std::string AddOtherBlockers(const GivenAdvice& given, v1::Job& out) {
 }
 
 // Returns the blocker's message with its marks, if there is one.
-std::string SetLimit(const Context& context, const Job& job, bool is_owner, bool to_owner,
-                     v1::Job& out) {
+std::string SetLimit(const Context& context, const Job& job, bool is_owner, v1::Job& out) {
   if (!context.data->cluster || !fit::MayBeBlockedByLimit(job)) return "";
   context.UseLimits();
   const std::shared_ptr<const fit::LimitUse> use =
@@ -132,7 +126,7 @@ std::string SetLimit(const Context& context, const Job& job, bool is_owner, bool
   if (!rejection || (rejection->As<fit::BrokenLimit>()->limit.partition != nullptr &&
                      !IsOpen(context.visibility.partitions)))
     return "";
-  return FillBlocker(*rejection, to_owner, nullptr, *out.mutable_blocker());
+  return FillBlocker(*rejection, is_owner, nullptr, *out.mutable_blocker());
 }
 
 // `now` may be that of a snapshot from before the job's submission.
@@ -183,7 +177,7 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
     }
   }
   const bool is_owner = context.SeesOwnJobsOnly() && context.Owns(job);
-  std::string words = SetLimit(context, job, is_owner, is_owner, out);
+  std::string words = SetLimit(context, job, is_owner, out);
   SetExplanation(job, std::move(words), out.blocker().permanent() || HasBadConstraints(job), out);
   SetBlockerOfReason(job, out);
   if (!out.blocker().permanent()) SetStartOfPlan(context, job, out);
@@ -192,7 +186,7 @@ void ExplainWaiting(const Context& context, const Job& job, v1::Job& out) {
 void AdviseWaiting(const Context& context, const jobs::Resolved& resolved, const Job& job,
                    v1::Job& out) {
   out.clear_blocker();
-  std::string words = SetLimit(context, job, context.Owns(job), SpeaksToOwner(context, job), out);
+  std::string words = SetLimit(context, job, context.Owns(job), out);
   bool never = out.blocker().permanent();
   if (MeansDependencyFailed(job.reason)) {
     never = true;

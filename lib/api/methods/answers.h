@@ -9,10 +9,14 @@ namespace slurmlens::api {
 
 Outcome<v1::ListNodesResponse> ListNodes(const Context&, const v1::ListNodesRequest&);
 absl::StatusOr<v1::GetNodeResponse> GetNode(const Context&, const v1::GetNodeRequest&);
+absl::StatusOr<v1::ListNodeReasonsResponse> ListNodeReasons(const Context&,
+                                                            const v1::ListNodeReasonsRequest&);
 Outcome<v1::ListPartitionsResponse> ListPartitions(const Context&,
                                                    const v1::ListPartitionsRequest&);
 absl::StatusOr<v1::ListGpuModelsResponse> ListGpuModels(const Context&,
                                                         const v1::ListGpuModelsRequest&);
+absl::StatusOr<v1::GetFreedGpusResponse> GetFreedGpus(const Context&,
+                                                      const v1::GetFreedGpusRequest&);
 absl::StatusOr<v1::ListUsersResponse> ListUsers(const Context&, const v1::ListUsersRequest&);
 absl::StatusOr<v1::ListAccountsResponse> ListAccounts(const Context&,
                                                       const v1::ListAccountsRequest&);

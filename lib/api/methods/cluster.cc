@@ -102,7 +102,8 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
                    UserFilter::For(context, request.user(), *response.mutable_snapshot()));
   const Models models = cluster->ModelsNamed(request.gpu_model());
   ASSIGN_OR_RETURN(const auto named, NodesNamed(*cluster, request.names()));
-  ASSIGN_OR_RETURN(const NodeQuery query, NodeQuery::Parse(request.q()));
+  ASSIGN_OR_RETURN(const NodeQuery query, NodeQuery::Parse(request.q(), *cluster));
+  ASSIGN_OR_RETURN(const NodeStateFilter states, NodeStateFilter::Of(request));
   std::vector<const NodeUsage*> nodes;
   std::deque<NodeUsage> counted;  // Storage for those that the partition or the user counts.
   const auto consider = [&](const NodeUsage& own) {
@@ -114,7 +115,7 @@ Outcome<v1::ListNodesResponse> ListNodes(const Context& context,
                                     : counted.emplace_back(cluster->AsUnreserved(own));
     const NodeUsage& node =
         partition != nullptr ? counted.emplace_back(partition->AsCounted(for_user)) : for_user;
-    if (Matches(node, request, models)) nodes.push_back(&node);
+    if (Matches(node, request, models) && states.Matches(node)) nodes.push_back(&node);
   };
   if (partition != nullptr) {
     for (const NodeUsage* node : partition->nodes) consider(*node);

@@ -80,7 +80,8 @@ Outcome<v1::ListEventsResponse> ListEvents(const Context& context,
     ASSIGN_OR_RETURN(EventFilter filter, EventFilter::Of(request));
     ASSIGN_OR_RETURN(EventReader reader,
                      EventReader::Open(context, std::move(filter), request.after(),
-                                       EventReader::Start::kOldest));
+                                       request.newest_first() ? EventReader::Start::kNowGoingBack
+                                                              : EventReader::Start::kOldest));
     v1::ListEventsResponse response;
     Describe(context, *response.mutable_snapshot());
     RETURN_IF_ERROR(CheckNames(context, reader.filter(), *response.mutable_snapshot()));

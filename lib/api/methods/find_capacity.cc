@@ -35,12 +35,13 @@ absl::Status CheckNodeCount(const fit::Request& request, const fit::Constraint& 
 class FitReply {
  public:
   FitReply(const Context& call, fit::Search& search, const sbatch::AskedJob& job,
-           const fit::Request& request, v1::FindCapacityResponse& out)
+           const fit::Request& request, bool is_for_caller, v1::FindCapacityResponse& out)
       : call_(call),
         search_(search),
         context_(search.context()),
         job_(job),
         request_(request),
+        is_for_caller_(is_for_caller),
         submissions_(SubmissionsFor(search, request)),
         answer_(FindAnswer(search, request, submissions_)),
         out_(out) {}
@@ -142,7 +143,7 @@ class FitReply {
                          DescribeUnchecked(unchecked_));
     for (const fit::Rejection& rejection : answer_.rejections) {
       const std::string words =
-          FillBlocker(rejection, /*to_owner=*/true, &request_, *out_.add_blockers());
+          FillBlocker(rejection, is_for_caller_, &request_, *out_.add_blockers());
       if (out_.blockers_size() == 1) AddSentence(words, text);
     }
     return text;
@@ -205,8 +206,7 @@ class FitReply {
       AddSentence("Slurm's defaults would send it where it may not go.", text);
     if (!written.starts && out_.fits() && written.rejection)
       AddSentence(
-          written.rejection->rule->describe(*written.rejection, {/*is_owner=*/true, &request_}),
-          text);
+          written.rejection->rule->describe(*written.rejection, {is_for_caller_, &request_}), text);
     if (!out_.changed_flags().empty()) {
       const std::vector<std::string> flags(out_.changed_flags().begin(),
                                            out_.changed_flags().end());
@@ -223,6 +223,7 @@ class FitReply {
   const fit::FitContext& context_;
   const sbatch::AskedJob& job_;
   const fit::Request& request_;
+  const bool is_for_caller_;
   const std::vector<fit::Submission> submissions_;
   const fit::Answer answer_;
   std::optional<fit::AsWritten> written_;
@@ -248,6 +249,8 @@ Outcome<v1::FindCapacityResponse> FindCapacityFor(const Context& context,
   RETURN_IF_ERROR(RequireFreshRules(context, snapshot));
   if (const auto read = RulesReadAt(context)) SetTime(*read, *response.mutable_rules_read_at());
   ASSIGN_OR_RETURN(const Asker asker, AskerFor(context, message.user(), snapshot));
+  const std::string& user = asker.submitter.user;
+  ASSIGN_OR_RETURN(const std::string caller, user.empty() ? std::string() : NameOfCaller(context));
   if (!context.snapshot().layout.reservations || !context.visibility.has_all_reservations) {
     AddWarning("reservations_unknown",
                "the daemon cannot read reservations, so one may begin within the time limit",
@@ -266,7 +269,8 @@ Outcome<v1::FindCapacityResponse> FindCapacityFor(const Context& context,
   RETURN_IF_ERROR(Annotate("constraint", constraint.status()));
   RETURN_IF_ERROR(CheckNodeCount(request, *constraint));
   fit::Search search(fit_context, request, *constraint);
-  FitReply(context, search, job, request, response).Fill(has_script);
+  FitReply(context, search, job, request, /*is_for_caller=*/caller == user, response)
+      .Fill(has_script);
   if (context.IsAbandoned()) return absl::CancelledError();
   response.mutable_notices()->Add(job.refusals.begin(), job.refusals.end());
   response.mutable_notices()->Add(job.notices.begin(), job.notices.end());

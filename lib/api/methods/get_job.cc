@@ -41,6 +41,19 @@ Outcome<jobs::ResolvedPtr> ResolveInTime(const Context& context, std::string_vie
   return resolved.pending() ? jobs::LookupTimedOut() : resolved;
 }
 
+absl::StatusOr<MemberPage> MemberPageOf(const v1::GetJobRequest& request) {
+  MemberPage page{.skip = request.member_skip()};
+  ASSIGN_OR_RETURN(page.phases, PhaseFilter::Of("member_phase", request.member_phase()));
+  if (request.member_page_size() > 0) page.size = std::min(page.size, request.member_page_size());
+  return page;
+}
+
+// Of a job that waits, or of an array whose other tasks have started. Otherwise null.
+const Job* WaitingRecordOf(const jobs::Resolved& resolved) {
+  const usage::Description& whole = resolved.description;
+  return whole.is_array || whole.job.phase == Phase::kPending ? resolved.FirstPending() : nullptr;
+}
+
 // Fills a batch's results, so that they stay within a gRPC client's 4 MiB.
 class Batch {
  public:
@@ -70,7 +83,7 @@ class Batch {
   // The fields that a job's members, runs and use add to its summary, or change.
   static constexpr std::string_view kBeyondSummary =
       "members roles steps runs usage findings spread gpu_models gpu_usage submit_time explanation "
-      "mentions end_cause";
+      "mentions end_cause total_members";
 
   void Describe(const jobs::Resolved& resolved, v1::Job& out) {
     if (wants_more_) {
@@ -118,19 +131,26 @@ Outcome<v1::GetJobResponse> GetJob(const Context& context, const v1::GetJobReque
   ASSIGN_OR_RETURN(jobs::JobQuery query, JobQueryOf(context, request));
   query.detail = request.detail();
   if (request.has_at()) query.at = UnixTimeOf(request.at());
+  ASSIGN_OR_RETURN(const MemberPage members, MemberPageOf(request));
   ASSIGN_OR_RETURN(const jobs::ResolvedPtr found,
                    ResolveInTime(context, request.id(), query, /*waits_for_room=*/true));
   const jobs::Resolved& resolved = *found;
   v1::GetJobResponse response;
   DescribeSnapshot(context, Needs::kJobs, *response.mutable_snapshot());
-  const bool waits = resolved.description.job.phase == Phase::kPending;
-  if (waits && fit::IsAdvisable(*resolved.FirstPending()))
+  const Job* waiting = WaitingRecordOf(resolved);
+  if (waiting != nullptr && fit::IsAdvisable(*waiting))
     RETURN_IF_ERROR(RequireFreshRules(context, *response.mutable_snapshot()));
-  Fill(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
-  if (waits) AdviseWaiting(context, resolved, *resolved.FirstPending(), *response.mutable_job());
-  AddPriorityFactors(context, resolved, *response.mutable_job());
-  AddRuns(context, resolved, *response.mutable_snapshot(), *response.mutable_job());
-  AddUsage(context, resolved, *response.mutable_job());
+  v1::Job& job = *response.mutable_job();
+  Fill(context, resolved, *response.mutable_snapshot(), job, members);
+  if (waiting != nullptr) {
+    const bool has_started = resolved.description.job.phase != Phase::kPending;
+    v1::Job& advised = has_started ? *job.mutable_first_waiting() : job;
+    if (has_started) JobFields::All().Fill(context, *waiting, resolved.observed.wall, advised);
+    AdviseWaiting(context, resolved, *waiting, advised);
+  }
+  AddPriorityFactors(context, resolved, job);
+  AddRuns(context, resolved, *response.mutable_snapshot(), job);
+  AddUsage(context, resolved, job);
   return response;
 }
 

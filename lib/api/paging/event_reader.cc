@@ -44,16 +44,19 @@ absl::StatusOr<EventReader> EventReader::Open(const Context& context, EventFilte
     return absl::FailedPreconditionError("this daemon keeps no events, as it has --history 0");
   EventReader reader(std::move(filter));
   reader.database_ = history.database;
+  reader.goes_back_ = start == Start::kNowGoingBack;
   const int64_t last = history.database->last_event();
   if (!after.empty()) {
     const absl::StatusOr<int64_t> position = history.database->cursors().PositionOf(after);
     if (!position.ok()) return Annotate("after", position.status());
-    if (*position > last) {
+    if (*position > last + (reader.goes_back_ ? 1 : 0)) {
       return absl::FailedPreconditionError(
           "after: the cursor is later than the database's last event, so an older copy of that has "
           "been restored; start again without it");
     }
     reader.position_ = *position;
+  } else if (start == Start::kNowGoingBack) {
+    reader.position_ = last + 1;
   } else if (const UnixTime since = reader.filter_.since; since != 0) {
     reader.position_ = std::clamp<int64_t>(store::PositionAt(since - kClockSlackSeconds), 0, last);
   } else if (start == Start::kNow) {
@@ -79,7 +82,7 @@ absl::StatusOr<BatchPtr> EventReader::NextBatch(const Context& context) const {
                   read);
 }
 
-Outcome<> EventReader::Read(const Context& context, const std::function<bool(const Event&)>& take) {
+Outcome<> EventReader::Read(const Context& context, const Take& take) {
   RETURN_IF_ERROR(CheckAccess(context, filter_));
   const std::shared_ptr<store::Database>& database = context.history().database;
   if (!database || database != database_.lock()) {
@@ -87,10 +90,44 @@ Outcome<> EventReader::Read(const Context& context, const std::function<bool(con
         "the history has begun anew in another database, so events may have been missed");
   }
   awaits_rules_ = false;
+  return goes_back_ ? ReadBack(context, take) : ReadOn(context, take);
+}
+
+bool EventReader::Pass(const Context& context, const Event& event, const Take& take) {
+  if (filter_.Matches(context, event)) {
+    const bool is_seen = Sees(context, event);
+    awaits_rules_ = !is_seen && MaySeeLater(context.visibility, event);
+    if (awaits_rules_ || (is_seen && !take(event))) return false;
+  }
+  position_ = event.position;
+  return true;
+}
+
+Outcome<> EventReader::ReadBack(const Context& context, const Take& take) {
+  const Tick deadline = std::chrono::steady_clock::now() + kMaxReadTime;
+  const uint32_t kinds = filter_.kinds == 0 ? 0 : filter_.kinds | BitOf(EventKind::kGap);
+  while (position_ > store::PositionAt(filter_.since - kClockSlackSeconds)) {
+    if (std::chrono::steady_clock::now() > deadline)
+      return context.call_state().RetryBy(Tick::min());
+    store::EventBatch batch;
+    RETURN_IF_ERROR(ReadHistory(context, [&](store::Connection& connection) {
+      batch = ReadEventsBefore(connection, position_,
+                               store::UserSelection{filter_.jobs.users, filter_.jobs.uids}, kinds);
+    }));
+    for (const Event& event : batch.events) {
+      if (!Pass(context, event, take)) return absl::OkStatus();
+    }
+    if (batch.is_last) break;
+    position_ = batch.through;
+  }
+  return absl::OkStatus();
+}
+
+Outcome<> EventReader::ReadOn(const Context& context, const Take& take) {
   const Tick deadline = std::chrono::steady_clock::now() + kMaxReadTime;
   // Only a batch tells whether the position is too old.
   for (bool is_first = !std::exchange(has_read_, true);
-       std::exchange(is_first, false) || position_ < database->last_event();) {
+       std::exchange(is_first, false) || position_ < context.history().database->last_event();) {
     if (std::chrono::steady_clock::now() > deadline)
       return context.call_state().RetryBy(Tick::min());
     ASSIGN_OR_RETURN(const BatchPtr batch, NextBatch(context));
@@ -101,12 +138,7 @@ Outcome<> EventReader::Read(const Context& context, const std::function<bool(con
     }
     position_ = std::max(position_, batch->dropped);
     for (const Event& event : batch->events) {
-      if (filter_.Matches(context, event)) {
-        const bool is_seen = Sees(context, event);
-        awaits_rules_ = !is_seen && MaySeeLater(context.visibility, event);
-        if (awaits_rules_ || (is_seen && !take(event))) return absl::OkStatus();
-      }
-      position_ = event.position;
+      if (!Pass(context, event, take)) return absl::OkStatus();
     }
     position_ = batch->through;
   }

@@ -23,8 +23,8 @@ bool IsLeftToDatabase(const JobFilter& filter) {
 void Narrow(const JobFilter& filter, store::RunSelection& selection) {
   selection.users = {filter.users, filter.uids};
   selection.numbers = filter.ids.numbers();
-  selection.phases = filter.phases;
-  if (filter.phases == 0 && std::ranges::all_of(filter.states, IsFinal, PhaseOf)) {
+  selection.phases = filter.phases.bits;
+  if (selection.phases == 0 && std::ranges::all_of(filter.states, IsFinal, PhaseOf)) {
     for (const std::string& state : filter.states)
       selection.phases |= 1U << static_cast<int>(PhaseOf(state));
   }

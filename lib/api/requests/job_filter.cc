@@ -1,6 +1,5 @@
 #include "api/requests/job_filter.h"
 
-#include "api/requests/search_words.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -12,12 +11,12 @@ namespace {
 // Each task of an array is compared with each.
 constexpr size_t kMaxTaskRanges = 500;
 
-bool HasAllWords(const Job& job, const std::vector<std::string>& words) {
+bool HasAllWords(const Job& job, const std::vector<SearchChoices>& words) {
   if (words.empty()) return true;
   const std::string text =
       FoldCase(ToString(job.id).append(" ").append(job.name).append(" ").append(job.user));
   return std::ranges::all_of(words,
-                             [&](const std::string& word) { return text.find(word) != text.npos; });
+                             [&](const SearchChoices& word) { return HasAnyPart(text, word); });
 }
 
 bool IsAnyOf(const JobFilter::Words& wanted, std::string_view value) {
@@ -32,7 +31,13 @@ bool HasAnyOf(const JobFilter::Words& wanted, Names values) {
 template <typename Request>
 absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
   JobFilter filter{.name = request.name(), .min_gpus = request.min_gpus()};
-  ASSIGN_OR_RETURN(filter.search, SearchWords(request.q()));
+  ASSIGN_OR_RETURN(const std::vector<std::string> search, SearchWords(request.q()));
+  for (const std::string& word : search) {
+    SearchChoices& choices = filter.search.emplace_back(SplitCopy(word, ","));
+    if (choices.empty()) choices = {word};
+    if (choices.size() > kMaxSearchChoices)
+      return Invalid("q has a list of more than {} words", kMaxSearchChoices);
+  }
   const auto add = [](JobFilter::Words& words, std::string_view list, const auto& more,
                       bool folds) {
     for (const std::string_view word : Split(list, ","))
@@ -58,17 +63,24 @@ absl::StatusOr<JobFilter> ReadFilter(const Request& request) {
   const std::string ids = Join(request.ids(), ",");
   for (const std::string_view id : SplitTopLevel(ids))
     RETURN_IF_ERROR(Annotate("ids", filter.ids.Add(id)));
-  for (const std::string& phase : request.phase()) {
-    const auto known = std::ranges::find(kPhaseNames, ToUpper(phase));
-    if (known == kPhaseNames.end())
-      return Invalid("phase: {} is none of {}", Quoted(phase), Join(kPhaseNames, ", "));
-    filter.phases |= 1U << (known - kPhaseNames.begin());
-  }
+  ASSIGN_OR_RETURN(filter.phases, PhaseFilter::Of("phase", request.phase()));
   for (const std::string& state : request.state()) filter.states.insert(ToUpper(state));
   return filter;
 }
 
 }  // namespace
+
+absl::StatusOr<PhaseFilter> PhaseFilter::Of(
+    std::string_view field, const google::protobuf::RepeatedPtrField<std::string>& names) {
+  PhaseFilter filter;
+  for (const std::string& name : names) {
+    const auto known = std::ranges::find(kPhaseNames, ToUpper(name));
+    if (known == kPhaseNames.end())
+      return Invalid("{}: {} is none of {}", field, Quoted(name), Join(kPhaseNames, ", "));
+    filter.bits |= 1U << (known - kPhaseNames.begin());
+  }
+  return filter;
+}
 
 absl::Status IdFilter::Add(std::string_view text) {
   const auto [job, tasks] = CutTaskList(text);
@@ -131,8 +143,7 @@ absl::StatusOr<JobFilter> JobFilter::Of(const v1::ListRunsRequest& request) {
 }
 
 bool JobFilter::Matches(const Job& job) const {
-  return (phases == 0 || (phases >> static_cast<int>(job.phase) & 1) != 0) &&
-         job.gpus >= min_gpus &&
+  return phases.Matches(job) && job.gpus >= min_gpus &&
          (users.empty() || users.contains(job.user.view()) ||
           (job.uid && uids.contains(*job.uid))) &&
          (states.empty() || states.contains(job.state.view())) &&

@@ -8,12 +8,25 @@
 #include <string>
 #include <vector>
 
+#include "api/requests/search_words.h"
 #include "base/status.h"
 #include "call/context.h"
 #include "model/jobs/job.h"
 #include "slurmlens/v1/slurmlens.pb.h"
 
 namespace slurmlens::api {
+
+// Some phases. With none, it passes every job.
+struct PhaseFilter {
+  static absl::StatusOr<PhaseFilter> Of(
+      std::string_view field, const google::protobuf::RepeatedPtrField<std::string>& names);
+
+  bool Matches(const Job& job) const {
+    return bits == 0 || (bits >> static_cast<int>(job.phase) & 1) != 0;
+  }
+
+  uint32_t bits = 0;  // One for each.
+};
 
 // Ids such as "7", "14_5", "17+1" and "14_[2-9%2]".
 class IdFilter {
@@ -60,9 +73,9 @@ struct JobFilter {
   Words accounts;
   Words qos;
   Words names;
-  std::vector<std::string> search;  // All must match.
-  Words states;                     // In upper case.
-  uint32_t phases = 0;
+  std::vector<SearchChoices> search;  // All must match.
+  Words states;                       // In upper case.
+  PhaseFilter phases;
   uint32_t min_gpus = 0;
   IdFilter ids;
 };

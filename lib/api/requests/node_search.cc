@@ -1,8 +1,8 @@
 #include "api/requests/node_search.h"
 
 #include "api/paging/order_keys.h"
-#include "api/requests/search_words.h"
 #include "base/hostlist.h"
+#include "base/utf8.h"
 #include "usage/counting/node_outage.h"
 
 namespace slurmlens::api {
@@ -48,28 +48,67 @@ constexpr NodeKey kNodeKeys[] = {
 
 }  // namespace
 
-absl::StatusOr<NodeQuery> NodeQuery::Parse(std::string_view text) {
+absl::StatusOr<NodeQuery> NodeQuery::Parse(std::string_view text, const usage::Cluster& cluster) {
   ASSIGN_OR_RETURN(const std::vector<std::string> words, SearchWords(text));
   NodeQuery query;
+  Word names;  // No node has two names, so the words that are only names make one.
   size_t hosts = 0;
   for (const std::string& one : words) {
-    Word& word = query.words_.emplace_back(Word{one});
-    if (one.find_first_of("[,") == one.npos) continue;
-    // What is no hostlist may still be part of a reason.
-    const absl::StatusOr<std::vector<std::string>> names = ExpandHostlist(word.text);
-    if (names.ok()) word.hosts.insert(names->begin(), names->end());
-    if ((hosts += word.hosts.size()) > kMaxHosts) return Invalid("q names too many nodes");
+    Word word{.parts = {one}};
+    const std::vector<std::string_view> items = SplitTopLevel(one);
+    bool has_only_names = !items.empty();
+    for (const std::string_view item : items) {
+      // What is no hostlist may still be part of a reason.
+      const auto listed = ExpandHostlist(item).value_or(std::vector<std::string>());
+      if ((hosts += listed.size()) > kMaxHosts) return Invalid("q names too many nodes");
+      word.hosts.insert(listed.begin(), listed.end());
+      if (std::ranges::any_of(listed, [&](const auto& name) { return cluster.FindNode(name); }))
+        continue;
+      has_only_names = false;
+      if (word.parts.size() <= kMaxSearchChoices) word.parts.emplace_back(item);
+    }
+    if (has_only_names) {
+      names.parts.push_back(one);
+      names.hosts.merge(word.hosts);
+    } else {
+      query.words_.push_back(std::move(word));
+    }
   }
+  if (!names.parts.empty()) query.words_.push_back(std::move(names));
   return query;
 }
 
 bool NodeQuery::Matches(const NodeUsage& node) const {
   if (words_.empty()) return true;
   const std::string description = DescriptionOf(node);
+  const std::string name = ToLower(node.node->name);
   return std::ranges::all_of(words_, [&](const Word& word) {
-    return description.find(word.text) != description.npos ||
-           (!word.hosts.empty() && word.hosts.contains(ToLower(node.node->name)));
+    return word.hosts.contains(name) || HasAnyPart(description, word.parts);
   });
+}
+
+absl::StatusOr<NodeStateFilter> NodeStateFilter::Of(const v1::ListNodesRequest& request) {
+  NodeStateFilter filter{.reason = request.reason()};
+  for (const std::string& status : request.status()) {
+    const std::string& name = filter.statuses.emplace_back(ToLower(status));
+    if (!Contains(usage::kNodeStateNames, name) && !Contains(usage::kOutageNames, name))
+      return Invalid("status: {} is none of {}, {}", Quoted(status),
+                     Join(usage::kNodeStateNames, ", "), Join(usage::kOutageNames, ", "));
+  }
+  if (request.gpu_state().empty()) return filter;
+  const auto* state = std::ranges::find(usage::kStateNames, ToLower(request.gpu_state()));
+  if (state == usage::kStateNames.end())
+    return Invalid("gpu_state: {} is none of {}", Quoted(request.gpu_state()),
+                   Join(usage::kStateNames, ", "));
+  filter.gpu_state = static_cast<usage::State>(state - usage::kStateNames.begin());
+  return filter;
+}
+
+bool NodeStateFilter::Matches(const NodeUsage& node) const {
+  return (statuses.empty() || Contains(statuses, StatusOf(node))) &&
+         (reason.empty() ||
+          (node.node->reason == reason && !usage::OutageOf(*node.node).empty())) &&
+         (!gpu_state || node.gpus[*gpu_state] > 0);
 }
 
 uint64_t IdleGpusOf(const NodeUsage& node, const Models& models) {

@@ -26,7 +26,11 @@ std::string FoldCase(std::string_view text) {
 }
 
 absl::StatusOr<std::vector<std::string>> SearchWords(std::string_view text) {
-  std::vector<std::string> words = SplitCopy(FoldCase(text), " \t");
+  std::vector<std::string> words;
+  for (const std::string& word : SplitCopy(FoldCase(text), " \t")) {
+    const bool goes_on = !words.empty() && (words.back().ends_with(',') || word.starts_with(','));
+    (goes_on ? words.back() : words.emplace_back()) += word;
+  }
   if (words.size() > kMaxSearchWords) return Invalid("q has more than {} words", kMaxSearchWords);
   return words;
 }

@@ -62,6 +62,7 @@ struct Node {
   std::vector<std::string> flags;  // Upper case: "DRAIN".
   std::string reason;
   std::optional<UnixTime> reason_time;
+  std::string reason_user;
   std::vector<std::string> partitions;
   bool in_no_partition = false;  // Otherwise an empty list means that the input does not say.
   std::vector<std::string> features;

@@ -75,6 +75,9 @@ absl::Status SinfoReader::ReadRow(Fields row) {
               .reason = std::string(ValueOrEmpty(row[SinfoColumn::kReason])),
               .reason_time = ParseTime(row[SinfoColumn::kReasonTime]),
               .features = SplitCopy(ValueOrEmpty(row[SinfoColumn::kFeatures]), ",")};
+    // A node without a reason has "Unknown", or the user of an earlier one.
+    if (!node.reason.empty() && row[SinfoColumn::kReasonUser] != "Unknown")
+      node.reason_user = row[SinfoColumn::kReasonUser];
     if (!partition.name.empty()) node.partitions = {partition.name};
     if (const absl::Status status = ReadResources(row, builder_, node); !status.ok())
       return Annotate("node " + Quoted(node.name), status);

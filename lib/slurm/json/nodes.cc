@@ -11,7 +11,7 @@ namespace {
 struct JsonNodeFields {
   std::vector<std::string_view> state;
   JsonValue cpus, allocated_cpus, memory, allocated_memory, gres, gres_used;
-  JsonValue features, reason, reason_time;
+  JsonValue features, reason, reason_time, reason_user;
 };
 
 absl::Status FillNode(const JsonNodeFields& fields, NodeTableBuilder& builder, Node& node) {
@@ -30,6 +30,7 @@ absl::Status FillNode(const JsonNodeFields& fields, NodeTableBuilder& builder, N
   node.features = SplitCopy(ValueOrEmpty(Join(fields.features.Words(), ",")), ",");
   node.reason = ValueOrEmpty(fields.reason.Text());
   if (const auto time = fields.reason_time.Number(); time > 0U) node.reason_time = time;
+  if (!node.reason.empty()) node.reason_user = fields.reason_user.Text();
   return SetNodeState(fields.state, node);
 }
 
@@ -92,7 +93,8 @@ absl::Status JsonNodesReader::ReadNode(JsonValue record) {
                         .gres_used = record["gres_used"],
                         .features = record["features"],
                         .reason = record["reason"],
-                        .reason_time = record["reason_changed_at"]};
+                        .reason_time = record["reason_changed_at"],
+                        .reason_user = record["reason_set_by_user"]};
   if (!fields.state.empty()) {
     for (const std::string_view flag : record["state_flags"].Words()) fields.state.push_back(flag);
   }
@@ -134,7 +136,8 @@ absl::Status JsonNodesReader::ReadRow(JsonValue row) {
                                                      .gres_used = row["gres"]["used"],
                                                      .features = row["features"]["total"],
                                                      .reason = row["reason"]["description"],
-                                                     .reason_time = row["reason"]["time"]},
+                                                     .reason_time = row["reason"]["time"],
+                                                     .reason_user = row["reason"]["user"]},
                                                     builder_, node)));
   const bool shared_use =
       names.size() > 1 && (node.allocated_cpus > 0 || node.allocated_memory_bytes > 0);

@@ -67,6 +67,8 @@ class TableRewriter {
  private:
   std::string RewriteField(std::string_view column, std::string_view text, Fields row) const {
     if (is_of_nodes_) {
+      if (column == "User" && text != "Unknown")
+        return ReplaceValue(TextKind::kUser, text, replace_);
       if (column != "Reason") return "Unknown";
       return ValueOrEmpty(text).empty() ? std::string(text) : replace_(TextKind::kNodeReason, text);
     }

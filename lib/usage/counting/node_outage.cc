@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "usage/counting/cluster.h"
 
 namespace slurmlens::usage {
 namespace {
@@ -33,6 +34,11 @@ std::string_view OutageOf(const Node& node) {
   if (Contains(node.flags, "FAIL")) return "failing";
   if (!Contains(node.flags, "DRAIN")) return "";
   return node.allocated_cpus > 0 || Contains(node.flags, "COMPLETING") ? "draining" : "drained";
+}
+
+std::string_view StatusOf(const NodeUsage& usage) {
+  const std::string_view outage = OutageOf(*usage.node);
+  return outage.empty() ? kNodeStateNames[NodeStateIndex(usage, /*closed=*/false)] : outage;
 }
 
 std::string_view OutageClassOf(std::string_view reason) {

@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "model/site/node.h"
+#include "usage/counting/node_usage.h"
 
 namespace slurmlens::usage {
 
@@ -13,8 +13,14 @@ inline constexpr std::array<std::string_view, 10> kOutageClasses = {
     "not_responding", "gpu",     "configuration", "job_cleanup", "health_check",
     "hardware",       "network", "reboot",        "maintenance", "other"};
 
-// "down", "draining", "drained" or "failing". Empty for any other node.
+inline constexpr std::array<std::string_view, 4> kOutageNames = {"down", "failing", "draining",
+                                                                 "drained"};
+
+// One of kOutageNames. Empty for any other node.
 std::string_view OutageOf(const Node& node);
+
+// Its outage, or else one of kNodeStateNames.
+std::string_view StatusOf(const NodeUsage& usage);
 
 // One of kOutageClasses, told by the words in a reason, which is free text.
 std::string_view OutageClassOf(std::string_view reason);

@@ -178,7 +178,8 @@ def test_a_batch_answers_each_id_in_its_place(api):
         if result["id"] in ("999", "seven"):
             assert "job" not in result
         else:
-            assert result == {"id": result["id"], "job": api.job(result["id"])}
+            alone = {key: value for key, value in api.job(result["id"]).items() if key != "first_waiting"}  # It has advice.
+            assert result == {"id": result["id"], "job": alone}
     assert pick(results[1]["error"], "code", "status") == (404, "NOT_FOUND")
     assert pick(results[3]["error"], "code", "status") == (400, "INVALID_ARGUMENT")
 

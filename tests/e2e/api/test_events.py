@@ -190,6 +190,7 @@ def test_a_user_learns_nothing_of_private_jobs(slurm, private):
         slurm.end_job(job)
     assert brief(wait_for(user, "job_ended 5", cursor)) == ["job_ended 5"]
     assert pick(user.call("ListEvents", after=cursor, page_size=1), "has_more") == (False,)
+    assert brief(read_all(user, newest_first=True, kinds=["job_ended"], ids=["5", "6", "7"])[0]) == ["job_ended 5"]
     assert read_all(user, ids=["6"])[0] == read_all(user, users=["ben"])[0] == []
     assert column(user.call("ListRuns")["runs"], "job_id") == ["5"] and user.call("ListRuns", users=["ben"])["total_size"] == 0
     assert anyone.error("ListEvents").status == anyone.error("ListRuns").status == "UNAUTHENTICATED"
@@ -210,3 +211,19 @@ def test_a_reader_passes_no_event_that_it_may_see_once_the_rules_are_known(slurm
         assert page["events"] == [] and "partial_history" in warning_codes(page)
         slurm.recover()
         assert brief(wait_for(user, "job_requeued 5", page["cursor"], ids=["5"])) == ["job_requeued 5"]
+
+
+@pytest.mark.parametrize("filters", [{}, {"users": ["ben"]}, {"kinds": ["job_ended", "node_down"]}, {"nodes": "a100-0[1-6]"}])
+def test_newest_first_is_the_same_list_backwards(api, filters):
+    wait_for(api, "node_down a100-06")
+    oldest_first = read_all(api, **filters)[0]
+    assert len(oldest_first) > 3 and read_all(api, newest_first=True, page_size=3, **filters)[0] == oldest_first[::-1]
+    assert read_all(api, oldest_first[2]["cursor"], newest_first=True, **filters)[0] == oldest_first[1::-1]
+    assert read_all(api, newest_first=True, since="2200-01-01T00:00:00Z", **filters)[0] == []
+
+
+def test_newest_first_goes_back_through_many_batches(slurm, daemon):
+    slurm.submit(*map(str, range(1000, 12000)))
+    events = wait_for(daemon.http, "job_started 11999", page_size=10000, fields="cursor,kind,job.id")
+    assert read_all(daemon.http, newest_first=True, page_size=10000, fields="cursor,kind,job.id")[0][-len(events) :] == events[::-1]
+    assert brief(daemon.http.call("ListEvents", newest_first=True, ids=["1000"], kinds=["job_submitted"])["events"]) == ["job_submitted 1000"]

@@ -7,7 +7,6 @@ from harness.cli import Cli
 from harness.grpc_client import SERVICE, schema
 from harness.paths import FIXTURES
 from harness.starts_site import StartsSite
-from harness.usage_site import wait_measured
 
 METHODS = schema().pool.FindServiceByName(SERVICE).methods_by_name
 LISTS = [name for name, method in METHODS.items() if "fields" in method.input_type.fields_by_name]
@@ -59,9 +58,8 @@ def test_waiting_jobs_and_shares(tmp_path, start_daemon, method):
 
 
 @pytest.mark.parametrize("method", ["GetReport", "ListFailingNodes"])
-def test_gpu_hours_and_failing_nodes(start_daemon, method):
-    daemon = wait_measured(start_daemon("--replay", FIXTURES / "usage", "--interval", "200ms"))
-    assert assert_each_field_is_as_in_the_whole(daemon.http, method)
+def test_gpu_hours_and_failing_nodes(measured, method):
+    assert assert_each_field_is_as_in_the_whole(measured.http, method)
 
 
 @pytest.mark.parametrize("method", ["ListJobs", "BatchGetJobs", "ListNodes"])

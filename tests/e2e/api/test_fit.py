@@ -91,3 +91,13 @@ def test_bad_requests_are_named(api):
 def test_private_nodes_or_partitions_close_it(slurm, monitor, kind):
     slurm.replace("scontrol-config.txt", "= none", f"= {kind}")
     assert monitor().wait_ready().http.error("FindCapacity").status == "UNAUTHENTICATED"
+
+
+@pytest.mark.parametrize("time, seconds", [("90", 5400), ("12:00:00", 43200), (" 2d ", 172800), ("1-12", 129600), ("unlimited", 2**32 - 1)])
+def test_time_is_the_time_limit_as_text(api, time, seconds):
+    def commands(**fields):
+        return [offer["command"] for offer in api.call("FindCapacity", gpus=1, options="--time=7", **fields)["partitions"]]
+
+    assert commands(time=time) == commands(time_limit_seconds=seconds) != commands()
+    assert api.error("FindCapacity", time=time, time_limit_seconds=60).message.startswith("time: give it or")
+    assert api.error("FindCapacity", time=f"{time}x").message.startswith("time: '")

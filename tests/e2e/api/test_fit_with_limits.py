@@ -101,8 +101,8 @@ def test_spellings_of_a_size(api, size, flag):
 @pytest.mark.parametrize(
     "fields, rule, words, hours",
     [
-        (a100s("ben", 1, qos="normal"), "MaxTRESPerUser", "You hold 12 of the 12 GPUs", 3),
-        (a100s("dev", 4), "GrpTRES", "You hold 8 of the 10 GPUs", 10),
+        (a100s("ben", 1, qos="normal"), "MaxTRESPerUser", "User ben holds 12 of the 12 GPUs", 3),
+        (a100s("dev", 4), "GrpTRES", "User dev holds 8 of the 10 GPUs", 10),
         # Job 11 takes both nodes in 4 hours, for 2.
         ({"user": "dev", "partition": "cpu", "time_limit_seconds": 5 * HOUR}, "Priority", "at most 3h", 6),
         ({"user": "ana", "gpu_model": "l40s", "time_limit_seconds": DAY}, "Reservation", "for firmware", 16),

@@ -21,12 +21,6 @@ from harness.waiting import wait_until
 MIB = 1 << 20
 
 
-@pytest.fixture(scope="module")
-def site():
-    with Daemon("--replay", FIXTURES / "usage", "--interval", "200ms") as daemon:
-        yield wait_measured(daemon)
-
-
 @pytest.fixture
 def slurm(tmp_path):
     slurm = FakeSlurm(tmp_path / "slurm", "usage")
@@ -38,8 +32,8 @@ def advice(job):
     return {finding["kind"]: " ".join(finding["sbatch_flags"]) for finding in job["findings"]}
 
 
-def test_a_jobs_use_is_what_it_burnt(site, transport):
-    api = site.client(transport)
+def test_a_jobs_use_is_what_it_burnt(measured, transport):
+    api = measured.client(transport)
     for job, cpu_seconds, mebibytes in ((GREEDY, 3, 200), (WIDE, 4, 400)):
         usage = api.job(job)["usage"]
         assert usage["cpu_seconds"] == pytest.approx(cpu_seconds, abs=0.2)
@@ -49,27 +43,27 @@ def test_a_jobs_use_is_what_it_burnt(site, transport):
     assert batch["usage"] == api.call("ListFinishedJobs", ids=[WIDE])["jobs"][0]["usage"] == api.job(WIDE)["usage"]
 
 
-def test_findings_have_the_flags_for_next_time(site):
-    assert advice(site.http.job(GREEDY)) == {
+def test_findings_have_the_flags_for_next_time(measured):
+    assert advice(measured.http.job(GREEDY)) == {
         "too_many_cpus": "--cpus-per-task=2",
         "too_much_memory": "--mem=1G",
         "strands_gpus": "--cpus-per-task=2 --mem=1G",
         "too_much_time": "--time=0:15:00",
     }
-    assert advice(site.http.job(SLOW)) == {"out_of_time": "--time=0:02:00"}
-    assert advice(site.http.job(WIDE)) == {}
-    assert set(advice(site.http.job(SERIAL))) == {"serial_job", "too_much_memory"}
-    printed = Cli(site).output("job", SERIAL)
+    assert advice(measured.http.job(SLOW)) == {"out_of_time": "--time=0:02:00"}
+    assert advice(measured.http.job(WIDE)) == {}
+    assert set(advice(measured.http.job(SERIAL))) == {"serial_job", "too_much_memory"}
+    printed = Cli(measured).output("job", SERIAL)
     assert re.search(r"^Next time +--cpus-per-task=1 --mem-per-cpu=1G$", printed, re.MULTILINE)
     assert re.search(r"^CPU used +\d% of 16 CPUs$", printed, re.MULTILINE)
 
 
-def test_an_array_is_one_screen_with_its_spread(site):
-    job = site.http.job(SWEEP)
+def test_an_array_is_one_screen_with_its_spread(measured):
+    job = measured.http.job(SWEEP)
     memory = job["spread"]["peak_memory_bytes"]
     assert [round(memory[key] / 20 / MIB) for key in ("min", "median", "max")] == [1, 4, 8] and memory["tasks"] == 8
     assert advice(job) == {"too_much_memory": "--mem=1G", "too_much_time": "--time=0:15:00"}
-    short, long = (Cli(site).output("job", SWEEP, *flags) for flags in ((), ("--array",)))
+    short, long = (Cli(measured).output("job", SWEEP, *flags) for flags in ((), ("--array",)))
     assert short.count("\n") < 35 and "Peak memory" in short and f"{SWEEP}_8.batch" in long
 
 
@@ -123,8 +117,8 @@ def accounted_hours():
 
 
 @pytest.mark.parametrize("key", ["account", "user", "partition", "gpu_model", "node", "day"])
-def test_each_key_gives_the_same_total_as_sacct(site, transport, key):
-    reply = site.client(transport).call("GetReport", group_by=key)
+def test_each_key_gives_the_same_total_as_sacct(measured, transport, key):
+    reply = measured.client(transport).call("GetReport", group_by=key)
     total = reply["total"]
     assert total["gpu_hours"] - total["by_outcome"]["running"] == pytest.approx(sum(accounted_hours().values()), abs=1e-6)
     assert sum(column(reply["rows"], "gpu_hours")) == pytest.approx(total["gpu_hours"], abs=1e-5) == total["by_use"]["unmeasured"]
@@ -133,8 +127,8 @@ def test_each_key_gives_the_same_total_as_sacct(site, transport, key):
     assert reply["capacity"]["total"] == reply["capacity"]["unobserved"] > 0  # A recording is one instant.
 
 
-def test_filters_periods_and_pages(site):
-    api = site.http
+def test_filters_periods_and_pages(measured):
+    api = measured.http
     [row] = (reply := api.call("GetReport", users=["ben"], accounts=["NLP"]))["rows"]
     assert pick(row, "name", "gpu_hours") == ("nlp", pytest.approx(accounted_hours()["ben"], abs=1e-6)) and "capacity" not in reply
     start = datetime.fromisoformat(api.job(SLOW)["start_time"])
@@ -159,14 +153,14 @@ def test_names_stay_text_in_a_spreadsheet(slurm, start_daemon):
     assert any(row["account"].startswith("a,b") for row in rows) and all(float(row["gpu_hours"]) > 0 for row in rows)
 
 
-def test_the_client_prints_the_report(site):
-    printed = Cli(site).output("report", "--by", "model")
+def test_the_client_prints_the_report(measured):
+    printed = Cli(measured).output("report", "--by", "model")
     assert re.search(r"^GPU_MODEL +GPU_HOURS +SUCCEEDED +FAILED +TIMED_OUT +NODE_FAILED +RUNNING$", printed, re.MULTILINE)
     assert re.search(r"^h100 ", printed, re.MULTILINE) and re.search(r"^unobserved .* 100%$", printed, re.MULTILINE)
 
 
-def test_the_node_that_killed_three_users_jobs_is_named_and_no_other(site, transport):
-    api = site.client(transport)
+def test_the_node_that_killed_three_users_jobs_is_named_and_no_other(measured, transport):
+    api = measured.client(transport)
     [node] = api.call("ListFailingNodes")["nodes"]
     assert pick(node, "name", "failed_runs", "runs", "users") == ("a100-07", 6, 6, 3)
     assert node["lost_gpu_hours"] == pytest.approx(6 * 2.5 / 3600, rel=0.3)
@@ -178,9 +172,9 @@ def test_the_node_that_killed_three_users_jobs_is_named_and_no_other(site, trans
     assert api.call("ListFailingNodes", since=outage["end_time"])["nodes"] == []
 
 
-def test_the_client_and_the_metrics_name_it_too(site):
-    cli = Cli(site)
+def test_the_client_and_the_metrics_name_it_too(measured):
+    cli = Cli(measured)
     printed = cli.output("nodes", "--failing")
     assert "6 of its last 6 runs failed, of 3 users" in printed and "Xid 79" in printed and "Xid 79" in cli.output("nodes", "a100-07")
     assert cli.output(*re.search(r"slurmlens (history .*)", printed)[1].split()).count("FAILED") == 6
-    wait_until(lambda: b'slurmlens_failing_node_failed_runs{node="a100-07"} 6' in site.http.request("/metrics").body, "the metric")
+    wait_until(lambda: b'slurmlens_failing_node_failed_runs{node="a100-07"} 6' in measured.http.request("/metrics").body, "the metric")

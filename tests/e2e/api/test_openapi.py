@@ -75,4 +75,7 @@ def test_parameters_are_in_the_path_or_the_query(document):
         ("detail", "query", False, "boolean"),
         ("max_age_seconds", "query", False, "number"),
         ("at", "query", False, "string"),
+        ("member_phase", "query", False, "array"),
+        ("member_skip", "query", False, "integer"),
+        ("member_page_size", "query", False, "integer"),
     ]

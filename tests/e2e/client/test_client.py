@@ -25,6 +25,9 @@ COMMANDS = {
         "nodes -u ana -p research --sort memory",
         "nodes -u ana -p nowhere",
         "nodes --sort colour",
+        "nodes -R",
+        "nodes --reasons -p misc",
+        "nodes -R --all",
     ],
     "gpus": [
         "gpus",
@@ -33,10 +36,12 @@ COMMANDS = {
         "gpus --partition burst",
         "gpus -u ana -rp research",
         "gpus -u dev --resources",
+        "gpus --freed -p research",
+        "gpus --freed --gpu-model t4",
     ],
     "jobs": ["jobs", "jobs -u ana", "jobs -p cpu -t all", "jobs -t pd,suspended", "jobs --me -u ana"],
     "job": ["job 7", "job 2", "job 14", "job 14_5", "job 17", "job 26", "job 999", "job seven"],
-    "cluster": ["partitions", "status"],
+    "cluster": ["partitions", "partitions --demand", "status"],
     "node": ["nodes a100-04", "nodes a100-[05-06] mixed-01", "nodes a100-[07-09]", "nodes a100-[1"],
     "history": ["history", "history -u ben,cai -t F,CA --noheader", "history --since 2026-01-01 -A nlp", "history -S soon"],
     "squeue": [

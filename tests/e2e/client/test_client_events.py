@@ -94,3 +94,12 @@ def test_the_admins_guide_mails_the_owners_of_unused_gpus(made_up, tmp_path):
     env = Cli(made_up).env | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     first, second = (subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=env, text=True) for _ in range(2))
     assert sorted(first.splitlines()) == sorted(f"{job['user']}: Job {job['id']} does not use its GPUs" for job in jobs) and second == ""
+
+
+def test_last_begins_with_so_many_events(replay):
+    wait_for(replay.http, "node_down a100-06")
+    cli = Cli(replay)
+    lines = cli.output("events", "-u", "ben").splitlines()
+    for count, wanted in ((0, []), (2, lines[-2:]), (len(lines), lines), (2**32 - 1, lines)):
+        assert cli.output("events", "-u", "ben", "--last", str(count)).splitlines() == wanted
+    assert "a whole number" in cli.run("events", "--last", "1.5").stderr

@@ -5,7 +5,8 @@ from selenium.webdriver import Keys
 
 from harness.waiting import wait_until
 
-VIEWS = ["", "nodes", "nodes/a100-04", "jobs", "jobs/7", "jobs/14", "users/cai", "fit?gpus=8&constraint=ib%26nvlink&hours=3", "history", "unused"]
+VIEWS = ["", "nodes", "nodes/a100-04", "jobs", "jobs/7", "jobs/14", "users/cai", "fit?gpus=8&constraint=ib%26nvlink&hours=3", "history", "unused",
+         "unused?unmeasured=true", "reasons", "events", "report", "report?group_by=node", "fit?user=ana&script=%23!%0A%23SBATCH+-G+64%0A:%0A%23SBATCH%0A"]
 
 
 def test_reload_back_and_a_pasted_address_give_the_same_view(browser, replay):
@@ -68,6 +69,7 @@ def test_a_node_among_many_opens_in_sight_and_closes(browser, slurm, start_daemo
     page.follow(".pager", "Next")
     wait_until(lambda: page.texts(".node strong") == [f"n{number}" for number in range(120, 240)], "the second page")
     for close in (lambda: page.press(Keys.ESCAPE), lambda: page.follow("#node", "Close")):
+        page.run("arguments[0].scrollIntoView({block: 'center'})", page.find("[data-node=n184]"))
         page.find("[data-node=n184]").click()
         page.wait_text("#node", "Idle CPUs")
         scrolled = page.run("return scrollY")
@@ -103,9 +105,72 @@ def test_a_job_is_reached_from_the_map_by_keyboard_alone(browser, replay):
     assert page.focused().get_attribute("id") == "title"
 
 
+def place_of_focus(page):
+    return page.focused().text, page.run("return Math.round(document.activeElement.getBoundingClientRect().top)")
+
+
+def test_paging_sorting_and_a_reload_keep_the_focus_and_the_place(browser, slurm, start_daemon):
+    slurm.add_jobs(*map(str, range(1000, 1200)), like="6")
+    browser.emulate(height=600)
+    page = browser.view(start_daemon("--replay", slurm.folder).wait_ready(), "jobs")
+
+    def assert_stays(selector, act, pager):
+        page.run("arguments[0].focus()", page.find(selector))
+        text, top = place_of_focus(page)
+        act()
+        page.wait_text("#jobs .pager", pager)
+        wait_until(lambda: page.focused().text == text and abs(place_of_focus(page)[1] - top) <= 1, "the focus, at its place")
+
+    assert_stays(".pager [data-key=Next]", lambda: page.press(Keys.ENTER), "51–100 of")
+    assert_stays(".pager [data-key=Next]", lambda: page.press(Keys.ENTER), "101–150 of")
+    assert_stays("a[href='#/jobs/1100']", page.driver.refresh, "101–150 of")
+    assert page.run("return scrollY") > 0
+    assert_stays("#jobs th:nth-child(2) a", lambda: page.press(Keys.ENTER), "1–50 of")
+    assert "order=name" in page.address()
+
+
+def test_tab_stays_within_a_nodes_panel(browser, replay):
+    page = browser.view(replay, "nodes/a100-01")
+    controls = page.texts("#node a")
+    seen = []
+    for _ in range(len(controls) + 1):
+        page.press(Keys.TAB)
+        seen.append(page.focused().text)
+    assert seen == [*controls, "Close"] and len(controls) > 5
+    page.focused().send_keys(Keys.SHIFT, Keys.TAB)
+    assert page.focused().text == controls[-1]
+
+
+@pytest.mark.parametrize("width", [1400, 375])
+def test_a_node_is_in_sight_beside_a_warning(browser, slurm, daemon, width):
+    browser.emulate(width=width, height=700)
+    slurm.fail()
+    page = browser.view(daemon, "nodes/a100-04")
+    page.wait_text("#banner", "nodes is stale")
+    page.wait_text("#warnings", "cannot read")
+    parts = ("#banner p", "#node h3", "#node .button", "#node [data-key=State] dd")
+    wait_until(lambda: all(map(page.is_in_sight, parts)), "the warning and the node")
+
+
+def test_an_error_is_said_once(browser, slurm, monitor):
+    page = browser.view(monitor("--max-age", "1s").wait_ready(), "nodes/a100-04")
+    slurm.fail()
+    wait_until(lambda: len(page.texts("main p.error")) == 2 and page.texts("#node dt") == [], "the node and the map to go")
+    in_panel, in_map = page.texts("main p.error")
+    assert "nodes" in in_panel and in_map == "No answer, for the same reason."
+
+
+@pytest.mark.parametrize("address", ["report", "jobs/1", "jobs/4", "jobs/13", "users/ana", ""])
+def test_a_view_of_what_jobs_used_passes_axe_and_fits_a_phone(browser, measured, address):
+    assert_accessible(browser.view(measured, address))
+
+
 @pytest.mark.parametrize("address", VIEWS)
 def test_a_view_passes_axe_in_light_and_dark_and_fits_a_phone(browser, made_up, address):
-    page = browser.view(made_up, address)
+    assert_accessible(browser.view(made_up, address))
+
+
+def assert_accessible(page):
     page.run("for (const details of document.querySelectorAll('details')) details.open = true")
     background = "return getComputedStyle(document.body).backgroundColor"
     light = page.run(background)

@@ -2,11 +2,12 @@
 
 import contextlib
 
+import pytest
 from selenium.webdriver import Keys
 
 from harness.browser import behind_prefix
 from harness.http_client import HttpClient
-from harness.tokens import TOKEN, WRONG_TOKEN, write_secret
+from harness.tokens import OTHER_TOKEN, TOKEN, WRONG_TOKEN, write_secret
 from harness.waiting import PATIENCE_SECONDS, wait_until
 
 
@@ -60,7 +61,7 @@ def test_a_slow_lookup_shows_its_progress_and_can_be_left(browser, slurm, daemon
     page.run("location.hash = '#/jobs/999'")
     page.wait_text("#job .loading", "Asking Slurm for the job… 2 s")
     page.follow("#job", "Stop, and go to the list").wait_text("#jobs", "uneven")
-    wait_until(lambda: any(route == "jobs/999?" for route, _ in page.requests()), "the request to be ended")
+    wait_until(lambda: any(route.startswith("jobs/999?") for route, _ in page.requests()), "the request to be ended")
     slurm.recover()
 
 
@@ -105,8 +106,9 @@ def test_stale_data_and_warnings_stay_in_sight(browser, slurm, daemon):
     page = browser.view(daemon)
     page.run("scrollTo(0, document.body.scrollHeight)")
     slurm.fail()
-    assert "Unable to contact slurm controller" in page.wait_text("#banner p", "nodes is stale")
-    page.wait_text("#warnings", "cannot read")
+    page.wait_text("#banner p", "nodes is stale")
+    assert "Unable to contact slurm controller" in page.wait_text("#warnings li", "cannot read")
+    assert not any(cause in page.texts("#banner")[0] for cause in ("Unable to contact", "cannot read"))
     assert page.run("return scrollY") > 0 and page.is_in_sight("#banner p") and page.is_in_sight("#warnings li")
     page.wait_text("#summary", "13 of 82")
     slurm.recover()
@@ -119,8 +121,8 @@ def test_withdrawn_data_is_a_message_and_not_zeros(browser, slurm, monitor):
     page = browser.view(monitor("--max-age", "1s").wait_ready())
     slurm.fail()
     page.wait_text("#banner", "nodes is too old to show")
-    for section in ("summary", "partitions", "models", "users", "timeline"):
-        page.find(f"#{section} > h3 + .error:last-child")
+    for section in ("summary", "partitions", "models", "users", "timeline", "health", "demand", "failing"):
+        page.find(f"#{section} > .error:last-child")
     slurm.recover()
     page.wait_text("#summary", "13 of 82")
 
@@ -128,10 +130,10 @@ def test_withdrawn_data_is_a_message_and_not_zeros(browser, slurm, monitor):
 def test_private_jobs_say_what_is_hidden_and_where_to_see_them(browser, slurm, monitor):
     slurm.make_private("jobs")
     daemon = monitor().wait_ready()
-    for address in ("jobs", "jobs/7", "users/ana", "history", ""):
+    for address in ("jobs", "jobs/7", "users/ana", "history", "report", "events", ""):
         page = browser.view(daemon, address)
-        assert "are hidden from you. To see your own, open this page through your site's portal" in page.texts(".private")[0]
-        assert page.texts(".error") == []
+        assert "are hidden from you. To see your own, open this page through your site's portal" in "".join(page.texts(".private"))
+        assert page.texts("p.error") == []
     page.wait_text("#summary", "13 of 82")
 
 
@@ -168,3 +170,21 @@ def test_an_address_that_needs_a_token_still_offers_to_sign_in(browser, monitor,
     page.wait_text("#banner", "You are not signed in")
     page.follow("header", "Sign in").press(TOKEN, Keys.ENTER)
     page.wait_text("#summary", "13 of 82")
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:0", "0.0.0.0:0"])
+def test_a_revoked_token_takes_private_data_with_it(browser, slurm, start_daemon, tmp_path, address):
+    slurm.make_private("jobs")
+    tokens = write_secret(tmp_path / "tokens", f"{TOKEN}\n{OTHER_TOKEN}")
+    daemon = start_daemon("--slurm-bin", slurm.folder, "--interval", "1h", "--token-file", tokens, http=address)
+    daemon.http = daemon.client("http", token=OTHER_TOKEN)
+    page = browser.view(daemon.wait_ready().wait_tried(), "jobs")
+    page.follow("header", "Sign in").press(TOKEN, Keys.ENTER)
+    page.wait_text("#jobs", "uneven")
+    write_secret(tokens, OTHER_TOKEN)
+    daemon.reload()
+    page.wait_text("#banner", "You have been signed out")
+    page.find("#jobs .private")
+    assert "uneven" not in page.texts("body")[0] and page.texts(".account") == ["Sign in"]
+    if address.startswith("127"):
+        page.follow("nav", "Overview").wait_text("#summary", "13 of 82")

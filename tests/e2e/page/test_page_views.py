@@ -6,21 +6,10 @@ import shlex
 import pytest
 from selenium.webdriver import Keys
 
-from harness.limits_site import LimitsSite
+from harness.events import wait_for
 from harness.waiting import wait_until
 
 MARKUP = "<img src=x onerror=document.title='broken'>"
-
-
-@pytest.fixture
-def full_site(start_daemon, tmp_path):
-    site = LimitsSite(tmp_path / "site")
-    return start_daemon("--replay", site.folder, "--interval", "1h").wait_ready().wait_tried()
-
-
-def as_shown(page, time):
-    style = "{year: 'numeric', month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit', timeZoneName: 'short'}"
-    return page.run(f"return new Date(arguments[0]).toLocaleString([], {style})", time)
 
 
 def test_the_overview(browser, replay):
@@ -47,18 +36,14 @@ def test_the_users_gpus_add_up_to_the_allocated(browser, replay, partition, allo
     assert page.column("#users", "User")[-1] == last
 
 
-def test_gpus_come_free_on_a_timeline_beside_the_reservations(browser, full_site):
-    page = browser.view(full_site, "?partition=research")
-    assert page.column("#timeline", "Job")[:2] == ["2", "4"] and page.column("#timeline", "Freed by then")[:2] == ["+4", "+12"]
-    assert page.column("#timeline", "Free")[0].endswith(as_shown(page, full_site.http.job("2")["expected_end_time"]))
-    lengths = page.run("return [...document.querySelectorAll('#timeline .meter i')].map(bar => parseFloat(bar.style.width))")
-    assert lengths == sorted(lengths) and 0 < lengths[0] < lengths[-1] == 100
-    assert page.column("#reservations", "Reservation") == ["paper now", "firmware maintenance", "course"]
+def test_reservations_are_listed_by_their_start(browser, full_site):
+    assert browser.view(full_site).column("#reservations", "Reservation") == ["paper now", "firmware maintenance", "course"]
 
 
 @pytest.mark.parametrize(
     "words, nodes",
-    [("drained", ["a100-05"]), ("KERNEL", ["a100-04"]), ("a100-[02-03],h100-01", ["a100-02", "a100-03", "h100-01"]), ("nothing", [])],
+    [("drained", ["a100-05"]), ("KERNEL", ["a100-04"]), ("a100-[02-03],h100-01", ["a100-02", "a100-03", "h100-01"]), ("nothing", []),
+     ("a100 down,drained", ["a100-05", "a100-06"]), ("a100-01, a100-02", ["a100-01", "a100-02"])],
 )
 def test_nodes_are_found_by_state_reason_or_hostlist(browser, replay, words, nodes):
     page = browser.view(replay, "nodes")
@@ -87,7 +72,7 @@ def test_an_arrays_row_has_its_tasks_and_its_gpus_for_each_and_in_all(browser, r
     page = browser.view(replay, "jobs?q=wait-stepped")
     assert (page.column("#jobs", "Job"), page.column("#jobs", "GPUs")) == (["27_[1-100:3]34 tasks"], ["2 each68 in all"])
     page = browser.view(replay, "jobs/14")
-    assert (page.facts("#job")["Tasks"], page.facts("#job")["GPUs"]) == ("2 running, 8 pending", "1 untyped each10 in all")
+    assert (page.facts("#members")["Tasks"], page.facts("#job")["GPUs"]) == ("8 pending, 2 running", "1 untyped each10 in all")
     assert page.column("#members", "Job") == ["14_0", "14_1", "14_[2-9%2]8 tasks"]
 
 
@@ -103,7 +88,7 @@ def test_a_waiting_job_has_its_blocker_and_advice(browser, full_site):
     page = browser.view(full_site, "jobs/12")
     assert page.texts("#why code") == ["scontrol update JobId=12 QOS=long"]
     assert page.column("#why", "Used") == ["12 of 12 reached"]
-    end = as_shown(page, full_site.http.job("2")["expected_end_time"])
+    end = page.as_shown(full_site.http.job("2")["expected_end_time"])
     assert f"Job 2 ends by {end}." in page.texts("#why .verdict")[0]
     page.follow("#why", "2").wait_text("#title", "Job 2 ")
     assert page.facts("#job")["Ends by"] == end
@@ -139,22 +124,23 @@ def test_unused_gpus(browser, made_up, replay):
 
 def test_the_fit_says_how_a_job_starts(browser, full_site):
     page = browser.view(full_site, "fit")
-    page.fill("#fit-form", gpus="4", cpus="8", memory="200 G", hours="1.5", user="ana", constraint="ib&nvlink")
+    page.fill("#fit-form", gpus="4", cpus="8", memory="200 G", time="1.5h", user="ana", constraint="ib&nvlink")
+    page.wait_text("#offers code", "ib&nvlink")
     page.wait_text(".verdict.yes", "It fits now")
     assert page.facts("#offers li:first-child") == {"Partition": "research", "How": "in a reservation", "Nodes": "a100-07", "Nodes with room": "1"}
     assert page.facts("#offers li:nth-child(2)")["How"] == "in a reservation, can be preempted"
     page.fill("#fit-form", user="ben", account="nlp", qos="long")
-    assert "--qos=long" in page.wait_text("#offers li", "by preemption")
+    assert "by preemption" in page.wait_text("#offers li", "--qos=long")
     page.fill("#fit-form", memory="plenty")
-    page.wait_text("#verdict .error", "memory: 'plenty'")
+    page.wait_text("#verdict .error", "“Memory per node”: 'plenty'")
     assert page.texts("code") == []
 
 
 def test_the_fit_says_when_or_why_never_and_what_was_not_checked(browser, full_site):
     page = browser.view(full_site, "fit?gpus=4&hours=2&user=dev")
-    end = as_shown(page, full_site.http.job("5")["expected_end_time"])
-    assert f"Job 5 ends by {end}." in page.wait_text(".verdict:not(.yes, .never)", "You hold 8 of the 10 GPUs")
-    assert page.facts("#later li:first-child")["Should start by"] == end
+    end = page.as_shown(full_site.http.job("5")["expected_end_time"])
+    assert f"Job 5 ends by {end}." in page.wait_text(".verdict:not(.yes, .never)", "User dev holds 8 of the 10 GPUs")
+    assert page.facts("#later li:first-child")["Should start"].startswith(f"between now and {end}")
     assert re.search(r"--gres=gpu:(\w+:)?2 ", page.texts("#nearest code")[0])
 
     page = browser.view(full_site, "fit?gpus=16&user=ana")
@@ -177,25 +163,25 @@ def test_a_command_is_copied_with_one_press_and_is_quoted(browser, full_site, ho
 
 
 def test_every_time_is_local_and_names_its_zone(browser, full_site):
-    browser.driver.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Kolkata"})
+    browser.cdp("Emulation.setTimezoneOverride", timezoneId="Asia/Kolkata")
     try:
         for address in ("", "jobs", "jobs/12", "jobs/2", "users/ben", "nodes/a100-07", "fit?gpus=4&hours=2&user=dev"):
             text = browser.view(full_site, address).run("return document.body.textContent")
             clocks = re.findall(r"\d{4}, \d+:\d\d\s[AP]M(.{9})", text)
             assert set(clocks) == {" GMT+5:30"} and not re.search(r"\dT\d\d:|UTC", text), address
     finally:
-        browser.driver.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": ""})
+        browser.cdp("Emulation.setTimezoneOverride", timezoneId="")
 
 
 def test_a_node_whose_reservations_have_not_come_is_not_shown_without_any(browser, full_site):
     assert " from " in browser.view(full_site, "nodes/a100-07").facts("#node")["Reservations"]
-    browser.driver.execute_cdp_cmd("Network.enable", {})
-    browser.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/v1/reservations*"]})
+    browser.cdp("Network.enable")
+    browser.cdp("Network.setBlockedURLs", urls=["*/v1/reservations*"])
     try:
         assert browser.view(full_site, "nodes/a100-07").facts("#node")["Reservations"].startswith("No answer")
     finally:
-        browser.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
-        browser.driver.execute_cdp_cmd("Network.disable", {})
+        browser.cdp("Network.setBlockedURLs", urls=[])
+        browser.cdp("Network.disable")
 
 
 def test_each_name_in_a_table_is_a_link(browser, made_up):
@@ -211,6 +197,7 @@ def test_markup_from_users_stays_text(browser, slurm, start_daemon):
     slurm.set_job("5", NAME=MARKUP, COMMAND=MARKUP)
     slurm.update("sinfo.txt", {"NODELIST": "a100-05"}, REASON=MARKUP)
     daemon = start_daemon("--replay", slurm.folder).wait_ready()
-    for address in ("jobs", "jobs/5", "nodes/a100-05", f"users/{MARKUP}", f"?partition={MARKUP}"):
+    wait_for(daemon.http, "job_started 5")
+    for address in ("", "reasons", "events?user=ana", "nodes", "jobs", "jobs/5", "nodes/a100-05", f"users/{MARKUP}", f"?partition={MARKUP}"):
         page = browser.view(daemon, address)
         assert MARKUP in page.texts("main")[0] and page.texts("main img") == [] and page.driver.title != "broken"

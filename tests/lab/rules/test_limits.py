@@ -21,7 +21,7 @@ def test_a_limit_is_explained_with_its_numbers_and_the_job_that_frees_it(site, o
     first = site.start_job("dev", "-p", "main", "--gres=gpu:4", "-t", "60")
     job = site.queue("dev", "QOSMaxGRESPerUser", "-p", "main", "--gres=gpu:2")
     described = observe().job(job)
-    numbers = f"You hold 12 of the 12 GPUs that QOS normal allows one user. Job {first} ends by {end_of(site, first)}."
+    numbers = f"User dev holds 12 of the 12 GPUs that QOS normal allows one user. Job {first} ends by {end_of(site, first)}."
     assert numbers in described["explanation"]
     assert pick(described["blocker"], "rule", "needed", "permanent") == ("MaxTRESPerUser", 2, False)
     assert "advice" not in described

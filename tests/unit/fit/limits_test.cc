@@ -196,7 +196,7 @@ TEST(Limits, BillingFollowsThePartitionsWeights) {
 
 TEST(Limits, ABlockerSaysItsNumbersAndWhichJobFreesEnough) {
   EXPECT_EQ(Why(InUse({.normal = "MaxTRESPU=gres/gpu=4"}), kTwoGpusForAnHour),
-            "You hold 4 of the 4 GPUs that QOS normal allows one user. Job 1 ends by "
+            "User ana holds 4 of the 4 GPUs that QOS normal allows one user. Job 1 ends by "
             "1970-01-01T03:46:40Z.");
   EXPECT_EQ(Why(InUse({.vision = "GrpTRES=gres/gpu=11"}), "user: 'ana' gpus: 8"),
             "Account vision holds 10 of the 11 GPUs that it may have, and this job needs 8. Job 2 "

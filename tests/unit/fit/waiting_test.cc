@@ -55,9 +55,10 @@ TEST(Advice, PrefersAMoveToASmallerJob) {
                       {.reason = "QOSMaxGRESPerUser"}, 4);
   const v1::Job job = JobAt(site, "9");
   EXPECT_EQ(Brief(job.blocker().limit()), "qos normal MaxTRESPerUser 4/6");
-  EXPECT_THAT(job.explanation(),
-              testing::EndsWith("You hold 4 of the 6 GPUs that QOS normal allows one user, and "
-                                "this job needs 4. Job 1 ends by 1970-01-01T03:46:40Z."));
+  EXPECT_THAT(
+      job.explanation(),
+      testing::EndsWith("User ana holds 4 of the 6 GPUs that QOS normal allows one user, and "
+                        "this job needs 4. Job 1 ends by 1970-01-01T03:46:40Z."));
   EXPECT_EQ(job.advice(), "scontrol update JobId=9 Gres=gpu:a100:2");
   site.ana = "QOS=big,normal DefQOS=normal";
   EXPECT_EQ(AdviceAt(site), "scontrol update JobId=9 QOS=big");

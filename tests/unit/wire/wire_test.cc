@@ -15,11 +15,12 @@ TEST(Json, ZerosArePresentAndWideIntegersAreNumbers) {
 
 TEST(Json, AnUnknownValueIsAbsentAndAKnownZeroIsNot) {
   v1::Partition partition;
-  EXPECT_EQ(ToJson(partition), R"({"name":"","gpu_models":[],"node_count":0})");
+  EXPECT_EQ(ToJson(partition), R"({"name":"","gpu_models":[],"node_count":0,"usable_gpus":0})");
   partition.set_hidden(false);
   partition.set_pending_gpus(0);
-  EXPECT_EQ(ToJson(partition),
-            R"({"name":"","hidden":false,"gpu_models":[],"pending_gpus":0,"node_count":0})");
+  EXPECT_EQ(
+      ToJson(partition),
+      R"({"name":"","hidden":false,"gpu_models":[],"pending_gpus":0,"node_count":0,"usable_gpus":0})");
 }
 
 TEST(Json, ListsAndNestedMessages) {
@@ -79,7 +80,8 @@ TEST(Query, SetsFieldsByName) {
       Read<v1::ListNodesRequest>(
           {{"page_size", "4294967295"}, {"partition", "a,b"}, {"available", "0"}}),
       R"({"partition":"a,b","gpu_model":"","available":false,"page_size":4294967295,)"
-      R"("page_token":"","user":"","names":"","q":"","order":"","min_idle_gpus":0,"fields":""})");
+      R"("page_token":"","user":"","names":"","q":"","order":"","min_idle_gpus":0,"fields":"",)"
+      R"("status":[],"reason":"","gpu_state":""})");
 }
 
 TEST(Query, BooleansAreWordsInAnyCaseOrDigits) {
