@@ -25,28 +25,17 @@ void AddRunningSteps(const collect::LookupResult& result, Resolved& resolved) {
 }
 
 // Accounting also has the steps of older jobs with the same id.
-void AddAccountedSteps(const collect::LookupResult& result, Resolved& resolved) {
+void AddAccounted(const collect::LookupResult& result, Resolved& resolved) {
   if (!result.jobs) return;
   const uint32_t number = resolved.records[0].id.number;
   const JobId id = resolved.records.size() == 1 ? resolved.records[0].id : JobId{number};
+  const std::vector<Job> accounted = usage::FindLatest(*result.jobs, id, resolved.records);
+  CopyWhoCancelled(accounted, resolved);
   absl::flat_hash_set<uint32_t> raw_ids;
-  for (const Job& job : usage::FindLatest(*result.jobs, id, resolved.records))
-    raw_ids.insert(job.raw_id);
+  for (const Job& job : accounted) raw_ids.insert(job.raw_id);
   for (const Step& step : result.steps) {
     if (step.job.number == number && raw_ids.contains(step.raw_id)) resolved.steps.push_back(&step);
   }
-}
-
-// The controller does not say.
-void AddWhoCancelled(const collect::LookupResult& result, Resolved& resolved) {
-  if (!result.jobs || resolved.records.size() != 1 ||
-      resolved.records[0].phase != Phase::kCancelled)
-    return;
-  Job job = resolved.records[0];
-  const std::vector<Job> accounted = usage::FindLatest(*result.jobs, job.id, resolved.records);
-  if (accounted.size() != 1 || !accounted[0].extras->cancelled_by) return;
-  resolved.own_extras.Edit(job.extras).cancelled_by = accounted[0].extras->cancelled_by;
-  resolved.records = resolved.own_records = {job};
 }
 
 void SortAndCutSteps(Resolved& resolved) {
@@ -91,10 +80,7 @@ Outcome<> AddEndedSteps(const Context& context, uint32_t number, Tick since, Res
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto result, LookUp(context, {Kind::kAccounting, number}, since));
-  if (Usable(result, "steps are", resolved)) {
-    AddAccountedSteps(*result, resolved);
-    AddWhoCancelled(*result, resolved);
-  }
+  if (Usable(result, "steps are", resolved)) AddAccounted(*result, resolved);
   SortAndCutSteps(resolved);
   return absl::OkStatus();
 }
@@ -131,7 +117,8 @@ Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& que
   if (std::ranges::none_of(resolved.records, HoldsResources)) {
     const bool ran =
         std::ranges::any_of(resolved.records, [](const Job& job) { return !job.nodes.empty(); });
-    return ran ? AddEndedSteps(context, id.number, since, resolved) : absl::OkStatus();
+    return ran || LacksWhoCancelled(resolved) ? AddEndedSteps(context, id.number, since, resolved)
+                                              : absl::OkStatus();
   }
   // Of one task or component, only that one is asked for.
   const uint32_t number = resolved.records.size() == 1 ? resolved.records[0].raw_id : id.number;

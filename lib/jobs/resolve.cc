@@ -65,6 +65,8 @@ Outcome<ResolvedPtr> WorkOut(JobSources& sources) {
   if (!resolved.has_left_queue && whole.is_array && !whole.members.empty()) {
     ASSIGN_OR_RETURN(tasks, AddDepartedTasks(sources, resolved));
   }
+  if (!resolved.has_left_queue && LacksWhoCancelled(resolved))
+    CopyWhoCancelled(RememberedJob(context, id, {}, resolved.own_extras).records, resolved);
   // Accounting would be asked for the steps of the later job.
   if (sources.query.detail && !is_older)
     RETURN_IF_ERROR(AddDetail(context, id, sources.query, resolved));

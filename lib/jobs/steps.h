@@ -30,4 +30,9 @@ Outcome<Tasks> AddDepartedTasks(JobSources& sources, Resolved& resolved);
 Outcome<> AddDetail(const Context& context, const JobId& id, const JobQuery& query,
                     Resolved& resolved);
 
+// The controller does not say who cancelled a job. `known` has records of the history or
+// accounting.
+bool LacksWhoCancelled(const Resolved& resolved);
+void CopyWhoCancelled(std::span<const Job> known, Resolved& resolved);
+
 }  // namespace slurmlens::jobs

@@ -4,6 +4,7 @@ import pytest
 
 from harness.api import pick, warning_codes
 from harness.cli import Cli
+from harness.waiting import wait_until
 
 
 @pytest.mark.parametrize("known_to", ["controller", "accounting"])
@@ -74,3 +75,25 @@ def test_an_id_of_32_bits_reaches_no_command(slurm, client):
     assert slurm.lookups() == []
     assert client.error("GetJob", id="2147483647").status == "NOT_FOUND"
     assert ("squeue", ["2147483647"]) in slurm.lookups()
+
+
+def cancel_by_root(slurm, raw_id):
+    slurm.end_job(raw_id, "CANCELLED", "0:15")
+    with slurm.records("squeue.txt") as records:
+        [end] = [record["END_TIME"] for record in records if record["JOBID"] == raw_id]
+    slurm.set_accounted(raw_id, State="CANCELLED by 0", End=end)
+
+
+@pytest.mark.parametrize("job", ["5", "26"])  # The second has never started.
+def test_detail_says_who_cancelled_a_job(slurm, monitor, job):
+    cancel_by_root(slurm, job)
+    assert monitor("--history", "0").wait_ready().http.job(job, detail=True)["cancelled_by"] == "root"
+
+
+@pytest.mark.parametrize("job", ["5", "26"])
+def test_the_history_says_who_cancelled_a_job_that_is_still_in_the_queue(slurm, monitor, job):
+    slurm.move_to_present()
+    api = monitor().wait_ready().http
+    cancel_by_root(slurm, job)
+    wait_until(lambda: api.job(job).get("cancelled_by") == "root", "who cancelled it")
+    assert "has_left_queue" not in api.job(job)
