@@ -40,9 +40,15 @@ struct EventBatch {
 // The next few after a position. With `users`, other users' jobs are passed over.
 EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users = {});
 
-// The last few before a position, the latest first. The next batch is before `through`. With
-// `kinds`, which has the BitOf each, other kinds are passed over too.
-EventBatch ReadEventsBefore(Connection& connection, int64_t before, const UserSelection& users,
-                            uint32_t kinds);
+// Lets the database pass over events that a reader does not want. It may give some of those too.
+struct EventSelection {
+  UserSelection users;
+  uint32_t kinds = 0;  // The BitOf each. 0 is all.
+  std::set<std::string, std::less<>> nodes;
+};
+
+// The last few before a position, the latest first. The next batch is before `through`.
+EventBatch ReadEventsBefore(Connection& connection, int64_t before,
+                            const EventSelection& selection);
 
 }  // namespace slurmlens::store

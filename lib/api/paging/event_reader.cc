@@ -105,14 +105,16 @@ bool EventReader::Pass(const Context& context, const Event& event, const Take& t
 
 Outcome<> EventReader::ReadBack(const Context& context, const Take& take) {
   const Tick deadline = std::chrono::steady_clock::now() + kMaxReadTime;
-  const uint32_t kinds = filter_.kinds == 0 ? 0 : filter_.kinds | BitOf(EventKind::kGap);
+  const store::EventSelection selection{
+      {filter_.jobs.users, filter_.jobs.uids},
+      filter_.kinds == 0 ? 0 : filter_.kinds | BitOf(EventKind::kGap),
+      filter_.jobs.nodes};
   while (position_ > store::PositionAt(filter_.since - kClockSlackSeconds)) {
     if (std::chrono::steady_clock::now() > deadline)
       return context.call_state().RetryBy(Tick::min());
     store::EventBatch batch;
     RETURN_IF_ERROR(ReadHistory(context, [&](store::Connection& connection) {
-      batch = ReadEventsBefore(connection, position_,
-                               store::UserSelection{filter_.jobs.users, filter_.jobs.uids}, kinds);
+      batch = ReadEventsBefore(connection, position_, selection);
     }));
     for (const Event& event : batch.events) {
       if (!Pass(context, event, take)) return absl::OkStatus();
