@@ -25,6 +25,7 @@ def calls(cluster: UnusualCluster) -> list[tuple[str, dict[str, object]]]:
         ("ListFinishedJobs", {}), ("GetJob", {"id": str(cluster.waiting.id)}), ("BatchGetJobs", {"ids": waiting}),
         ("WaitJob", {"id": ended[0]}), ("FindCapacity", {"user": USER, "gpus": 8, "nodes": 40}),
         ("ListLimits", {}), ("ListLimits", {"user": USER}), ("ListReservations", {"user": USER}), ("GetStatus", {}),
+        ("ListNodeReasons", {}), ("GetFreedGpus", {}), ("ListEvents", {"newest_first": True}),
     ]  # fmt: skip
 
 
@@ -33,7 +34,7 @@ def commands(cluster: UnusualCluster) -> list[tuple[str, ...]]:
     return [
         ("nodes", "-u", USER), ("gpus",), ("gpus", "-v"), ("gpus", "-r"), ("partitions",), ("fit", "-u", USER, "--gres=gpu:8", "-N40"),
         ("limits", "-u", USER), ("reservations", "-u", USER), ("status",), ("jobs",), ("jobs", "-u", BUSY_USER), ("history",),
-        ("wait", *ended), ("job", str(cluster.waiting.id)), ("job-status", ended[0]),
+        ("wait", *ended), ("job", str(cluster.waiting.id)), ("job-status", ended[0]), ("nodes", "--reasons"), ("gpus", "--freed"),
     ]  # fmt: skip
 
 
@@ -66,7 +67,7 @@ def measure(folder: Path, nodes: int) -> dict[str, dict[str, float]]:
                 if done.returncode > 1:
                     raise RuntimeError(f"{words[0]}: {done.stderr!r}")
 
-            times["client"][f"`{' '.join(word for word in words if word == words[0] or word[:2] in ('-u', '-v', '-r'))}`"] = seconds_of(run)
+            times["client"][f"`{' '.join(word for word in words if word == words[0] or word in ('-u', '-v', '-r', '--reasons', '--freed'))}`"] = seconds_of(run)
     return times
 
 

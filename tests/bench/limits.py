@@ -37,7 +37,12 @@ def accounting_files() -> dict[str, list[str]]:
     associations = ["Account|User|Partition|QOS|Def QOS|ParentName|Cluster|GrpTRES|MaxJobs", "root|||normal|||lab||"]
     associations += [f"{account_of(i)}|||{qos}|normal|root|lab|cpu=20000,gres/gpu=4096|" for i in range(ACCOUNTS)]
     associations += [f"{account_of(i + more)}|user{i:04}||{qos}|normal||lab|gres/gpu=1024|2000" for i in range(USERS) for more in (0, 1)]
+    shares = ["Account|User|Partition|RawShares|NormShares|RawUsage|EffectvUsage|FairShare", "root||||0.000000|1000|1.000000|"]
+    for account in range(ACCOUNTS):
+        shares.append(f" {account_of(account)}|||1|0.005000|5|0.005000|")
+        shares += [f"  {account_of(account)}|user{i:04}||1|0.100000|1|0.100000|0.500000" for i in range(account, USERS, ACCOUNTS)]
     files = {
+        "sshare.txt": shares,
         "scontrol-config.txt": [f"{key} = {value}" for key, value in CONFIG.items()],
         "sacctmgr.txt": associations,
         "sacctmgr-qos.txt": QOS,

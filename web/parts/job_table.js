@@ -24,7 +24,7 @@ export function gpusOf({ gpus, shards, gpu_models, array_tasks = 1, total_gpus }
 /** Why it did not succeed. Slurm signals a job that is cancelled, so its signal says nothing. @param {Job} job @returns {Content} */
 export function outcomeOf({ state, cancelled_by, end_cause, exit_text }) {
   if (state !== "CANCELLED") return end_cause ?? exit_text;
-  return cancelled_by ? ["cancelled by ", userLink(cancelled_by)] : `cancelled${end_cause ? ` ${end_cause}` : ""}; by whom is not known`;
+  return cancelled_by ? ["cancelled by ", userLink(cancelled_by)] : `cancelled ${end_cause ?? ""}`.trim();
 }
 
 /** A long list is cut after a whole item. @param {string} tasks */

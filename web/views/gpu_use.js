@@ -21,13 +21,17 @@ const unusedByNode = ({ unused_by_node }) => joined([
 ], "; ");
 
 /** @param {GpuUsage} usage */
+const whyUnmeasured = ({ unmeasured_gpus, unmeasured_explanation }) =>
+  unmeasured_explanation && joined([unmeasured_gpus > 0 && plural(unmeasured_gpus, "GPU"), unmeasured_explanation], ": ");
+
+/** @param {GpuUsage} usage */
 export function gpuUse(usage) {
-  const { busy_ratio, memory_bytes, measured_gpus, unused_gpus, unmeasured_gpus, unmeasured_explanation } = usage;
+  const { busy_ratio, memory_bytes, measured_gpus, unused_gpus } = usage;
   return section("use", `GPU use over ${duration(usage.window_seconds)}`, facts({
     Busy: busy_ratio !== undefined && [`${percent(busy_ratio)} on ${plural(measured_gpus, "GPU")}`, meter(busy_ratio, percent(busy_ratio))],
     "GPU memory": memory_bytes !== undefined && bytes(memory_bytes),
     Unused: unused_gpus > 0 && [h("strong.error", plural(unused_gpus, "GPU")), h("small", unusedByNode(usage))],
-    Unmeasured: unmeasured_explanation && joined([unmeasured_gpus > 0 && plural(unmeasured_gpus, "GPU"), unmeasured_explanation], ": "),
+    Unmeasured: whyUnmeasured(usage),
     Stale: usage.stale && usage.measured_at && `measured ${ago(usage.measured_at)}`,
   }));
 }
@@ -64,7 +68,7 @@ const where = { title: "Unused", fields: "gpu_usage,nodes", isWide: true, cell: 
 /** @type {Column<Job>} */
 const why = {
   title: "Unmeasured", fields: "gpu_usage", isWide: true,
-  cell: ({ gpu_usage }) => gpu_usage && `${plural(gpu_usage.unmeasured_gpus, "GPU")}: ${gpu_usage.unmeasured_explanation}`,
+  cell: ({ gpu_usage }) => gpu_usage && whyUnmeasured(gpu_usage),
 };
 
 /** @type {View} */

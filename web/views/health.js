@@ -40,10 +40,10 @@ const reasonColumns = (partition) => ({
 
 /** @param {ReasonsReply} reply @param {string} [partition] */
 function commonestReasons({ reasons, total_size }, partition) {
-  const { reason, count, gpus, since } = reasonColumns(partition);
+  const columns = reasonColumns(partition);
   return total_size > 0 && [
-    table([reason, count, gpus, since], reasons, ({ reason }) => reason),
-    h("p", link(addressOf("reasons", "", { partition }), `${total_size > reasons.length ? "All" : "The"} ${plural(total_size, "reason")}, with their nodes`)),
+    table([columns.reason, columns.count, columns.gpus, columns.since], reasons, ({ reason }) => reason),
+    h("p", link(addressOf("reasons", "", { partition }), total_size > reasons.length ? `All ${count(total_size)} reasons, with their nodes` : "Each reason, with its nodes")),
   ];
 }
 

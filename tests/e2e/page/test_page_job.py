@@ -1,6 +1,7 @@
 """A job on the page: its runs, use and tasks, and how it is followed."""
 
 import dataclasses
+import time
 
 from harness.browser import behind_prefix
 from harness.http_client import HttpClient
@@ -20,7 +21,7 @@ def test_a_job_shows_what_it_used_and_what_to_ask_for(browser, measured):
 
 def test_a_job_shows_its_runs(browser, measured):
     page = browser.view(measured, "jobs/13")
-    assert page.column("#runs", "State")[0].startswith("NODE_FAIL requeued") and page.column("#runs", "Nodes") == ["a100-05a100-05 failed"]
+    assert page.column("#runs", "State") == ["NODE_FAIL requeuedIts node a100-05 failed."] and page.column("#runs", "Nodes") == ["a100-05"]
 
 
 def test_a_waiting_job_shows_its_priority(browser, start_daemon, tmp_path):
@@ -86,7 +87,7 @@ def test_a_job_recovers_from_a_503(browser, replay):
 
 def test_a_cancelled_job_says_who_cancelled_it(browser, slurm, monitor):
     slurm.end_job("5", "CANCELLED", "0:15")
-    slurm.set_accounted("5", State="CANCELLED by 0")
+    slurm.set_accounted("5", State="CANCELLED by 0", End=str(int(time.time())))
     page = browser.view(monitor().wait_ready(), "jobs/5")
     wait_until(lambda: page.facts("#job")["Outcome"] == "cancelled by root", "who cancelled it")
     assert "signal" not in page.texts("#job")[0]

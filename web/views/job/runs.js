@@ -2,7 +2,7 @@
 
 import { facts, h } from "../../parts/dom.js";
 import { UNKNOWN, bytes, count, date, duration, percent, plural } from "../../parts/format.js";
-import { nodeLink, nodeLinks } from "../../parts/links.js";
+import { nodeLinks } from "../../parts/links.js";
 import { meter, none, section } from "../../parts/parts.js";
 import { Page, table } from "../../parts/tables.js";
 
@@ -17,7 +17,7 @@ export function runs({ runs }) {
       { title: "Ended", cell: ({ end_time }) => date(end_time) },
       { title: "Run time", cell: ({ run_seconds }) => duration(run_seconds) },
       { title: "GPUs", isNumber: true, cell: ({ gpus }) => count(gpus) },
-      { title: "Nodes", cell: ({ nodes, failed_node }) => [nodeLinks(nodes), failed_node && h("small", [nodeLink(failed_node), " failed"])] },
+      { title: "Nodes", cell: ({ nodes }) => nodeLinks(nodes) },
     ], page.slice(runs), ({ number, start_time }) => `${number} ${start_time}`),
     page.links(runs.length, "run"),
   ]);
