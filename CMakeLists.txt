@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(slurmlens VERSION 1.0.0 LANGUAGES C CXX)
+project(slurmlens VERSION 1.1.0 LANGUAGES C CXX)
 
 include(CTest)
 include(GNUInstallDirs)

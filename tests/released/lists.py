@@ -11,6 +11,7 @@ from harness.cli import Cli
 from harness.daemon import Daemon, run_to_exit
 from harness.paths import FIXTURES, ROOT
 from harness.programs import flags_in_help
+from harness.starts_site import store_scores
 from harness.unused import wait_indices
 from harness.waiting import wait_until
 
@@ -63,6 +64,11 @@ def metrics():
         pages.append(daemon.wait_tried().metrics())
     with Daemon("--replay", FIXTURES / "made-up-gpu-use", "--job-metrics") as daemon:
         pages.append(wait_indices(daemon).metrics())
+    with tempfile.TemporaryDirectory() as state:
+        store_scores(Path(state), FIXTURES / "usage")
+        with Daemon("--replay", FIXTURES / "usage", "--interval", "200ms", "--state-dir", state) as daemon:
+            wait_until(lambda: daemon.metrics().sum("slurmlens_failing_node_failed_runs"), "a failing node")
+            pages.append(daemon.metrics())
     return {
         name: [kind, *sorted(page.labels(f"{name}_count" if kind == "histogram" else name))]
         for page in reversed(pages)

@@ -16,7 +16,7 @@ from harness.tokens import TOKEN, WRONG_TOKEN, write_secret
 from released import lists
 
 CONFIG = (lists.FOLDER / "slurmlensd.toml").read_text()
-LATER_KEYS = (lists.FOLDER / "slurmlensd-1.0.toml").read_text()
+LATER_KEYS = "".join(path.read_text() for path in sorted(lists.FOLDER.glob("slurmlensd-*.toml")))
 GPUS = {
     "total": 82,
     "allocated": 35,
