@@ -9,6 +9,13 @@
 
 namespace slurmlens {
 
+// For a method whose answer would otherwise pass for "nothing has happened".
+inline absl::Status CheckKeepsHistory(const History& history, std::string_view what) {
+  if (history.limits.max_age > Duration::zero()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("this daemon keeps no {}, as it has --history 0", what));
+}
+
 // A call that has read for so long lets others have its worker, and goes on later.
 inline constexpr Duration kMaxReadTime = std::chrono::milliseconds(20);
 

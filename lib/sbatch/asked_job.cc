@@ -97,13 +97,17 @@ absl::Status CheckOneWayOfMemory(std::span<const GivenOption> options) {
   return absl::OkStatus();
 }
 
+// Of the parts of "gpu", "gpu:2", "gpu:a100" or "gpu:a100:2".
+bool HasType(std::span<const std::string_view> parts) {
+  return parts.size() > 2 || (parts.size() == 2 && !ParseNumber<uint32_t>(parts[1]));
+}
+
 // Whether it counts GPUs, and if so whether it names their type.
 std::optional<bool> NamesGpuType(const GivenOption& given) {
   if (given.option->name == "gres") {
     for (const std::string_view item : Split(given.value, ",")) {
       const std::vector<std::string_view> parts = Split(item, ":");
-      if (!parts.empty() && parts[0] == "gpu")
-        return parts.size() > 2 || (parts.size() == 2 && !ParseNumber<uint32_t>(parts[1]));
+      if (!parts.empty() && parts[0] == "gpu") return HasType(parts);
     }
   }
   if (!given.option->name.starts_with("gpus")) return std::nullopt;
@@ -130,6 +134,18 @@ std::vector<GivenOption> Combined(const AskedJob& job, std::span<const GivenOpti
     std::erase_if(all, [](const GivenOption& one) { return one.option->name == "gpus-per-node"; });
   all.insert(all.end(), command_line.begin(), command_line.end());
   return InForce(all);
+}
+
+// Gives the GPUs of --gres their own two fields, so that each can be overridden without the other.
+void SplitGpusOfGres(v1::FindCapacityRequest& request) {
+  if (request.gpus() > 0) return;
+  for (const std::string_view item : Split(request.gres(), ",")) {
+    const std::vector<std::string_view> parts = Split(item, ":");
+    if (parts.empty() || parts[0] != "gpu") continue;
+    request.set_gpus(ParseNumber<uint32_t>(parts.back()).value_or(1));
+    if (HasType(parts)) request.mutable_gpu_model()->assign(parts[1]);
+    return;
+  }
 }
 
 // Puts `time_limit_seconds` in the place of `time`.
@@ -188,6 +204,8 @@ absl::StatusOr<AskedJob> ReadAskedJob(const v1::FindCapacityRequest& message,
   RETURN_IF_ERROR(ReadTimeField(fields));
   if (!fields.memory().empty()) job.request.clear_all_memory();
   if (fields.nodes() > 0) job.request.clear_max_nodes();
+  if (fields.gres().empty() && (fields.gpus() > 0 || !fields.gpu_model().empty()))
+    SplitGpusOfGres(job.request);
   job.request.MergeFrom(fields);
   return job;
 }

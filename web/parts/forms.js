@@ -4,7 +4,7 @@
 import { changed, here } from "../state/address.js";
 import { h } from "./dom.js";
 
-const TYPING_PAUSE_MS = 250;
+export const TYPING_PAUSE_MS = 250;
 
 /** The API's parameters that a field of another name sets. @type {Record<string, string | undefined>} */
 const FIELD_OF_PARAMETER = { users: "user", accounts: "account", time_limit_seconds: "time" };
@@ -19,7 +19,7 @@ function labelled(label, name, control) {
 }
 
 /** One of the daemon's errors, with labels for the parameters that it names. What it quotes stays. @param {string} message */
-export const inFormWords = (message) => message.replace(/'.*?'|^[a-z]+(?=:| has )|\b[a-z]+(_[a-z]+)+\b/g, (word) => {
+export const inFormWords = (message) => message.replace(/'.*?'|^[a-z]+(?=:| has )|since$|\b[a-z]+(_[a-z]+)+\b/g, (word) => {
   const label = labels.get(FIELD_OF_PARAMETER[word] ?? word);
   return label ? `“${label}”` : word;
 });
@@ -28,6 +28,12 @@ export const inFormWords = (message) => message.replace(/'.*?'|^[a-z]+(?=:| has 
 export const field = (label, name, attributes = {}) => labelled(label, name, h("input", "", {
   name, autocapitalize: "off", autocomplete: "off", spellcheck: "false", ...attributes, value: here().query[name] ?? attributes.value,
 }));
+
+/** For a value that only links set. It is shown while it has one, or is being typed in. @param {string} label @param {string} name */
+export function linkedField(label, name) {
+  const element = field(label, name);
+  return (name in here().query || document.activeElement?.getAttribute("name") === name) && element;
+}
 
 /** A browser's own box for numbers would drop the keys that it does not like. @type {typeof field} */
 export const numberField = (label, name, attributes) => field(label, name, { inputmode: "numeric", ...attributes });
@@ -67,12 +73,6 @@ export function applyAddress(address, typing) {
   onApplied();
 }
 
-/** @param {() => void} action */
-export function afterTyping(action) {
-  clearTimeout(timer);
-  timer = setTimeout(action, TYPING_PAUSE_MS);
-}
-
 /** All forms at once, as another may have keys that have not applied yet. @param {EventTarget?} typing */
 function applyForms(typing) {
   clearTimeout(timer);
@@ -91,5 +91,9 @@ export function startForms(draw) {
   document.addEventListener("submit", (event) => event.preventDefault());
   document.addEventListener("keydown", ({ key, target }) => key === "Enter" && target instanceof HTMLInputElement && isInForm(target) && applyForms(null));
   document.addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && isInForm(target) && applyForms(null));
-  document.addEventListener("input", ({ target }) => target instanceof HTMLInputElement && isInForm(target) && afterTyping(() => applyForms(target)));
+  document.addEventListener("input", ({ target }) => {
+    if (!(target instanceof HTMLInputElement && isInForm(target))) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => applyForms(target), TYPING_PAUSE_MS);
+  });
 }

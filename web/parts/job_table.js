@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { UNKNOWN, count, date, duration, percent, plural } from "./format.js";
-import { choice, field, numberField } from "./forms.js";
+import { choice, linkedField, numberField } from "./forms.js";
 import { listedJobLink, nodeLinks, partitionLinks, sentence, userLink } from "./links.js";
 import { none } from "./parts.js";
 import { table } from "./tables.js";
@@ -93,5 +93,4 @@ export const orderChoice = (byDefault) => choice("Order", "order", [
 export const jobFilters = ({ q, user, account, partition, node, min_gpus, order }) =>
   ({ q, users: user, accounts: account, partition, node, min_gpus, order });
 
-/** The filters that links lead to are shown only while they are set. @param {Query} query */
-export const linkedFilters = ({ account, node }) => [account !== undefined && field("Account", "account"), node !== undefined && field("Node", "node")];
+export const linkedFilters = () => [linkedField("Account", "account"), linkedField("Node", "node")];

@@ -11,8 +11,10 @@ const CONTROLS = "a, button, input, select, textarea, summary, [tabindex]";
 let wanted;
 
 /** The same for a control that is drawn anew. @param {Element} control */
-const describe = (control) =>
-  [control.closest("[id]")?.id, control.tagName, control.getAttribute("name") ?? control.getAttribute("data-node") ?? control.textContent].join(" ");
+const describe = (control) => [
+  control.closest("[id]")?.id, control.closest("[data-key]")?.getAttribute("data-key"), control.tagName,
+  control.getAttribute("name") ?? control.getAttribute("data-node") ?? control.textContent,
+].join(" ");
 
 const focusedControl = () => (document.activeElement === document.body ? null : document.activeElement);
 

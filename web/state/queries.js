@@ -7,6 +7,9 @@
 import { searchOf } from "./address.js";
 import { ApiError, get } from "./api.js";
 
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 30_000;
+
 /** @template T */
 export class ApiQuery {
   /** @type {T | undefined} */
@@ -14,6 +17,8 @@ export class ApiQuery {
   /** @type {ApiError | undefined} */
   error;
   began = Date.now();
+  /** In a row. */
+  failures = 0;
   /** The version of the daemon's data that was last asked for. */
   version = "";
   /** @type {AbortController | undefined} */
@@ -36,6 +41,7 @@ export class ApiQuery {
     if (request.signal.aborted) return;
     this.request = undefined;
     this.error = outcome instanceof ApiError ? outcome : undefined;
+    this.failures = this.error ? this.failures + 1 : 0;
     if (!(outcome instanceof ApiError)) this.reply = outcome;
     // While the daemon is away, the banner says that the figures are old.
     else if (outcome.status !== 0) this.reply = undefined;
@@ -44,7 +50,10 @@ export class ApiQuery {
 
   isDue() {
     if (this.request) return false;
-    return this.error?.mayPass || (!this.options.isSettled?.(this.reply) && this.version !== versionFor(this.options));
+    // Each try may be a lookup, so the pauses between them grow.
+    const pause = Math.min(FIRST_PAUSE_MS * 2 ** this.failures, LONGEST_PAUSE_MS);
+    if (this.error?.mayPass && Date.now() >= this.began + pause) return true;
+    return !this.options.isSettled?.(this.reply) && this.version !== versionFor(this.options);
   }
 }
 

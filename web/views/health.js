@@ -3,7 +3,7 @@
 import { addressOf } from "../state/address.js";
 import { bar, legend } from "../parts/bars.js";
 import { h, joined } from "../parts/dom.js";
-import { UNKNOWN, count, date, hours, percent, plural } from "../parts/format.js";
+import { UNKNOWN, count, date, hours, percent, plural, secondsUntil } from "../parts/format.js";
 import { glossary } from "../parts/glossary.js";
 import { countLink, link, nodeLink, partitionLink, waitingJobs } from "../parts/links.js";
 import { askPartitions } from "../parts/partitions.js";
@@ -47,18 +47,20 @@ function commonestReasons({ reasons, total_size }, partition) {
   ];
 }
 
+const coversWeek = (since = "") => secondsUntil(since) <= -7 * 86_400;
+
 /** @param {Page} page */
 function failingNodes(page) {
   /** @type {import("../state/queries.js").ApiQuery<FailingReply>} */
   const apiQuery = ask("failing-nodes", { fields: "name,message,lost_gpu_hours,since" });
-  return answer(apiQuery, "failed jobs", ({ nodes }) => (nodes.length ? [
+  return answer(apiQuery, "failed jobs", ({ nodes, covered_since }) => (nodes.length ? [
     table([
       { title: "Node", cell: ({ name }) => nodeLink(name) },
       { title: "Evidence", isWide: true, cell: ({ name, message, since }) => [message, " ", link(addressOf("history", "", { node: name, phase: "failed", since }), "Its failed jobs")] },
       { title: "GPU-hours lost", isNumber: true, cell: ({ lost_gpu_hours }) => hours(lost_gpu_hours) },
     ], page.slice(nodes), ({ name }) => name),
     page.links(nodes.length, "node"),
-  ] : none("In the last week, no node has failed more runs than chance explains.")));
+  ] : none(`${coversWeek(covered_since) ? "In the last week" : `Since ${date(covered_since)}`}, no node has failed more runs than chance explains.`)));
 }
 
 /** @param {string} [partition] */

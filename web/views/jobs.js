@@ -43,7 +43,7 @@ export function jobs({ query }) {
       filters("job-form", "Jobs", [
         searchField("Search", "Part of an id, name or user"),
         field("User", "user"),
-        linkedFilters(query),
+        linkedFilters(),
         choice("State", "phase", [
           ["", "unfinished"], ["running", "running"], ["pending", "pending"], ["suspended", "suspended"], ["all", "just finished too"],
         ]),
@@ -73,7 +73,7 @@ export function finishedJobs({ query }) {
       filters("history-form", "Finished jobs", [
         searchField("Search", "Part of an id, name or user"),
         field("User", "user"),
-        linkedFilters(query),
+        linkedFilters(),
         choice("Outcome", "phase", [["", "any"], ["succeeded", "succeeded"], ["failed", "failed"], ["cancelled", "cancelled"]]),
         choice("Ended", "since", RECENT_PERIODS),
         gpuFilter(),

@@ -98,6 +98,6 @@ export function startNode() {
   document.addEventListener("keydown", (event) => {
     const panel = document.getElementById("node");
     if (panel && event.key === "Escape") location.hash = addressOf("nodes", "", here().query);
-    if (panel && event.key === "Tab") tabWithin(panel, event);
+    if (panel && event.key === "Tab" && !document.activeElement?.closest("#sign-in")) tabWithin(panel, event);
   });
 }

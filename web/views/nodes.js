@@ -3,7 +3,7 @@
 import { addressOf } from "../state/address.js";
 import { byId, h } from "../parts/dom.js";
 import { bytes, plural } from "../parts/format.js";
-import { choice, field, filters, numberField, searchField } from "../parts/forms.js";
+import { choice, filters, linkedField, numberField, searchField } from "../parts/forms.js";
 import { glossary } from "../parts/glossary.js";
 import { GPU_STATES, cells, gpuLegend } from "../parts/gpu_states.js";
 import { NODE_STATUSES } from "./health.js";
@@ -64,7 +64,7 @@ export function nodes(address) {
         numberField("Idle GPUs, at least", "min_idle_gpus"),
         choice("Status", "status", anyOr(NODE_STATUSES)),
         choice("With GPUs that are", "gpu_state", anyOr(GPU_STATES)),
-        reason !== undefined && field("Reason", "reason"),
+        linkedField("Reason", "reason"),
         choice("Takes jobs", "available", [["", "any"], ["true", "yes"], ["false", "no"]]),
         choice("Order", "order", [
           ["", "by name"], ["-idle_gpus", "most idle GPUs"], ["-idle_cpus", "most idle CPUs"], ["-idle_memory", "most idle memory"], ["state", "by state"],

@@ -51,6 +51,7 @@ Outcome<v1::ListFailingNodesResponse> ListFailingNodes(const Context& context,
   RETURN_IF_ERROR(context.Check(context.visibility.jobs, "jobs"));
   const History& history = context.history();
   if (!history.queue) return Unavailable("the history has yet to take in a reading of the queue");
+  RETURN_IF_ERROR(CheckKeepsHistory(history, "runs"));
   const UnixTime since = request.has_since()
                              ? UnixTimeOf(request.since())
                              : history.now - std::min(history.now, ledger::kDefaultFailureSeconds);

@@ -40,8 +40,7 @@ absl::StatusOr<EventReader> EventReader::Open(const Context& context, EventFilte
   RETURN_IF_ERROR(CheckAccess(context, filter));
   const History& history = context.history();
   if (!history.database) return Unavailable("the history is not open yet; see /v1/status");
-  if (history.limits.max_age <= Duration::zero())
-    return absl::FailedPreconditionError("this daemon keeps no events, as it has --history 0");
+  RETURN_IF_ERROR(CheckKeepsHistory(history, "events"));
   EventReader reader(std::move(filter));
   reader.database_ = history.database;
   reader.goes_back_ = start == Start::kNowGoingBack;

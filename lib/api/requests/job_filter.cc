@@ -15,8 +15,9 @@ bool HasAllWords(const Job& job, const std::vector<SearchChoices>& words) {
   if (words.empty()) return true;
   const std::string text =
       FoldCase(ToString(job.id).append(" ").append(job.name).append(" ").append(job.user));
-  return std::ranges::all_of(words,
-                             [&](const SearchChoices& word) { return HasAnyPart(text, word); });
+  const auto has = [&](const std::string& part) { return text.find(part) != text.npos; };
+  return std::ranges::all_of(
+      words, [&](const SearchChoices& word) { return std::ranges::any_of(word, has); });
 }
 
 bool IsAnyOf(const JobFilter::Words& wanted, std::string_view value) {

@@ -1,5 +1,7 @@
 #include "api/requests/node_search.h"
 
+#include <absl/strings/str_replace.h>
+
 #include "api/paging/order_keys.h"
 #include "base/hostlist.h"
 #include "base/utf8.h"
@@ -81,9 +83,15 @@ absl::StatusOr<NodeQuery> NodeQuery::Parse(std::string_view text, const usage::C
 bool NodeQuery::Matches(const NodeUsage& node) const {
   if (words_.empty()) return true;
   const std::string description = DescriptionOf(node);
+  // A node that is only powered down is not down.
+  const std::string without_power = absl::StrReplaceAll(
+      description, {{"powered_down", ""}, {"powering_down", ""}, {"power_down", ""}});
+  const auto has = [&](const std::string& part) {
+    return (part == "down" ? without_power : description).find(part) != std::string::npos;
+  };
   const std::string name = ToLower(node.node->name);
   return std::ranges::all_of(words_, [&](const Word& word) {
-    return word.hosts.contains(name) || HasAnyPart(description, word.parts);
+    return word.hosts.contains(name) || std::ranges::any_of(word.parts, has);
   });
 }
 

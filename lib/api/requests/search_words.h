@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,10 +18,5 @@ absl::StatusOr<std::vector<std::string>> SearchWords(std::string_view text);
 // The items of a word with commas, of which one must match.
 using SearchChoices = std::vector<std::string>;
 inline constexpr size_t kMaxSearchChoices = 64;
-
-inline bool HasAnyPart(std::string_view text, const SearchChoices& parts) {
-  return std::ranges::any_of(parts,
-                             [&](const std::string& part) { return text.find(part) != text.npos; });
-}
 
 }  // namespace slurmlens::api

@@ -10,7 +10,6 @@ import pytest
 
 from harness.api import column, pick, warning_codes
 from harness.cli import Cli
-from harness.daemon import Daemon
 from harness.doctor import Report
 from harness.fake_slurm import FakeSlurm
 from harness.paths import FIXTURES

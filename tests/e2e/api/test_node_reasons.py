@@ -60,7 +60,8 @@ def test_an_unknown_state_is_an_error(api, filters, cause):
 @pytest.mark.parametrize(
     "words, wanted",
     [
-        ("a100 down,drained", "a100-05 a100-06"),
+        ("down,drained", "a100-05 a100-06"),
+        ("powered_down", "cloud-1 cloud-2"),
         ("a100 down , drained,", "a100-05 a100-06"),
         ("a100-01, a100-02", "a100-01 a100-02"),
         ("A100-01 a100-0[2-3]", "a100-01 a100-02 a100-03"),

@@ -54,6 +54,19 @@ def test_a_pasted_script_says_whether_it_starts_as_written_and_what_must_change(
     assert page.find(BOX).get_attribute("value") == ""
 
 
+def test_a_field_changes_only_its_own_part_of_a_script_and_another_script_clears_it(browser, full_site):
+    page = browser.view(full_site, "fit?user=ana")
+    page.paste(BOX, "#!/bin/bash\n#SBATCH --gres=gpu:h100:64 -t 60\n")
+    page.wait_text("#verdict h3", "It never starts")
+    page.fill("#fit-form", gpus="1")
+    page.wait_text("#verdict h3", "now, with your changes")
+    assert "--gres=gpu:h100:1" in shlex.split(page.texts("#offers code")[0]) and "as written" not in page.texts("#verdict")[0]
+    page.paste(BOX, "#!/bin/bash\n#SBATCH --gres=gpu:l40s:2 -t 60\n")
+    wait_until(lambda: page.value("gpus") == "", "an empty field")
+    page.choose("gpu_model", "a100")
+    assert "--gres=gpu:a100:2" in first_command(page, "a100:2")
+
+
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_dropped_script_gets_the_answer_of_its_whole_text_and_no_secret_is_sent(browser, full_site, name):
     page = browser.view(full_site, "fit?user=ana")
@@ -73,6 +86,7 @@ def test_a_chosen_file_is_read_and_one_that_is_no_script_is_refused(browser, ful
     assert first_command(page, "train.sh")[-1] == "train.sh"
     page.drop("wide.sh", FITTING.encode("utf-16"))
     page.wait_text("#script .error", "wide.sh is not a script")
+    assert "train.sh" in page.address()
     page.paste(BOX, HEAD + "#SBATCH --comment=x\n" * 2000)
     page.wait_text("#script .error", "too long for the page")
     page.paste(BOX, "#!/bin/sh\n\n#SBATCH --time=2h\n")

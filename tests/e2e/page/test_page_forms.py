@@ -1,6 +1,7 @@
 """What the page says of a value that it cannot take, and of a search that misses."""
 
 import pytest
+from selenium.webdriver import Keys
 
 from harness.waiting import wait_until
 
@@ -28,6 +29,14 @@ def test_a_bad_value_gets_a_message_in_the_forms_words(browser, replay, address,
 def test_the_other_fields_that_an_error_names_have_their_labels_too(browser, replay):
     page = browser.view(replay, "fit?cpus_per_task=2&cpus_per_gpu=2")
     assert page.texts("#verdict .error") == ["“CPUs per GPU”: Slurm does not take it beside “CPUs per task”"]
+
+
+def test_a_filter_that_a_link_has_set_stays_while_it_is_typed_in(browser, replay):
+    page = browser.view(replay, "jobs?node=a100-01")
+    page.find("[name=node]").send_keys(Keys.BACKSPACE * 7)
+    wait_until(lambda: page.address() == "jobs", "the empty filter")
+    page.press("a100-02")
+    page.wait_column("#jobs", "Job", ["7"])
 
 
 def test_a_search_finds_a_job_that_has_just_ended(browser, slurm, monitor):

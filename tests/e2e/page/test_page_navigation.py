@@ -129,6 +129,17 @@ def test_paging_sorting_and_a_reload_keep_the_focus_and_the_place(browser, slurm
     assert "order=name" in page.address()
 
 
+def test_back_returns_to_the_row_whose_link_was_followed(browser, measured):
+    page = browser.view(measured, "history")
+    row = "return document.activeElement.closest('tr')?.dataset.key"
+    page.run("arguments[0].focus()", page.find("#history tbody tr:last-child [data-title=User] a"))
+    left = page.run(row)
+    page.press(Keys.ENTER)
+    page.wait_text("#title", "User ")
+    page.driver.back()
+    wait_until(lambda: page.run(row) == left, "the same row")
+
+
 def test_tab_stays_within_a_nodes_panel(browser, replay):
     page = browser.view(replay, "nodes/a100-01")
     controls = page.texts("#node a")

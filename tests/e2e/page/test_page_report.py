@@ -75,6 +75,12 @@ def test_a_period_without_runs_or_a_bad_one_says_so(browser, week):
     assert browser.view(week[0], "report?since=soon").texts("#totals .error")[0].startswith("“From”: 'soon'")
 
 
+def test_a_daemon_without_a_history_shows_no_zeros(browser, monitor):
+    daemon = monitor("--history", "0").wait_ready()
+    for address, section in (("", "#failing"), ("report", "#totals"), ("users/ana", "#waste")):
+        browser.view(daemon, address).wait_text(f"{section} .error", "this daemon keeps no runs, as it has --history 0")
+
+
 def test_a_users_view_has_their_waste_and_fair_share(browser, measured):
     page, api = browser.view(measured, "users/ben"), measured.http
     lost = [key.replace("_", " ") for key, hours in api.call("GetReport", users=["ben"])["total"]["by_outcome"].items() if hours]

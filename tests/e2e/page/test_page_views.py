@@ -43,7 +43,7 @@ def test_reservations_are_listed_by_their_start(browser, full_site):
 @pytest.mark.parametrize(
     "words, nodes",
     [("drained", ["a100-05"]), ("KERNEL", ["a100-04"]), ("a100-[02-03],h100-01", ["a100-02", "a100-03", "h100-01"]), ("nothing", []),
-     ("a100 down,drained", ["a100-05", "a100-06"]), ("a100-01, a100-02", ["a100-01", "a100-02"])],
+     ("down,drained", ["a100-05", "a100-06"]), ("a100-01, a100-02", ["a100-01", "a100-02"])],
 )
 def test_nodes_are_found_by_state_reason_or_hostlist(browser, replay, words, nodes):
     page = browser.view(replay, "nodes")

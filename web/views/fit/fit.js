@@ -57,10 +57,14 @@ function notes(id, title, items) {
   return all.length > 0 && section(id, title, [h("ul.notes", page.slice(all).map(({ message, mentions }) => h("li", sentence(message, mentions)))), page.links(all.length, "note")]);
 }
 
-/** @param {FitReply} reply */
-function titleOf({ fits, never, as_written, unchecked }) {
+/** Whether the form overrides a script. What the daemon then judges "as written" is the two together. @param {Query} request */
+const changesScript = ({ script, script_name, user, ...fields }) => !!script && Object.values(fields).some(Boolean);
+
+/** @param {FitReply} reply @param {boolean} isChanged */
+function titleOf({ fits, never, as_written, unchecked }, isChanged) {
   if (!fits) return never ? "It never starts" : "It would wait";
-  return `It ${unchecked.length ? "should start" : "starts"} now${as_written === undefined ? "" : as_written ? ", as written" : ", but not as written"}`;
+  const how = as_written === undefined ? "" : isChanged ? ", with your changes" : as_written ? ", as written" : ", but not as written";
+  return `It ${unchecked.length ? "should start" : "starts"} now${how}`;
 }
 
 /** The GPUs that it waits for. Only the answer says which those of a script are. @param {FitReply} reply @param {Query} request */
@@ -69,15 +73,17 @@ const awaitedGpus = ({ later: [first] }, { script, partition, gpu_model }) =>
 
 /** @param {FitReply} reply @param {Query} request */
 function outcome(reply, request) {
-  const { fits, never, explanation, mentions, partitions, nearest, later, blockers, unchecked, notices } = reply;
+  const { fits, never, partitions, nearest, later, blockers, unchecked, notices } = reply;
   // Where waiting helps, the rules that shut the job out of other places say little.
   const reasons = blockers.filter(({ message, permanent }) => (never || !permanent) && message !== blockers[0].message);
   const limit = blockers[0]?.limit;
+  const isChanged = changesScript(request);
+  const { text, mentions } = (isChanged && reply.verdict) || { text: reply.explanation, mentions: reply.mentions };
   const mood = fits && reply.as_written !== false ? ".yes" : never ? ".never" : "";
   return [
-    section("verdict", [titleOf(reply), request.user && h("small", ["For user ", userLink(request.user)])], [
-      h(`p.verdict${mood}`, sentence(explanation, mentions), { role: "status" }),
-      reply.changed_flags.length > 0 && h("p", ["What must change for it to start now: ", reply.changed_flags.map((flag) => [h("code.flag", flag), " "])], { id: "changes" }),
+    section("verdict", [titleOf(reply, isChanged), request.user && h("small", ["For user ", userLink(request.user)])], [
+      h(`p.verdict${mood}`, sentence(text, mentions), { role: "status" }),
+      reply.changed_flags.length > 0 && h("p", [`What ${isChanged ? "else " : ""}must change for it to start now: `, reply.changed_flags.map((flag) => [h("code.flag", flag), " "])], { id: "changes" }),
       !fits && limit && limitTable([limit]),
     ]),
     notes("script-notes", "In the script", notices.map((message) => ({ message }))),

@@ -1,7 +1,7 @@
 // The form that describes a job, and the request that it stands for.
 
 import { h } from "../../parts/dom.js";
-import { choice, field, filters, numberField } from "../../parts/forms.js";
+import { choice, field, filters, linkedField, numberField } from "../../parts/forms.js";
 import { modelChoice } from "../../parts/models.js";
 import { session } from "../../state/session.js";
 
@@ -28,7 +28,6 @@ export const requestOf = (query) => ({
 /** An empty field shows what it stands for. @param {Query} query */
 export function jobForm(query) {
   const unset = (/** @type {string} */ placeholder) => ({ placeholder: query.script ? "as the script" : placeholder });
-  const rare = RARE.map((name) => field(name.replaceAll("_", " ").replace(/[cg]pu|^./g, (start) => start.toUpperCase()), name));
   return filters("fit-form", "The job", [
     numberField("GPUs per node", "gpus", unset(namesGpus(query) ? "any" : "1")),
     modelChoice(query.partition, unset("any").placeholder),
@@ -49,7 +48,7 @@ export function jobForm(query) {
       field("Reservation", "reservation", unset("any")),
       field("Account", "account", unset("any")),
       field("QOS", "qos", unset("any")),
-      rare.filter((_, index) => query[RARE[index]]),
+      RARE.map((name) => linkedField(name.replaceAll("_", " ").replace(/[cg]pu|^./g, (start) => start.toUpperCase()), name)),
     ])], { open: [...FURTHER, ...RARE].some((name) => query[name]) && "" }),
   ]);
 }

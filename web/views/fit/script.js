@@ -2,7 +2,7 @@
 
 import { addressOf, changed, here } from "../../state/address.js";
 import { h } from "../../parts/dom.js";
-import { afterTyping, applyAddress, resetForms } from "../../parts/forms.js";
+import { TYPING_PAUSE_MS, applyAddress, resetForms } from "../../parts/forms.js";
 import { link } from "../../parts/links.js";
 
 const MAX_FILE_BYTES = 4 << 20; // Slurm's own default.
@@ -11,8 +11,11 @@ const MAX_ENCODED_BYTES = 16 << 10;
 const DIRECTIVE = /^\s*#(SBATCH|SLURM|PBS|BSUB|BB|DW)/i;
 const PLACEHOLDER = "#!/bin/bash\n#SBATCH --gres=gpu:4 --time=12:00:00";
 
-/** Why the last script was not taken. */
-let complaint = "";
+/** Why the last script was not taken. It is shown until the address changes. */
+let complaint = { text: "", address: "" };
+
+/** @param {string} text */
+const complain = (text) => (complaint = { text, address: location.hash });
 
 /**
  * Commands and comments may hold secrets, and an address ends up in links and logs. So only the directives
@@ -31,26 +34,29 @@ function headOf(script) {
   return script.trim() && kept.join("\n").trimEnd() + (script.includes("\r") ? "\r\n" : "\n");
 }
 
-/** A new script starts without the form's changes. @param {string} script @param {{name?: string, typing?: EventTarget}} from */
+/** Other directives start without the form's changes. @param {string} script @param {{name?: string, typing?: EventTarget}} from */
 function take(script, { name, typing }) {
   const { query } = here();
   const head = headOf(script);
-  complaint = encodeURIComponent(head).length > MAX_ENCODED_BYTES ? "Its #SBATCH lines are too long for the page. Run slurmlens fit on it." : "";
-  const values = { script: complaint ? "" : head, script_name: name };
-  const isEdit = typing && query.script && head;
-  applyAddress(isEdit ? changed(values) : addressOf("fit", "", { partition: query.partition, user: query.user, ...values }), typing ?? null);
-  resetForms();
+  const isTooLong = encodeURIComponent(head).length > MAX_ENCODED_BYTES;
+  const values = { script: isTooLong ? "" : head, script_name: name };
+  const isNew = !isTooLong && head !== query.script && head.split("\n").some((line) => DIRECTIVE.test(line));
+  applyAddress(isNew ? addressOf("fit", "", { partition: query.partition, user: query.user, ...values }) : changed(values), typing ?? null);
+  if (isNew) resetForms();
+  complain(isTooLong ? "Its #SBATCH lines are too long for the page. Run slurmlens fit on it." : "");
 }
 
 /** @param {File} file @param {() => void} draw */
 async function takeFile(file, draw) {
   // `sbatch` refuses a byte order mark, so it must stay.
-  const text = file.size > MAX_FILE_BYTES ? undefined
-    : await file.arrayBuffer().then((bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes), () => undefined);
-  const isText = text?.trim() && !text.includes("\0");
-  take(isText ? `${text}` : "", { name: isText ? file.name : undefined });
-  if (!isText) complaint = `${file.name} is not a script: it must be a file of text in UTF-8, of at most 4 MiB.`;
-  box().value = isText ? `${text}` : "";
+  const text = file.size > MAX_FILE_BYTES ? ""
+    : await file.arrayBuffer().then((bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes), () => "");
+  if (text.trim() && !text.includes("\0")) {
+    box().value = text;
+    take(text, { name: file.name });
+  } else {
+    complain(`${file.name} is not a script: it must be a file of text in UTF-8, of at most 4 MiB.`);
+  }
   draw();
 }
 
@@ -64,24 +70,26 @@ export const scriptBox = ({ script, script_name, partition, user }) => h("div.sc
   ]),
   h("p.actions", [
     h("input", "", { type: "file", "aria-label": "Choose a script" }),
-    h("span.muted", "Only its #SBATCH lines leave the browser."),
+    h("span.muted", "Its commands and comments do not leave the browser."),
     script && link(addressOf("fit", "", { partition, user }), "Remove the script"),
   ]),
-  complaint && h("p.error", complaint, { role: "alert" }),
+  complaint.address === location.hash && complaint.text && h("p.error", complaint.text, { role: "alert" }),
 ], { id: "script" });
 
 /** @param {() => void} draw */
 export function startScripts(draw) {
+  let timer = 0;
   addEventListener("hashchange", () => {
-    complaint = "";
+    clearTimeout(timer);
     if (box()) box().value = here().query.script ?? "";
   });
   document.addEventListener("input", ({ target }) => {
     if (target === box()) {
-      afterTyping(() => {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
         take(box().value, { typing: box() });
         draw();
-      });
+      }, TYPING_PAUSE_MS);
     } else if (target instanceof HTMLInputElement && target.files?.[0]) {
       takeFile(target.files[0], draw);
       target.value = "";
