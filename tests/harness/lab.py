@@ -7,6 +7,7 @@ import pwd
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 from harness.programs import copy_program
@@ -59,6 +60,13 @@ class Lab:
     def wait_state(self, job, state):
         squeue = ["squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}"]
         wait_until(lambda: set(self.run(*squeue).split()) == {state}, f"job {job} to be {state}")
+
+    def hurry_requeued(self, job):
+        """Slurm holds a requeued job for two minutes. An update to now also makes the scheduler run."""
+        self.wait_state(job, "PENDING")
+        revoked = time.time()
+        wait_until(lambda: time.time() > revoked + 2, "a second in which its node takes a new credential")
+        self.run("scontrol", "update", f"job={job}", "StartTime=now")
 
     def wait_forgotten(self, *jobs):
         """Waits until the controller has purged these jobs or tasks. Needs a short MinJobAge."""

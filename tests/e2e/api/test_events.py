@@ -222,8 +222,10 @@ def test_newest_first_is_the_same_list_backwards(api, filters):
     assert read_all(api, newest_first=True, since="2200-01-01T00:00:00Z", **filters)[0] == []
 
 
-def test_newest_first_goes_back_through_many_batches(slurm, daemon):
+def test_newest_first_goes_back_through_many_batches(slurm, monitor):
+    daemon = monitor("--interval", "1s").wait_ready()
     slurm.submit(*map(str, range(1000, 12000)))
-    events = wait_for(daemon.http, "job_started 11999", page_size=10000, fields="cursor,kind,job.id")
+    wait_until(lambda: len(daemon.http.call("ListEvents", newest_first=True, ids=["11999"])["events"]) == 2, "the last start", pause=0.2)
+    events = read_all(daemon.http, page_size=10000, fields="cursor,kind,job.id")[0]
     assert read_all(daemon.http, newest_first=True, page_size=10000, fields="cursor,kind,job.id")[0][-len(events) :] == events[::-1]
     assert brief(daemon.http.call("ListEvents", newest_first=True, ids=["1000"], kinds=["job_submitted"])["events"]) == ["job_submitted 1000"]

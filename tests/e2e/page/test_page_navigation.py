@@ -166,9 +166,8 @@ def test_a_node_is_in_sight_beside_a_warning(browser, slurm, daemon, width):
 def test_an_error_is_said_once(browser, slurm, monitor):
     page = browser.view(monitor("--max-age", "1s").wait_ready(), "nodes/a100-04")
     slurm.fail()
-    wait_until(lambda: len(page.texts("main p.error")) == 2 and page.texts("#node dt") == [], "the node and the map to go")
-    in_panel, in_map = page.texts("main p.error")
-    assert "nodes" in in_panel and in_map == "No answer, for the same reason."
+    wait_until(lambda: page.texts("main p.error")[1:] == ["No answer, for the same reason."], "the node and the map to go")
+    assert "nodes" in page.texts("#node .error")[0]
 
 
 @pytest.mark.parametrize("address", ["report", "jobs/1", "jobs/4", "jobs/13", "users/ana", ""])

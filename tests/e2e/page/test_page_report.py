@@ -91,10 +91,15 @@ def test_a_users_view_has_their_waste_and_fair_share(browser, measured):
 
 def test_events_come_latest_first_and_page_back(browser, measured):
     wait_for(measured.http, "job_requeued 13")
-    messages = [event["message"] for event in reversed(read_all(measured.http)[0])]
     page = browser.view(measured, "events")
-    assert page.column("#events", "What happened") == messages[:50]
-    page.follow("#events", "Earlier").wait_column("#events", "What happened", messages[50:100])
+
+    def shows(first, end):
+        latest_first = [event["message"] for event in reversed(read_all(measured.http)[0])]
+        return page.column("#events", "What happened") == latest_first[first:end]
+
+    wait_until(lambda: shows(0, 50), "the latest events", pause=0.1)
+    page.follow("#events", "Earlier")
+    wait_until(lambda: shows(50, 100), "the earlier events", pause=0.1)
     page.choose("kinds", "job_requeued")
     page.wait_column("#events", "Of", ["13"])
     page.follow("#events", "13").wait_text("#title", "Job 13 moved")

@@ -3,7 +3,6 @@
 import collections
 import os
 import signal
-import time
 from datetime import datetime
 
 from harness.api import pick
@@ -51,10 +50,7 @@ def test_history_and_counters_agree_with_sacct(lab, monitor):
     requeued = lab.submit("ana", "--requeue", script=once)
     lab.wait_state(requeued, "RUNNING")
     lab.run("scontrol", "requeue", requeued)
-    lab.wait_state(requeued, "PENDING")
-    revoked = time.time()
-    wait_until(lambda: time.time() > revoked + 2, "a second in which its node takes a new credential")
-    lab.run("scontrol", "update", f"job={requeued}", "StartTime=now")
+    lab.hurry_requeued(requeued)
     lab.run("scancel", held)
     lab.wait_state(killed, "FAILED")
     wait_until(lambda: killed in remembered(daemon, [killed]), "the daemon to see the end")

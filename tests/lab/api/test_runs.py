@@ -3,7 +3,6 @@
 import collections
 import os
 import signal
-import time
 from datetime import datetime
 
 from harness.api import column, pick
@@ -24,13 +23,6 @@ def accounted_runs(lab, job):
 def as_accounted(runs):
     seconds = lambda text: str(int(datetime.fromisoformat(text).timestamp()))  # noqa: E731
     return [(run["state"], seconds(run["start_time"]), seconds(run["end_time"]), run["nodes"]) for run in runs]
-
-
-def start_again(lab, job):
-    lab.wait_state(job, "PENDING")
-    revoked = time.time()
-    wait_until(lambda: time.time() > revoked + 2, "a second in which its node takes a new credential")
-    lab.run("scontrol", "update", f"job={job}", "StartTime=now")
 
 
 def test_preemption_node_failure_and_requeue_agree_with_sacct(lab, monitor, state):
@@ -58,7 +50,7 @@ def test_preemption_node_failure_and_requeue_agree_with_sacct(lab, monitor, stat
         lab.run("scontrol", "update", "node=cpu-003", "state=resume")
         os.kill(lab.pid("slurmd-cpu-003"), signal.SIGHUP)
     for job in jobs:
-        start_again(lab, job)
+        lab.hurry_requeued(job)
 
     for job, cause in jobs.items():
         events = wait_for(api, f"job_ended {job}", ids=[job], timeout=90)

@@ -74,8 +74,8 @@ def test_a_job_is_followed_through_a_requeue_to_who_cancelled_it(lab, monitor, p
     page.view(daemon, f"jobs/{job}").wait_text("#title", "FAILED")
     lab.run("scontrol", "requeue", job)
     page.wait_text("#title", "PENDING")
-    # Slurm holds a requeued job for two minutes, and revokes the credential of one that restarts within a second.
-    lab.run("scontrol", "update", f"job={job}", "starttime=now+3")
+    lab.hurry_requeued(job)
+    lab.wait_state(job, "RUNNING")
     page.wait_text("#title", "RUNNING")
     wait_until(lambda: len(page.column("#runs", "Run")) == 2, "both runs")
     lab.run("scancel", job)
