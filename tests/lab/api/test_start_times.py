@@ -30,13 +30,14 @@ def test_after_jobs_that_ended_early_the_estimate_is_far_nearer_than_slurms(lab,
         lab.wait_state(",".join(jobs), "COMPLETED")
         return told, seconds(api.job(jobs[0], max_age_seconds=0)["start_time"])
 
-    def starts():
-        return sum(score["starts"] for score in api.call("GetStatus")["start_scores"])
+    def round_with_history():
+        """Only a job that the daemon saw behind the holder had a like plan, so the number of rounds varies."""
+        told, started = round_of(3)
+        return told["start_estimate"]["basis"] == "history" and (told, started)
 
     assert round_of(3)[0]["start_estimate"]["basis"] == "plan"
-    wait_until(lambda: round_of(3) and starts() >= 8, "eight starts", timeout=120)
-    told, started = round_of(1)
-    assert told["start_estimate"]["basis"] == "history"
+    told, started = wait_until(round_with_history, "an estimate from the history", timeout=120)
+    assert sum(score["starts"] for score in api.call("GetStatus")["start_scores"]) >= told["start_estimate"]["samples"] > 3
     assert abs(seconds(told["start_estimate"]["likely_time"]) - started) < abs(seconds(told["expected_start_time"]) - started) / 2
     assert api.call("GetStatus")["misjudgements"] == []
 
