@@ -114,9 +114,8 @@ def test_the_answer_is_for_what_the_form_shows(browser, full_site):
     page.choose("gpu_model", "a100")
     page.find("[name=gpus]").send_keys("8")
     page.choose("partition", "research")
-    assert (
-        "--gres=gpu:a100:8" in first_command(page, "a100:8") and page.address() == "fit?user=ana&gpu_model=a100&partition=research&gpus=8"
-    )
+    assert "--gres=gpu:a100:8" in first_command(page, "a100:8")
+    assert sorted(page.address().removeprefix("fit?").split("&")) == ["gpu_model=a100", "gpus=8", "partition=research", "user=ana"]
     assert (page.value("gpus"), page.value("gpu_model")) == ("8", "a100")
 
 
