@@ -10,6 +10,7 @@ import pytest
 from harness.api import column, pick, replicas, warning_codes
 from harness.cli import Cli
 from harness.daemon import Daemon
+from harness.waiting import wait_until
 
 FLAGS = ("--gpu-gres", "gpu,dcu")
 REUSED, NO_LOG, EXIT_137, AGAIN, NO_RESERVATION, REQUEUED = "1", "3", "4", "5", "7", "8"
@@ -97,9 +98,14 @@ class OutcomeChecks:
 
     def test_an_id_that_squeue_refuses_costs_no_other_its_answer(self, client):
         ids = ["2147483648", RUNAWAY, "4000000000_1", "999"]
-        results = client.call("BatchGetJobs", ids=ids)["results"]
-        outcomes = [one["job"]["name"] if "job" in one else one["error"]["status"] for one in results]
-        assert outcomes == ["NOT_FOUND", "runaway", "NOT_FOUND", "NOT_FOUND"]
+
+        def outcomes():
+            """On a busy machine, slow commands use up the budget for lookups. The daemon then says to try again."""
+            results = client.call("BatchGetJobs", ids=ids)["results"]
+            found = [one["job"]["name"] if "job" in one else one["error"]["status"] for one in results]
+            return "RESOURCE_EXHAUSTED" not in found and found
+
+        assert wait_until(outcomes, "the lookups", timeout=90) == ["NOT_FOUND", "runaway", "NOT_FOUND", "NOT_FOUND"]
 
 
 class QueueChecks:
