@@ -54,10 +54,15 @@ Daemon::Daemon(const Options& options)
       http_(loop_, dispatcher_),
       grpc_(loop_, dispatcher_) {}
 
-Daemon::~Daemon() {
+void Daemon::Stop() {
   dispatcher_.Stop();
+  if (collector_) collector_->Stop();
+  recorder_->Close();
+}
+
+Daemon::~Daemon() {
+  Stop();
   if (collector_) {
-    collector_->Stop();
     // Open waits get their 503 before the sockets close.
     const auto idle = std::make_shared<std::promise<void>>();
     loop_.Post([this, idle] { http_.WhenIdle([idle] { idle->set_value(); }); });

@@ -17,11 +17,15 @@ namespace slurmlens {
 class Daemon {
  public:
   explicit Daemon(const Options& options);
-  // Kills running commands, ends open calls with UNAVAILABLE, and closes all connections.
+  // Stops, closes all connections, and waits for its threads and commands.
   ~Daemon();
 
   // Binds every address or fails, then serves and collects. It does not wait for Slurm.
   absl::Status Start();
+
+  // Ends open calls with UNAVAILABLE, kills running commands, and closes the database. It waits
+  // only for the disk.
+  void Stop();
 
   // Takes on new settings, and logs those that need a restart. Keeps the old ones after an error.
   void Reload(absl::StatusOr<Options> options);

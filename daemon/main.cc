@@ -25,6 +25,8 @@ constexpr auto kStopTime = 10'000ms;  // Under a sanitizer, one large reply can 
 #else
 constexpr auto kStopTime = 1500ms;
 #endif
+// For the database, before kStopTime begins. Natively both fit the unit's TimeoutStopSec.
+constexpr auto kDiskTime = 5 * kStopTime;
 
 // Blocks the signals that the main thread waits for. Threads started later inherit that.
 sigset_t TakeSignals() {
@@ -51,10 +53,16 @@ void KeepHeapSmall() {
   mallopt(M_MXFAST, 0);  // Merging those small blocks later takes a tenth of a long list's time.
 }
 
-void ForceExit() {
-  LogError(fmt::format("forced exit: something did not stop within {} ms", kStopTime.count()));
+void ForceExit(std::string_view cause, std::chrono::milliseconds time) {
+  LogError(fmt::format("forced exit: {} within {} ms", cause, time.count()));
   FlushLog(kLastLinesTime);
   _exit(EX_OK);
+}
+
+void Stop(Daemon& daemon) {
+  ExitDeadline deadline;
+  deadline.Start(kDiskTime, [] { ForceExit("the database did not close", kDiskTime); });
+  daemon.Stop();
 }
 
 int Fail(const absl::Status& error, int code) {
@@ -95,7 +103,8 @@ int Serve(const CommandLine& line, const Options& options) {
   }
   systemd::Notify("STOPPING=1");
   LogInfo("stopping");
-  stop_deadline.Start(kStopTime, ForceExit);
+  Stop(daemon);
+  stop_deadline.Start(kStopTime, [] { ForceExit("something did not stop", kStopTime); });
   return EX_OK;
 }
 

@@ -59,11 +59,18 @@ Recorder::Recorder(HistorySettings settings, std::function<void()> on_events,
       refresh_limits_(std::move(refresh_limits)) {}
 
 Recorder::~Recorder() {
+  Close();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Recorder::Close() {
   MutexLock lock(mutex_);
   stopping_ = true;
   changed_.NotifyAll();
   lock.Unlock();
-  if (thread_.joinable()) thread_.join();
+  const MutexLock writing(writing_);
+  is_closed_ = true;
+  storage_.Close();
 }
 
 void Recorder::FollowQueue(const CommandRunner& runner, Snapshot& snapshot) {
@@ -74,7 +81,8 @@ void Recorder::FollowQueue(const CommandRunner& runner, Snapshot& snapshot) {
   queue_task_ = std::move(task);
   changed_.NotifyAll();
   const Tick deadline = std::chrono::steady_clock::now() + kMaxWait;
-  while (!is_behind && tasks_done_ < tasks_given_ && std::chrono::steady_clock::now() < deadline)
+  while (!stopping_ && !is_behind && tasks_done_ < tasks_given_ &&
+         std::chrono::steady_clock::now() < deadline)
     changed_.Wait(mutex_, deadline);
   snapshot.history = Current();
 }
@@ -99,6 +107,7 @@ void Recorder::Work() {
     lock.Unlock();
     CatchExceptions("a change of the history", [&] {
       const MutexLock writing(writing_);
+      if (is_closed_) return;
       if (data) AddNotices(*data);
       if (data) WatchQueue(*std::exchange(data, nullptr));
       if (task) Record(*task);
@@ -170,6 +179,7 @@ void Recorder::AddPoll(std::shared_ptr<const JobTable> jobs, Moment began) {
 }
 
 absl::Status Recorder::Write(const Update& update) {
+  if (is_closed_) return absl::CancelledError("the daemon is stopping");
   const std::shared_ptr<const History> last = Current();
   History next = *last;
   const int64_t last_event = last->database->last_event();

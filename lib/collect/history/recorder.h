@@ -27,6 +27,9 @@ class Recorder {
       std::function<void()> refresh_limits = [] {});
   ~Recorder();
 
+  // Lets a running change end, and closes the database. Nothing more is recorded.
+  void Close();
+
   std::shared_ptr<const History> Current() const { return current_.Get(); }
   const HistorySettings& settings() const { return settings_; }
 
@@ -63,6 +66,7 @@ class Recorder {
   Storage storage_ ABSL_GUARDED_BY(writing_){settings_};
   history::Notices notices_ ABSL_GUARDED_BY(writing_);
   QueueWatch queue_watch_ ABSL_GUARDED_BY(writing_);
+  bool is_closed_ ABSL_GUARDED_BY(writing_) = false;
   bool has_accounting_ ABSL_GUARDED_BY(writing_) = false;
   Tick queue_recorded_at_ ABSL_GUARDED_BY(writing_);
   Tick poll_recorded_at_ ABSL_GUARDED_BY(writing_);

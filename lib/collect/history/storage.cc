@@ -7,13 +7,12 @@
 
 namespace slurmlens::collect {
 
-// Snapshots may hold the database for longer than this holds the lock.
-Storage::~Storage() {
+void Storage::Close() {
   if (database_) database_->Close();
 }
 
 void Storage::UseMemory(std::string_view cause) {
-  if (database_) database_->Close();
+  Close();
   lock_ = Descriptor();
   database_ = store::Database::Open("").value();
   cluster_.clear();
@@ -42,7 +41,7 @@ void Storage::Open() {
 // A disk that damages a second file is not given a third.
 void Storage::ReplaceDamaged(const absl::Status& damage) {
   if (!lock_) return UseMemory("the database was damaged: " + MessageOf(damage));
-  if (database_) database_->Close();
+  Close();
   const std::string cause =
       fmt::format("{} is damaged ({})", store::DatabaseIn(settings_.state_dir), MessageOf(damage));
   if (std::exchange(has_set_aside_, true)) return UseMemory(cause + " again");

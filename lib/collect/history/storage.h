@@ -23,7 +23,11 @@ class Storage {
  public:
   // `settings` must outlive it.
   explicit Storage(const HistorySettings& settings) : settings_(settings) {}
-  ~Storage();
+  // Snapshots may hold the database for longer than this holds the lock.
+  ~Storage() { Close(); }
+
+  // Waits for the disk. The file then holds everything, without its log.
+  void Close();
 
   // Gives `history` a database, or another if its own is damaged or of another cluster. Returns
   // whether it did. A file is not used while `cluster` is unknown.

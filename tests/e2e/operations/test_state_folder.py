@@ -24,6 +24,19 @@ NFS = """
 #include <sys/vfs.h>
 int statfs(const char* path, struct statfs* out) { memset(out, 0, sizeof *out); out->f_type = 0x6969; return 0; }
 """
+# While the file $SLOW_DISK exists, each sync takes a second.
+SLOW_DISK = """
+#include <stdlib.h>
+#include <unistd.h>
+int fsync(int file) { return access(getenv("SLOW_DISK"), F_OK) == 0 ? sleep(1) : 0; }
+int fdatasync(int file) { return fsync(file); }
+"""
+
+
+def preloading(source, folder):
+    """The environment in which the C functions of `source` replace the system's."""
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-o", folder / "preloaded.so", "-"], input=source, text=True, check=True)
+    return {"LD_PRELOAD": str(folder / "preloaded.so")}
 
 
 @pytest.fixture
@@ -183,9 +196,19 @@ def test_a_folder_that_is_missing(slurm, monitor, folder):
 
 @pytest.mark.native
 def test_a_network_file_system_is_not_used(slurm, monitor, folder, tmp_path):
-    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-o", tmp_path / "nfs.so", "-"], input=NFS, text=True, check=True)
-    env = {"LD_PRELOAD": str(tmp_path / "nfs.so")}
+    env = preloading(NFS, tmp_path)
     daemon = monitor("--state-dir", folder, env=env).wait_ready()
     assert "network file system (NFS)" in problem_of(daemon) and "(NFS)" in doctor(slurm, folder, env=env)
     assert_serves_the_present(slurm, daemon)
     assert list(folder.iterdir()) == []
+
+
+@pytest.mark.native
+def test_a_stop_waits_for_a_slow_disk_and_leaves_all_in_one_file(slurm, monitor, folder, tmp_path):
+    daemon = monitor("--state-dir", folder, env=preloading(SLOW_DISK, tmp_path) | {"SLOW_DISK": str(tmp_path / "slow")}).wait_ready()
+    slurm.end_job("5", "FAILED", "137:0")
+    wait_for(daemon.http, "job_ended 5")
+    (tmp_path / "slow").touch()
+    daemon.stop()
+    assert sorted(file.name for file in folder.iterdir()) == ["slurmlens.db", "slurmlens.lock"]
+    assert daemon.log().splitlines()[-1].endswith("stopping")
