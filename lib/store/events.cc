@@ -1,9 +1,6 @@
 #include "store/events.h"
 
-#include <absl/strings/escaping.h>
-
 #include "store/run_rows.h"
-#include "store/usual_values.h"
 
 namespace slurmlens::store {
 namespace {
@@ -11,7 +8,6 @@ namespace {
 constexpr size_t kEventsInBatch = 1000;
 // Passing over another user's event costs a twentieth of reading it.
 constexpr size_t kEventsInFilteredBatch = 20 * kEventsInBatch;
-constexpr size_t kMaxNodesSearched = 8;
 
 int64_t TimeOf(int64_t position) { return position / PositionAt(1); }
 
@@ -25,16 +21,6 @@ EventBatch EmptyBatch(Connection& connection) {
 std::string OfUsers(Connection& connection, const UserSelection& users) {
   if (users.empty()) return "";
   return fmt::format(" AND (run = 0 OR events.user IN ({}))", IdsOfUsers(connection, users));
-}
-
-// A run's record has the names of its nodes, so one that lacks them need not be decoded.
-std::string OnNodes(const std::set<std::string, std::less<>>& nodes) {
-  if (nodes.empty() || nodes.size() > kMaxNodesSearched || std::ranges::any_of(nodes, IsUsualText))
-    return "";
-  std::string condition = " AND (run = 0";
-  for (const std::string& node : nodes)
-    condition += fmt::format(" OR instr(record, x'{}')", absl::BytesToHexString(node));
-  return condition + ")";
 }
 
 // `selection` follows WHERE. A batch that is full ends early.
@@ -117,10 +103,10 @@ EventBatch ReadEventsBefore(Connection& connection, int64_t before,
   batch.through = end.value_or(batch.dropped + 1);
   batch.is_last = !end;
   AddEvents(connection,
-            fmt::format(
-                "position < {} AND position >= {} AND (1 << kind) & {}{}{} ORDER BY position DESC",
-                before, batch.through, selection.kinds == 0 ? UINT32_MAX : selection.kinds,
-                OfUsers(connection, selection.users), OnNodes(selection.nodes)),
+            fmt::format("position < {} AND position >= {} AND (1 << kind) & {}{} "
+                        "AND (run = 0 OR {}) ORDER BY position DESC",
+                        before, batch.through, selection.kinds == 0 ? UINT32_MAX : selection.kinds,
+                        OfUsers(connection, selection.users), RecordMayHave(selection.nodes)),
             batch);
   return batch;
 }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <absl/strings/escaping.h>
+
 #include "records.pb.h"
 #include "store/runs.h"
 #include "store/usual_values.h"
@@ -316,6 +318,16 @@ JobRun CopyOf(const JobRun& run, CompactArena& arena) {
   copy.options = {};
   ReadRecord(ToRecord(run), arena, copy);
   return copy;
+}
+
+std::string RecordMayHave(const std::set<std::string, std::less<>>& texts) {
+  constexpr size_t kMaxTexts = 8;  // A record is searched once for each.
+  if (texts.empty() || texts.size() > kMaxTexts || std::ranges::any_of(texts, IsUsualText))
+    return "1";
+  std::string condition = "(0";
+  for (const std::string& text : texts)
+    condition += fmt::format(" OR instr(record, x'{}')", absl::BytesToHexString(text));
+  return condition + ")";
 }
 
 }  // namespace slurmlens::store

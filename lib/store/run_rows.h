@@ -2,6 +2,7 @@
 
 // A JobRun as a row of the table `runs`.
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,5 +25,9 @@ JobRun ReadRun(const Rows& row, CompactArena& arena, int first = 0);
 
 // The column `record`.
 std::string RecordOf(const JobRun& run);
+
+// An SQL condition that holds for each record with one of `texts`, so that the others need not be
+// decoded. It holds for all if there are none, or too many to be worth searching for.
+std::string RecordMayHave(const std::set<std::string, std::less<>>& texts);
 
 }  // namespace slurmlens::store

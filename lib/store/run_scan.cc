@@ -1,11 +1,11 @@
-// Only numbers are put into the text of a statement.
+// Only numbers and hex digits are put into the text of a statement.
 
 #include "store/run_scan.h"
 
 #include <fmt/ranges.h>
 
+#include "store/run_counts.h"
 #include "store/run_rows.h"
-#include "store/usual_values.h"
 
 namespace slurmlens::store {
 namespace {
@@ -21,6 +21,15 @@ int64_t NumberOf(Connection& connection, const std::string& sql) {
   return rows.Next() ? rows.Number(0) : 0;
 }
 
+// The time at which a window that ends at `end` begins. It is not before `first`.
+int64_t StartOfWindow(Connection& connection, std::string_view index, int64_t first, int64_t end) {
+  return std::max(
+      first,
+      NumberOf(connection, fmt::format("SELECT time FROM runs {} AND time >= {} AND time < {} "
+                                       "ORDER BY time DESC LIMIT 1 OFFSET {}",
+                                       index, first, end, kRunsInWindow)));
+}
+
 std::string WhoMaySee(Connection& connection, const RunSelection& selection, bool& only_owner) {
   int shown = 0;
   for (int origin = 0; origin <= (kFromAccounting | kFromPublicFile); ++origin) {
@@ -33,14 +42,6 @@ std::string WhoMaySee(Connection& connection, const RunSelection& selection, boo
   if (shown == 15) return "";
   const std::string own = selection.owner ? IdsOfUsers(connection, {{}, {*selection.owner}}) : "";
   return fmt::format(" AND ({} >> origin & 1 OR +user IN ({}))", shown, own);
-}
-
-bool HasAllTexts(std::string_view record, const RunSelection& selection) {
-  return std::ranges::all_of(selection.texts, [&](const std::vector<std::string>& texts) {
-    return std::ranges::any_of(texts, [&](const std::string& text) {
-      return record.find(text) != record.npos || IsUsualText(text);
-    });
-  });
 }
 
 }  // namespace
@@ -58,14 +59,17 @@ std::string IdsOfUsers(Connection& connection, const UserSelection& users) {
 }
 
 RunWindow::RunWindow(Connection& connection, const RunSelection& selection,
-                     std::optional<int64_t> before)
-    : connection_(connection), selection_(selection) {
+                     std::optional<int64_t> before, size_t only_counted)
+    : connection_(connection) {
   bool only_owner = false;
   std::string conditions = WhoMaySee(connection, selection, only_owner);
+  const bool counts_hours = only_counted > 0 && conditions.empty() && selection.users.empty() &&
+                            selection.texts.empty() && !selection.running_at;
   if (selection.kind == RunSelection::kStarted) conditions += " AND start != 0";
   if (selection.kind == RunSelection::kEndsOfJobs)
     conditions += fmt::format(" AND stage = {}", static_cast<int>(RunStage::kEnded));
   if (selection.phases != 0) conditions += fmt::format(" AND {} >> phase & 1", selection.phases);
+  for (const auto& texts : selection.texts) conditions += " AND " + RecordMayHave(texts);
 
   int64_t first = selection.time.from;
   int64_t end = std::min(selection.time.to, kStillWaiting);
@@ -106,17 +110,22 @@ RunWindow::RunWindow(Connection& connection, const RunSelection& selection,
     is_last_ = false;
   } else {
     end = std::min(end, before.value_or(end));
-    from_ =
-        NumberOf(connection, fmt::format("SELECT time FROM runs {} AND time >= {} AND time < {} "
-                                         "ORDER BY time DESC LIMIT 1 OFFSET {}",
-                                         index, first, end, kRunsInWindow));
+    if (counts_hours && end == StartOfHour(end)) {
+      const CountedHours hours = CountHours(connection, conditions, first, end, only_counted);
+      if (hours.from < end) count_ = hours.runs;
+      from_ = hours.from;
+    }
+    // The next window can count hours only if this one ends where one does.
+    if (!count_)
+      from_ = StartOfWindow(connection, index,
+                            counts_hours ? std::max(first, StartOfHour(end - 1)) : first, end);
     is_last_ = from_ <= first;
-    from_ = std::max(from_, first);
   }
   rows_ = fmt::format("FROM runs {} AND time >= {} AND time < {}{}", index, from_, end, conditions);
 }
 
 size_t RunWindow::Count() const {
+  if (count_) return *count_;
   return rows_.empty() ? 0 : NumberOf(connection_, "SELECT count(*) " + rows_);
 }
 
@@ -131,7 +140,7 @@ void RunWindow::Visit(bool in_order, const std::function<bool(const JobRun&)>& v
   CompactArena arena;
   for (Rows rows(statement); rows.Next();) {
     if (arena.bytes() > kMiB) arena = CompactArena();
-    if (HasAllTexts(rows.Bytes(0), selection_) && !visit(ReadRun(rows, arena))) return;
+    if (!visit(ReadRun(rows, arena))) return;
   }
 }
 

@@ -41,8 +41,8 @@ struct RunSelection {
   uint32_t phases = 0;  // A bit for each.
   UserSelection users;
   std::vector<uint32_t> numbers;  // Its raw id, or the first number of its id.
-  // Its record must have one text of each list. Runs that lack them are not even decoded.
-  std::vector<std::vector<std::string>> texts;
+  // Most runs whose records lack every text of one set are left out.
+  std::vector<std::set<std::string, std::less<>>> texts;
   // It is the owner's, or `shows_others` is true of a run with nothing but its origin.
   std::optional<uint32_t> owner;
   std::function<bool(const JobRun&)> shows_others;
@@ -51,8 +51,10 @@ struct RunSelection {
 // One step's runs: those whose time is in a range.
 class RunWindow {
  public:
-  // The next after the one whose time began at `before`, or the first.
-  RunWindow(Connection& connection, const RunSelection& selection, std::optional<int64_t> before);
+  // The next after the one whose time began at `before`, or the first. If the next
+  // `only_counted` runs will not be visited, it may be many hours with up to so many.
+  RunWindow(Connection& connection, const RunSelection& selection, std::optional<int64_t> before,
+            size_t only_counted = 0);
 
   size_t Count() const;
   // In the order of LatestFirst if `in_order`, until `visit` returns false. A run is valid only
@@ -64,8 +66,8 @@ class RunWindow {
 
  private:
   Connection& connection_;
-  const RunSelection& selection_;
-  std::string rows_;  // From FROM to the end of WHERE.
+  std::string rows_;             // From FROM to the end of WHERE.
+  std::optional<size_t> count_;  // If the counts by hour gave it.
   int64_t from_ = 0;
   bool is_last_ = true;
 };

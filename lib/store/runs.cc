@@ -2,6 +2,7 @@
 
 #include "records.pb.h"
 #include "store/ledger.h"
+#include "store/run_counts.h"
 #include "store/run_rows.h"
 
 namespace slurmlens::store {
@@ -164,6 +165,7 @@ bool SaveRun(Connection& connection, JobRun& run, const JobRun* stored) {
         run.row);
   }
   InvalidateChunks(connection, run, stored);
+  UpdateCounts(connection, stored, &run);
   if (!run.is_open()) {
     const bool had_ended = stored != nullptr && stored->stage == RunStage::kEnded;
     connection.Execute(
@@ -176,6 +178,7 @@ bool SaveRun(Connection& connection, JobRun& run, const JobRun* stored) {
 
 void DropRun(Connection& connection, const JobRun& run) {
   connection.Execute("DELETE FROM runs WHERE id = ?", run.row);
+  UpdateCounts(connection, &run, nullptr);
   connection.Execute(
       "UPDATE state SET ended_jobs = ended_jobs - ?, dropped_event = max(dropped_event, ?)",
       run.stage == RunStage::kEnded, run.last_event);

@@ -130,8 +130,21 @@ constexpr const char* kMigrations[] = {
       last_time INTEGER NOT NULL,
       PRIMARY KEY (answer, reason));
     )",
+    R"(
+    -- How many runs that are over have their time in the hour that begins at `hour`.
+    CREATE TABLE run_counts (
+      hour INTEGER NOT NULL,
+      stage INTEGER NOT NULL,
+      phase INTEGER NOT NULL,
+      start INTEGER NOT NULL,  -- 1 if they have one, else 0.
+      runs INTEGER NOT NULL,
+      PRIMARY KEY (hour, stage, phase, start)) WITHOUT ROWID;
+    INSERT INTO run_counts
+      SELECT time / 3600 * 3600, stage, phase, start != 0, 1 FROM runs WHERE time < 4294967294
+      ON CONFLICT (hour, stage, phase, start) DO UPDATE SET runs = runs + 1;
+    )",
 };
-constexpr int64_t kTablesOfVersion[] = {0, 6, 11, 13};
+constexpr int64_t kTablesOfVersion[] = {0, 6, 11, 13, 14};
 static_assert(std::size(kTablesOfVersion) == std::size(kMigrations) + 1);
 
 }  // namespace

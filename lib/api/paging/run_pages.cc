@@ -8,8 +8,6 @@ namespace {
 
 // A sorted page needs the runs before it in memory.
 constexpr uint32_t kMaxSortedSkip = 100000;
-// A record is searched once for each.
-constexpr size_t kMaxTexts = 8;
 
 // Whether the database alone can tell which runs pass.
 bool IsLeftToDatabase(const JobFilter& filter) {
@@ -29,8 +27,7 @@ void Narrow(const JobFilter& filter, store::RunSelection& selection) {
       selection.phases |= 1U << static_cast<int>(PhaseOf(state));
   }
   for (const JobFilter::Words* words : {&filter.nodes, &filter.partitions, &filter.states}) {
-    if (!words->empty() && words->size() <= kMaxTexts)
-      selection.texts.emplace_back(words->begin(), words->end());
+    if (!words->empty()) selection.texts.push_back(*words);
   }
   if (!filter.name.empty()) selection.texts.push_back({filter.name});
 }
@@ -85,6 +82,11 @@ bool RunPage::Take(const JobRun& run, const Add& add) {
   return !has_more_;
 }
 
+size_t RunPage::OnlyCounted(const RunQuery& query) const {
+  if (!counts_ || !query.order.empty() || !IsLeftToDatabase(query.filter)) return 0;
+  return has_more_ ? SIZE_MAX : to_skip_;
+}
+
 void RunPage::ReadInOrder(const store::RunWindow& window, const RunQuery& query, const Add& add) {
   const bool counts_each = counts_ && !IsLeftToDatabase(query.filter);
   if (counts_ && !counts_each) {
@@ -135,7 +137,7 @@ Outcome<> RunPage::Continue(const Context& context, RunQuery query, const Add& a
   const Tick deadline = std::chrono::steady_clock::now() + kMaxReadTime;
   while (!std::exchange(is_read_, true)) {
     RETURN_IF_ERROR(ReadHistory(context, [&](store::Connection& connection) {
-      const store::RunWindow window(connection, query.selection, before_);
+      const store::RunWindow window(connection, query.selection, before_, OnlyCounted(query));
       query.order.empty() ? ReadInOrder(window, query, add) : KeepBest(window, query, now);
       before_ = window.from();
       is_read_ = window.is_last() || (has_more_ && !counts_);

@@ -35,6 +35,8 @@ class RunPage {
 
  private:
   absl::Status Begin(const Context& context, const RunQuery& query);
+  // How many of the next runs are counted, but not read.
+  size_t OnlyCounted(const RunQuery& query) const;
   void ReadInOrder(const store::RunWindow& window, const RunQuery& query, const Add& add);
   void KeepBest(const store::RunWindow& window, const RunQuery& query, UnixTime now);
   void CutBest(const RunQuery& query, UnixTime now);

@@ -29,6 +29,8 @@ def test_its_jobs_runs_and_cursors_are_all_there(start_daemon, tmp_path, file):
     with contextlib.closing(sqlite3.connect(tmp_path / "slurmlens.db")) as database:
         ends = set(database.execute("SELECT time / 600 * 600 FROM runs WHERE start != 0 AND time < 4000000000"))
         assert ends and ends <= set(database.execute("SELECT start FROM ledger"))
+        counted = "SELECT time / 3600 * 3600, stage, phase, start != 0, count(*) FROM runs WHERE time < 4000000000 GROUP BY 1, 2, 3, 4"
+        assert set(database.execute("SELECT * FROM run_counts")) == set(database.execute(counted))
 
 
 def test_there_is_one_for_each_version(start_daemon, tmp_path):
