@@ -136,18 +136,6 @@ std::vector<GivenOption> Combined(const AskedJob& job, std::span<const GivenOpti
   return InForce(all);
 }
 
-// Gives the GPUs of --gres their own two fields, so that each can be overridden without the other.
-void SplitGpusOfGres(v1::FindCapacityRequest& request) {
-  if (request.gpus() > 0) return;
-  for (const std::string_view item : Split(request.gres(), ",")) {
-    const std::vector<std::string_view> parts = Split(item, ":");
-    if (parts.empty() || parts[0] != "gpu") continue;
-    request.set_gpus(ParseNumber<uint32_t>(parts.back()).value_or(1));
-    if (HasType(parts)) request.mutable_gpu_model()->assign(parts[1]);
-    return;
-  }
-}
-
 // Puts `time_limit_seconds` in the place of `time`.
 absl::Status ReadTimeField(v1::FindCapacityRequest& fields) {
   const std::string time(Trim(fields.time()));
@@ -204,8 +192,8 @@ absl::StatusOr<AskedJob> ReadAskedJob(const v1::FindCapacityRequest& message,
   RETURN_IF_ERROR(ReadTimeField(fields));
   if (!fields.memory().empty()) job.request.clear_all_memory();
   if (fields.nodes() > 0) job.request.clear_max_nodes();
-  if (fields.gres().empty() && (fields.gpus() > 0 || !fields.gpu_model().empty()))
-    SplitGpusOfGres(job.request);
+  job.amends_gres = fields.gres().empty() && job.request.gpus() == 0 &&
+                    (fields.gpus() > 0 || !fields.gpu_model().empty());
   job.request.MergeFrom(fields);
   return job;
 }

@@ -27,6 +27,8 @@ struct AskedJob {
   std::string script_path;             // As it follows them. May be empty.
   bool keeps_way_of_memory = false;    // `sbatch` would refuse --mem beside the script.
   bool has_mincpus = false;            // Among `standing`.
+  // The fields `gpus` and `gpu_model` each override their own part of --gres, and leave the other.
+  bool amends_gres = false;
 };
 
 // Fails with INVALID_ARGUMENT where `sbatch` would refuse an option, or send the job elsewhere.

@@ -234,7 +234,8 @@ class FitReply {
 Outcome<v1::FindCapacityResponse> FindCapacityFor(const Context& context,
                                                   const sbatch::AskedJob& job, bool has_script) {
   const v1::FindCapacityRequest& message = job.request;
-  ASSIGN_OR_RETURN(fit::Request request, ReadRequest(message, context.data->rules.gpu_gres));
+  ASSIGN_OR_RETURN(fit::Request request,
+                   ReadRequest(message, context.data->rules.gpu_gres, job.amends_gres));
   request.unjudged.insert(request.unjudged.end(), job.unjudged.begin(), job.unjudged.end());
   request.keeps_way_of_memory = job.keeps_way_of_memory;
   request.size.has_mincpus = job.has_mincpus;

@@ -34,9 +34,12 @@ std::vector<std::string> ReadList(std::string_view text) {
   return items;
 }
 
-void SetGpus(const CountedItem& gpus, const GpuGres& gpu_gres, fit::Request& request) {
-  if (request.size.gpus > 0 || gpus.count == 0) return;
-  request.size.gpus = gpus.count;
+void SetGpus(const CountedItem& gpus, const GpuGres& gpu_gres, bool is_amended,
+             fit::Request& request) {
+  if (gpus.count == 0) return;
+  const bool keeps_models = is_amended ? !request.gpu_models.empty() : request.size.gpus > 0;
+  if (request.size.gpus == 0) request.size.gpus = gpus.count;
+  if (keeps_models) return;
   if (gpu_gres.names().size() > 1) {
     request.gpu_models = {
         fmt::format("{}{}{}", gpus.name, gpus.type.empty() ? "" : ":", gpus.type)};
@@ -46,7 +49,8 @@ void SetGpus(const CountedItem& gpus, const GpuGres& gpu_gres, fit::Request& req
 }
 
 // "gpu:a100:2,scratch:1T". Of several items that count as GPUs, only the first is judged.
-absl::Status ReadGres(std::string_view text, const GpuGres& gpu_gres, fit::Request& request) {
+absl::Status ReadGres(std::string_view text, const GpuGres& gpu_gres, bool is_amended,
+                      fit::Request& request) {
   std::vector<std::string> others;
   bool has_gpus = false;
   const std::vector<std::string> words = ReadList(EqualsIgnoringCase(text, "none") ? "" : text);
@@ -57,7 +61,7 @@ absl::Status ReadGres(std::string_view text, const GpuGres& gpu_gres, fit::Reque
     if (gpu_gres.Has(item.name) && item.count > UINT32_MAX)
       return Invalid("gres: {} is too many", Quoted(words[i]));
     if (gpu_gres.Has(item.name) && !std::exchange(has_gpus, true)) {
-      SetGpus(item, gpu_gres, request);
+      SetGpus(item, gpu_gres, is_amended, request);
       continue;
     }
     others.push_back(words[i]);
@@ -141,7 +145,7 @@ int64_t InWholeMinutes(uint32_t seconds) {
 }  // namespace
 
 absl::StatusOr<fit::Request> ReadRequest(const v1::FindCapacityRequest& message,
-                                         const GpuGres& gpu_gres) {
+                                         const GpuGres& gpu_gres, bool amends_gres) {
   fit::Request request{
       .size = {.nodes = message.max_nodes() > 0 ? std::max(message.nodes(), 1U) : message.nodes(),
                .max_nodes = message.max_nodes(),
@@ -177,7 +181,7 @@ absl::StatusOr<fit::Request> ReadRequest(const v1::FindCapacityRequest& message,
   ASSIGN_OR_RETURN(size.memory, ReadMemory("memory", message.memory()));
   ASSIGN_OR_RETURN(size.memory_per_cpu, ReadMemory("memory_per_cpu", message.memory_per_cpu()));
   ASSIGN_OR_RETURN(size.memory_per_gpu, ReadMemory("memory_per_gpu", message.memory_per_gpu()));
-  RETURN_IF_ERROR(ReadGres(message.gres(), gpu_gres, request));
+  RETURN_IF_ERROR(ReadGres(message.gres(), gpu_gres, amends_gres, request));
   RETURN_IF_ERROR(ReadFixedOptions(message, request));
   if (!request.gpu_models.empty() && !size.has_gpus() && size.tasks_per_gpu == 0) size.gpus = 1;
   RETURN_IF_ERROR(CompleteSize(size));

@@ -8,9 +8,10 @@
 
 namespace slurmlens::api {
 
-// The fields that need no data. An error names its field, as for the next.
+// The fields that need no data. An error names its field, as for the next. `amends_gres` is
+// as in sbatch::AskedJob.
 absl::StatusOr<fit::Request> ReadRequest(const v1::FindCapacityRequest& message,
-                                         const GpuGres& gpu_gres);
+                                         const GpuGres& gpu_gres, bool amends_gres = false);
 
 // Adds the nodes that `message` lists, and checks the names in it.
 absl::Status ResolveNames(const Context& context, const fit::FitContext& fit_context,

@@ -63,6 +63,8 @@ def test_a_fit_may_name_the_gres(start_daemon):
     fit = api.call("FindCapacity", gpus=1, gpu_model="dcu")
     assert any(flag.startswith("--gres=dcu") for flag in fit["partitions"][0]["sbatch_flags"])
     assert not api.call("FindCapacity", gpus=1, gpu_model="dcu:H100")["fits"]
+    amended = api.call("FindCapacity", script="#!/bin/sh\n#SBATCH --gres=dcu:3\n", gpus=1)
+    assert [flag for flag in amended["partitions"][0]["sbatch_flags"] if flag.startswith("--gres")] == ["--gres=dcu:1"]
 
 
 def test_a_gres_that_is_not_counted_is_named(slurm, start_daemon):
