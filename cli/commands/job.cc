@@ -20,15 +20,6 @@ bool IsLongArray(const v1::Job& job) {
   return job.has_array_tasks() && job.members_size() > kMaxTasksListed;
 }
 
-std::string MemberCounts(const v1::Job& job) {
-  std::vector<std::string> counts;
-  for (const auto& [phase, count] :
-       std::map(job.member_counts().begin(), job.member_counts().end())) {
-    counts.push_back(fmt::format("{} {}", count, ToLower(phase)));
-  }
-  return Join(counts, ", ");
-}
-
 // These three are empty if there is nothing to say.
 std::string DescribeUse(const v1::GpuUsage& usage) {
   if (!usage.has_busy_ratio()) return "";
@@ -77,7 +68,7 @@ void AppendFacts(const v1::Job& job, const Style& style, Lines& lines) {
   facts.Add("Cancelled by", job.cancelled_by());
   AddWhy(job.phase() == "PENDING" ? "Why it waits" : "Why", job, facts);
   AddWhy("The rest waits", job.first_waiting(), facts);
-  facts.Add(job.has_array_tasks() ? "Tasks" : "Components", MemberCounts(job));
+  facts.Add(job.has_array_tasks() ? "Tasks" : "Components", CountsByName(job.member_counts()));
   facts.Add("Failed tasks", job.failed_task_ids());
   facts.Add("User", job.user());
   facts.Add("Account", job.account());

@@ -32,14 +32,10 @@ Lines DescribeReasons(const v1::ListNodeReasonsResponse& reply, const Style& sty
                one.has_since() ? FormatLocalTime(one.since().seconds(), "%FT%T") : "-",
                Count(one.node_count()), Count(one.gpus()), one.nodes()});
   }
-  std::vector<std::string> counts;
-  for (const auto& [status, nodes] :
-       std::map(reply.nodes_by_status().begin(), reply.nodes_by_status().end()))
-    counts.push_back(fmt::format("{} {}", nodes, status));
+  const std::string counts = CountsByName(reply.nodes_by_status());
   Lines lines = reply.reasons().empty() ? Lines{"No node is down or drained."} : table.Draw(style);
   if (!counts.empty())
-    AppendParagraph(
-        lines, Wrap({}, Plural(reply.node_count(), "node") + ": " + Join(counts, ", "), 0, style));
+    AppendParagraph(lines, Wrap({}, Plural(reply.node_count(), "node") + ": " + counts, 0, style));
   return lines;
 }
 

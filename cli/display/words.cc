@@ -92,6 +92,13 @@ std::string OutcomeOf(const v1::Job& job) {
   return text;
 }
 
+std::string CountsByName(const google::protobuf::Map<std::string, uint32_t>& counts) {
+  std::vector<std::string> parts;
+  for (const auto& [name, count] : std::map(counts.begin(), counts.end()))
+    parts.push_back(fmt::format("{} {}", count, ToLower(name)));
+  return Join(parts, ", ");
+}
+
 std::string Percent(double ratio) {
   return ratio > 0 && ratio < 0.01 ? "<1%" : fmt::format("{:.0f}%", 100 * ratio);
 }

@@ -41,6 +41,8 @@ std::vector<TaskRange> TasksOf(const v1::Job& job);
 std::string OutcomeOf(const v1::Job& job);
 // "93%", "<1%", or "0%" only for none at all.
 std::string Percent(double ratio);
+// Such as "2 failed, 5 running".
+std::string CountsByName(const google::protobuf::Map<std::string, uint32_t>& counts);
 // "a1:0,2 a2:1", or "-" where the indices are not known.
 std::string UnusedIndices(const v1::GpuUsage& usage);
 

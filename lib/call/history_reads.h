@@ -16,6 +16,11 @@ inline absl::Status CheckKeepsHistory(const History& history, std::string_view w
       fmt::format("this daemon keeps no {}, as it has --history 0", what));
 }
 
+inline absl::Status CheckHasRuns(const History& history) {
+  if (!history.queue) return Unavailable("the history has yet to take in a reading of the queue");
+  return CheckKeepsHistory(history, "runs");
+}
+
 // A call that has read for so long lets others have its worker, and goes on later.
 inline constexpr Duration kMaxReadTime = std::chrono::milliseconds(20);
 

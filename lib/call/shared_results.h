@@ -53,7 +53,7 @@ class SharedResults {
     CallInputs inputs;
     const Context own = context.RecordingIn(inputs);
     Value value = make(own);
-    ClearIfFull(max_keys);
+    if (inputs.is_repeatable) ClearIfFull(max_keys);
     Keep(own, key, value);
     context.inputs().Add(inputs);
     return value;
@@ -61,8 +61,9 @@ class SharedResults {
 
  private:
   void ClearIfFull(size_t max_keys) const {
+    decltype(entries_) dropped;  // They are freed after the lock is.
     const MutexLock lock(mutex_);
-    if (entries_.size() >= max_keys) entries_.clear();
+    if (entries_.size() >= max_keys) entries_.swap(dropped);
   }
 
   mutable Mutex mutex_;

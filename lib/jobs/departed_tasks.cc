@@ -1,6 +1,5 @@
 #include <absl/container/flat_hash_set.h>
 
-#include "jobs/remembered_job.h"
 #include "jobs/steps.h"
 
 namespace slurmlens::jobs {
@@ -17,8 +16,7 @@ class DepartedTasks {
         end_(std::chrono::system_clock::from_time_t(
             resolved.description.job.end_time.value_or(UINT32_MAX))) {}
 
-  Outcome<Tasks> Add() {
-    const RememberedJob remembered(context_, sources_.id, queued_, resolved_.own_extras);
+  Outcome<Tasks> Add(const RememberedJob& remembered) {
     const bool needs_all = has_ended_ || sources_.query.detail;
     if (!needs_all || (remembered.is_whole && !MayHaveLostTasksSinceSnapshot()))
       return Merge(remembered.records);
@@ -133,8 +131,9 @@ class DepartedTasks {
 
 }  // namespace
 
-Outcome<Tasks> AddDepartedTasks(JobSources& sources, Resolved& resolved) {
-  return DepartedTasks(sources, resolved).Add();
+Outcome<Tasks> AddDepartedTasks(JobSources& sources, const RememberedJob& remembered,
+                                Resolved& resolved) {
+  return DepartedTasks(sources, resolved).Add(remembered);
 }
 
 }  // namespace slurmlens::jobs

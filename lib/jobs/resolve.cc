@@ -62,11 +62,14 @@ Outcome<ResolvedPtr> WorkOut(JobSources& sources) {
   usage::Description& whole = resolved.description = usage::Describe(id, resolved.records);
 
   Tasks tasks = Tasks::kAll;
-  if (!resolved.has_left_queue && whole.is_array && !whole.members.empty()) {
-    ASSIGN_OR_RETURN(tasks, AddDepartedTasks(sources, resolved));
+  const bool has_tasks = whole.is_array && !whole.members.empty();
+  if (!resolved.has_left_queue && (has_tasks || LacksWhoCancelled(resolved))) {
+    const RememberedJob remembered(context, id, resolved.records, resolved.own_extras);
+    if (has_tasks) {
+      ASSIGN_OR_RETURN(tasks, AddDepartedTasks(sources, remembered, resolved));
+    }
+    if (LacksWhoCancelled(resolved)) CopyWhoCancelled(remembered.records, resolved);
   }
-  if (!resolved.has_left_queue && LacksWhoCancelled(resolved))
-    CopyWhoCancelled(RememberedJob(context, id, {}, resolved.own_extras).records, resolved);
   // Accounting would be asked for the steps of the later job.
   if (sources.query.detail && !is_older)
     RETURN_IF_ERROR(AddDetail(context, id, sources.query, resolved));

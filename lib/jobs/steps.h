@@ -3,6 +3,7 @@
 // The three steps by which Resolve gathers what is known of a job.
 
 #include "jobs/job_sources.h"
+#include "jobs/remembered_job.h"
 
 namespace slurmlens::jobs {
 
@@ -23,7 +24,8 @@ enum class Tasks : uint8_t { kAll, kSomeUnknown };
 
 // The controller forgets an array's tasks one by one, and one of those may have failed. This adds
 // them to the controller's records in `resolved`, from the history or from accounting.
-Outcome<Tasks> AddDepartedTasks(JobSources& sources, Resolved& resolved);
+Outcome<Tasks> AddDepartedTasks(JobSources& sources, const RememberedJob& remembered,
+                                Resolved& resolved);
 
 // Adds the steps of `resolved`, what it holds on each node, and the priorities if it waits. Returns
 // NotYet after asking for lookups; one that fails becomes a warning.

@@ -117,8 +117,7 @@ Outcome<std::shared_ptr<ReportWork>> BeginReport(const Context& context,
   ASSIGN_OR_RETURN(JobFilter filter, JobFilter::Of(selection));
   ASSIGN_OR_RETURN(TimeRange period, PeriodOf(request));
   const History& history = context.history();
-  if (!history.queue) return Unavailable("the history has yet to take in a reading of the queue");
-  RETURN_IF_ERROR(CheckKeepsHistory(history, "runs"));
+  RETURN_IF_ERROR(CheckHasRuns(history));
   const UnixTime covered = std::min(context.HistoryWholeSince(), history.now);
   period.to = std::min(period.to, history.now);
   if (!request.has_since())

@@ -50,8 +50,7 @@ Outcome<v1::ListFailingNodesResponse> ListFailingNodes(const Context& context,
   // With `since`, its counts would tell when private jobs failed.
   RETURN_IF_ERROR(context.Check(context.visibility.jobs, "jobs"));
   const History& history = context.history();
-  if (!history.queue) return Unavailable("the history has yet to take in a reading of the queue");
-  RETURN_IF_ERROR(CheckKeepsHistory(history, "runs"));
+  RETURN_IF_ERROR(CheckHasRuns(history));
   const UnixTime since = request.has_since()
                              ? UnixTimeOf(request.since())
                              : history.now - std::min(history.now, ledger::kDefaultFailureSeconds);

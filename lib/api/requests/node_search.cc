@@ -22,6 +22,15 @@ std::string DescriptionOf(const NodeUsage& usage) {
   return FoldCase(text);
 }
 
+bool HasPart(const std::string& description, std::string_view part) {
+  if (description.find(part) == std::string::npos) return false;
+  // A node that is only powered down is not down.
+  return part != "down" ||
+         absl::StrReplaceAll(description,
+                             {{"powered_down", ""}, {"powering_down", ""}, {"power_down", ""}})
+                 .find(part) != std::string::npos;
+}
+
 struct NodeKey {
   std::string_view name;
   bool (*is_less)(const NodeUsage&, const NodeUsage&, const Models&);
@@ -67,7 +76,7 @@ absl::StatusOr<NodeQuery> NodeQuery::Parse(std::string_view text, const usage::C
       if (std::ranges::any_of(listed, [&](const auto& name) { return cluster.FindNode(name); }))
         continue;
       has_only_names = false;
-      if (word.parts.size() <= kMaxSearchChoices) word.parts.emplace_back(item);
+      if (item != one && word.parts.size() <= kMaxSearchChoices) word.parts.emplace_back(item);
     }
     if (has_only_names) {
       names.parts.push_back(one);
@@ -83,12 +92,7 @@ absl::StatusOr<NodeQuery> NodeQuery::Parse(std::string_view text, const usage::C
 bool NodeQuery::Matches(const NodeUsage& node) const {
   if (words_.empty()) return true;
   const std::string description = DescriptionOf(node);
-  // A node that is only powered down is not down.
-  const std::string without_power = absl::StrReplaceAll(
-      description, {{"powered_down", ""}, {"powering_down", ""}, {"power_down", ""}});
-  const auto has = [&](const std::string& part) {
-    return (part == "down" ? without_power : description).find(part) != std::string::npos;
-  };
+  const auto has = [&](const std::string& part) { return HasPart(description, part); };
   const std::string name = ToLower(node.node->name);
   return std::ranges::all_of(words_, [&](const Word& word) {
     return word.hosts.contains(name) || std::ranges::any_of(word.parts, has);
