@@ -18,7 +18,8 @@ VIEWS = ["", "?partition=a100", "nodes", "nodes?q=drained&order=-idle_gpus", "no
          "jobs?order=-priority&page=900", "jobs/1000002", "users/user0001", "fit?gpus=4&user=user0100", "history", "unused", "reasons",
          "fit?user=user0100&script=%23!%0A%23SBATCH+-N+64+--gres%3Dgpu:8+-t+600%0A", "events", "report"]  # fmt: skip
 VIEWS_OF_HISTORY = ["", "report", "report?group_by=user", "report?group_by=node", "report?user=user0001", "users/user0001", "history",
-                    "history?phase=failed", "jobs?q=nothing", "events", "events?user=user0100", "events?kinds=node_down", "events?nodes=a100-00007",
+                    "history?phase=failed", "history?partition=a100", "history?node=a100-00007", "history?page=90000",
+                    "jobs?q=nothing", "events", "events?user=user0100", "events?kinds=node_down", "events?nodes=a100-00007",
                     "jobs/100000"]  # fmt: skip
 POLLS_IN_A_REFRESH = 6  # Every 5 s, for 30 s.
 # Notes when nothing is loading any more.

@@ -69,15 +69,15 @@ export const fieldsOf = (columns) => ["id,raw_id", ...columns.map(({ fields }) =
 
 /**
  * @param {(Column<Job> | false)[]} columns
- * @param {{jobs: Job[], total_size: number}} list One page of it.
+ * @param {{jobs: Job[], total_size: number, total_is_partial?: boolean}} list One page of it.
  * @param {import("./tables.js").Page} page
  */
-export function jobTable(columns, { jobs, total_size }, page) {
+export function jobTable(columns, { jobs, total_size, total_is_partial }, page) {
   if (!total_size) return none("No job matches.");
   const isMeasured = jobs.some(({ gpu_usage }) => gpu_usage);
   return [
     jobs.length > 0 && table(columns.filter((column) => column !== COLUMNS.use || isMeasured), jobs, ({ id, raw_id }) => `${id} ${raw_id}`),
-    page.links(total_size, "job"),
+    page.links(total_size, "job", total_is_partial),
   ];
 }
 

@@ -48,8 +48,8 @@ export class Page {
     return items.slice(this.skip, this.skip + this.size);
   }
 
-  /** @param {number} total @param {string} noun */
-  links(total, noun) {
+  /** @param {number} total @param {string} noun @param {boolean} [isPartial] There may be more than `total`. */
+  links(total, noun, isPartial) {
     const last = Math.max(1, Math.ceil(total / this.size));
     if (last === 1 && this.number === 1) return undefined;
     /** @param {string} label @param {number} number */
@@ -60,9 +60,9 @@ export class Page {
     return h("p.pager", [
       turn("First", 1),
       turn("Previous", Math.min(Math.max(this.number - 1, 1), last)),
-      h("span", `${shown} ${plural(total, noun)}`),
+      h("span", `${shown} ${isPartial ? "at least " : ""}${plural(total, noun)}`),
       turn("Next", Math.min(this.number + 1, last)),
-      turn("Last", last),
+      !isPartial && turn("Last", last),
     ]);
   }
 }

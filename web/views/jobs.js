@@ -24,7 +24,7 @@ const wayToJob = (q = "") => /^\d+([_+]\d+)?$/.test(q) && h("p", jobLink(q, `Ope
 function justEnded({ q, user, account, partition, node, min_gpus }) {
   const filter = { q, user, account, partition, node, min_gpus };
   /** @type {import("../state/queries.js").ApiQuery<HistoryReply>} */
-  const apiQuery = ask("history", { ...jobFilters(filter), fields: fieldsOf(OF_HISTORY), page_size: "10", skip: "0" }, { more: () => ({ since: timeOf("1d") }) });
+  const apiQuery = ask("history", { ...jobFilters(filter), fields: fieldsOf(OF_HISTORY), page_size: "10", skip: "0", quick_total: "true" }, { more: () => ({ since: timeOf("1d") }) });
   return section("ended", "Ended in the last day", [
     answer(apiQuery, "finished jobs", ({ jobs }) => (jobs.length ? table(unsortable(OF_HISTORY), jobs, ({ raw_id }) => raw_id) : none("None of those matches either."))),
     h("p", link(addressOf("history", "", filter), "Search the whole history")),
@@ -65,7 +65,7 @@ export const coverage = ({ covered_since }) => covered_since && none(`Jobs that 
 export function finishedJobs({ query }) {
   const page = new Page(PAGE_SIZE);
   const { phase, state: slurmState, since, until } = query;
-  const apiQuery = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, fields: fieldsOf(OF_HISTORY), ...page.parameters },
+  const apiQuery = ask("history", { ...jobFilters(query), phase, state: slurmState, since, until, fields: fieldsOf(OF_HISTORY), quick_total: "true", ...page.parameters },
     { more: () => ({ since: timeOf(since) }) });
   return [
     viewTitle(query.partition ? `Finished jobs in ${query.partition}` : "Finished jobs"),

@@ -58,6 +58,8 @@ Outcome<Response> List(const Context& context, const RunQuery& query, const auto
   if (progress.page.total() == 0 || query.filter.partitions.size() > 1)
     RETURN_IF_ERROR(progress.unknown_partition);
   response.set_total_size(progress.page.total());
+  if constexpr (std::is_same_v<Response, v1::ListFinishedJobsResponse>)
+    response.set_total_is_partial(progress.page.total_is_partial());
   response.set_next_page_token(progress.page.NextToken(query));
   return std::move(response);
 }
@@ -68,6 +70,7 @@ Outcome<v1::ListFinishedJobsResponse> ListFinishedJobs(const Context& context,
                                                        const v1::ListFinishedJobsRequest& request) {
   ASSIGN_OR_RETURN(RunQuery query, QueryOf('h', request));
   query.selection.kind = store::RunSelection::kEndsOfJobs;
+  query.quick_total = request.quick_total();
   ASSIGN_OR_RETURN(const JobFields fields, JobFields::Parse(request.fields()));
   const bool wants_usage = fields.HasAnyOf("usage findings");
   return List<v1::ListFinishedJobsResponse>(

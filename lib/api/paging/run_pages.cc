@@ -8,6 +8,8 @@ namespace {
 
 // A sorted page needs the runs before it in memory.
 constexpr uint32_t kMaxSortedSkip = 100000;
+// For `quick_total`.
+constexpr int kMaxWindowsPastPage = 5;
 
 // Whether the database alone can tell which runs pass.
 bool IsLeftToDatabase(const JobFilter& filter) {
@@ -53,10 +55,11 @@ absl::Status RunPage::Begin(const Context& context, const RunQuery& query) {
   for (const std::string_view part : Split(*query.start.after, ".")) {
     if (const auto number = ParseNumber<uint64_t>(part)) numbers.push_back(*number);
   }
-  if (numbers.size() != 4 || numbers[0] > UINT32_MAX || numbers[2] > INT64_MAX)
+  if (numbers.size() != 5 || numbers[0] > UINT32_MAX || numbers[2] > INT64_MAX)
     return BadPageToken();
   after_ = RunPlace(numbers[0], numbers[1], -static_cast<int64_t>(numbers[2]));
   total_ = numbers[3];
+  total_is_partial_ = numbers[4] != 0;
   counts_ = false;
   if (query.order.empty()) {
     before_ = int64_t{~std::get<0>(*after_)} + 1;
@@ -102,6 +105,11 @@ void RunPage::ReadInOrder(const store::RunWindow& window, const RunQuery& query,
     total_ += counts_each ? 1 : 0;
     return (!has_more_ && Take(run, add)) || counts_each;
   });
+  if (query.quick_total && counts_each && has_more_ && !window.is_last() &&
+      ++windows_past_page_ > kMaxWindowsPastPage) {
+    total_is_partial_ = true;
+    counts_ = false;
+  }
 }
 
 void RunPage::CutBest(const RunQuery& query, UnixTime now) {
@@ -155,7 +163,8 @@ Outcome<> RunPage::Continue(const Context& context, RunQuery query, const Add& a
 std::string RunPage::NextToken(const RunQuery& query) const {
   if (!has_more_ || query.start.skip) return "";
   const auto [time, order, row] = last_;
-  return query.start.TokenFor(fmt::format("{}.{}.{}.{}", time, order, -row, total_));
+  return query.start.TokenFor(
+      fmt::format("{}.{}.{}.{}.{:d}", time, order, -row, total_, total_is_partial_));
 }
 
 }  // namespace slurmlens::api

@@ -15,6 +15,7 @@ struct RunQuery {
   JobOrder order;
   PageStart start;
   uint32_t page_size = 0;
+  bool quick_total = false;
 };
 
 // Reads one page, over several runs of a method if that takes long.
@@ -27,6 +28,7 @@ class RunPage {
   Outcome<> Continue(const Context& context, RunQuery query, const Add& add);
 
   size_t total() const { return total_; }
+  bool total_is_partial() const { return total_is_partial_; }
   std::string NextToken(const RunQuery& query) const;
   // About what it holds, with the reply.
   size_t bytes() const {
@@ -47,7 +49,9 @@ class RunPage {
   std::optional<int64_t> before_;  // As for RunWindow.
   bool is_read_ = false;
   size_t total_ = 0;
+  bool total_is_partial_ = false;
   bool counts_ = true;  // A later page has the first one's total.
+  int windows_past_page_ = 0;
   size_t to_skip_ = 0;
   std::optional<RunPlace> after_;
   RunPlace last_;

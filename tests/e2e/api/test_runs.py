@@ -1,5 +1,6 @@
 """A job's runs, ListRuns, and jobs whose ids were reused."""
 
+import functools
 import re
 import shutil
 import time
@@ -9,6 +10,7 @@ import pytest
 
 from harness.api import column, pick, warning_codes
 from harness.cli import Cli
+from harness.long_history import account_for_many
 from harness.paths import FIXTURES
 from harness.waiting import wait_until
 
@@ -71,11 +73,7 @@ def test_what_ran_on_a_node_at_a_time(slurm, monitor):
 
 
 def test_pages_of_a_long_history_agree_in_any_order(slurm, start_daemon):
-    now = int(time.time())
-    header = "\x1f".join("JobID JobIDRaw State ExitCode Submit Start End NodeList Partition User UID JobName".split())
-    rows = [[job, job, "FAILED" if job % 3 else "COMPLETED", f"{job % 3}:0", now - 9000, now - 8000 + job % 11, now - 4000 - job % 500, "a100-01", "research", "eve", 6009, "x"]
-            for job in range(1000, 10000)]  # fmt: skip
-    slurm.write("sacct.txt", "".join(f"{line}\n" for line in [header, *("\x1f".join(map(str, row)) for row in rows)]))
+    rows = account_for_many(slurm, 9000)
     api = start_daemon("--replay", slurm.folder, "--interval", "100ms").wait_ready().wait_history().grpc
     by_end = sorted(rows, key=lambda row: (-row[6], -row[0]))
     failed = [row for row in by_end if row[2] == "FAILED"]
@@ -85,6 +83,22 @@ def test_pages_of_a_long_history_agree_in_any_order(slurm, start_daemon):
         assert [run["job_id"] for page in pages for run in page["runs"]] == ids
         assert set(column(pages, "total_size")) == {len(ids)}
         assert column(api.call("ListFinishedJobs", user="eve", skip=5000, page_size=3, **fields)["jobs"], "id") == ids[5000:5003]
+
+
+def test_a_quick_total_says_when_it_is_partial_and_leaves_the_pages_whole(slurm, start_daemon):
+    rows = account_for_many(slurm, 30_000)
+    daemon = start_daemon("--replay", slurm.folder, "--interval", "100ms").wait_ready().wait_history()
+    ids = [str(row[0]) for row in sorted(rows, key=lambda row: (-row[6], -row[0]))]
+    for api in (daemon.http, daemon.grpc):
+        ask = functools.partial(api.call, "ListFinishedJobs", user="eve", page_size=5, quick_total=True)
+        first = ask(partition="research")
+        second = ask(partition="research", page_token=first["next_page_token"])
+        assert column(first["jobs"] + second["jobs"], "id") == ids[:10]
+        assert 20_000 < first["total_size"] == second["total_size"] < len(ids) and first["total_is_partial"] and second["total_is_partial"]
+        for whole in (ask(), ask(partition="research", skip=20_000), ask(partition="research", order="id"), ask(name="x", quick_total=False)):
+            assert pick(whole, "total_size", "total_is_partial") == (len(ids), False)
+        others = ask(user="")["total_size"] - len(ids)
+        assert column(ask(user="", skip=len(ids) + others - 5)["jobs"], "id") == ids[-5:]
 
 
 def test_an_older_job_whose_id_was_reused_can_be_opened(slurm, monitor):

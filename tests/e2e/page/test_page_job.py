@@ -7,6 +7,7 @@ from harness.browser import behind_prefix
 from harness.http_client import HttpClient
 from harness.limits_site import LimitsSite
 from harness.long_array import lengthen
+from harness.long_history import account_for_many
 from harness.usage_site import GREEDY, SLOW, SWEEP
 from harness.waiting import wait_until
 
@@ -91,6 +92,15 @@ def test_a_cancelled_job_says_who_cancelled_it(browser, slurm, monitor):
     page = browser.view(monitor().wait_ready(), "jobs/5")
     wait_until(lambda: page.facts("#job")["Outcome"] == "cancelled by root", "who cancelled it")
     assert "signal" not in page.texts("#job")[0]
+
+
+def test_a_long_history_shows_before_all_of_it_is_counted(browser, slurm, start_daemon):
+    slurm.move_to_present()
+    account_for_many(slurm, 30_000)
+    daemon = start_daemon("--replay", slurm.folder, "--interval", "100ms").wait_ready().wait_history()
+    page = browser.view(daemon, "history?partition=research")
+    assert "1–50 of at least 2" in page.wait_text("#history .pager", "jobs") and "Last" not in page.texts("#history .pager a")
+    assert "1–50 of 30,000 jobs" in browser.view(daemon, "history?user=eve").wait_text("#history .pager", "Last")
 
 
 def test_the_failed_history_gives_each_cause_and_log(browser, measured):
