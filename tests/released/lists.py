@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.cli import Cli
 from harness.daemon import Daemon, run_to_exit
+from harness.fake_slurm import FakeSlurm
 from harness.paths import FIXTURES, ROOT
 from harness.programs import flags_in_help
 from harness.starts_site import store_scores
@@ -68,6 +69,14 @@ def metrics():
         store_scores(Path(state), FIXTURES / "usage")
         with Daemon("--replay", FIXTURES / "usage", "--interval", "200ms", "--state-dir", state) as daemon:
             wait_until(lambda: daemon.metrics().sum("slurmlens_failing_node_failed_runs"), "a failing node")
+            pages.append(daemon.metrics())
+    with tempfile.TemporaryDirectory() as folder:
+        slurm = FakeSlurm(Path(folder, "slurm"))
+        slurm.move_to_present()
+        with Daemon("--slurm-bin", slurm.folder, "--interval", "100ms") as daemon:
+            daemon.wait_ready()
+            slurm.end_job("5", "FAILED", "1:0")
+            wait_until(lambda: daemon.metrics().sum("slurmlens_node_job_failures_total"), "a counted failure")
             pages.append(daemon.metrics())
     return {
         name: [kind, *sorted(page.labels(f"{name}_count" if kind == "histogram" else name))]
