@@ -69,6 +69,7 @@ def metrics():
         store_scores(Path(state), FIXTURES / "usage")
         with Daemon("--replay", FIXTURES / "usage", "--interval", "200ms", "--state-dir", state) as daemon:
             wait_until(lambda: daemon.metrics().sum("slurmlens_failing_node_failed_runs"), "a failing node")
+            wait_until(lambda: daemon.metrics().sum("slurmlens_fit_misjudged_jobs_total"), "a misjudged job")
             pages.append(daemon.metrics())
     with tempfile.TemporaryDirectory() as folder:
         slurm = FakeSlurm(Path(folder, "slurm"))

@@ -43,6 +43,8 @@ def test_after_jobs_that_ended_early_the_estimate_is_far_nearer_than_slurms(lab,
 
 
 def test_a_job_that_a_setting_holds_back_unseen_is_counted(lab, monitor):
+    if lab.release() >= "24.11":
+        pytest.skip("an idle controller no longer counts as having one RPC, so this setting holds nothing back")
     lab.configure("SchedulerParameters=bf_interval=1,sched_interval=-1,max_rpc_cnt=1")  # Backfill always gives way to RPCs.
     api = monitor().wait_tried().http
     job = lab.submit("ana", "-p", "cpu", "--mem=1G", "-t", "5")
