@@ -72,6 +72,7 @@ REQUESTS = {
     "ListJobs": JOB_FILTERS,
     "ListFinishedJobs": [
         *JOB_FILTERS,
+        {"quick_total": True, "partition": "research", "page_size": 1},
         {"since": "2001-01-01T00:00:00Z", "until": "2200-01-01T01:00:00.5+01:00"},
         {"until": "2001-01-01T00:00:00Z"},
         {"since": "2001-01-01T00:00:01Z", "until": "2001-01-01T00:00:00Z"},
