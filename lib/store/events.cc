@@ -18,18 +18,41 @@ EventBatch EmptyBatch(Connection& connection) {
   return {.dropped = state.Number(0), .through = state.Number(1)};
 }
 
-std::string OfUsers(Connection& connection, const UserSelection& users) {
-  if (users.empty()) return "";
-  return fmt::format(" AND (run = 0 OR events.user IN ({}))", IdsOfUsers(connection, users));
+// From FROM to the first condition.
+std::string RowsOf(const EventSelection& selection, std::string_view join = "") {
+  if (!selection.is_rare()) return fmt::format("FROM events {} WHERE 1", join);
+  return fmt::format("FROM events INDEXED BY rare_events {} WHERE kind NOT IN (0, 1, 3)", join);
 }
 
-// `selection` follows WHERE. A batch that is full ends early.
-void AddEvents(Connection& connection, const std::string& selection, EventBatch& batch) {
+// Of those between two positions, the one that is so many into `order`.
+std::optional<int64_t> EndOfBatch(Connection& connection, const EventSelection& selection,
+                                  int64_t after, int64_t before, std::string_view order,
+                                  size_t events) {
+  return connection.Number(fmt::format("SELECT position {} AND position > ? AND position < ? ORDER "
+                                       "BY position {} LIMIT 1 OFFSET ?",
+                                       RowsOf(selection), order),
+                           after, before, events);
+}
+
+std::string ConditionsOf(Connection& connection, const EventSelection& selection) {
+  const std::string of_users =
+      selection.users.empty()
+          ? "1"
+          : fmt::format("events.user IN ({})", IdsOfUsers(connection, selection.users));
+  return fmt::format("(1 << kind) & {} AND (run = 0 OR {} AND {})",
+                     selection.kinds == 0 ? UINT32_MAX : selection.kinds, of_users,
+                     RecordMayHave(selection.nodes));
+}
+
+// Adds those between two positions. A batch that is full ends early.
+void AddEvents(Connection& connection, const EventSelection& selection, int64_t after,
+               int64_t before, std::string_view order, EventBatch& batch) {
   SQLite::Statement statement(
       connection.sqlite(),
-      fmt::format("SELECT position, delay, kind, run, node, detail, {} FROM events "
-                  "LEFT JOIN runs ON runs.id = run WHERE {}",
-                  kRunColumns, selection));
+      fmt::format("SELECT position, delay, kind, run, node, detail, {} {} "
+                  "AND position > {} AND position < {} AND {} ORDER BY position {}",
+                  kRunColumns, RowsOf(selection, "LEFT JOIN runs ON runs.id = run"), after, before,
+                  ConditionsOf(connection, selection), order));
   for (Rows rows(statement); rows.Next();) {
     if (batch.events.size() > kEventsInBatch) {
       batch.through = batch.events.back().position;
@@ -77,37 +100,31 @@ void DropEvents(Connection& connection, int64_t position) {
       "WHERE position <= (SELECT dropped_event FROM state) ORDER BY position LIMIT 100000)");
 }
 
-EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users) {
+bool EventSelection::is_rare() const {
+  using enum EventKind;
+  return kinds != 0 &&
+         (kinds & (BitOf(kJobSubmitted) | BitOf(kJobStarted) | BitOf(kJobEnded))) == 0;
+}
+
+EventBatch ReadEvents(Connection& connection, int64_t after, const EventSelection& selection) {
   EventBatch batch = EmptyBatch(connection);
   after = std::max(after, batch.dropped);
-  if (const auto end = connection.Number(
-          "SELECT position FROM events WHERE position > ? ORDER BY position LIMIT 1 OFFSET ?",
-          after, users.empty() ? kEventsInBatch : kEventsInFilteredBatch)) {
-    batch.through = *end;
-    batch.is_last = false;
-  }
-  AddEvents(connection,
-            fmt::format("position > {} AND position <= {}{} ORDER BY position", after,
-                        batch.through, OfUsers(connection, users)),
-            batch);
+  const auto end = EndOfBatch(connection, selection, after, INT64_MAX, "ASC",
+                              selection.users.empty() ? kEventsInBatch : kEventsInFilteredBatch);
+  batch.through = end.value_or(batch.through);
+  batch.is_last = !end;
+  AddEvents(connection, selection, after, batch.through + 1, "ASC", batch);
   return batch;
 }
 
 EventBatch ReadEventsBefore(Connection& connection, int64_t before,
                             const EventSelection& selection) {
   EventBatch batch = EmptyBatch(connection);
-  const auto end = connection.Number(
-      "SELECT position FROM events WHERE position < ? AND position > ? "
-      "ORDER BY position DESC LIMIT 1 OFFSET ?",
-      before, batch.dropped, kEventsInFilteredBatch);
+  const auto end =
+      EndOfBatch(connection, selection, batch.dropped, before, "DESC", kEventsInFilteredBatch);
   batch.through = end.value_or(batch.dropped + 1);
   batch.is_last = !end;
-  AddEvents(connection,
-            fmt::format("position < {} AND position >= {} AND (1 << kind) & {}{} "
-                        "AND (run = 0 OR {}) ORDER BY position DESC",
-                        before, batch.through, selection.kinds == 0 ? UINT32_MAX : selection.kinds,
-                        OfUsers(connection, selection.users), RecordMayHave(selection.nodes)),
-            batch);
+  AddEvents(connection, selection, batch.through - 1, before, "DESC", batch);
   return batch;
 }
 

@@ -37,15 +37,18 @@ struct EventBatch {
   CompactArena arena;
 };
 
-// The next few after a position. With `users`, other users' jobs are passed over.
-EventBatch ReadEvents(Connection& connection, int64_t after, const UserSelection& users = {});
-
 // Lets the database pass over events that a reader does not want. It may give some of those too.
 struct EventSelection {
+  // Whether it wants none of the three kinds that every job has. An index has the others.
+  bool is_rare() const;
+
   UserSelection users;
   uint32_t kinds = 0;  // The BitOf each. 0 is all.
   std::set<std::string, std::less<>> nodes;
 };
+
+// The next few after a position.
+EventBatch ReadEvents(Connection& connection, int64_t after, const EventSelection& selection = {});
 
 // The last few before a position, the latest first. The next batch is before `through`.
 EventBatch ReadEventsBefore(Connection& connection, int64_t before,

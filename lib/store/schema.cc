@@ -142,6 +142,8 @@ constexpr const char* kMigrations[] = {
     INSERT INTO run_counts
       SELECT time / 3600 * 3600, stage, phase, start != 0, 1 FROM runs WHERE time < 4294967294
       ON CONFLICT (hour, stage, phase, start) DO UPDATE SET runs = runs + 1;
+
+    CREATE INDEX rare_events ON events (position, kind) WHERE kind NOT IN (0, 1, 3);
     )",
 };
 constexpr int64_t kTablesOfVersion[] = {0, 6, 11, 13, 14};

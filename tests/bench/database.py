@@ -97,6 +97,7 @@ def queries(daemon: Daemon, bare: Daemon) -> Iterator[Row]:
         ("A finished job by id", [f"/v1/jobs/{job}" for job in range(RUNS // 50, RUNS, RUNS // 200)], 0.005),
         ("The page of the user with the most, 111,000", [f"/v1/history?user=user0001&page_size={100 + i}" for i in range(1, 10)], None),
         ("A user's events of a day", [f"/v1/events?users=user{user:04}&since={days_ago(1)}" for user in range(100, 120)], None),
+        ("All events of nodes", [f"/v1/events?kinds=node_down,node_resumed&page_size={100 + i}" for i in range(3)], None),
         ("What ran on a node at a time", [f"/v1/runs?node=a100-00007&at={days_ago(days)}" for days in range(1, 60, 3)], None),
         ("The first page of all finished jobs", [f"/v1/history?page_size={100 + i}" for i in range(3)], None),
         ("A search in all their names", ["/v1/history?q=seed1008&page_size=100"], None),

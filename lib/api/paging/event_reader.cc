@@ -21,6 +21,12 @@ absl::Status CheckAccess(const Context& context, const EventFilter& filter) {
                                    : context.Check(context.visibility.jobs, "jobs");
 }
 
+store::EventSelection SelectionOf(const EventFilter& filter) {
+  return {{filter.jobs.users, filter.jobs.uids},
+          filter.kinds == 0 ? 0 : filter.kinds | BitOf(EventKind::kGap),
+          filter.jobs.nodes};
+}
+
 bool Sees(const Context& context, const Event& event) {
   if (event.run) return context.SeesInHistory(*event.run);
   return event.node.empty() || IsOpen(context.visibility.nodes);
@@ -66,15 +72,17 @@ absl::StatusOr<EventReader> EventReader::Open(const Context& context, EventFilte
 }
 
 absl::StatusOr<BatchPtr> EventReader::NextBatch(const Context& context) const {
-  store::UserSelection users{filter_.jobs.users, filter_.jobs.uids};
+  store::EventSelection selection = SelectionOf(filter_);
+  const bool is_shared = selection.users.empty() && !selection.is_rare();
+  if (is_shared) selection = {};
   const auto read = [&](const Context& own) -> absl::StatusOr<BatchPtr> {
     const auto batch = std::make_shared<store::EventBatch>();
     RETURN_IF_ERROR(ReadHistory(own, [&](store::Connection& connection) {
-      *batch = store::ReadEvents(connection, position_, users);
+      *batch = store::ReadEvents(connection, position_, selection);
     }));
     return batch;
   };
-  if (!users.empty()) return read(context);
+  if (!is_shared) return read(context);
   return usage::DataView(*context.data)
       .Memo<Batches>()
       .FindOrMake(context, {position_, context.history().database->last_event()}, kMaxBatchesKept,
@@ -104,10 +112,7 @@ bool EventReader::Pass(const Context& context, const Event& event, const Take& t
 
 Outcome<> EventReader::ReadBack(const Context& context, const Take& take) {
   const Tick deadline = std::chrono::steady_clock::now() + kMaxReadTime;
-  const store::EventSelection selection{
-      {filter_.jobs.users, filter_.jobs.uids},
-      filter_.kinds == 0 ? 0 : filter_.kinds | BitOf(EventKind::kGap),
-      filter_.jobs.nodes};
+  const store::EventSelection selection = SelectionOf(filter_);
   while (position_ > store::PositionAt(filter_.since - kClockSlackSeconds)) {
     if (std::chrono::steady_clock::now() > deadline)
       return context.call_state().RetryBy(Tick::min());

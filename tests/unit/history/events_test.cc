@@ -287,5 +287,35 @@ TEST_P(AnyWorkload, GivesEachJobAllItsEventsOnceAndInOrderThroughPollsAndRestart
 
 INSTANTIATE_TEST_SUITE_P(Seeds, AnyWorkload, testing::Range(0, 12));
 
+TEST_F(EventsTest, ASelectionOfAnyOneKindGivesEachOfItsEventsOnceInBothDirections) {
+  constexpr size_t kKinds = std::size(kEventKindNames);
+  constexpr size_t kEach = 2500;  // More than a batch.
+  std::vector<store::NewEvent> events(kKinds * kEach);
+  for (size_t i = 0; i < events.size(); ++i)
+    events[i] = {.time = 1000, .kind = static_cast<EventKind>(i % kKinds)};
+  Write([&](store::Connection& connection) {
+    store::AppendEvents(connection, 1000, events);
+    for (size_t kind = 0; kind < kKinds; ++kind) {
+      const store::EventSelection selection{.kinds = BitOf(static_cast<EventKind>(kind))};
+      const auto read_all = [&](auto read, int64_t position) {
+        std::vector<int64_t> positions;
+        for (bool is_last = false; !is_last;) {
+          const store::EventBatch batch = read(connection, position, selection);
+          for (const Event& event : batch.events) positions.push_back(event.position);
+          position = batch.through;
+          is_last = batch.is_last;
+        }
+        return positions;
+      };
+      std::vector<int64_t> expected(kEach);
+      for (size_t i = 0; i < kEach; ++i)
+        expected[i] = store::PositionAt(1000) + static_cast<int64_t>(1 + kind + i * kKinds);
+      EXPECT_EQ(read_all(store::ReadEvents, 0), expected) << kind;
+      std::ranges::reverse(expected);
+      EXPECT_EQ(read_all(store::ReadEventsBefore, INT64_MAX), expected) << kind;
+    }
+  });
+}
+
 }  // namespace
 }  // namespace slurmlens::history
