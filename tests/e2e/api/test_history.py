@@ -103,7 +103,7 @@ def test_a_requeued_job_leaves_the_list_and_counts_once(slurm, daemon):
     wait_until(lambda: "5" not in ids(daemon.http), "job 5 to leave the history")
     slurm.end_job("5")
     wait_until(lambda: ids(daemon.http, state=["COMPLETED"]) == ["5", "1"], "its second end")
-    metrics = daemon.metrics()
+    metrics = daemon.wait_refreshed().metrics()
     assert metrics.sum(FINISHED) == metrics.sum(FINISHED, partition="research", state="failed") == 1
     assert metrics.sum_by("node", "slurmlens_node_job_failures_total", state="failed") == {"a100-01": 1}
     assert metrics.sum_by("gpus", "slurmlens_job_wait_seconds_count", partition="research") == {"0": 0, "1": 0, "2-4": 1, "5-8": 0, "9+": 0}

@@ -43,7 +43,7 @@ def test_a_requeued_job_keeps_its_first_run_and_says_why(slurm, daemon, client, 
     [listed] = client.call("ListFinishedJobs", ids=["5"])["jobs"]
     assert pick(listed, "state", "submit_time") == ("COMPLETED", before["submit_time"])
     assert [pick(run, "number", "nodes") for run in client.call("ListRuns", ids=["5"])["runs"]] == [(1, ["a100-02"]), (0, ["a100-01"])]
-    metrics = daemon.metrics()
+    metrics = daemon.wait_refreshed().metrics()  # The counters come with a snapshot, after the database has the run.
     assert metrics.sum("slurmlens_jobs_finished_total") == 1
     assert metrics.sum_by("state", "slurmlens_node_job_failures_total", node="a100-01") == {state.lower(): 1}
     assert metrics.sum("slurmlens_preemptions_total", partition="research") == (state == "PREEMPTED")

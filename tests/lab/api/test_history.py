@@ -76,7 +76,7 @@ def test_history_and_counters_agree_with_sacct(lab, monitor):
     outcomes = collections.Counter()
     for job, (state, partition, *_) in accounted(lab, since_start).items():
         outcomes[state, partition] += 4 if job == f"{held}_[1-4]" else 1
-    assert counted(daemon) == outcomes
+    assert counted(daemon.wait_refreshed()) == outcomes
     failures = daemon.metrics().sum("slurmlens_node_job_failures_total")
     assert failures == sum(count for (state, _), count in outcomes.items() if state == "FAILED") == 6
     assert daemon.metrics().sum("slurmlens_job_wait_seconds_count") == 10

@@ -60,7 +60,7 @@ def test_preemption_node_failure_and_requeue_agree_with_sacct(lab, monitor, stat
         described = api.job(job)
         assert as_accounted(described["runs"]) == accounted_runs(lab, job) and described["submit_time"] == submitted[job]
     assert brief(read_all(api, nodes="cpu-003", kinds=["node_down", "node_resumed"])[0]) == ["node_down cpu-003", "node_resumed cpu-003"]
-    metrics = daemon.metrics()
+    metrics = daemon.wait_refreshed().metrics()
     assert metrics.sum_by("node", "slurmlens_node_job_failures_total", state="node_fail") == {"cpu-003": 1}
     assert metrics.sum("slurmlens_preemptions_total") == 1 and metrics.sum("slurmlens_jobs_finished_total", state="completed") == 4
 
