@@ -42,7 +42,7 @@ inline constexpr std::string_view kEventKindNames[] = {"job_submitted",
 inline std::string_view NameOf(EventKind kind) {
   return kEventKindNames[static_cast<size_t>(kind)];
 }
-inline uint32_t BitOf(EventKind kind) { return 1U << static_cast<int>(kind); }
+constexpr uint32_t BitOf(EventKind kind) { return 1U << static_cast<int>(kind); }
 
 struct Event {
   int64_t position = 0;  // Ascends in the order in which events were recorded.

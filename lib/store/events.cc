@@ -8,6 +8,9 @@ namespace {
 constexpr size_t kEventsInBatch = 1000;
 // Passing over another user's event costs a twentieth of reading it.
 constexpr size_t kEventsInFilteredBatch = 20 * kEventsInBatch;
+constexpr uint32_t kUsualKinds =
+    BitOf(EventKind::kJobSubmitted) | BitOf(EventKind::kJobStarted) | BitOf(EventKind::kJobEnded);
+static_assert(kUsualKinds == (1 << 0 | 1 << 1 | 1 << 3), "the index rare_events leaves out these");
 
 int64_t TimeOf(int64_t position) { return position / PositionAt(1); }
 
@@ -100,11 +103,7 @@ void DropEvents(Connection& connection, int64_t position) {
       "WHERE position <= (SELECT dropped_event FROM state) ORDER BY position LIMIT 100000)");
 }
 
-bool EventSelection::is_rare() const {
-  using enum EventKind;
-  return kinds != 0 &&
-         (kinds & (BitOf(kJobSubmitted) | BitOf(kJobStarted) | BitOf(kJobEnded))) == 0;
-}
+bool EventSelection::is_rare() const { return kinds != 0 && (kinds & kUsualKinds) == 0; }
 
 EventBatch ReadEvents(Connection& connection, int64_t after, const EventSelection& selection) {
   EventBatch batch = EmptyBatch(connection);

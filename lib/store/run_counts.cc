@@ -7,22 +7,38 @@
 namespace slurmlens::store {
 namespace {
 
-void AddToCount(Connection& connection, const JobRun* run, int runs) {
-  if (run == nullptr || run->time >= kStillWaiting) return;
-  const int64_t hour = StartOfHour(run->time);
+// The row of `run_counts` in which a run counts.
+struct CountKey {
+  bool operator==(const CountKey&) const = default;
+
+  int64_t hour;
+  int stage;
+  int phase;
+  bool has_start;
+};
+
+std::optional<CountKey> CountKeyOf(const JobRun* run) {
+  if (run == nullptr || run->time >= kStillWaiting) return std::nullopt;
+  return CountKey{StartOfHour(run->time), static_cast<int>(run->stage),
+                  static_cast<int>(run->phase), run->start_time.value_or(0) != 0};
+}
+
+void AddToCount(Connection& connection, const CountKey& key, int runs) {
   connection.Execute(
       "INSERT INTO run_counts VALUES (?, ?, ?, ?, ?) "
       "ON CONFLICT (hour, stage, phase, start) DO UPDATE SET runs = runs + excluded.runs",
-      hour, static_cast<int>(run->stage), static_cast<int>(run->phase),
-      run->start_time.value_or(0) != 0, runs);
-  if (runs < 0) connection.Execute("DELETE FROM run_counts WHERE hour = ? AND runs = 0", hour);
+      key.hour, key.stage, key.phase, key.has_start, runs);
+  if (runs < 0) connection.Execute("DELETE FROM run_counts WHERE hour = ? AND runs = 0", key.hour);
 }
 
 }  // namespace
 
 void UpdateCounts(Connection& connection, const JobRun* stored, const JobRun* saved) {
-  AddToCount(connection, saved, 1);
-  AddToCount(connection, stored, -1);
+  const std::optional<CountKey> before = CountKeyOf(stored);
+  const std::optional<CountKey> after = CountKeyOf(saved);
+  if (before == after) return;
+  if (after) AddToCount(connection, *after, 1);
+  if (before) AddToCount(connection, *before, -1);
 }
 
 CountedHours CountHours(Connection& connection, std::string_view conditions, int64_t first,
